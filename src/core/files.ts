@@ -1,0 +1,39 @@
+import type { Problem } from "./finding.ts";
+import type { TextSource } from "./text-source.ts";
+
+export type FileKind = "file" | "directory";
+
+/**
+ * Read access to one repository, handed to pure code. Paths are absolute. Every method but `display`
+ * throws a `FileError` for a path that leaves the repository, by `..` or through a symbolic link.
+ */
+export interface Files {
+  /** The repository's top folder, with symbolic links resolved. */
+  readonly root: string;
+  /** Follows symbolic links; undefined when nothing is there. */
+  kind(path: string): FileKind | undefined;
+  realPath(path: string): string;
+  /** UTF-8 text, without its byte-order mark. */
+  read(path: string): TextSource;
+  readBytes(path: string): Uint8Array;
+  /** A folder's names, in byte order. */
+  list(directory: string): readonly string[];
+  /** The path as findings spell it. */
+  display(path: string): string;
+}
+
+/** A file that cannot be used. Whoever catches it knows the line that asked for the file. */
+export class FileError extends Error {
+  readonly problem: Problem;
+
+  constructor(problem: Problem, options?: ErrorOptions) {
+    super(problem.message, options);
+    this.problem = problem;
+  }
+}
+
+/** The problem behind a caught `FileError`. Anything else is a fault of ours, and is thrown on. */
+export function fileProblem(error: unknown): Problem {
+  if (error instanceof FileError) return error.problem;
+  throw error;
+}

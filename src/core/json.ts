@@ -1,0 +1,24 @@
+import { isList, isMap, type Value } from "./value.ts";
+
+/** Indented JSON with exact 64-bit integers, which `JSON.stringify` refuses to write. */
+export function writeJson(value: Value, indent = ""): string {
+  const inner = `${indent}  `;
+  const block = (open: string, lines: readonly string[], close: string): string =>
+    lines.length === 0 ? open + close : `${open}\n${inner}${lines.join(`,\n${inner}`)}\n${indent}${close}`;
+  if (isList(value)) {
+    return block(
+      "[",
+      value.map((item) => writeJson(item, inner)),
+      "]",
+    );
+  }
+  if (isMap(value)) {
+    const fields = Object.entries(value).map(
+      ([key, item]) => `${JSON.stringify(key)}: ${writeJson(item, inner)}`,
+    );
+    return block("{", fields, "}");
+  }
+  if (typeof value === "bigint") return String(value);
+  // JSON has no infinity, and the `null` that it would get hides the value.
+  return JSON.stringify(typeof value === "number" && !Number.isFinite(value) ? String(value) : value);
+}

@@ -1,0 +1,48 @@
+import type { Path, Value, ValueMap } from "./value.ts";
+
+/** A place in a file. `file` is relative to the working directory, with `/`; the rest count from 1. */
+export interface Position {
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+}
+
+/**
+ * Says where a field was written. For a field that was not, it gives the nearest parent that was.
+ * Origins are functions so that positions cost nothing until there is a finding.
+ */
+export type Origin = (path: Path) => Position;
+
+/** What every source yields and every later step consumes: data, with its origin beside it. */
+export interface Sourced<T extends Value = ValueMap> {
+  readonly object: T;
+  readonly origin: Origin;
+}
+
+export function startOf(file: string): Position {
+  return { file, line: 1, column: 1 };
+}
+
+/** The origin of something taken out of a larger object. */
+export function within(origin: Origin, ...prefix: Path): Origin {
+  return (path) => origin([...prefix, ...path]);
+}
+
+/** The origin of a made-up object: all of its fields point at the one setting that caused it. */
+export function causedBy(origin: Origin, ...cause: Path): Origin {
+  return () => origin(cause);
+}
+
+/** The origin of a wrapper: fields at or below each prefix come from the wrapped part, the rest from `outer`. */
+export function wrapping(outer: Origin, parts: () => Iterable<readonly [Path, Origin]>): Origin {
+  return (path) => {
+    for (const [prefix, inner] of parts()) {
+      if (prefix.every((step, i) => step === path[i])) return inner(path.slice(prefix.length));
+    }
+    return outer(path);
+  };
+}
+
+export function formatPosition({ file, line, column }: Position): string {
+  return `${file}:${line}:${column}`;
+}

@@ -1,0 +1,50 @@
+import type { YAMLException } from "js-yaml";
+import { errorAt, type Finding, type Problem } from "../finding.ts";
+import type { TextSource } from "../text-source.ts";
+import { BARE_TEMPLATE, TOO_DEEP } from "./expansion.ts";
+
+function syntax(message: string, hint: string): Problem {
+  return { rule: "yaml/syntax", message, hint };
+}
+
+/** Our words for the parser's reasons. Some of those quote the input, which may be a secret. */
+const EXPLANATIONS: readonly (readonly [RegExp, Problem])[] = [
+  [/^tab characters/, syntax("this line is indented with a tab", "indent with spaces only")],
+  [/maxDepth/, TOO_DEEP],
+  [
+    /^duplicated mapping key/,
+    {
+      rule: "yaml/duplicate-key",
+      message: "this key appears twice in one map",
+      hint: "remove one of the two, or put `---` between them if they belong to different objects",
+    },
+  ],
+  [
+    /^unidentified alias|^name of an alias/,
+    syntax("this alias has no anchor", "quote a value that starts with *, or define the anchor above it"),
+  ],
+  [/\btag\b/, syntax("this tag cannot be applied", "quote a value that starts with !, or remove the tag")],
+  [
+    /^null byte|non-printable/,
+    syntax("the text holds control characters", "save the file as UTF-8, not UTF-16, and remove them"),
+  ],
+  [
+    /^bad indentation/,
+    syntax(
+      "bad indentation, or a stray colon or quote",
+      "align the line with its neighbours, and quote values that contain `: `",
+    ),
+  ],
+  [/flow collection/, syntax("a [ or { is not closed, or lacks a comma", "add the missing ], } or comma")],
+  [/quoted scalar/, syntax("a quote is not closed", "add the closing quote")],
+];
+
+export function syntaxFinding(error: YAMLException, source: TextSource): Finding {
+  const offset = error.mark.position;
+  const known = EXPLANATIONS.find(([pattern]) => pattern.test(error.reason))?.[1];
+  const problem =
+    known ?? syntax(error.reason, "check the indentation, colons and quotes here and just above");
+  const line = source.text.slice(source.text.lastIndexOf("\n", offset - 1) + 1, offset + 2);
+  const inTemplate = problem.rule === "yaml/syntax" && /(^|:|-)\s*\{\{/.test(line);
+  return errorAt(source.positionAt(offset), inTemplate ? BARE_TEMPLATE : problem);
+}

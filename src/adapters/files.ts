@@ -1,0 +1,151 @@
+import {
+  existsSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  statSync,
+  type Stats,
+} from "node:fs";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { FileError, type FileKind, type Files } from "../core/files.ts";
+import { inMebibytes, LIMITS } from "../core/limits.ts";
+import { byBytes } from "../core/order.ts";
+import { isInside } from "../core/paths.ts";
+import { didYouMean } from "../core/suggest.ts";
+import { fileSource, type TextSource } from "../core/text-source.ts";
+
+const utf8 = new TextDecoder("utf-8", { fatal: true });
+
+interface Entry {
+  readonly real: string;
+  /** Undefined when nothing is there. */
+  readonly kind: FileKind | undefined;
+  readonly size: number;
+}
+
+/**
+ * The folder that sources reached from `path` must stay in: its Git top level; outside Git, the
+ * working directory if that holds it; else its own folder.
+ */
+export function repositoryOf(path: string, cwd: string): string {
+  const own = statSync(path, { throwIfNoEntry: false })?.isDirectory() ? path : dirname(path);
+  const folder = existsSync(own) ? realpathSync.native(own) : own;
+  for (let candidate = folder; ; candidate = dirname(candidate)) {
+    if (existsSync(join(candidate, ".git"))) return candidate;
+    if (candidate === dirname(candidate)) return isInside(cwd, folder) ? cwd : folder;
+  }
+}
+
+/** The disk, confined to `root` apart from the `named` files. What it learns of a path is kept for its lifetime. */
+export function openFiles(root: string, cwd: string, named: readonly string[] = []): Files {
+  const entries = new Map<string, Entry>();
+  const display = (path: string): string => displayPath(path, cwd);
+
+  /** Resolves links one folder at a time, so that a file in a known folder costs one system call. */
+  function inspect(path: string): Entry {
+    let entry = entries.get(path);
+    if (!entry) {
+      const parent = dirname(path);
+      entry = describe(parent === path ? path : join(inspect(parent).real, basename(path)));
+      entries.set(path, entry);
+    }
+    return entry;
+  }
+
+  function confined(path: string): Entry {
+    const entry = attempt(path, () => inspect(resolve(path)));
+    if (isInside(root, entry.real) || named.includes(path)) return entry;
+    throw new FileError({
+      rule: "source/outside-repository",
+      message: `${display(path)} is outside the repository (${display(root)})`,
+      hint: "move it into the repository; outside Git, run from a folder that holds every source",
+    });
+  }
+
+  function existing(path: string): Entry {
+    const entry = confined(path);
+    if (entry.kind) return entry;
+    const parent = inspect(dirname(resolve(path)));
+    const canList = parent.kind === "directory" && isInside(root, parent.real);
+    throw new FileError({
+      rule: "source/missing-file",
+      message: `${display(path)} does not exist`,
+      hint: didYouMean(basename(path), canList ? list(parent.real) : [], "create it, or correct the path"),
+    });
+  }
+
+  function attempt<T>(path: string, action: () => T): T {
+    try {
+      return action();
+    } catch (cause) {
+      const message = `${display(path)} cannot be read (${(cause as NodeJS.ErrnoException).code})`;
+      const hint = "check the path, its permissions and any symbolic link on the way";
+      throw new FileError({ rule: "source/unreadable", message, hint }, { cause });
+    }
+  }
+
+  function list(directory: string): string[] {
+    const { real } = existing(directory);
+    return attempt(directory, () => readdirSync(real)).toSorted(byBytes);
+  }
+
+  function readBytes(path: string): Uint8Array {
+    // A named file may be a pipe, such as the shell's <(…), which has no path of its own.
+    if (named.includes(path) && !confined(path).kind && existsSync(path)) return readFileSync(path);
+    const { real, size } = existing(path);
+    refuseOversized(display, path, size);
+    return attempt(path, () => readFileSync(real));
+  }
+
+  return {
+    root,
+    display,
+    list,
+    readBytes,
+    kind: (path) => confined(path).kind,
+    realPath: (path) => existing(path).real,
+    read: (path) => decodeText(display(path), readBytes(path)),
+  };
+}
+
+function describe(path: string): Entry {
+  const own = statOrNothing(lstatSync, path);
+  const stats = own?.isSymbolicLink() ? statOrNothing(statSync, path) : own;
+  // Pipes and devices count as absent: reading one from a stranger's folder could block for ever.
+  if (!stats?.isFile() && !stats?.isDirectory()) return { real: path, kind: undefined, size: 0 };
+  const real = stats === own ? path : realpathSync.native(path);
+  return { real, kind: stats.isFile() ? "file" : "directory", size: stats.size };
+}
+
+function statOrNothing(stat: typeof statSync, path: string): Stats | undefined {
+  try {
+    return stat(path, { throwIfNoEntry: false });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ENOTDIR") return undefined;
+    throw error;
+  }
+}
+
+function displayPath(path: string, cwd: string): string {
+  const shown = path.startsWith(cwd + sep) ? path.slice(cwd.length + 1) : relative(cwd, path) || ".";
+  return sep === "/" ? shown : shown.replaceAll(sep, "/");
+}
+
+export function refuseOversized(display: (path: string) => string, path: string, size: number): void {
+  if (size <= LIMITS.fileBytes) return;
+  throw new FileError({
+    rule: "source/limit",
+    message: `${display(path)} is larger than the limit of ${inMebibytes(LIMITS.fileBytes)}`,
+    hint: "split it into several files",
+  });
+}
+
+export function decodeText(file: string, bytes: Uint8Array): TextSource {
+  try {
+    return fileSource(file, utf8.decode(bytes));
+  } catch (cause) {
+    const hint = "save it as UTF-8; UTF-16 and legacy code pages are not read";
+    throw new FileError({ rule: "source/encoding", message: `${file} is not UTF-8 text`, hint }, { cause });
+  }
+}

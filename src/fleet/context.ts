@@ -1,0 +1,31 @@
+import type { Files } from "../core/files.ts";
+
+/** Values for Terraform, in the order given: a later one replaces an earlier one. */
+export type VariableInput =
+  /** `--var NAME=VALUE` */
+  | { readonly name: string; readonly value: string }
+  /** `--var-file FILE`, relative to the working directory. */
+  | { readonly file: string };
+
+/** The user's choices that affect how sources are read. */
+export interface RenderOptions {
+  readonly variables?: readonly VariableInput[];
+  /** HCL expressions for the locals that a Terraform package leaves to its installer. */
+  readonly locals?: Readonly<Record<string, string>>;
+  /** Let Kustomize fetch remote bases. */
+  readonly allowRemote?: boolean;
+  /** Let Kustomize run Helm. */
+  readonly enableHelm?: boolean;
+  /** What a generator config gets when it names no placement at all. */
+  readonly defaultPlacement?: "Placement" | "PlacementRule";
+}
+
+/** What every reader of a source is handed. */
+export interface RenderContext {
+  /** The source's repository, and the files named on the command line. */
+  readonly files: Files;
+  readonly cwd: string;
+  /** Read for `TF_VAR_*`, and passed on to Kustomize. */
+  readonly env: Readonly<Record<string, string | undefined>>;
+  readonly options: RenderOptions;
+}

@@ -2,10 +2,17 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
-    include: ["src/**/*.test.ts", "test/**/*.test.ts"],
     env: { METADATA_SERVER_DETECTION: "none" },
     // Generous, because many tests start real programs. No test measures time.
     testTimeout: 120_000,
-    hookTimeout: 120_000,
+    hookTimeout: 180_000,
+    // Two projects, so that running unit tests alone neither bundles nor installs anything.
+    projects: [
+      { extends: true, test: { name: "unit", include: ["src/**/*.test.ts"] } },
+      {
+        extends: true,
+        test: { name: "system", include: ["test/**/*.test.ts"], globalSetup: "test/support/global-setup.ts" },
+      },
+    ],
   },
 });

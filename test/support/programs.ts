@@ -1,12 +1,15 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { describe } from "vitest";
+import { howToGet, isOnPath } from "../../scripts/programs.mjs";
 
-function isOnPath(program: string) {
-  return (process.env.PATH ?? "").split(delimiter).some((directory) => existsSync(join(directory, program)));
-}
-
-/** A group of tests that start real programs, which they may then call by name. */
-export function describeWith(programs: string[], title: string, body: () => void) {
-  describe.skipIf(!programs.every(isOnPath))(title, body);
+/**
+ * A group of tests that start real programs, which they may then call by name. Without the programs
+ * it is skipped; under CI it fails, so that a broken installation cannot pass for a green run.
+ */
+export function describeWith(programs: readonly string[], title: string, body: () => void) {
+  const missing = programs.filter((program) => !isOnPath(program));
+  if (missing.length > 0) {
+    if (process.env.CI) throw new Error(`"${title}" may not be skipped under CI: ${howToGet(missing)}`);
+    process.stderr.write(`Skipped "${title}": ${howToGet(missing)}\n`);
+  }
+  describe.skipIf(missing.length > 0)(title, body);
 }

@@ -1,0 +1,63 @@
+// Finds the real programs that tests compare against, and installs those that are missing.
+import { spawnSync } from "node:child_process";
+import { accessSync, constants, existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const PREFIX = fileURLToPath(new URL("../.tools/programs", import.meta.url));
+const INSTALLERS = ["micromamba", "mamba", "conda"];
+
+// A server comes with its own client, because a kubectl that is already there may be too old for it.
+const KUBERNETES = ["kubernetes-server=1.34", "kubernetes-client=1.34"];
+
+/** The conda-forge packages that provide each program. */
+export const PACKAGES = {
+  etcd: ["etcd"],
+  git: ["git"],
+  gpg: ["gnupg"],
+  helm: ["kubernetes-helm"],
+  "kube-apiserver": KUBERNETES,
+  "kube-controller-manager": KUBERNETES,
+  kubectl: ["kubernetes-client=1.34"],
+  kustomize: ["kustomize=5.8.1"],
+  openssl: ["openssl"],
+  tofu: ["opentofu=1.11.5"],
+};
+
+function isExecutable(file) {
+  try {
+    accessSync(file, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export function isOnPath(program, path = process.env.PATH ?? "") {
+  return path.split(delimiter).some((directory) => isExecutable(join(directory, program)));
+}
+
+export function howToGet(programs) {
+  const installable = programs.every((program) => Object.hasOwn(PACKAGES, program));
+  const otherWay = installable ? ", or install micromamba, mamba or conda and run the tests again" : "";
+  return `put ${programs.join(", ")} on PATH${otherWay}`;
+}
+
+/** Installs from conda-forge alone, whatever channels the user has configured. */
+export function installPackages(prefix, packages) {
+  const installer = INSTALLERS.find((name) => isOnPath(name));
+  if (!installer) return;
+  console.error(`Installing ${packages.join(" ")} from conda-forge into ${prefix}`);
+  const verb = existsSync(join(prefix, "conda-meta")) ? "install" : "create";
+  const flags = ["--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"];
+  const { status } = spawnSync(installer, [verb, ...flags, ...packages], { stdio: ["ignore", 2, 2] });
+  if (status !== 0) console.error(`${installer} could not install ${packages.join(" ")}`);
+}
+
+/** A PATH with the programs on it, as far as they can be had. */
+export function pathWith(programs = Object.keys(PACKAGES)) {
+  const path = [join(PREFIX, "bin"), process.env.PATH].join(delimiter);
+  const missing = programs.filter((program) => !isOnPath(program, path));
+  if (missing.length > 0) installPackages(PREFIX, [...new Set(missing.flatMap((name) => PACKAGES[name]))]);
+  return path;
+}

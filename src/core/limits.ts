@@ -9,6 +9,9 @@ export const LIMITS = {
   yamlExpansionBytes: 16 * MIB,
   /** Kustomizations and generators that include one another. */
   includeDepth: 64,
+  /** What one access file may expand to: namespaces, roles and subjects multiply. */
+  accessObjects: 200_000,
+  accessBytes: 64 * MIB,
 } as const;
 
 export function inMebibytes(bytes: number): string {

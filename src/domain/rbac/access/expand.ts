@@ -1,0 +1,71 @@
+import { errorAt, hasErrors, type Finding } from "../../../core/finding.ts";
+import { inMebibytes, LIMITS } from "../../../core/limits.ts";
+import type { Sourced } from "../../../core/origin.ts";
+import { rendered, type Rendered } from "../../../core/rendered.ts";
+import { fingerprint, mapAt } from "../../../core/value.ts";
+import { NameRegister } from "./collisions.ts";
+import type { AccessModel, Entry, ReadAccess } from "./model.ts";
+import { checkNames } from "./names.ts";
+import { objectsOf } from "./objects.ts";
+import { checkReferences, Declarations } from "./references.ts";
+import { namespacesAmong, resolveScopes } from "./scopes.ts";
+
+/** What lies around some access files. */
+export interface Surroundings {
+  /** The ordinary objects that are applied with them, whose names they may not take. */
+  readonly beside: readonly Sourced[];
+  /** The rest of the run. It supplies Namespaces, roles and accounts, but may be meant for other clusters. */
+  readonly elsewhere: readonly Sourced[];
+  readonly modelsElsewhere: readonly AccessModel[];
+}
+
+/** Turns access files that are applied together into objects. Gives one result for each, in order. */
+export function expandAccess(files: readonly ReadAccess[], around: Surroundings): Rendered[] {
+  const manifests = [...around.elsewhere, ...around.beside];
+  const namespaces = namespacesAmong(manifests);
+  const resolved = files.map((file) => ({ file, ...resolveScopes(file.model, namespaces) }));
+  const others = around.modelsElsewhere.map((model) => resolveScopes(model, namespaces).model);
+  const declared = new Declarations([...resolved.map(({ model }) => model), ...others], manifests);
+  const register = new NameRegister(around.beside);
+
+  return resolved.map(({ file, model, findings: unmatched }) => {
+    const excess = checkSize(model);
+    if (excess) return rendered({ findings: [...file.findings, excess] });
+    const objects = objectsOf(model);
+    const findings = [
+      ...file.findings,
+      ...unmatched,
+      ...checkNames(model),
+      ...register.claim(model, objects),
+      ...checkReferences(model, declared),
+    ];
+    // A rule that was read in part may grant more than its author meant, so a faulty file gives nothing.
+    return rendered({ objects: hasErrors(findings) ? [] : objects, findings });
+  });
+}
+
+/** Namespaces, roles and subjects multiply, so a small file could ask for more than memory holds. */
+function checkSize({ roles, bindings }: AccessModel): Finding | undefined {
+  const sizes: (readonly [entry: Entry, objects: number, content: readonly Sourced[]])[] = [
+    ...roles.map((role) => [role, role.scope?.namespaces.length ?? 1, role.rules] as const),
+    ...bindings.map((b) => [b, (b.scope?.namespaces.length ?? 1) * b.roles.length, b.subjects] as const),
+  ];
+  let [objects, bytes] = [0, 0];
+  for (const [entry, count, content] of sizes) {
+    objects += count;
+    const metadata = entry.metadata.map(({ object }) => [
+      mapAt(object, "labels"),
+      mapAt(object, "annotations"),
+    ]);
+    bytes += count * fingerprint([metadata, content.map(({ object }) => object)]).length;
+    if (objects <= LIMITS.accessObjects && bytes <= LIMITS.accessBytes) continue;
+    const limit =
+      objects > LIMITS.accessObjects ? `${LIMITS.accessObjects} objects` : inMebibytes(LIMITS.accessBytes);
+    return errorAt(entry.origin([]), {
+      rule: "access/too-large",
+      message: `with this entry the file expands to more than ${limit}`,
+      hint: "bind groups in place of their members, or split the file",
+    });
+  }
+  return undefined;
+}

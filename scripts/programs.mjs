@@ -2,16 +2,16 @@
 import { spawnSync } from "node:child_process";
 import { accessSync, constants, existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { inProject } from "./project.mjs";
 
-const PREFIX = fileURLToPath(new URL("../.tools/programs", import.meta.url));
+const PREFIX = inProject(".tools/programs");
 const INSTALLERS = ["micromamba", "mamba", "conda"];
 
 // A server comes with its own client, because a kubectl that is already there may be too old for it.
 const KUBERNETES = ["kubernetes-server=1.34", "kubernetes-client=1.34"];
 
 /** The conda-forge packages that provide each program. */
-export const PACKAGES = {
+const PACKAGES = {
   etcd: ["etcd"],
   git: ["git"],
   gpg: ["gnupg"],

@@ -1,0 +1,61 @@
+import { childOf, setKey, type Scalar, type Value, type ValueMap } from "../value.ts";
+import { BOOLEANS, NULLS, parseNumber, parseTimestamp, WORD_BOOLEANS } from "../yaml/scalars.ts";
+
+const BASE_60 = /^[-+]?\d[\d_]*(:[0-5]?\d)+(\.[\d_]*)?$/;
+const SYNTAX = /^([ #,[\]{}&*!|>'"%@`]|[-?]( |$)|---|\.\.\.)|:( |$)| #| $/;
+const UNPRINTABLE = /[^ -~\u00a0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd]/;
+
+/**
+ * Kustomize keeps a field's quotes when a patch sets it, which turns a number or a boolean into a string.
+ * The quotes are those that Go's YAML library gave the first value, and they last from patch to patch.
+ */
+export class Quoting {
+  /** Whether a field is quoted, where its present value suggests otherwise. */
+  #inherited: Map<ValueMap, ReadonlyMap<string, boolean>> | undefined;
+
+  /** Gives the fields that a patch has just set in `result` the quotes that they had in `own`. */
+  carry(own: ValueMap, patch: ValueMap, result: Record<string, Value>): void {
+    const before = this.#inherited?.get(own);
+    const after = before ? lasting(own, before) : new Map<string, boolean>();
+    for (const key of Object.keys(patch)) {
+      const [old, given] = [childOf(own, key), childOf(result, key)];
+      after.delete(key);
+      if (old === undefined || given === undefined || typeof given === "object") continue;
+      const isQuoted = before?.get(key) ?? isWrittenQuoted(old);
+      const value = isQuoted ? scalarText(given) : given;
+      setKey(result, key, value);
+      if (isQuoted !== isWrittenQuoted(value)) after.set(key, isQuoted);
+    }
+    if (after.size > 0) (this.#inherited ??= new Map()).set(result, after);
+  }
+
+  /** Follows a map that a patch does not mention. */
+  pass(own: ValueMap, result: ValueMap): void {
+    const before = this.#inherited?.get(own);
+    if (before) this.#inherited?.set(result, lasting(own, before));
+  }
+}
+
+/** A string that needs quotes to stay one gets them from the next patch that passes it by. */
+function lasting(map: ValueMap, styles: ReadonlyMap<string, boolean>): Map<string, boolean> {
+  return new Map([...styles].filter(([key, isQuoted]) => isQuoted || !looksTyped(map[key] as string)));
+}
+
+/** Whether Go writes a value in quotes or as a block. */
+function isWrittenQuoted(value: Value): boolean {
+  return typeof value === "string" && (looksTyped(value) || SYNTAX.test(value) || UNPRINTABLE.test(value));
+}
+
+/** Whether the text would be read as something other than a string without its quotes. */
+function looksTyped(text: string): boolean {
+  if (NULLS.has(text) || BOOLEANS.has(text) || WORD_BOOLEANS.has(text)) return true;
+  return parseNumber(text) !== undefined || parseTimestamp(text) !== undefined || BASE_60.test(text);
+}
+
+/** A scalar as Go writes it. */
+export function scalarText(value: Scalar): string {
+  if (typeof value !== "number" || Number.isSafeInteger(value)) return String(value);
+  if (!Number.isFinite(value)) return Number.isNaN(value) ? ".nan" : `${value < 0 ? "-" : ""}.inf`;
+  const size = Math.abs(value);
+  return size >= 1e-4 && size < 1e6 ? String(value) : value.toExponential().replace(/e([-+])(\d)$/, "e$10$2");
+}

@@ -1,0 +1,161 @@
+import { derivedOrigin } from "../../core/derived-origin.ts";
+import { errorAt, hasErrors, type Finding } from "../../core/finding.ts";
+import { identityOf, type Identity } from "../../core/identity.ts";
+import type { Origin, Sourced } from "../../core/origin.ts";
+import { BUILTIN_SCHEMA } from "../../core/patch/builtin-shapes.ts";
+import { layered, type MergeSchema } from "../../core/patch/merge-schema.ts";
+import { Quoting, scalarText } from "../../core/patch/quoting.ts";
+import { strategicMerge, type Merge } from "../../core/patch/strategic-merge.ts";
+import { rendered, type Rendered } from "../../core/rendered.ts";
+import { mapAt, sameValue, valueAt, type Value, type ValueMap } from "../../core/value.ts";
+import {
+  deletedTarget,
+  duplicateObject,
+  issueFinding,
+  missingTarget,
+  schemaDifference,
+} from "./patch-findings.ts";
+import { addressedTo, checkPatch, checkPatchable, renamed, unpacked } from "./patch-identity.ts";
+import { finished } from "./patch-side-effects.ts";
+
+export interface PatchRequest {
+  readonly objects: readonly Sourced[];
+  /** Not empty. */
+  readonly patches: readonly Sourced[];
+  /** Whether the entry's path is a file, whose only object its only patch may rename. */
+  readonly isSingleFile: boolean;
+  /** The entry's own `openapi.path`. */
+  readonly schema: MergeSchema | undefined;
+  /** What upstream would still have active from an earlier entry. It is only used to warn of a difference. */
+  readonly earlierSchema: MergeSchema | undefined;
+}
+
+interface Target {
+  /** Under its final name. The origin is that of the object as written. */
+  readonly source: Sourced;
+  readonly patches: Sourced[];
+  /** As written, for tracing fields to their lines. */
+  readonly written: Sourced;
+}
+
+/** Applies a manifest entry's strategic merge patches to its objects. After an error there are no objects. */
+export function patchObjects(request: PatchRequest): Rendered {
+  const findings: Finding[] = [];
+  const schema = layered(request.schema, BUILTIN_SCHEMA);
+  const upstream = request.earlierSchema ? layered(request.schema, request.earlierSchema) : request.schema;
+  const objects: Sourced[] = [];
+  for (const target of findTargets(request, schema, findings)) {
+    const object = applyPatches(target, schema, findings);
+    if (!object) continue;
+    const [first] = target.patches;
+    if (first && upstream && !sameValue(object, applyPatches(target, upstream, []))) {
+      findings.push(schemaDifference(first, object, request.earlierSchema !== undefined));
+    }
+    const result = finished(object);
+    if (result) objects.push({ object: result, origin: originOf(result, target, target.patches.length) });
+  }
+  return rendered({ objects: hasErrors(findings) ? [] : objects, findings });
+}
+
+function originOf(result: ValueMap, { written, patches }: Target, applied: number): Origin {
+  return applied === 0
+    ? written.origin
+    : derivedOrigin(result, () => [written, ...patches.slice(0, applied)]);
+}
+
+/** The objects in their order, each with the patches that name it. */
+function findTargets(request: PatchRequest, schema: MergeSchema, findings: Finding[]): Iterable<Target> {
+  const { objects, patches } = addressed(request, findings);
+  const isWhole = findings.length === 0;
+  const targets = new Map<string, Target>();
+  for (const source of objects) {
+    const key = targetKey(source.object, schema);
+    const first = targets.get(key);
+    // A renamed object is traced to the manifest as written, so that its name points at the patch.
+    const written =
+      request.objects[0]?.origin === source.origin && objects.length === 1 ? request.objects[0] : source;
+    if (first) findings.push(duplicateObject(source, first.source));
+    else targets.set(key, { source, written, patches: [] });
+  }
+  let known: Identity[] | undefined;
+  for (const patch of patches) {
+    const target = targets.get(targetKey(patch.object, schema));
+    if (target) target.patches.push(patch);
+    else if (isWhole) {
+      known ??= objects.map(({ object }) => identityOf(object));
+      findings.push(missingTarget(patch, known, request.objects));
+    }
+  }
+  return targets.values();
+}
+
+/** The objects and patches that have a whole identity, once the rules for a single object are applied. */
+function addressed(request: PatchRequest, findings: Finding[]): Pick<PatchRequest, "objects" | "patches"> {
+  const sound = (sources: readonly Sourced[], check: (source: Sourced) => Finding[]): Sourced[] =>
+    sources.filter((source) => findings.length === findings.push(...check(source)));
+  const [only, firstPatch] = [
+    request.objects.length === 1 ? request.objects[0] : undefined,
+    request.patches[0],
+  ];
+  if (request.objects.length === 0 && firstPatch) {
+    findings.push(
+      errorAt(firstPatch.origin([]), {
+        rule: "generator/patch-nothing",
+        message: "there are patches, but no objects under this entry's path",
+        hint: "point path at the manifests to patch, or remove the entry",
+      }),
+    );
+    return { objects: [], patches: [] };
+  }
+  const object =
+    only && firstPatch && request.isSingleFile && request.patches.length === 1
+      ? renamed(only.object, firstPatch.object)
+      : only?.object;
+  const objects = sound(only && object ? [{ object, origin: only.origin }] : request.objects, checkPatchable);
+  const patches = sound(request.patches, (patch) => checkPatch(patch, request.objects.length)).map((patch) =>
+    object ? { object: addressedTo(object, patch.object), origin: patch.origin } : patch,
+  );
+  return {
+    objects: unpacked(objects, checkPatchable, findings),
+    patches: unpacked(patches, (patch) => checkPatch(patch, Math.max(2, objects.length)), findings),
+  };
+}
+
+/** No namespace means `default`, and a cluster-scoped object is found whatever namespace is written. */
+function targetKey(object: ValueMap, schema: MergeSchema): string {
+  const { apiVersion, kind, name } = identityOf(object);
+  const namespace = schema.isClusterScoped(apiVersion, kind) ? "" : namespaceOf(object) || "default";
+  return `${apiVersion}\0${kind}\0${namespace}\0${name}`;
+}
+
+function namespaceOf(object: ValueMap): string {
+  const written = valueAt(object, "metadata", "namespace");
+  return written === undefined || typeof written === "object" ? "" : scalarText(written);
+}
+
+/** Undefined when a patch deletes the object. */
+function applyPatches(target: Target, schema: MergeSchema, findings: Finding[]): ValueMap | undefined {
+  const merge: Merge = { schema, issues: [], quoting: new Quoting() };
+  let { object } = target.source;
+  for (const [i, patch] of target.patches.entries()) {
+    const merged = strategicMerge(object, patch.object, merge);
+    for (const issue of merge.issues.splice(0)) {
+      findings.push(issueFinding(issue, patch.origin, originOf(object, target, i), object));
+    }
+    if (!merged) {
+      for (const late of target.patches.slice(i + 1)) findings.push(deletedTarget(late, patch));
+      return undefined;
+    }
+    object = withIdentityOf(target.source.object, merged);
+  }
+  return object;
+}
+
+/** A patch only names its target: it cannot move it, nor take its name away. */
+function withIdentityOf(original: ValueMap, merged: ValueMap): ValueMap {
+  const metadata: Record<string, Value> = { ...mapAt(merged, "metadata") };
+  metadata.name = identityOf(original).name;
+  metadata.namespace = namespaceOf(original);
+  if (!metadata.namespace) delete metadata.namespace;
+  return { ...merged, metadata };
+}

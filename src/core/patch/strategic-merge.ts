@@ -7,7 +7,7 @@ type Flaw =
   | { readonly kind: "type-mismatch"; readonly own: Value; readonly patch: Value }
   | { readonly kind: "unknown-directive"; readonly directive: Value }
   | { readonly kind: "ignored-item" | "damaged-item"; readonly keys: readonly string[] }
-  | { readonly kind: "item-without-keys" | "literal-directive" };
+  | { readonly kind: "not-a-value" | "not-a-map" | "literal-directive" | "ignored-patch" };
 
 /** Something that Kustomize refuses, or does against the patch's evident intent. */
 export type MergeIssue = Flaw & { readonly objectPath: Path; readonly patchPath: Path };
@@ -35,7 +35,10 @@ const SERVER_DIRECTIVE = /^\$(retainKeys$|setElementOrder\/|deleteFromPrimitiveL
 
 /** Applies a patch as Kustomize does, sharing what it leaves alone. Undefined when it deletes the object. */
 export function strategicMerge(object: ValueMap, patch: ValueMap, merge: Merge): ValueMap | undefined {
-  return mergeMaps(object, patch, { merge, shape: undefined });
+  const place = { merge, shape: undefined };
+  if (patch[DIRECTIVE] !== "replace") return mergeMaps(object, patch, place);
+  report(atField(place, undefined, DIRECTIVE), { kind: "ignored-patch" });
+  return object;
 }
 
 function report(place: Place, flaw: Flaw): void {
@@ -160,7 +163,7 @@ function unite(items: readonly Item[], place: Place): Value[] {
     if (typeof value !== "object") values.set(scalarText(value), value);
   }
   if (items.some(({ value }) => typeof value === "object" && value !== null)) {
-    report(place, { kind: "item-without-keys" });
+    report(place, { kind: "not-a-value" });
   }
   return [...values.values()];
 }
@@ -171,6 +174,13 @@ function mergeItems(
   keys: readonly string[],
   place: Place,
 ): Value[] {
+  const stray = own.find(({ value }) => value !== null && !isMap(value));
+  if (stray) {
+    report(own === patch ? atItem(place, undefined, stray.index) : atItem(place, stray.index, undefined), {
+      kind: "not-a-map",
+    });
+    return [];
+  }
   const { list, ignored, damaged } = mergeKeyed({
     keys,
     own,

@@ -91,7 +91,21 @@ export function issueFinding(issue: MergeIssue, patch: Origin, target: Origin, o
           `use one of ${DIRECTIVES.join(", ")}`,
         ),
       });
-    case "item-without-keys":
+    case "not-a-map": {
+      const isInPatch = issue.objectPath.at(-1) === -1;
+      return errorAt(isInPatch ? at : target(issue.objectPath), {
+        rule: "generator/patch-no-merge-key",
+        message: `${isInPatch ? field : formatPath(issue.objectPath)} must be a map, since this list of ${describeObject(object)} is merged by key`,
+        hint: "write the item as a map, such as `- name: …`",
+      });
+    }
+    case "ignored-patch":
+      return warningAt(at, {
+        rule: "generator/patch-ignored",
+        message: `this patch is not applied to ${describeObject(object)}: as in Kustomize, a whole object cannot be replaced`,
+        hint: "move `$patch: replace` into each map that is to be replaced, such as spec or data",
+      });
+    case "not-a-value":
       return errorAt(at, {
         rule: "generator/patch-no-merge-key",
         message: `${formatPath(issue.objectPath)} of ${describeObject(object)} is merged as a set of plain values, but holds a map or a list`,

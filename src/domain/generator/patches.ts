@@ -155,7 +155,7 @@ function applyPatches(target: Target, schema: MergeSchema, findings: Finding[]):
 function withIdentityOf(original: ValueMap, merged: ValueMap): ValueMap {
   const metadata: Record<string, Value> = { ...mapAt(merged, "metadata") };
   metadata.name = identityOf(original).name;
-  metadata.namespace = namespaceOf(original);
-  if (!metadata.namespace) delete metadata.namespace;
+  if (namespaceOf(original)) metadata.namespace = valueAt(original, "metadata", "namespace") ?? null;
+  else delete metadata.namespace;
   return { ...merged, metadata };
 }

@@ -5,6 +5,8 @@ interface Trace {
   readonly source: Sourced<Value>;
   readonly path: Path;
   readonly holdsResult: boolean;
+  /** How many fields of the list items on the way contradict the result: a sign of having followed a look-alike. */
+  readonly conflicts: number;
 }
 
 /**
@@ -28,13 +30,14 @@ export function derivedOrigin(
 }
 
 function explainsBetter(next: Trace, best: Trace, path: Path): boolean {
+  if (!next.holdsResult) return !best.holdsResult && next.path.length > best.path.length;
   // A patch repeats its target's identity without being the cause of it.
-  if (next.holdsResult) return !(best.holdsResult && isIdentity(path));
-  return !best.holdsResult && next.path.length > best.path.length;
+  return !best.holdsResult || (!isIdentity(path) && next.conflicts <= best.conflicts);
 }
 
 function isIdentity([first, second]: Path): boolean {
-  return first === "metadata" ? second === "name" || second === "namespace" : second === undefined;
+  if (first === "metadata") return second === "name" || second === "namespace";
+  return first === undefined || first === "apiVersion" || first === "kind";
 }
 
 /** Follows a path of the result through one source, whose list items may sit at other indexes. */
@@ -42,14 +45,29 @@ function trace(result: Value, path: Path, source: Sourced<Value>): Trace {
   const found: (string | number)[] = [];
   let node: Value | undefined = source.object;
   let wanted: Value | undefined = result;
+  let conflicts = 0;
   for (const step of path) {
     wanted = childOf(wanted, step);
     const own: string | number = typeof step === "number" ? matchingIndex(node, wanted, step) : step;
     node = childOf(node, own);
-    if (node === undefined) return { source, path: found, holdsResult: false };
+    if (node === undefined) return { source, path: found, holdsResult: false, conflicts };
+    if (typeof step === "number") conflicts += countConflicts(node, wanted);
     found.push(own);
   }
-  return { source, path: found, holdsResult: sameValue(node, wanted) };
+  return { source, path: found, holdsResult: yields(node, wanted), conflicts };
+}
+
+/** Kustomize turns numbers and booleans into strings in annotations, and where they overwrite quoted text. */
+function yields(written: Value | undefined, result: Value | undefined): boolean {
+  const isPlain = typeof written !== "object" && written !== undefined;
+  return isPlain && typeof result === "string" ? String(written) === result : sameValue(written, result);
+}
+
+function countConflicts(written: Value, result: Value | undefined): number {
+  if (!isMap(written)) return 0;
+  const differs = (key: string): boolean =>
+    typeof written[key] !== "object" && !yields(written[key], childOf(result, key));
+  return Object.keys(written).filter((key) => key !== "$patch" && differs(key)).length;
 }
 
 function matchingIndex(list: Value | undefined, item: Value | undefined, index: number): number {

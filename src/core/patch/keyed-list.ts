@@ -1,6 +1,8 @@
 // Merging by key, item for item as Kustomize does it. With whole, distinct keys that is plain: the patch's
 // items come first, then the rest. With missing or repeated keys Kustomize loses items or ignores the
 // patch; the result here is the same, so that a repository builds alike in both, and the loss is reported.
+// Two of its accidents are not copied, both in lists with several keys: it multiplies an item that has a
+// later key but not an earlier one, and an empty item can wipe out the items before it.
 import { childOf, isMap, withField, type Value, type ValueMap } from "../value.ts";
 import { scalarText } from "./quoting.ts";
 

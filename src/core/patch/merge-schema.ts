@@ -57,13 +57,30 @@ export function readMergeSchema(source: TextSource): {
     shapeOf: (apiVersion, kind) => shapeIn(object, kinds.get(`${apiVersion} ${kind}`)),
     isClusterScoped: (apiVersion, kind) => scopes.get(`${apiVersion} ${kind}`),
   };
-  if (kinds.size > 0) return { schema, findings: [] };
+  if (kinds.size > 0) return { schema, findings: danglingReferences(source, object) };
   const unused = {
     rule: "openapi/no-kinds",
     message: "this schema names no kind, so it has no effect on patches",
     hint: `give each kind an entry under \`definitions\`, with \`${KIND_MARK}: [{group, version, kind}]\``,
   };
   return { schema, findings: [warningAt(origin(["definitions"]), unused)] };
+}
+
+/** Lists behind such a reference are replaced, where their author expects a merge. */
+function danglingReferences({ text, positionAt }: TextSource, document: Value): Finding[] {
+  const offsets = new Map<string, number>();
+  for (const { 1: ref = "", index } of text.matchAll(/\$ref["']?: *["']([^"'\\\n]+)/g)) {
+    if (!offsets.has(ref)) offsets.set(ref, index);
+  }
+  return [...offsets]
+    .filter(([$ref]) => followReferences(document, { $ref }) === undefined)
+    .map(([ref, offset]) =>
+      warningAt(positionAt(offset), {
+        rule: "openapi/dangling-reference",
+        message: `${ref} leads to no schema in this file, so the lists behind it are replaced, not merged`,
+        hint: "add the definition to this file, or correct the reference",
+      }),
+    );
 }
 
 function readDocument(source: TextSource): { document?: Sourced<Value>; findings: readonly Finding[] } {

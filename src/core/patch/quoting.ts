@@ -11,11 +11,11 @@ const UNPRINTABLE = /[^ -~\u00a0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd]/
  */
 export class Quoting {
   /** Whether a field is quoted, where its present value suggests otherwise. */
-  #inherited: Map<ValueMap, ReadonlyMap<string, boolean>> | undefined;
+  readonly #inherited = new Map<ValueMap, ReadonlyMap<string, boolean>>();
 
   /** Gives the fields that a patch has just set in `result` the quotes that they had in `own`. */
   carry(own: ValueMap, patch: ValueMap, result: Record<string, Value>): void {
-    const before = this.#inherited?.get(own);
+    const before = this.#inherited.get(own);
     const after = before ? lasting(own, before) : new Map<string, boolean>();
     for (const key of Object.keys(patch)) {
       const [old, given] = [childOf(own, key), childOf(result, key)];
@@ -26,13 +26,13 @@ export class Quoting {
       setKey(result, key, value);
       if (isQuoted !== isWrittenQuoted(value)) after.set(key, isQuoted);
     }
-    if (after.size > 0) (this.#inherited ??= new Map()).set(result, after);
+    if (after.size > 0) this.#inherited.set(result, after);
   }
 
   /** Follows a map that a patch does not mention. */
   pass(own: ValueMap, result: ValueMap): void {
-    const before = this.#inherited?.get(own);
-    if (before) this.#inherited?.set(result, lasting(own, before));
+    const before = this.#inherited.get(own);
+    if (before) this.#inherited.set(result, lasting(own, before));
   }
 }
 

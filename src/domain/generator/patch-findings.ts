@@ -6,6 +6,17 @@ import { closest, didYouMean } from "../../core/suggest.ts";
 import { describeType, formatPath, type Path, type ValueMap } from "../../core/value.ts";
 import { isWrapper } from "./patch-identity.ts";
 
+/** Searching for the object that was meant takes a look at each one, so it is done for the first few patches. */
+const EXPLAINED_STRAYS = 50;
+
+export function nothingToPatch({ origin }: Sourced): Finding {
+  return errorAt(origin([]), {
+    rule: "generator/patch-nothing",
+    message: "there are patches, but no objects under this entry's path",
+    hint: "point path at the manifests to patch, or remove the entry",
+  });
+}
+
 export function duplicateObject(again: Sourced, first: Sourced): Finding {
   return errorAt(again.origin(["metadata", "name"]), {
     rule: "generator/patch-duplicate-object",
@@ -22,26 +33,38 @@ export function deletedTarget(patch: Sourced, deleter: Sourced): Finding {
   });
 }
 
-/** Explains a patch that matches nothing by the object that it comes closest to. */
-export function missingTarget(
-  patch: Sourced,
-  known: readonly Identity[],
+/** Explains patches that match none of `objects`. `written` is the objects before Lists were unpacked. */
+export function missingTargets(
+  strays: readonly Sourced[],
+  objects: readonly Sourced[],
   written: readonly Sourced[],
-): Finding {
-  const wanted = identityOf(patch.object);
-  if (written.some(({ object }) => object.kind === wanted.kind && isWrapper(object))) {
-    return errorAt(patch.origin([]), {
-      rule: "generator/patch-list",
-      message: `a ${wanted.kind} cannot be the target of a patch: patching unpacks it into its items`,
-      hint: "give the patch the apiVersion, kind, metadata.name and metadata.namespace of one of the items",
+): Finding[] {
+  if (strays.length === 0) return [];
+  const known = objects.map(({ object }) => identityOf(object));
+  const wrappers = new Set(
+    written.filter(({ object }) => isWrapper(object)).map(({ object }) => object.kind),
+  );
+  return strays.map((patch, i) => {
+    const wanted = identityOf(patch.object);
+    if (wrappers.has(wanted.kind)) return listAsTarget(patch, wanted.kind);
+    const [path, hint] =
+      i < EXPLAINED_STRAYS ? nearMiss(wanted, known) : [[], "give the patch the identity of one of them"];
+    const mayBeRename = known.length === 1 && path[0] === "metadata";
+    return errorAt(patch.origin(path), {
+      rule: "generator/patch-no-target",
+      message: `this patch is for ${describeObject(patch.object)} (${wanted.apiVersion}), which is not among the path's objects`,
+      hint: mayBeRename
+        ? `${hint} (to rename or move an object, use a single patch on a file that holds it alone)`
+        : hint,
     });
-  }
-  const [path, hint] = nearMiss(wanted, known);
-  const rename = ". A patch can only rename an object as the only patch of a file with one object";
-  return errorAt(patch.origin(path), {
-    rule: "generator/patch-no-target",
-    message: `no object under this path is ${wanted.apiVersion} ${describeObject(patch.object)}`,
-    hint: known.length === 1 && path[0] === "metadata" ? hint.replace("?", "") + rename : hint,
+  });
+}
+
+function listAsTarget({ origin }: Sourced, kind: string): Finding {
+  return errorAt(origin([]), {
+    rule: "generator/patch-list",
+    message: `a ${kind} cannot be the target of a patch: patching unpacks it into its items`,
+    hint: "give the patch the apiVersion, kind, metadata.name and metadata.namespace of one of the items",
   });
 }
 

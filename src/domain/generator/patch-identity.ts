@@ -1,4 +1,5 @@
 import { errorAt, type Finding } from "../../core/finding.ts";
+import { derivedOrigin } from "../../core/derived-origin.ts";
 import { describeObject } from "../../core/identity.ts";
 import { within, type Sourced } from "../../core/origin.ts";
 import {
@@ -72,13 +73,15 @@ export function checkPatch({ object, origin }: Sourced, objectCount: number): Fi
 }
 
 /** The object under the name and namespace that its only patch gives. */
-export function renamed(object: ValueMap, patch: ValueMap): ValueMap {
-  let result = object;
+export function renamed(source: Sourced, patch: Sourced): Sourced {
+  let { object } = source;
   for (const path of isMap(object.metadata) ? [NAME, NAMESPACE] : []) {
-    const value = stringAt(patch, ...path);
-    if (value && value !== valueAt(object, ...path)) result = withField(result, path, value);
+    const value = stringAt(patch.object, ...path);
+    if (value && value !== valueAt(object, ...path)) object = withField(object, path, value);
   }
-  return result;
+  if (object === source.object) return source;
+  const identity = { object: { metadata: patch.object.metadata ?? null }, origin: patch.origin };
+  return { object, origin: derivedOrigin(object, () => [source, identity]) };
 }
 
 /** The patch, with the parts of its identity that it leaves out taken from the only object. */
@@ -113,12 +116,24 @@ export function unpacked(
       );
       return [];
     }
-    return items.flatMap((object, i) => {
-      const item = { object, origin: within(source.origin, "items", i) };
-      if (isWrapper(object)) return unpacked([item], check, findings);
-      const flaws = check(item);
-      findings.push(...flaws);
-      return flaws.length > 0 ? [] : item;
-    });
+    const inner = items.map((object, i) => ({ object, origin: within(source.origin, "items", i) }));
+    const [plain, nested] = [
+      inner.filter(({ object }) => !isWrapper(object)),
+      inner.filter(({ object }) => isWrapper(object)),
+    ];
+    return [...passing(plain, check, findings), ...unpacked(nested, check, findings)];
+  });
+}
+
+/** The sources in which `check` finds nothing. What it finds in the others is added to `findings`. */
+export function passing(
+  sources: readonly Sourced[],
+  check: (source: Sourced) => Finding[],
+  findings: Finding[],
+): Sourced[] {
+  return sources.filter((source) => {
+    const flaws = check(source);
+    findings.push(...flaws);
+    return flaws.length === 0;
   });
 }

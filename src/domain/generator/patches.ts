@@ -1,6 +1,6 @@
 import { derivedOrigin } from "../../core/derived-origin.ts";
-import { errorAt, hasErrors, type Finding } from "../../core/finding.ts";
-import { identityOf, type Identity } from "../../core/identity.ts";
+import { hasErrors, type Finding } from "../../core/finding.ts";
+import { identityOf } from "../../core/identity.ts";
 import type { Origin, Sourced } from "../../core/origin.ts";
 import { BUILTIN_SCHEMA } from "../../core/patch/builtin-shapes.ts";
 import { layered, type MergeSchema } from "../../core/patch/merge-schema.ts";
@@ -12,10 +12,11 @@ import {
   deletedTarget,
   duplicateObject,
   issueFinding,
-  missingTarget,
+  missingTargets,
+  nothingToPatch,
   schemaDifference,
 } from "./patch-findings.ts";
-import { addressedTo, checkPatch, checkPatchable, renamed, unpacked } from "./patch-identity.ts";
+import { addressedTo, checkPatch, checkPatchable, passing, renamed, unpacked } from "./patch-identity.ts";
 import { finished } from "./patch-side-effects.ts";
 
 export interface PatchRequest {
@@ -30,16 +31,20 @@ export interface PatchRequest {
   readonly earlierSchema: MergeSchema | undefined;
 }
 
+interface Addressed extends Pick<PatchRequest, "objects" | "patches"> {
+  /** Whether every object of the entry is among `objects`. */
+  readonly isWhole: boolean;
+}
+
 interface Target {
-  /** Under its final name. The origin is that of the object as written. */
   readonly source: Sourced;
   readonly patches: Sourced[];
-  /** As written, for tracing fields to their lines. */
-  readonly written: Sourced;
 }
 
 /** Applies a manifest entry's strategic merge patches to its objects. After an error there are no objects. */
 export function patchObjects(request: PatchRequest): Rendered {
+  if (request.objects.length === 0)
+    return rendered({ findings: request.patches.slice(0, 1).map(nothingToPatch) });
   const findings: Finding[] = [];
   const schema = layered(request.schema, BUILTIN_SCHEMA);
   const upstream = request.earlierSchema ? layered(request.schema, request.earlierSchema) : request.schema;
@@ -57,66 +62,45 @@ export function patchObjects(request: PatchRequest): Rendered {
   return rendered({ objects: hasErrors(findings) ? [] : objects, findings });
 }
 
-function originOf(result: ValueMap, { written, patches }: Target, applied: number): Origin {
-  return applied === 0
-    ? written.origin
-    : derivedOrigin(result, () => [written, ...patches.slice(0, applied)]);
+function originOf(result: ValueMap, { source, patches }: Target, applied: number): Origin {
+  return applied === 0 ? source.origin : derivedOrigin(result, () => [source, ...patches.slice(0, applied)]);
 }
 
 /** The objects in their order, each with the patches that name it. */
 function findTargets(request: PatchRequest, schema: MergeSchema, findings: Finding[]): Iterable<Target> {
-  const { objects, patches } = addressed(request, findings);
-  const isWhole = findings.length === 0;
+  const { objects, patches, isWhole } = addressed(request, findings);
   const targets = new Map<string, Target>();
   for (const source of objects) {
     const key = targetKey(source.object, schema);
     const first = targets.get(key);
-    // A renamed object is traced to the manifest as written, so that its name points at the patch.
-    const written =
-      request.objects[0]?.origin === source.origin && objects.length === 1 ? request.objects[0] : source;
     if (first) findings.push(duplicateObject(source, first.source));
-    else targets.set(key, { source, written, patches: [] });
+    else targets.set(key, { source, patches: [] });
   }
-  let known: Identity[] | undefined;
-  for (const patch of patches) {
-    const target = targets.get(targetKey(patch.object, schema));
-    if (target) target.patches.push(patch);
-    else if (isWhole) {
-      known ??= objects.map(({ object }) => identityOf(object));
-      findings.push(missingTarget(patch, known, request.objects));
-    }
-  }
+  const strays: Sourced[] = [];
+  for (const patch of patches) (targets.get(targetKey(patch.object, schema))?.patches ?? strays).push(patch);
+  // An object that could not be read may be the one that a stray patch means.
+  if (isWhole) for (const finding of missingTargets(strays, objects, request.objects)) findings.push(finding);
   return targets.values();
 }
 
 /** The objects and patches that have a whole identity, once the rules for a single object are applied. */
-function addressed(request: PatchRequest, findings: Finding[]): Pick<PatchRequest, "objects" | "patches"> {
-  const sound = (sources: readonly Sourced[], check: (source: Sourced) => Finding[]): Sourced[] =>
-    sources.filter((source) => findings.length === findings.push(...check(source)));
-  const [only, firstPatch] = [
-    request.objects.length === 1 ? request.objects[0] : undefined,
-    request.patches[0],
-  ];
-  if (request.objects.length === 0 && firstPatch) {
-    findings.push(
-      errorAt(firstPatch.origin([]), {
-        rule: "generator/patch-nothing",
-        message: "there are patches, but no objects under this entry's path",
-        hint: "point path at the manifests to patch, or remove the entry",
-      }),
-    );
-    return { objects: [], patches: [] };
+function addressed(request: PatchRequest, findings: Finding[]): Addressed {
+  const count = request.objects.length;
+  let { objects } = request;
+  let patches: readonly Sourced[] = passing(request.patches, (patch) => checkPatch(patch, count), findings);
+  const [only] = count === 1 ? objects : [];
+  if (only) {
+    const [renamer] = request.isSingleFile && request.patches.length === 1 ? patches : [];
+    const target = renamer ? renamed(only, renamer) : only;
+    objects = [target];
+    patches = patches.map(({ object, origin }) => ({ object: addressedTo(target.object, object), origin }));
   }
-  const object =
-    only && firstPatch && request.isSingleFile && request.patches.length === 1
-      ? renamed(only.object, firstPatch.object)
-      : only?.object;
-  const objects = sound(only && object ? [{ object, origin: only.origin }] : request.objects, checkPatchable);
-  const patches = sound(request.patches, (patch) => checkPatch(patch, request.objects.length)).map((patch) =>
-    object ? { object: addressedTo(object, patch.object), origin: patch.origin } : patch,
-  );
+  const before = findings.length;
+  objects = unpacked(passing(objects, checkPatchable, findings), checkPatchable, findings);
+  const isWhole = findings.length === before;
   return {
-    objects: unpacked(objects, checkPatchable, findings),
+    objects,
+    isWhole,
     patches: unpacked(patches, (patch) => checkPatch(patch, Math.max(2, objects.length)), findings),
   };
 }

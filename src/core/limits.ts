@@ -12,6 +12,21 @@ export const LIMITS = {
   /** What one access file may expand to: namespaces, roles and subjects multiply. */
   accessObjects: 200_000,
   accessBytes: 64 * MIB,
+  /** Brackets, blocks and directives in HCL text, and the levels of one value. */
+  hclNesting: 200,
+  /** Nested expressions, counted through the references between them. */
+  hclEvaluationDepth: 500,
+  /** Expressions evaluated and elements visited, for one root module. */
+  hclSteps: 20_000_000,
+  /** One string or collection, with shared parts counted each time. */
+  hclValueBytes: 64 * MIB,
+  /** The power of ten of a number, which HCL prints in full. */
+  hclExponent: 10_000,
+  /** OpenTofu's own limit on `range`. */
+  hclRangeItems: 1024,
+  hclProductItems: 250_000,
+  /** `templatefile` and `templatestring` within one another. */
+  hclTemplateDepth: 64,
 } as const;
 
 export function inMebibytes(bytes: number): string {

@@ -16,17 +16,18 @@ export class Quoting {
   /** Gives the fields that a patch has just set in `result` the quotes that they had in `own`. */
   carry(own: ValueMap, patch: ValueMap, result: Record<string, Value>): void {
     const before = this.#inherited.get(own);
-    const after = before ? lasting(own, before) : new Map<string, boolean>();
-    for (const key of Object.keys(patch)) {
-      const [old, given] = [childOf(own, key), childOf(result, key)];
-      after.delete(key);
-      if (old === undefined || given === undefined || typeof given === "object") continue;
+    let after = before && lasting(own, before);
+    for (const key in patch) {
+      const old = childOf(own, key);
+      const given = childOf(result, key);
+      after?.delete(key);
+      if (old === undefined || !isPlainValue(given)) continue;
       const isQuoted = before?.get(key) ?? isWrittenQuoted(old);
       const value = isQuoted ? scalarText(given) : given;
       setKey(result, key, value);
-      if (isQuoted !== isWrittenQuoted(value)) after.set(key, isQuoted);
+      if (isQuoted !== isWrittenQuoted(value)) (after ??= new Map()).set(key, isQuoted);
     }
-    if (after.size > 0) this.#inherited.set(result, after);
+    if (after) this.#inherited.set(result, after);
   }
 
   /** Follows a map that a patch does not mention. */
@@ -34,6 +35,10 @@ export class Quoting {
     const before = this.#inherited.get(own);
     if (before) this.#inherited.set(result, lasting(own, before));
   }
+}
+
+function isPlainValue(value: Value | undefined): value is Scalar {
+  return value !== undefined && typeof value !== "object";
 }
 
 /** A string that needs quotes to stay one gets them from the next patch that passes it by. */

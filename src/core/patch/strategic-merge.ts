@@ -1,5 +1,6 @@
 import { childOf, isList, isMap, setKey, type Path, type Value, type ValueMap } from "../value.ts";
-import { mergeKeyed, type Item } from "./keyed-list.ts";
+import { mergeFlawedKeys } from "./flawed-keys.ts";
+import { mergeSoundKeys, type Item, type KeyedMerge } from "./keyed-list.ts";
 import type { MergeSchema, Shape } from "./merge-schema.ts";
 import { scalarText, type Quoting } from "./quoting.ts";
 
@@ -58,7 +59,6 @@ function atItem(up: Place, inObject: number | undefined, inPatch: number | undef
   return { merge: up.merge, shape: up.shape?.item(), up, inObject, inPatch };
 }
 
-/** Even what a patch leaves alone is visited, since Kustomize tidies every keyed list of a patched object. */
 function mergeValues(own: Value | undefined, patch: Value | undefined, place: Place): Value | undefined {
   if (patch === null) return undefined;
   const base = own ?? undefined;
@@ -103,24 +103,30 @@ function mergeMaps(
 
 function tidyMap(own: ValueMap, shape: Shape | undefined, place: Place): ValueMap {
   let copy: Record<string, Value> | undefined;
-  for (const key of Object.keys(own)) {
-    const value = own[key];
-    if (typeof value !== "object" || value === null) continue;
-    const tidied = mergeValues(value, undefined, atField(place, shape, key));
-    if (tidied !== value) setKey((copy ??= { ...own }), key, tidied ?? null);
+  for (const key in own) {
+    const tidied = tidyField(own[key] ?? null, key, shape, place);
+    if (tidied !== own[key]) setKey((copy ??= { ...own }), key, tidied);
   }
   place.merge.quoting.pass(own, copy ?? own);
   return copy ?? own;
 }
 
+/** Even what a patch leaves alone is visited, since Kustomize tidies every keyed list of a patched object. */
+function tidyField(value: Value, key: string, shape: Shape | undefined, place: Place): Value {
+  if (typeof value !== "object" || value === null) return value;
+  return mergeValues(value, undefined, atField(place, shape, key)) ?? null;
+}
+
 function mergeFields(own: ValueMap, patch: ValueMap, shape: Shape | undefined, place: Place): ValueMap {
   const result: Record<string, Value> = {};
-  for (const key of Object.keys(own === patch ? own : { ...own, ...patch })) {
-    const given = childOf(patch, key);
-    if (given !== undefined && key === DIRECTIVE) continue;
+  for (const key in own) {
+    if (!Object.hasOwn(patch, key)) setKey(result, key, tidyField(own[key] ?? null, key, shape, place));
+  }
+  for (const key in patch) {
+    if (key === DIRECTIVE) continue;
     const inner = atField(place, shape, key);
-    if (given !== undefined && SERVER_DIRECTIVE.test(key)) report(inner, { kind: "literal-directive" });
-    const value = mergeValues(childOf(own, key), given, inner);
+    if (key[0] === "$" && SERVER_DIRECTIVE.test(key)) report(inner, { kind: "literal-directive" });
+    const value = mergeValues(childOf(own, key), patch[key], inner);
     if (value !== undefined) setKey(result, key, value);
   }
   if (own !== patch) place.merge.quoting.carry(own, patch, result);
@@ -174,6 +180,17 @@ function mergeItems(
   keys: readonly string[],
   place: Place,
 ): Value[] {
+  const merge: KeyedMerge = {
+    keys,
+    own,
+    patch,
+    mergeItem: (a, b) => mergeValues(a?.value, b?.value, atItem(place, a?.index, b?.index)),
+  };
+  return mergeSoundKeys(merge) ?? mergeDespiteFlaws(merge, place);
+}
+
+function mergeDespiteFlaws(merge: KeyedMerge, place: Place): Value[] {
+  const { keys, own, patch } = merge;
   const stray = own.find(({ value }) => value !== null && !isMap(value));
   if (stray) {
     report(own === patch ? atItem(place, undefined, stray.index) : atItem(place, stray.index, undefined), {
@@ -181,12 +198,7 @@ function mergeItems(
     });
     return [];
   }
-  const { list, ignored, damaged } = mergeKeyed({
-    keys,
-    own,
-    patch,
-    mergeItem: (a, b) => mergeValues(a?.value, b?.value, atItem(place, a?.index, b?.index)),
-  });
+  const { list, ignored, damaged } = mergeFlawedKeys(merge);
   for (const { index } of ignored) report(atItem(place, undefined, index), { kind: "ignored-item", keys });
   if (own === patch) return list;
   for (const { index } of damaged) report(atItem(place, index, undefined), { kind: "damaged-item", keys });

@@ -12,6 +12,7 @@ import {
   valueAt,
   withField,
   type Path,
+  type Value,
   type ValueMap,
 } from "../../core/value.ts";
 
@@ -89,6 +90,21 @@ export function addressedTo(object: ValueMap, patch: ValueMap): ValueMap {
   const part = (path: Path): string => stringAt(patch, ...path) || (stringAt(object, ...path) ?? "");
   const metadata = { ...mapAt(patch, "metadata"), name: part(NAME), namespace: part(NAMESPACE) };
   return { ...patch, apiVersion: part(["apiVersion"]), kind: part(["kind"]), metadata };
+}
+
+/** Whether a patch plainly is for this object, as nearly all are: what it says of an identity is the object's. */
+export function isPlainlyFor(object: ValueMap, patch: ValueMap): boolean {
+  const [own, given] = [object.metadata, patch.metadata];
+  if (!isMap(own) || !isNamed(object.apiVersion) || !isNamed(object.kind) || !isNamed(own.name)) return false;
+  if (object.items !== undefined || patch.items !== undefined) return false;
+  if (!repeats(patch, object, "apiVersion", "kind")) return false;
+  return given === undefined || (isMap(given) && repeats(given, own, "name", "namespace"));
+}
+
+const isNamed = (value: Value | undefined): boolean => typeof value === "string" && value !== "";
+
+function repeats(patch: ValueMap, object: ValueMap, ...keys: readonly string[]): boolean {
+  return keys.every((key) => patch[key] === undefined || (isNamed(patch[key]) && patch[key] === object[key]));
 }
 
 /** Kustomize takes any kind that ends in `List` and has `items` for a mere wrapper. */

@@ -242,3 +242,20 @@ test.for(["schema", "earlierSchema"])("built-in merge keys hold beside %s", (opt
   expect(objects[0].spec.containers).toHaveLength(2);
   expect(summary).toEqual(DIFFERS);
 });
+
+test("a patch may leave out or blank the identity of the only object", () => {
+  for (const identity of [
+    "",
+    'apiVersion: ""\nmetadata: {name: "", namespace: ""}',
+    "metadata: {$patch: replace}",
+  ]) {
+    expect(patch(ONE, [`${identity}\ndata: {size: null}`]).objects).toEqual([
+      {
+        apiVersion: "v1",
+        kind: "ConfigMap",
+        metadata: { name: "settings", namespace: "apps" },
+        data: { colour: "blue" },
+      },
+    ]);
+  }
+});

@@ -7,7 +7,7 @@ import { layered, type MergeSchema } from "../../core/patch/merge-schema.ts";
 import { Quoting, scalarText } from "../../core/patch/quoting.ts";
 import { strategicMerge, type Merge } from "../../core/patch/strategic-merge.ts";
 import { rendered, type Rendered } from "../../core/rendered.ts";
-import { mapAt, sameValue, valueAt, type Value, type ValueMap } from "../../core/value.ts";
+import { definedFields, mapAt, sameValue, valueAt, type ValueMap } from "../../core/value.ts";
 import {
   deletedTarget,
   duplicateObject,
@@ -16,7 +16,15 @@ import {
   nothingToPatch,
   schemaDifference,
 } from "./patch-findings.ts";
-import { addressedTo, checkPatch, checkPatchable, passing, renamed, unpacked } from "./patch-identity.ts";
+import {
+  addressedTo,
+  checkPatch,
+  checkPatchable,
+  isPlainlyFor,
+  passing,
+  renamed,
+  unpacked,
+} from "./patch-identity.ts";
 import { finished } from "./patch-side-effects.ts";
 
 export interface PatchRequest {
@@ -52,7 +60,7 @@ export function patchObjects(request: PatchRequest): Rendered {
   for (const target of findTargets(request, schema, findings)) {
     const object = applyPatches(target, schema, findings);
     if (!object) continue;
-    const [first] = target.patches;
+    const first = target.patches[0];
     if (first && upstream && !sameValue(object, applyPatches(target, upstream, []))) {
       findings.push(schemaDifference(first, object, request.earlierSchema !== undefined));
     }
@@ -68,6 +76,11 @@ function originOf(result: ValueMap, { source, patches }: Target, applied: number
 
 /** The objects in their order, each with the patches that name it. */
 function findTargets(request: PatchRequest, schema: MergeSchema, findings: Finding[]): Iterable<Target> {
+  const only = request.objects.length === 1 ? request.objects[0] : undefined;
+  // The usual entry needs no search, and there may be thousands of them.
+  if (only && request.patches.every(({ object }) => isPlainlyFor(only.object, object))) {
+    return [{ source: only, patches: request.patches.slice() }];
+  }
   const { objects, patches, isWhole } = addressed(request, findings);
   const targets = new Map<string, Target>();
   for (const source of objects) {
@@ -137,9 +150,8 @@ function applyPatches(target: Target, schema: MergeSchema, findings: Finding[]):
 
 /** A patch only names its target: it cannot move it, nor take its name away. */
 function withIdentityOf(original: ValueMap, merged: ValueMap): ValueMap {
-  const metadata: Record<string, Value> = { ...mapAt(merged, "metadata") };
-  metadata.name = identityOf(original).name;
-  if (namespaceOf(original)) metadata.namespace = valueAt(original, "metadata", "namespace") ?? null;
-  else delete metadata.namespace;
-  return { ...merged, metadata };
+  const [own, metadata] = [mapAt(original, "metadata"), mapAt(merged, "metadata")];
+  const namespace = namespaceOf(original) ? own.namespace : undefined;
+  if (metadata.name === own.name && metadata.namespace === namespace) return merged;
+  return { ...merged, metadata: definedFields({ ...metadata, name: own.name, namespace }) };
 }

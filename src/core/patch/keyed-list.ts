@@ -38,7 +38,8 @@ export function keysInUse({ keys, own, patch }: KeyedMerge): readonly string[] {
  */
 export function mergeSoundKeys(merge: KeyedMerge): Value[] | undefined {
   const keys = keysInUse(merge);
-  const [own, patch] = [byId(merge.own, keys), byId(merge.patch, keys)];
+  const own = byId(merge.own, keys);
+  const patch = byId(merge.patch, keys);
   if (!own || !patch) return undefined;
   const list: Value[] = [];
   const add = (value: Value | undefined): void => {
@@ -53,17 +54,29 @@ export function mergeSoundKeys(merge: KeyedMerge): Value[] | undefined {
   return list;
 }
 
+/** True only of a list that a merge would leave as it is. It may be false of such a list too. */
+export function hasSoundKeys(items: readonly Value[], keys: readonly string[]): boolean {
+  const ids = items.map((item) => wholeId(item, keys));
+  return !ids.includes("") && (ids.length < 2 || new Set(ids).size === ids.length);
+}
+
+/** Empty when a part is missing. */
+function wholeId(item: Value, keys: readonly string[]): string {
+  let id = "";
+  for (const key of keys) {
+    const text = keyText(item, key);
+    if (!text) return "";
+    id = id ? `${id}\0${text}` : text;
+  }
+  return id;
+}
+
 function byId(items: readonly Item[], keys: readonly string[]): Map<string, Item> | undefined {
   const found = new Map<string, Item>();
   for (const item of items) {
-    let id = "";
-    for (const key of keys) {
-      const text = keyText(item.value, key);
-      if (!text) return undefined;
-      id = id ? `${id}\0${text}` : text;
-    }
+    const id = wholeId(item.value, keys);
     // Kustomize mishandles an item that asks to be replaced, much as it does a repeated key.
-    if (found.has(id) || childOf(item.value, "$patch") === "replace") return undefined;
+    if (!id || found.has(id) || childOf(item.value, "$patch") === "replace") return undefined;
     found.set(id, item);
   }
   return found;

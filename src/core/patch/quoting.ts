@@ -13,6 +13,11 @@ export class Quoting {
   /** Whether a field is quoted, where its present value suggests otherwise. */
   readonly #inherited = new Map<ValueMap, ReadonlyMap<string, boolean>>();
 
+  /** Whether every field's quotes can still be told from its value. */
+  get isPlain(): boolean {
+    return this.#inherited.size === 0;
+  }
+
   /** Gives the fields that a patch has just set in `result` the quotes that they had in `own`. */
   carry(own: ValueMap, patch: ValueMap, result: Record<string, Value>): void {
     const before = this.#inherited.get(own);

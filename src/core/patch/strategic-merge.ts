@@ -1,6 +1,6 @@
 import { childOf, isList, isMap, setKey, type Path, type Value, type ValueMap } from "../value.ts";
 import { mergeFlawedKeys } from "./flawed-keys.ts";
-import { mergeSoundKeys, type Item, type KeyedMerge } from "./keyed-list.ts";
+import { hasSoundKeys, mergeSoundKeys, type Item, type KeyedMerge } from "./keyed-list.ts";
 import type { MergeSchema, Shape } from "./merge-schema.ts";
 import { scalarText, type Quoting } from "./quoting.ts";
 
@@ -114,7 +114,23 @@ function tidyMap(own: ValueMap, shape: Shape | undefined, place: Place): ValueMa
 /** Even what a patch leaves alone is visited, since Kustomize tidies every keyed list of a patched object. */
 function tidyField(value: Value, key: string, shape: Shape | undefined, place: Place): Value {
   if (typeof value !== "object" || value === null) return value;
+  if (place.merge.quoting.isPlain && isTidy(value, shape?.field(key), place.merge)) return value;
   return mergeValues(value, undefined, atField(place, shape, key)) ?? null;
+}
+
+/** A look that copies nothing, and nearly always shows that there is nothing to do. */
+function isTidy(value: Value | undefined, shape: Shape | undefined, merge: Merge): boolean {
+  if (isList(value)) {
+    if (!shape?.keys) return true;
+    return hasSoundKeys(value, shape.keys) && value.every((item) => isTidy(item, shape.item(), merge));
+  }
+  if (!isMap(value)) return true;
+  const own = shape ?? shapeByKind(value, merge);
+  for (const key in value) {
+    const field = value[key];
+    if (typeof field === "object" && !isTidy(field, own?.field(key), merge)) return false;
+  }
+  return true;
 }
 
 function mergeFields(own: ValueMap, patch: ValueMap, shape: Shape | undefined, place: Place): ValueMap {

@@ -94,7 +94,8 @@ export function addressedTo(object: ValueMap, patch: ValueMap): ValueMap {
 
 /** Whether a patch plainly is for this object, as nearly all are: what it says of an identity is the object's. */
 export function isPlainlyFor(object: ValueMap, patch: ValueMap): boolean {
-  const [own, given] = [object.metadata, patch.metadata];
+  const own = object.metadata;
+  const given = patch.metadata;
   if (!isMap(own) || !isNamed(object.apiVersion) || !isNamed(object.kind) || !isNamed(own.name)) return false;
   if (object.items !== undefined || patch.items !== undefined) return false;
   if (!repeats(patch, object, "apiVersion", "kind")) return false;

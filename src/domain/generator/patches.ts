@@ -134,13 +134,15 @@ function namespaceOf(object: ValueMap): string {
 function applyPatches(target: Target, schema: MergeSchema, findings: Finding[]): ValueMap | undefined {
   const merge: Merge = { schema, issues: [], quoting: new Quoting() };
   let { object } = target.source;
-  for (const [i, patch] of target.patches.entries()) {
+  let applied = 0;
+  for (const patch of target.patches) {
     const merged = strategicMerge(object, patch.object, merge);
     for (const issue of merge.issues.splice(0)) {
-      findings.push(issueFinding(issue, patch.origin, originOf(object, target, i), object));
+      findings.push(issueFinding(issue, patch.origin, originOf(object, target, applied), object));
     }
+    applied++;
     if (!merged) {
-      for (const late of target.patches.slice(i + 1)) findings.push(deletedTarget(late, patch));
+      for (const late of target.patches.slice(applied)) findings.push(deletedTarget(late, patch));
       return undefined;
     }
     object = withIdentityOf(target.source.object, merged);
@@ -150,7 +152,8 @@ function applyPatches(target: Target, schema: MergeSchema, findings: Finding[]):
 
 /** A patch only names its target: it cannot move it, nor take its name away. */
 function withIdentityOf(original: ValueMap, merged: ValueMap): ValueMap {
-  const [own, metadata] = [mapAt(original, "metadata"), mapAt(merged, "metadata")];
+  const own = mapAt(original, "metadata");
+  const metadata = mapAt(merged, "metadata");
   const namespace = namespaceOf(original) ? own.namespace : undefined;
   if (metadata.name === own.name && metadata.namespace === namespace) return merged;
   return { ...merged, metadata: definedFields({ ...metadata, name: own.name, namespace }) };

@@ -7,40 +7,39 @@ import { NameRegister } from "./collisions.ts";
 import type { AccessModel, Entry, ReadAccess } from "./model.ts";
 import { checkNames } from "./names.ts";
 import { objectsOf } from "./objects.ts";
-import { checkReferences, Declarations } from "./references.ts";
-import { namespacesAmong, resolveScopes } from "./scopes.ts";
+import { namespacesAmong, resolveScopes, type Namespaces } from "./scopes.ts";
 
 /** What lies around some access files. */
 export interface Surroundings {
   /** The ordinary objects that are applied with them, whose names they may not take. */
   readonly beside: readonly Sourced[];
-  /** The rest of the run. It supplies Namespaces, roles and accounts, but may be meant for other clusters. */
-  readonly elsewhere: readonly Sourced[];
-  readonly modelsElsewhere: readonly AccessModel[];
+  /** What selectors choose from, unless a Namespace of the same name is `beside`. */
+  readonly namespaces: Namespaces;
+}
+
+export interface Expansion extends Rendered {
+  /** With its selectors resolved, for `checkReferences`. */
+  readonly model: AccessModel;
 }
 
 /** Turns access files that are applied together into objects. Gives one result for each, in order. */
-export function expandAccess(files: readonly ReadAccess[], around: Surroundings): Rendered[] {
-  const manifests = [...around.elsewhere, ...around.beside];
-  const namespaces = namespacesAmong(manifests);
-  const resolved = files.map((file) => ({ file, ...resolveScopes(file.model, namespaces) }));
-  const others = around.modelsElsewhere.map((model) => resolveScopes(model, namespaces).model);
-  const declared = new Declarations([...resolved.map(({ model }) => model), ...others], manifests);
+export function expandAccess(files: readonly ReadAccess[], around: Surroundings): Expansion[] {
+  const namespaces = new Map([...around.namespaces, ...namespacesAmong(around.beside)]);
   const register = new NameRegister(around.beside);
-
-  return resolved.map(({ file, model, findings: unmatched }) => {
+  return files.map((file) => {
+    const { model, findings: unmatched } = resolveScopes(file.model, namespaces);
     const excess = checkSize(model);
-    if (excess) return rendered({ findings: [...file.findings, excess] });
+    if (excess)
+      return { ...rendered({ findings: [...file.findings, excess] }), model: { ...model, bindings: [] } };
     const objects = objectsOf(model);
     const findings = [
       ...file.findings,
       ...unmatched,
       ...checkNames(model),
       ...register.claim(model, objects),
-      ...checkReferences(model, declared),
     ];
     // A rule that was read in part may grant more than its author meant, so a faulty file gives nothing.
-    return rendered({ objects: hasErrors(findings) ? [] : objects, findings });
+    return { ...rendered({ objects: hasErrors(findings) ? [] : objects, findings }), model };
   });
 }
 

@@ -5,13 +5,18 @@ import { isList, isMap, withField } from "../../../core/value.ts";
 import { readObjects } from "../../../core/yaml/read.ts";
 import { expandAccess } from "./expand.ts";
 import { readAccess } from "./kind.ts";
+import { checkReferences } from "./references.ts";
+import { namespacesAmong } from "./scopes.ts";
 
 const parse = (text) => readObjects(fileSource("access.yaml", text), "kubectl").objects;
 const access = (spec, metadata = "{name: team}") =>
   parse(`apiVersion: fleetward.dev/v1alpha1\nkind: Access\nmetadata: ${metadata}\nspec:\n${spec}`)[0];
-const expand = (files, around = {}) =>
-  expandAccess(files.map(readAccess), { beside: [], elsewhere: [], modelsElsewhere: [], ...around });
-const build = (file, around) => expand([file], around)[0];
+const expand = (files, { beside = [], elsewhere = [] } = {}) =>
+  expandAccess(files.map(readAccess), { beside, namespaces: namespacesAmong(elsewhere) });
+function build(file, { beside = [], elsewhere = [] } = {}) {
+  const [result] = expand([file], { beside, elsewhere });
+  return { ...result, findings: [...result.findings, ...checkReferences([result.model], elsewhere)] };
+}
 const names = ({ objects }) =>
   objects.map(({ object: o }) => `${o.kind} ${o.metadata.namespace ?? ""}/${o.metadata.name}`);
 const namespace = (name, labels) =>
@@ -119,7 +124,12 @@ test("names collide among what is applied together, and other sources only decla
   expect(rules(build(declares, { elsewhere: objects }))).toEqual([]);
   expect(rules(build(binds))).toEqual(["access/undeclared-role"]);
   expect(rules(build(binds, { elsewhere: objects }))).toEqual([]);
-  expect(rules(build(binds, { modelsElsewhere: [readAccess(declares).model] }))).toEqual([]);
+  expect(
+    checkReferences(
+      [binds, declares].map((file) => readAccess(file).model),
+      [],
+    ),
+  ).toEqual([]);
 });
 
 const wide = (fields) => `clusterRoleBindings: [{${fields}}]`;

@@ -9,7 +9,7 @@ import { isShipped, USER_FACING_ROLES } from "./shipped.ts";
 const MOST_SUGGESTIONS = 50;
 
 /** The roles, accounts and users that a run declares. */
-export class Declarations {
+class Declarations {
   /** Names, by kind and namespace. */
   readonly #names = new Map<string, Set<string>>();
   #suggestions = 0;
@@ -51,7 +51,12 @@ export class Declarations {
 }
 
 /** Warns of what bindings name and nothing declares. Whoever creates it later decides what is granted. */
-export function checkReferences(model: AccessModel, declared: Declarations): Finding[] {
+export function checkReferences(models: readonly AccessModel[], objects: readonly Sourced[]): Finding[] {
+  const declared = new Declarations(models, objects);
+  return models.flatMap((model) => checkModel(model, declared));
+}
+
+function checkModel(model: AccessModel, declared: Declarations): Finding[] {
   const clusterRolesKey = model.form === "variables" ? "cluster_roles" : "clusterRoles";
   // A file that lists no users leaves them all to an identity provider.
   const kinds = model.users.length > 0 ? ["ServiceAccount", "User"] : ["ServiceAccount"];

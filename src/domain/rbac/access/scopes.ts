@@ -9,7 +9,7 @@ import type { AccessModel, Scope, Word } from "./model.ts";
 /** The labels of each Namespace, by name. */
 export type Namespaces = ReadonlyMap<string, Labels>;
 
-/** Of two Namespaces with one name the later counts, so callers put the nearest sources last. */
+/** Of two Namespaces with one name, the later counts. */
 export function namespacesAmong(objects: readonly Sourced[]): Namespaces {
   const namespaces = new Map<string, Labels>();
   for (const { object } of objects) {

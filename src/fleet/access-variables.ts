@@ -1,0 +1,112 @@
+import { basename, resolve } from "node:path";
+import { fileProblem } from "../core/files.ts";
+import { errorAt, type Finding } from "../core/finding.ts";
+import { startOf, type Sourced } from "../core/origin.ts";
+import { rendered, type Rendered } from "../core/rendered.ts";
+import { fileSource, type TextSource } from "../core/text-source.ts";
+import type { Value } from "../core/value.ts";
+import { MODULE_VARIABLES, readModuleVariables, STRING_VARIABLES } from "../domain/rbac/access/variables.ts";
+import { evaluate } from "../domain/terraform/evaluate/evaluate.ts";
+import { closedScope, createSession } from "../domain/terraform/evaluate/scope.ts";
+import type { Expression } from "../domain/terraform/syntax/ast.ts";
+import { parseJson } from "../domain/terraform/syntax/json.ts";
+import { parseExpression, parseFile } from "../domain/terraform/syntax/parse.ts";
+import { originOf, toData } from "../domain/terraform/values/data.ts";
+import { findingOf } from "../domain/terraform/values/errors.ts";
+import { positionOf, type Span } from "../domain/terraform/values/place.ts";
+import { isMapping } from "../domain/terraform/values/value.ts";
+import type { ReadVariables } from "./access.ts";
+import type { RenderContext, VariableInput } from "./context.ts";
+
+type Variables = Map<string, Sourced<Value>>;
+
+/** Reads a variable file of the RBAC module, for `expandAccessIn`. Throws a `FileError` if it is unreadable. */
+export function readAccessVariables(path: string, context: RenderContext): Rendered {
+  const findings: Finding[] = [];
+  const variables = readFile(path, context, findings);
+  const isForModule = MODULE_VARIABLES.some((name) => variables.has(name));
+  // The flags serve every source of the run, so names of other modules are no mistake.
+  for (const input of isForModule ? (context.options.variables ?? []) : []) {
+    for (const [name, value] of readInput(input, context, findings))
+      if (MODULE_VARIABLES.includes(name)) variables.set(name, value);
+  }
+  // With a variable missing, further messages would only mislead.
+  if (findings.length > 0) return rendered({ findings });
+
+  const start = startOf(context.files.display(path));
+  const access = readModuleVariables({
+    object: Object.fromEntries([...variables].map(([name, { object }]) => [name, object])),
+    origin: ([name, ...rest]) => variables.get(String(name))?.origin(rest) ?? start,
+  });
+  const object = { apiVersion: "fleetward.dev/v1alpha1", kind: "Access", metadata: { name: basename(path) } };
+  const file: ReadVariables = { object, origin: () => start, access };
+  return rendered({ objects: [file] });
+}
+
+function readInput(input: VariableInput, context: RenderContext, findings: Finding[]): Variables {
+  if ("file" in input) {
+    const path = resolve(context.cwd, input.file);
+    try {
+      return readFile(path, context, findings);
+    } catch (error) {
+      findings.push(errorAt(startOf(context.files.display(path)), fileProblem(error)));
+      return new Map();
+    }
+  }
+  const { name, value } = input;
+  if (!MODULE_VARIABLES.includes(name)) return new Map();
+  const source = fileSource(`<--var ${name}>`, value);
+  if (STRING_VARIABLES.includes(name))
+    return new Map([[name, { object: value, origin: () => source.positionAt(0) }]]);
+  return new Map(readValue(name, { source, start: 0 }, () => parseExpression(source), findings));
+}
+
+function readFile(path: string, { files }: RenderContext, findings: Finding[]): Variables {
+  const source = files.read(path);
+  if (path.endsWith(".json")) return readJson(source, findings);
+  const { body, findings: mistakes } = parseFile(source);
+  findings.push(...mistakes);
+  for (const block of body.blocks) {
+    const message = `a variable file holds no blocks, but "${block.type}" is one`;
+    const hint = `write ${block.type} = ..., with an equals sign`;
+    findings.push(errorAt(positionOf(block), { rule: "access/wrong-type", message, hint }));
+  }
+  return new Map(
+    [...body.attributes].flatMap(([name, at]) => readValue(name, at, () => at.expression, findings)),
+  );
+}
+
+function readJson(source: TextSource, findings: Finding[]): Variables {
+  const start = { source, start: 0 };
+  try {
+    const value = evaluate(parseJson(source), closedScope(createSession()));
+    const origin = originOf(value, start);
+    return new Map(
+      [...(isMapping(value) ? value.entries : [])].map(([name, item]) => [
+        name,
+        { object: toData(item), origin: (path) => origin([name, ...path]) },
+      ]),
+    );
+  } catch (error) {
+    findings.push(findingOf(error, start));
+    return new Map();
+  }
+}
+
+function readValue(
+  name: string,
+  at: Span,
+  parse: () => Expression,
+  findings: Finding[],
+): [string, Sourced<Value>][] {
+  try {
+    const value = evaluate(parse(), closedScope(createSession()));
+    const origin = originOf(value, at);
+    return [
+      [name, { object: toData(value), origin: (path) => (path.length ? origin(path) : positionOf(at)) }],
+    ];
+  } catch (error) {
+    findings.push(findingOf(error, at));
+    return [];
+  }
+}

@@ -1,0 +1,74 @@
+// Access files travel with the other objects, unexpanded, until the Namespaces around them are known.
+import type { Finding } from "../core/finding.ts";
+import type { Sourced } from "../core/origin.ts";
+import { within } from "../core/origin.ts";
+import type { Rendered } from "../core/rendered.ts";
+import { identityOf } from "../core/identity.ts";
+import { isMap, listAt, stringAt, valueAt } from "../core/value.ts";
+import { expandAccess } from "../domain/rbac/access/expand.ts";
+import type { AccessModel, ReadAccess } from "../domain/rbac/access/model.ts";
+import { isAccessObject } from "../domain/rbac/access/recognise.ts";
+import { checkReferences } from "../domain/rbac/access/references.ts";
+import { namespacesAmong } from "../domain/rbac/access/scopes.ts";
+
+/** Stands for a variable file among a source's objects. It passes for an `Access`, and is already read. */
+export interface ReadVariables extends Sourced {
+  readonly access: ReadAccess;
+}
+
+export interface ExpandedParts<T extends Rendered> {
+  readonly parts: readonly T[];
+  /** Of every access file found: its users, accounts and kubeconfig settings. */
+  readonly models: readonly AccessModel[];
+}
+
+/**
+ * Replaces each access file by its objects. A part is what is applied as a whole: a source of a run,
+ * or an entry of a generator. Names collide within a part; selectors see the Namespaces of all.
+ */
+export async function expandAccessIn<T extends Rendered>(parts: readonly T[]): Promise<ExpandedParts<T>> {
+  const namespaces = namespacesAmong(declaredBy(parts));
+  const expanded = new Map<T, T>();
+  const models: AccessModel[] = [];
+  for (const part of new Set(parts)) {
+    const files = part.objects.filter(({ object }) => isAccessObject(object));
+    if (files.length === 0) continue;
+    const beside = part.objects.filter(({ object }) => !isAccessObject(object));
+    const results = expandAccess(await Promise.all(files.map(read)), { beside, namespaces });
+    const made = new Map(files.map((file, index) => [file, results[index]?.objects]));
+    for (const { model } of results) models.push(model);
+    expanded.set(part, {
+      ...part,
+      objects: part.objects.flatMap((source) => made.get(source) ?? source),
+      findings: [...part.findings, ...results.flatMap(({ findings }) => findings)],
+    });
+  }
+  return { parts: parts.map((part) => expanded.get(part) ?? part), models };
+}
+
+/** Warns of the roles, accounts and users that the models bind, and that neither they nor the parts declare. */
+export function undeclaredNames(models: readonly AccessModel[], parts: readonly Rendered[]): Finding[] {
+  return checkReferences(models, declaredBy(parts));
+}
+
+async function read(file: Sourced | ReadVariables): Promise<ReadAccess> {
+  if ("access" in file) return file.access;
+  const { readAccess } = await import("../domain/rbac/access/kind.ts");
+  return readAccess(file);
+}
+
+function declaredBy(parts: readonly Rendered[]): Sourced[] {
+  return parts.flatMap(({ objects }) => objects.flatMap(withContents));
+}
+
+/** An object and, for a policy, the objects that it asks for. */
+function withContents(source: Sourced): Sourced[] {
+  if (identityOf(source.object).group !== "policy.open-cluster-management.io") return [source];
+  return ["policy-templates", "object-templates"].flatMap((key) =>
+    listAt(source.object, "spec", key).flatMap((template, index) => {
+      const object = valueAt(template, "objectDefinition");
+      if (!isMap(object) || stringAt(template, "complianceType")?.toLowerCase() === "mustnothave") return [];
+      return withContents({ object, origin: within(source.origin, "spec", key, index, "objectDefinition") });
+    }),
+  );
+}

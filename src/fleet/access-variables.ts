@@ -7,7 +7,7 @@ import { fileSource, type TextSource } from "../core/text-source.ts";
 import type { Value } from "../core/value.ts";
 import { MODULE_VARIABLES, readModuleVariables, STRING_VARIABLES } from "../domain/rbac/access/variables.ts";
 import { evaluate } from "../domain/terraform/evaluate/evaluate.ts";
-import { closedScope, createSession } from "../domain/terraform/evaluate/scope.ts";
+import { closedScope, createSession, type Scope } from "../domain/terraform/evaluate/scope.ts";
 import type { Expression } from "../domain/terraform/syntax/ast.ts";
 import { parseJson } from "../domain/terraform/syntax/json.ts";
 import { parseExpression, parseFile } from "../domain/terraform/syntax/parse.ts";
@@ -20,18 +20,24 @@ import type { RenderContext, VariableInput } from "./context.ts";
 
 type Variables = Map<string, Sourced<Value>>;
 
+/** One scope serves all the values, so that they share one limit on evaluation. */
+interface Reading {
+  readonly scope: Scope;
+  readonly findings: Finding[];
+}
+
 /** Reads a variable file of the RBAC module, for `expandAccessIn`. Throws a `FileError` if it is unreadable. */
 export function readAccessVariables(path: string, context: RenderContext): Rendered {
-  const findings: Finding[] = [];
-  const variables = readFile(path, context, findings);
+  const reading: Reading = { scope: closedScope(createSession()), findings: [] };
+  const variables = readFile(path, context, reading);
   const isForModule = MODULE_VARIABLES.some((name) => variables.has(name));
   // The flags serve every source of the run, so names of other modules are no mistake.
   for (const input of isForModule ? (context.options.variables ?? []) : []) {
-    for (const [name, value] of readInput(input, context, findings))
+    for (const [name, value] of readInput(input, context, reading))
       if (MODULE_VARIABLES.includes(name)) variables.set(name, value);
   }
   // With a variable missing, further messages would only mislead.
-  if (findings.length > 0) return rendered({ findings });
+  if (reading.findings.length > 0) return rendered({ findings: reading.findings });
 
   const start = startOf(context.files.display(path));
   const access = readModuleVariables({
@@ -43,13 +49,13 @@ export function readAccessVariables(path: string, context: RenderContext): Rende
   return rendered({ objects: [file] });
 }
 
-function readInput(input: VariableInput, context: RenderContext, findings: Finding[]): Variables {
+function readInput(input: VariableInput, context: RenderContext, reading: Reading): Variables {
   if ("file" in input) {
     const path = resolve(context.cwd, input.file);
     try {
-      return readFile(path, context, findings);
+      return readFile(path, context, reading);
     } catch (error) {
-      findings.push(errorAt(startOf(context.files.display(path)), fileProblem(error)));
+      reading.findings.push(errorAt(startOf(context.files.display(path)), fileProblem(error)));
       return new Map();
     }
   }
@@ -58,28 +64,28 @@ function readInput(input: VariableInput, context: RenderContext, findings: Findi
   const source = fileSource(`<--var ${name}>`, value);
   if (STRING_VARIABLES.includes(name))
     return new Map([[name, { object: value, origin: () => source.positionAt(0) }]]);
-  return new Map(readValue(name, { source, start: 0 }, () => parseExpression(source), findings));
+  return new Map(readValue(name, { source, start: 0 }, () => parseExpression(source), reading));
 }
 
-function readFile(path: string, { files }: RenderContext, findings: Finding[]): Variables {
+function readFile(path: string, { files }: RenderContext, reading: Reading): Variables {
   const source = files.read(path);
-  if (path.endsWith(".json")) return readJson(source, findings);
+  if (path.endsWith(".json")) return readJson(source, reading);
   const { body, findings: mistakes } = parseFile(source);
-  findings.push(...mistakes);
+  reading.findings.push(...mistakes);
   for (const block of body.blocks) {
     const message = `a variable file holds no blocks, but "${block.type}" is one`;
     const hint = `write ${block.type} = ..., with an equals sign`;
-    findings.push(errorAt(positionOf(block), { rule: "access/wrong-type", message, hint }));
+    reading.findings.push(errorAt(positionOf(block), { rule: "access/wrong-type", message, hint }));
   }
   return new Map(
-    [...body.attributes].flatMap(([name, at]) => readValue(name, at, () => at.expression, findings)),
+    [...body.attributes].flatMap(([name, at]) => readValue(name, at, () => at.expression, reading)),
   );
 }
 
-function readJson(source: TextSource, findings: Finding[]): Variables {
+function readJson(source: TextSource, reading: Reading): Variables {
   const start = { source, start: 0 };
   try {
-    const value = evaluate(parseJson(source), closedScope(createSession()));
+    const value = evaluate(parseJson(source), reading.scope);
     const origin = originOf(value, start);
     return new Map(
       [...(isMapping(value) ? value.entries : [])].map(([name, item]) => [
@@ -88,7 +94,7 @@ function readJson(source: TextSource, findings: Finding[]): Variables {
       ]),
     );
   } catch (error) {
-    findings.push(findingOf(error, start));
+    reading.findings.push(findingOf(error, start));
     return new Map();
   }
 }
@@ -97,16 +103,16 @@ function readValue(
   name: string,
   at: Span,
   parse: () => Expression,
-  findings: Finding[],
+  reading: Reading,
 ): [string, Sourced<Value>][] {
   try {
-    const value = evaluate(parse(), closedScope(createSession()));
+    const value = evaluate(parse(), reading.scope);
     const origin = originOf(value, at);
     return [
       [name, { object: toData(value), origin: (path) => (path.length ? origin(path) : positionOf(at)) }],
     ];
   } catch (error) {
-    findings.push(findingOf(error, at));
+    reading.findings.push(findingOf(error, at));
     return [];
   }
 }

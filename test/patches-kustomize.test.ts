@@ -159,6 +159,15 @@ describeWith(["kustomize"], "patching agrees with Kustomize", () => {
       [service([{ port: 80, protocol: "TCP" }])],
       [service([{ protocol: "TCP", name: "a" }])],
     ],
+    [
+      "quotes that come and go over three patches",
+      [configMap({}, { data: { a: 0, b: 0, c: 0, d: 0, e: 0, f: 0 } })],
+      [
+        { a: "", b: "a: b", c: "1", d: "{{ a }}", e: "[a]", f: '{"a": 1}' },
+        {},
+        { a: 1, b: 1, c: 1, d: 1, e: 1, f: 1 },
+      ].map((data) => configMap({}, { data })),
+    ],
     ["a deleted object", [configMap({})], [configMap({}, { $patch: "delete" })]],
     ["a patch after deletion", [configMap({})], [configMap({}, { $patch: "delete" }), configMap({}, change)]],
     ["deleted metadata", [configMap({ labels: { a: "b" } })], [configMap({ $patch: "delete" })]],

@@ -3,6 +3,8 @@ import { BOOLEANS, NULLS, parseNumber, parseTimestamp, WORD_BOOLEANS } from "../
 
 const BASE_60 = /^[-+]?\d[\d_]*(:[0-5]?\d)+(\.[\d_]*)?$/;
 const SYNTAX = /^([ #,[\]{}&*!|>'"%@`]|[-?]( |$)|---|\.\.\.)|:( |$)| #| $/;
+/** One line that YAML reads as a list or a map. A `{{ template }}` is neither, but a syntax error. */
+const COLLECTION = /^(?!.*\n)(- |\[.*\]$|\{(?!\{).*\}$|\w.*:( |$))/;
 const UNPRINTABLE = /[^ -~\u00a0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd]/;
 
 /**
@@ -48,7 +50,11 @@ function isPlainValue(value: Value | undefined): value is Scalar {
 
 /** A string that needs quotes to stay one gets them from the next patch that passes it by. */
 function lasting(map: ValueMap, styles: ReadonlyMap<string, boolean>): Map<string, boolean> {
-  return new Map([...styles].filter(([key, isQuoted]) => isQuoted || !looksTyped(map[key] as string)));
+  return new Map([...styles].filter(([key, isQuoted]) => isQuoted || !regainsQuotes(map[key] as string)));
+}
+
+function regainsQuotes(text: string): boolean {
+  return text !== "" && (looksTyped(text) || COLLECTION.test(text));
 }
 
 /** Whether Go writes a value in quotes or as a block. */

@@ -132,7 +132,7 @@ function displayPath(path: string, cwd: string): string {
   return sep === "/" ? shown : shown.replaceAll(sep, "/");
 }
 
-export function refuseOversized(display: (path: string) => string, path: string, size: number): void {
+function refuseOversized(display: (path: string) => string, path: string, size: number): void {
   if (size <= LIMITS.fileBytes) return;
   throw new FileError({
     rule: "source/limit",

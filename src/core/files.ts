@@ -22,6 +22,14 @@ export interface Files {
   display(path: string): string;
 }
 
+/** A file to be written. */
+export interface OutputFile {
+  readonly name: string;
+  readonly text: string;
+  /** Makes the file readable by its owner only. */
+  readonly isSecret: boolean;
+}
+
 /** A file that cannot be used. Whoever catches it knows the line that asked for the file. */
 export class FileError extends Error {
   readonly problem: Problem;

@@ -30,6 +30,11 @@ export function hasErrors(findings: readonly Finding[]): boolean {
   return findings.some(({ severity }) => severity === "error");
 }
 
+/** Whether findings stop a build. Under `strict`, warnings do too. */
+export function failsRun(findings: readonly Finding[], strict = false): boolean {
+  return findings.some(({ severity }) => severity === "error" || (strict && severity === "warning"));
+}
+
 /** Puts findings in reading order, without the repeats that come from a file being used many times. */
 export function tidyFindings(findings: readonly Finding[]): Finding[] {
   const distinct = new Map(

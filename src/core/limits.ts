@@ -27,6 +27,8 @@ export const LIMITS = {
   hclProductItems: 250_000,
   /** `templatefile` and `templatestring` within one another. */
   hclTemplateDepth: 64,
+  /** Folders that one kustomization reaches, each counted as often as it is included. */
+  includeCount: 100_000,
 } as const;
 
 export function inMebibytes(bytes: number): string {

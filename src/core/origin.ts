@@ -9,6 +9,7 @@ export interface Position {
 
 /**
  * Says where a field was written. For a field that was not, it gives the nearest parent that was.
+ * A number after the path of a string is an offset in that string, for text that is itself parsed.
  * Origins are functions so that positions cost nothing until there is a finding.
  */
 export type Origin = (path: Path) => Position;

@@ -2,7 +2,7 @@ import type * as z from "zod/mini";
 import { errorAt, type Finding } from "./finding.ts";
 import type { Origin } from "./origin.ts";
 import { closest } from "./suggest.ts";
-import { describeType, formatPath, valueAt, type Path, type Value } from "./value.ts";
+import { describeType, formatPath, sameValue, valueAt, type Path, type Value } from "./value.ts";
 
 /** One way in which a value departs from its schema. */
 export type Mismatch =
@@ -19,7 +19,7 @@ export type Mismatch =
       readonly allowed: readonly string[];
       readonly found: Value | undefined;
     }
-  | { readonly kind: "other"; readonly path: Path; readonly message: string };
+  | { readonly kind: "other"; readonly path: Path; readonly message: string; readonly isEmpty: boolean };
 
 /** Every mismatch between a value and a zod schema. Callers go on with their input, not with zod's copy. */
 export function findMismatches(schema: z.ZodMiniType, value: Value): Mismatch[] {
@@ -34,22 +34,28 @@ export function findMismatches(schema: z.ZodMiniType, value: Value): Mismatch[] 
     if (issue.code === "invalid_type") return [{ kind: "wrong-type", path, expected: issue.expected, found }];
     if (issue.code === "invalid_value")
       return [{ kind: "wrong-value", path, allowed: issue.values.map(String), found }];
-    return [{ kind: "other", path, message: issue.message }];
+    return [{ kind: "other", path, message: issue.message, isEmpty: found === "" || sameValue(found, []) }];
   });
 }
 
 /** The parts of zod's definitions that lead from a schema to its children. */
 interface Definition {
+  readonly type: string;
   readonly innerType?: z.ZodMiniType;
   readonly element?: z.ZodMiniType;
   readonly valueType?: z.ZodMiniType;
   readonly shape?: Readonly<Record<string, z.ZodMiniType>>;
 }
 
+/** What a schema describes, looking through `optional` and `nullable`. */
+export function definitionOf(schema: z.ZodMiniType): Definition {
+  const definition = schema.def as Definition;
+  return definition.innerType ? definitionOf(definition.innerType) : definition;
+}
+
 function fieldsAt(schema: z.ZodMiniType | undefined, path: Path): string[] {
   if (!schema) return [];
-  const { innerType, element, valueType, shape = {} } = schema.def as Definition;
-  if (innerType) return fieldsAt(innerType, path);
+  const { element, valueType, shape = {} } = definitionOf(schema);
   const [step, ...rest] = path;
   return step === undefined ? Object.keys(shape) : fieldsAt(element ?? valueType ?? shape[step], rest);
 }
@@ -69,7 +75,8 @@ export function mismatchFinding(mismatch: Mismatch, origin: Origin, area: string
 }
 
 function explain(mismatch: Mismatch, field: string): [message: string, hint: string] {
-  if (mismatch.kind === "other") return [`${field} is not valid`, mismatch.message];
+  if (mismatch.kind === "other")
+    return [`${field} is ${mismatch.isEmpty ? "empty" : "not valid"}`, mismatch.message];
   if (mismatch.kind === "unknown-field") {
     return [
       `unknown field ${field}`,

@@ -1,4 +1,4 @@
-import type { Position } from "./origin.ts";
+import type { Origin, Position } from "./origin.ts";
 
 /**
  * Text that knows where each character was written. For a file that is plain counting; text built
@@ -21,6 +21,11 @@ export function fileSource(file: string, text: string): TextSource {
       return { file, line: index + 1, column: inside - (lineStarts[index] ?? 0) + 1 };
     },
   };
+}
+
+/** Text held in a field, such as an inline patch. `origin` is that of the field. */
+export function embeddedSource(text: string, origin: Origin): TextSource {
+  return { text, positionAt: (offset) => origin([offset]) };
 }
 
 function findLineStarts(text: string): number[] {

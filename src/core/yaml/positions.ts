@@ -37,6 +37,8 @@ export function indexOffsets(text: string, dialect: Dialect): OffsetFinder {
     let offset = top.children[document]?.start ?? 0;
     let value = documents[document];
     for (const step of path) {
+      if (typeof value === "string" && typeof step === "number")
+        return offsetInBlock(text, offset, value, step);
       value = holderOf(value, step);
       const found = containers.get(value)?.get(step);
       if (found === undefined) break;
@@ -44,6 +46,22 @@ export function indexOffsets(text: string, dialect: Dialect): OffsetFinder {
     }
     return offset;
   };
+}
+
+/** Finds a character of a `|` block, whose lines are the file's. Other strings are placed at their start. */
+function offsetInBlock(text: string, start: number, block: string, index: number): number {
+  let end = text.indexOf("\n", start);
+  if (end < 0 || !/(^|\s)\|[-+\d]*\s*(#.*)?\r?$/.test(text.slice(start, end))) return start;
+  const inside = Math.min(index, block.length - 1);
+  const lines = block.slice(0, inside).split("\n").length;
+  for (let line = 0; line < lines; line++) end = lineEnd(text, end + 1);
+  // Counting from the line's end steps over the indentation, whatever it is.
+  return end - Number(text[end - 1] === "\r") - (lineEnd(block, inside) - inside);
+}
+
+function lineEnd(text: string, from: number): number {
+  const end = text.indexOf("\n", from);
+  return end < 0 ? text.length : end;
 }
 
 /** The map that supplies a key. In the kubectl dialect that may be one which `<<` has yet to merge in. */

@@ -1,0 +1,116 @@
+import { identityOf } from "../../core/identity.ts";
+import type { Sourced } from "../../core/origin.ts";
+import { withField, type ValueMap } from "../../core/value.ts";
+import { POLICY_GROUP } from "./api.ts";
+import { roleOf, withEnforcementAction, type Role } from "./classify.ts";
+import {
+  configurationPolicy,
+  objectTemplate,
+  rawConfigurationPolicy,
+  type Heading,
+} from "./configuration-policy.ts";
+import type { Contents } from "./entries.ts";
+import { expand } from "./expanders.ts";
+import type { Level, PlannedEntry, PlannedPolicy } from "./plan.ts";
+import type { Report } from "./report.ts";
+import type { TemplateSettings } from "./settings.ts";
+
+/** One item of a Policy's `policy-templates`. */
+export interface Template {
+  readonly definition: Sourced;
+  readonly level: Level;
+  readonly ignorePending: boolean;
+  readonly extraDependencies: readonly ValueMap[];
+}
+
+interface Item {
+  readonly source: Sourced;
+  readonly role: Role;
+  readonly entry: PlannedEntry;
+}
+
+type Namer = (entry: PlannedEntry | undefined, level: Level, settings: TemplateSettings) => Heading;
+
+/** Templates that stand alone come as they were read, then the consolidated one, then the expanders'. */
+export function policyTemplates(policy: PlannedPolicy, contents: Contents, report: Report): Template[] {
+  const { settings } = policy;
+  const items = classifiedItems(policy, contents, report);
+  const isShared = ({ role }: Item): boolean => role === "object" && settings.consolidateManifests;
+  const heading = namer(policy);
+  const templates = items.filter((item) => !isShared(item)).map((item) => ownTemplate(item, policy, heading));
+
+  const shared = items.filter(isShared);
+  if (shared.length > 0) {
+    const named = shared.find(({ entry }) => entry.written.name)?.entry;
+    const objects = shared.map(({ source, entry }) => objectTemplate(source, entry));
+    const definition = configurationPolicy(heading(named, policy, settings.template), objects);
+    templates.push(template(definition, policy, settings.template));
+  }
+  for (const entry of policy.entries) {
+    for (const definition of expand(contents.objects.get(entry) ?? [], settings)) {
+      templates.push(template(definition, entry, entry.settings));
+    }
+  }
+  return settings.orderManifests ? chained(templates) : templates;
+}
+
+function classifiedItems(policy: PlannedPolicy, contents: Contents, report: Report): Item[] {
+  const items: Item[] = [];
+  for (const entry of policy.entries) {
+    for (const loaded of contents.objects.get(entry) ?? []) {
+      const source = withEnforcementAction(loaded, entry.settings.gatekeeperEnforcementAction, report);
+      const role = roleOf(source, policy.settings.informGatekeeperPolicies, report);
+      if (role) items.push({ source, role, entry });
+    }
+  }
+  return items;
+}
+
+/** Names ConfigurationPolicies after their entry or policy, and numbers the repeats from 2. */
+function namer(policy: PlannedPolicy): Namer {
+  const uses = new Map<string, number>();
+  return (entry, level, settings) => {
+    const base = entry?.written.name || policy.name;
+    const count = (uses.get(base) ?? 0) + 1;
+    uses.set(base, count);
+    const name = count === 1 ? base : `${base}${count}`;
+    return { name, annotations: policy.settings.configurationPolicyAnnotations, level, settings };
+  };
+}
+
+function ownTemplate({ source, role, entry }: Item, policy: PlannedPolicy, heading: Namer): Template {
+  if (role === "gatekeeper") {
+    const path = ["metadata", "annotations", `${POLICY_GROUP}/severity`];
+    const object = withField(source.object, path, policy.settings.template.severity);
+    return { definition: { ...source, object }, level: entry, ignorePending: false, extraDependencies: [] };
+  }
+  if (role === "policy") {
+    // The hub puts a template into each cluster's namespace.
+    const object = withField(source.object, ["metadata", "namespace"], undefined);
+    return template({ ...source, object }, entry, entry.settings);
+  }
+  const own = heading(entry, entry, entry.settings);
+  const definition =
+    role === "raw"
+      ? rawConfigurationPolicy(own, source)
+      : configurationPolicy(own, [objectTemplate(source, entry)]);
+  return template(definition, entry, entry.settings);
+}
+
+function template(
+  definition: Sourced,
+  level: Level,
+  { ignorePending, extraDependencies }: TemplateSettings,
+): Template {
+  return { definition, level, ignorePending, extraDependencies };
+}
+
+/** Makes each template wait for the one before it. */
+function chained(templates: readonly Template[]): Template[] {
+  return templates.map((current, index) => {
+    const previous = templates[index - 1];
+    if (!previous) return current;
+    const { apiVersion, kind, name } = identityOf(previous.definition.object);
+    return { ...current, extraDependencies: [{ apiVersion, kind, name, compliance: "Compliant" }] };
+  });
+}

@@ -28,4 +28,11 @@ export interface RenderContext {
   /** Read for `TF_VAR_*`, and passed on to Kustomize. */
   readonly env: Readonly<Record<string, string | undefined>>;
   readonly options: RenderOptions;
+  /** Set when running as `PolicyGenerator`, which may reach whatever upstream's generator may. */
+  readonly plugin?: {
+    /** Not confined to the repository. Only for YAML and Kustomize, which upstream reads too. */
+    readonly files: Files;
+    /** Whether a kustomization may name files outside its own folder. */
+    readonly unrestricted: boolean;
+  };
 }

@@ -1,0 +1,32 @@
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+const pending = new Set<() => void>();
+
+/**
+ * Runs a clean-up if the process ends before the returned function is called. Signals are caught only
+ * while one is pending, so that Ctrl-C otherwise stops even a busy process at once.
+ */
+export function onEarlyExit(cleanUp: () => void): () => void {
+  if (pending.size === 0) listen("on");
+  pending.add(cleanUp);
+  return () => {
+    if (pending.delete(cleanUp) && pending.size === 0) listen("off");
+  };
+}
+
+function listen(action: "on" | "off"): void {
+  process[action]("exit", runPending);
+  for (const signal of SIGNALS) process[action](signal, onSignal);
+}
+
+function runPending(): void {
+  for (const cleanUp of [...pending].toReversed()) cleanUp();
+  pending.clear();
+  listen("off");
+}
+
+function onSignal(signal: NodeJS.Signals): void {
+  // A program with a handler of its own decides for itself whether to exit.
+  if (process.listenerCount(signal) > 1) return;
+  runPending();
+  process.kill(process.pid, signal);
+}

@@ -1,0 +1,57 @@
+import { lstatSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { OutputFile } from "../core/files.ts";
+
+/** Lists the files that are ours to replace and remove. It has no extension, so that GitOps tools pass over it. */
+export const OUTPUT_INDEX = ".fleetward-output";
+const HEADER = "fleetward output, format 1";
+
+/** Writes files into a folder that may hold others, which are never touched. */
+export function writeOutputFolder(
+  folder: string,
+  files: readonly OutputFile[],
+  { prune }: { prune: boolean },
+): { removed: number } {
+  mkdirSync(folder, { recursive: true });
+  const earlier = readIndex(folder);
+  const names = new Set(files.map(({ name }) => name));
+  const foreign = [...names].find((name) => !earlier.has(name) && exists(join(folder, name)));
+  if (foreign)
+    throw new Error(
+      `${join(folder, foreign)} was not written by fleetward; move it, or choose another folder`,
+    );
+
+  // Everything is written aside first, so that a full disk leaves the folder as it was.
+  const aside = mkdtempSync(join(folder, ".fleetward-"));
+  const publishIndex = (listed: Iterable<string>): void => {
+    writeFileSync(join(aside, OUTPUT_INDEX), `${[HEADER, ...[...listed].toSorted()].join("\n")}\n`);
+    renameSync(join(aside, OUTPUT_INDEX), join(folder, OUTPUT_INDEX));
+  };
+  try {
+    for (const { name, text, isSecret } of files)
+      writeFileSync(join(aside, name), text, { mode: isSecret ? 0o600 : 0o666 });
+    // Claiming old and new alike lets a rerun finish the job if this one is killed.
+    publishIndex(new Set([...earlier, ...names]));
+    for (const name of names) renameSync(join(aside, name), join(folder, name));
+    if (!prune) return { removed: 0 };
+    const stale = [...earlier].filter((name) => !names.has(name));
+    for (const name of stale) rmSync(join(folder, name), { force: true });
+    publishIndex(names);
+    return { removed: stale.length };
+  } finally {
+    rmSync(aside, { recursive: true, force: true });
+  }
+}
+
+function readIndex(folder: string): Set<string> {
+  const path = join(folder, OUTPUT_INDEX);
+  if (!exists(path)) return new Set();
+  const [header, ...names] = readFileSync(path, "utf8").trim().split(/\r?\n/);
+  if (header === HEADER && names.every((name) => /^[a-z0-9-][\w.-]*\.(yaml|json)$/.test(name)))
+    return new Set(names);
+  throw new Error(`${path} is damaged, or from a newer fleetward; empty the folder, or choose another`);
+}
+
+function exists(path: string): boolean {
+  return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
+}

@@ -1,0 +1,23 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { onEarlyExit } from "./early-exit.ts";
+
+/** Runs an action on a private temporary folder that holds the given files, by relative path. */
+export async function withScratchFolder<T>(
+  files: ReadonlyMap<string, string | Uint8Array>,
+  action: (folder: string) => Promise<T>,
+): Promise<T> {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), "fleetward-")));
+  const remove = (): void => rmSync(folder, { recursive: true, force: true });
+  const release = onEarlyExit(remove);
+  try {
+    for (const parent of new Set([...files.keys()].map(dirname)))
+      mkdirSync(join(folder, parent), { recursive: true });
+    for (const [path, content] of files) writeFileSync(join(folder, path), content);
+    return await action(folder);
+  } finally {
+    remove();
+    release();
+  }
+}

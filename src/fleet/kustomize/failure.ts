@@ -1,0 +1,43 @@
+import type { Files } from "../../core/files.ts";
+import { errorAt, type Finding } from "../../core/finding.ts";
+import type { Stage, Staged } from "./stage.ts";
+
+const LONGEST_MESSAGE = 600;
+
+/** Words Kustomize's error in terms of the user's files, at the last of them that it names. */
+export function failureFinding(stderr: string, stage: Stage, files: Files): Finding {
+  // Every copy, file or folder, has a number of its own in its name.
+  const byNumber = new Map([...stage.staged].map(([path, staged]) => [path.match(/@\d+/g)?.at(-1), staged]));
+  let blamed = stage.staged.get(stage.root) as Staged;
+  const lines = stderr.split("\n").filter((line) => line !== "" && !line.startsWith("# Warning"));
+  const first = lines.find((line) => /^error: /i.test(line)) ?? lines[0] ?? "it stopped without a message";
+  const renamed = first.replaceAll(
+    /(?:\.\.\/)*(?:@\d+\/[^/'"]+\/)?(@\d+)(?:\.yaml|\/[^/'":]+)/g,
+    (copy, number: string) => {
+      const staged = byNumber.get(number);
+      blamed = staged ?? blamed;
+      return staged ? files.display(staged.path) : copy;
+    },
+  );
+  return errorAt(blamed.origin([]), {
+    rule: "kustomize/failed",
+    message: `Kustomize failed: ${withoutData(innermostCause(renamed)).slice(0, LONGEST_MESSAGE)}`,
+    hint: "correct what it names; `kustomize build` on this folder shows the whole message",
+  });
+}
+
+/** Kustomize wraps its error once for every folder on the way down. */
+function innermostCause(message: string): string {
+  const parts = message
+    .replace(/^error: /i, "")
+    .split(/recursed (?:accumulation of|merging from) path '[^']*': /);
+  return (parts.at(-1) ?? "").replace(/^(accumulating (resources|components): )+/, "");
+}
+
+/** Kustomize quotes whole objects, patches and literals, any of which may hold a secret. */
+function withoutData(message: string): string {
+  return message.replace(
+    /(literal sources?|patch[=:]|map\[|\{|`|line contains|env source|invalid utf8).*/is,
+    (_, lead: string) => (/^[a-z ]+$/i.test(lead) ? `${lead} …` : "…"),
+  );
+}

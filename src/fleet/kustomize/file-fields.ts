@@ -1,0 +1,70 @@
+import { within, type Sourced } from "../../core/origin.ts";
+import { isList, isMap, setKey, type Value, type ValueMap } from "../../core/value.ts";
+import { foldCase } from "./kustomization.ts";
+
+/** How a field names a file: as a patch, as `[KEY=]PATH`, as a folder of Helm charts, or plainly. */
+export type FileUse = "patch" | "data" | "charts" | "plain";
+
+/** Field names in lower case, down to the use of the strings found there. Lists are looked through. */
+export interface FileFields {
+  readonly [field: string]: FileUse | FileFields;
+}
+
+const DATA_SOURCES: FileFields = { files: "data", envs: "plain", env: "plain" };
+const CHART: FileFields = { valuesfile: "plain", additionalvaluesfiles: "plain" };
+
+/** Every field of a kustomization that Kustomize loads a file for, apart from the lists of includes. */
+export const KUSTOMIZATION_FILES: FileFields = {
+  crds: "plain",
+  configurations: "plain",
+  openapi: { path: "plain" },
+  patches: { path: "patch" },
+  patchesjson6902: { path: "patch" },
+  patchesstrategicmerge: "patch",
+  replacements: { path: "plain" },
+  configmapgenerator: DATA_SOURCES,
+  secretgenerator: DATA_SOURCES,
+  helmglobals: { charthome: "charts" },
+  helmcharts: CHART,
+  helmchartinflationgenerator: { values: "plain", charthome: "charts" },
+};
+
+/** The same for the configs of the built-in plugins. */
+export const PLUGIN_FILES: FileFields = {
+  ...DATA_SOURCES,
+  ...CHART,
+  path: "patch",
+  paths: "patch",
+  replacements: { path: "plain" },
+  targetfilepath: "plain",
+  charthome: "charts",
+};
+
+/** Gives a file's new name, or undefined to drop the list item that names it. */
+export type Rename = (entry: Sourced<string>, use: FileUse) => string | undefined;
+
+export function renameFiles(source: Sourced, fields: FileFields, rename: Rename): ValueMap | undefined {
+  return visit(source, fields, rename) as ValueMap | undefined;
+}
+
+function visit(
+  { object, origin }: Sourced<Value>,
+  fields: FileUse | FileFields,
+  rename: Rename,
+): Value | undefined {
+  if (isList(object)) {
+    const items = object.map((item, i) => visit({ object: item, origin: within(origin, i) }, fields, rename));
+    return items.filter((item) => item !== undefined);
+  }
+  if (typeof fields === "string")
+    return typeof object === "string" && object ? rename({ object, origin }, fields) : object;
+  if (!isMap(object)) return object;
+  const result: Record<string, Value> = {};
+  for (const [key, value] of Object.entries(object)) {
+    const inner = Object.hasOwn(fields, foldCase(key)) ? fields[foldCase(key)] : undefined;
+    const renamed = inner ? visit({ object: value, origin: within(origin, key) }, inner, rename) : value;
+    if (renamed === undefined) return undefined;
+    setKey(result, key, renamed);
+  }
+  return result;
+}

@@ -1,0 +1,76 @@
+import { warningAt, type Finding } from "../core/finding.ts";
+import { unpackLists } from "../core/lists.ts";
+import { missingFields } from "../core/object-checks.ts";
+import type { Sourced } from "../core/origin.ts";
+import type { Rendered } from "../core/rendered.ts";
+import type { TextSource } from "../core/text-source.ts";
+import {
+  childOf,
+  describeType,
+  formatPath,
+  isList,
+  isMap,
+  stringAt,
+  type Path,
+  type Value,
+} from "../core/value.ts";
+import { readObjects } from "../core/yaml/read.ts";
+
+/** Text on which kubectl and Kustomize may disagree, besides duplicate keys: word booleans, dates and merges. */
+const DISPUTED = /(?<![\w"'./-])(?:y|n|yes|no|on|off)[ \t]*(?:[,:\]}#\r\n]|$)|\d{4}-\d\d?-\d|<</i;
+
+/** Reads a file that is applied as it stands, and so as kubectl does, warning where Kustomize would differ. */
+export function readPlainYaml(source: TextSource): Rendered {
+  const strict = readObjects(source, "kustomize");
+  if (strict.findings.length === 0 && !DISPUTED.test(source.text)) return strict;
+  const read = readObjects(source, "kubectl");
+  if (read.findings.length > 0) return read;
+  const duplicates = strict.findings.map((finding) =>
+    warningAt(finding, {
+      ...finding,
+      message: `${finding.message}; kubectl takes the last, and Kustomize refuses the file`,
+    }),
+  );
+  const differences = strict.objects.flatMap((other, i) => disagreements(read.objects[i]?.object, other, []));
+  return { ...read, findings: [...duplicates, ...differences] };
+}
+
+function disagreements(kubectl: Value | undefined, kustomize: Sourced<Value>, path: Path): Finding[] {
+  const { object, origin } = kustomize;
+  if (isList(object) || isMap(object)) {
+    const steps = isList(object) ? [...object.keys()] : Object.keys(object);
+    return steps.flatMap((step) =>
+      disagreements(childOf(kubectl, step), { object: childOf(object, step) ?? null, origin }, [
+        ...path,
+        step,
+      ]),
+    );
+  }
+  // A timestamp respelt is still the same time.
+  if (Object.is(kubectl, object) || (typeof kubectl === "string" && /^\d{4}-.*T/.test(kubectl))) return [];
+  const how =
+    typeof kubectl === typeof object || kubectl === undefined
+      ? "differently from Kustomize"
+      : `as ${describeType(kubectl)}, and Kustomize as ${describeType(object)}`;
+  return [
+    warningAt(origin(path), {
+      rule: "yaml/dialects-differ",
+      message: `kubectl reads ${formatPath(path)} ${how}`,
+      hint: "quote text, write booleans as true or false, and put `<<` first in its map",
+    }),
+  ];
+}
+
+/** Unpacks Lists, and reports documents that are not Kubernetes objects. */
+export function asManifests(documents: readonly Sourced[]): Rendered {
+  const objects: Sourced[] = [];
+  const findings: Finding[] = [];
+  for (const source of unpackLists(documents)) {
+    const named = stringAt(source.object, "metadata", "generateName") ? [] : [["metadata", "name"]];
+    const missing = missingFields(source, [["apiVersion"], ["kind"], ...named]);
+    if (missing.length === 0) objects.push(source);
+    // One message is enough for a document that is something else altogether.
+    else findings.push(...missing.slice(0, 1));
+  }
+  return { objects, findings, unknowns: [] };
+}

@@ -1,0 +1,85 @@
+import { resolve } from "node:path";
+import { Option, type Command } from "commander";
+import { failsRun } from "../core/finding.ts";
+import { writeJson } from "../core/json.ts";
+import type { Rendered } from "../core/rendered.ts";
+import { writeYamlDocuments } from "../core/yaml/write.ts";
+import { KUSTOMIZE_NOT_INSTALLED } from "../fleet/kustomize/kustomization.ts";
+import { renderSources } from "../fleet/sources.ts";
+import { formatFinding } from "../report/findings-text.ts";
+import { examples } from "./command.ts";
+import { addSourceFlags, sourceRequest } from "./source-flags.ts";
+import type { ExitCode, Terminal } from "./terminal.ts";
+
+interface Flags {
+  readonly output: "yaml" | "json";
+  readonly out?: string;
+  readonly allowPartial?: boolean;
+  readonly strict?: boolean;
+}
+
+export function define(command: Command): void {
+  command
+    .description(
+      "Prints the Kubernetes objects that the sources give. Prints none if any part fails or is unknown.",
+    )
+    .argument("[PATH...]", "files or folders, or - for standard input (default: .)")
+    .addOption(new Option("-o, --output <FORMAT>", "the format").choices(["yaml", "json"]).default("yaml"))
+    .option("--out <DIR>", "write a file for each object, and remove those of earlier runs that are gone")
+    .option("--allow-partial", "print what is known, and name the rest on standard error")
+    .option("--strict", "fail on warnings too");
+  addSourceFlags(command).addHelpText(
+    "after",
+    examples(
+      ["Print a kustomization, with its policies generated", "fleetward build examples/fleet/policies"],
+      [
+        "Write plain files for a GitOps tool to sync",
+        "fleetward build examples/fleet/policies --out rendered",
+      ],
+    ),
+  );
+}
+
+export async function run(command: Command, terminal: Terminal): Promise<ExitCode> {
+  const flags = command.opts<Flags>();
+  const result = await renderSources(await sourceRequest(command.args, command, terminal));
+  report(result, terminal);
+  const failed = failsRun(result.findings, flags.strict);
+  const isPartial = failed || result.unknowns.length > 0;
+  if (isPartial && !flags.allowPartial) {
+    if (!failed)
+      terminal.err("Nothing was built, since parts are unknown. --allow-partial builds the rest.\n");
+    return result.unknowns.some(({ rule }) => rule === KUSTOMIZE_NOT_INSTALLED) ? 2 : 1;
+  }
+  if (flags.out !== undefined)
+    return (await writeFolder(result, { ...flags, isPartial }, terminal)) && !failed ? 0 : 1;
+  const objects = result.objects.map(({ object }) => object);
+  terminal.out(flags.output === "json" ? `${writeJson(objects)}\n` : writeYamlDocuments(objects));
+  return failed ? 1 : 0;
+}
+
+function report({ findings, unknowns }: Pick<Rendered, "findings" | "unknowns">, terminal: Terminal): void {
+  for (const finding of findings) terminal.err(formatFinding(finding, terminal.hasColor("stderr")));
+  for (const unknown of unknowns)
+    terminal.err(formatFinding(unknown, terminal.hasColor("stderr"), "unknown"));
+}
+
+async function writeFolder(
+  { objects }: Rendered,
+  flags: Flags & { isPartial: boolean },
+  terminal: Terminal,
+): Promise<boolean> {
+  const { objectFiles } = await import("../report/object-files.ts");
+  const { writeOutputFolder } = await import("../adapters/output-folder.ts");
+  const { files, findings } = objectFiles(objects, flags.output);
+  report({ findings, unknowns: [] }, terminal);
+  if (findings.length > 0) return false;
+  // After a partial build, a missing object may only be an unknown one.
+  const { removed } = writeOutputFolder(resolve(terminal.cwd, flags.out ?? ""), files, {
+    prune: !flags.isPartial,
+  });
+  terminal.err(
+    `Wrote ${files.length} files to ${flags.out}${removed > 0 ? `, and removed ${removed}` : ""}.\n`,
+  );
+  return true;
+}

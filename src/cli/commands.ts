@@ -1,0 +1,12 @@
+import type { CommandModule } from "./command.ts";
+
+interface Listing {
+  readonly summary: string;
+  /** Only the command that is run gets loaded. */
+  readonly load: () => Promise<CommandModule>;
+}
+
+export const COMMANDS: Readonly<Record<string, Listing>> = {
+  build: { summary: "print the plain manifests that the sources give", load: () => import("./build.ts") },
+  plugin: { summary: "put PolicyGenerator where Kustomize looks for it", load: () => import("./plugin.ts") },
+};

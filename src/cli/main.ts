@@ -1,0 +1,34 @@
+import { Command, CommanderError } from "commander";
+import { VERSION } from "../core/version.ts";
+import { printable } from "../report/terminal-text.ts";
+import { COMMANDS } from "./commands.ts";
+import type { ExitCode, Terminal } from "./terminal.ts";
+
+export async function main(args: readonly string[], terminal: Terminal): Promise<ExitCode> {
+  let code: ExitCode = 0;
+  const program = new Command("fleetward")
+    .description("Builds and reviews the security baseline of a fleet of Kubernetes clusters.")
+    .version(VERSION)
+    .exitOverride()
+    .configureOutput({ writeOut: (text) => terminal.out(text), writeErr: (text) => terminal.err(text) })
+    .showHelpAfterError("(add --help for usage)");
+  const wanted = args[0] === "help" ? args[1] : args[0];
+  for (const [name, { summary, load }] of Object.entries(COMMANDS)) {
+    const command = program.command(name).summary(summary);
+    if (name !== wanted) continue;
+    const module = await load();
+    module.define(command);
+    command.action(async () => {
+      code = await module.run(command, terminal);
+    });
+  }
+  try {
+    await program.parseAsync(args, { from: "user" });
+    return code;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+    const { message, stack } = error as Error;
+    terminal.err(terminal.env.FLEETWARD_DEBUG ? `${stack}\n` : `error: ${printable(message)}\n`);
+    return 2;
+  }
+}

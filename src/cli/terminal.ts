@@ -1,0 +1,51 @@
+import { LIMITS, inMebibytes } from "../core/limits.ts";
+
+/** 0: fine. 1: errors found, denied, noncompliant or invalid input. 2: could not run. */
+export type ExitCode = 0 | 1 | 2;
+
+/** A command's surroundings. Data goes to `out`; progress, warnings and errors go to `err`. */
+export interface Terminal {
+  readonly cwd: string;
+  readonly env: Readonly<Record<string, string | undefined>>;
+  out(text: string): void;
+  err(text: string): void;
+  /** Whether a person is at the other end of a stream. */
+  isInteractive(stream: "stdin" | "stdout" | "stderr"): boolean;
+  hasColor(stream: "stdout" | "stderr"): boolean;
+  readStdin(): Promise<Uint8Array>;
+}
+
+/** Touches each stream only when asked, since setting one up takes a noticeable part of a short run. */
+export function processTerminal(): Terminal {
+  const writer = (name: "stdout" | "stderr") => (text: string) => {
+    if (text === "") return;
+    if (process[name].listenerCount("error") === 0) process[name].on("error", ignoreClosedPipe);
+    process[name].write(text);
+  };
+  return {
+    cwd: process.cwd(),
+    env: process.env,
+    out: writer("stdout"),
+    err: writer("stderr"),
+    isInteractive: (stream) => process[stream].isTTY,
+    hasColor: (stream) => process[stream].isTTY && !process.env.NO_COLOR && process.env.TERM !== "dumb",
+    readStdin,
+  };
+}
+
+/** `fleetward build | head` is no failure. */
+function ignoreClosedPipe(error: NodeJS.ErrnoException): void {
+  if (error.code !== "EPIPE") throw error;
+}
+
+async function readStdin(): Promise<Uint8Array> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
+    size += chunk.length;
+    if (size > LIMITS.fileBytes)
+      throw new Error(`standard input is larger than the limit of ${inMebibytes(LIMITS.fileBytes)}`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}

@@ -1,0 +1,49 @@
+import { hasErrors, type Finding } from "./core/finding.ts";
+import { formatPosition } from "./core/origin.ts";
+import type { ValueMap } from "./core/value.ts";
+import type { RenderOptions } from "./fleet/context.ts";
+import { renderSources } from "./fleet/sources.ts";
+
+export type { Finding };
+
+/** A Kubernetes object. An integer too large for a `number` is a `bigint`. */
+export type KubernetesObject = ValueMap;
+
+export interface SourceOptions extends RenderOptions {
+  /** Files and folders, as on the command line. The default is `.`. */
+  readonly paths?: readonly string[];
+  /** What paths are relative to. The default is the working directory. */
+  readonly cwd?: string;
+}
+
+export interface BuildOptions extends SourceOptions {
+  /** Return what is known even if other parts cannot be evaluated offline. Errors still reject. */
+  readonly allowPartial?: boolean;
+  /** Called for each warning, and for each part that `allowPartial` leaves out. */
+  readonly onWarning?: (finding: Finding) => void;
+}
+
+/** The sources have mistakes, or parts that cannot be evaluated. */
+export class SourceError extends Error {
+  override readonly name = "SourceError";
+  readonly findings: readonly Finding[];
+
+  constructor(findings: readonly Finding[]) {
+    super(findings.map((finding) => `${formatPosition(finding)}: ${finding.message}`).join("\n"));
+    this.findings = findings;
+  }
+}
+
+/** The objects that `fleetward build -o json` prints. Rejects with a `SourceError` where that exits 1. */
+export async function build(options: BuildOptions = {}): Promise<KubernetesObject[]> {
+  const { objects, findings, unknowns } = await renderSources({
+    ...options,
+    cwd: options.cwd ?? process.cwd(),
+    env: process.env,
+  });
+  const all = [...findings, ...unknowns];
+  if (hasErrors(findings) || (unknowns.length > 0 && !options.allowPartial)) throw new SourceError(all);
+  for (const finding of all) options.onWarning?.(finding);
+  // Inside, objects share their parts; a caller may want to change one.
+  return objects.map(({ object }) => structuredClone(object));
+}

@@ -1,0 +1,37 @@
+# yaml-language-server: $schema=../../../schemas/policy-generator.json
+apiVersion: policy.open-cluster-management.io/v1
+kind: PolicyGenerator
+metadata:
+  name: baseline
+placementBindingDefaults:
+  name: baseline
+policyDefaults:
+  namespace: policies
+  remediationAction: enforce
+  pruneObjectBehavior: DeleteIfCreated
+  severity: medium
+  categories: [AC Access Control]
+  controls: [AC-6 Least Privilege]
+  placement:
+    name: workload-clusters
+    labelSelector:
+      matchExpressions:
+        - {key: env, operator: In, values: [staging, prod]}
+policies:
+  - name: web-namespace
+    categories: [SC System and Communications Protection]
+    controls: [SC-7 Boundary Protection]
+    manifests:
+      - path: manifests/web-namespace.yaml
+      - path: manifests/default-deny.yaml
+        patches:
+          - metadata:
+              namespace: web
+
+  - name: support-access
+    placement:
+      name: staging-clusters
+      labelSelector:
+        env: staging
+    manifests:
+      - path: manifests/support.yaml

@@ -1,0 +1,4 @@
+resources:
+  - hub.yaml
+generators:
+  - generator.yaml

@@ -1,0 +1,26 @@
+import type { Origin, Sourced } from "./origin.ts";
+
+/** An object as one destination is sent it: directly, or unwrapped from a policy. */
+export interface Placed extends Sourced {
+  /**
+   * Only `applied` objects grant anything: those sent directly or by an `enforce` policy. An
+   * `inform` policy only expects its objects, and `mustnothave` forbids them.
+   */
+  readonly intent: "applied" | "expected" | "forbidden";
+  /** The path of the root that it comes from. */
+  readonly root: string;
+  readonly via?: Carrier;
+}
+
+/** The policy that carries an object, with its settings after every override. */
+export interface Carrier {
+  /** `NAMESPACE/NAME` of the Policy, or the name of a bare ConfigurationPolicy. */
+  readonly policy: string;
+  readonly template: string;
+  /** Under `musthave` the object is a fragment: it need not be complete, and adds to what is there. */
+  readonly complianceType: "musthave" | "mustonlyhave" | "mustnothave";
+  readonly remediationAction: "inform" | "enforce";
+  readonly pruneObjectBehavior: "None" | "DeleteIfCreated" | "DeleteAll";
+  /** The origin of the ConfigurationPolicy. */
+  readonly origin: Origin;
+}

@@ -1,7 +1,7 @@
 // Type-checked beside an installed package, which has none of our development packages.
 import { build } from "fleetward";
 
-export const count: number = (await build(["fleet"])).length;
+export const count: number = (await build({ paths: ["fleet"] })).length;
 
 // @ts-expect-error: this passes unnoticed only if the declarations have decayed to `any`.
-await build(42);
+await build({ paths: 42 });

@@ -13,6 +13,11 @@ policyDefaults:
     labelSelector:
       matchLabels:
         env: "prod"
+policySetDefaults:
+  placement:
+    labelSelector:
+      matchLabels:
+        env: prod
 policies:
   - name: plain
     remediationAction: enforce

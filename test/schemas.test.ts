@@ -1,10 +1,11 @@
 // The files in schemas/ are made from the definitions that validate input. `npm run schemas` rewrites them.
 import { expect, test } from "vitest";
 import { configJsonSchema } from "../src/domain/generator/json-schema.ts";
+import { accessJsonSchema } from "../src/domain/rbac/access/schema.ts";
 
-test.for([{ file: "policy-generator.json", schema: configJsonSchema }])(
-  "schemas/$file is current",
-  async ({ file, schema }) => {
-    await expect(`${JSON.stringify(schema(), null, 2)}\n`).toMatchFileSnapshot(`../schemas/${file}`);
-  },
-);
+test.for([
+  { file: "policy-generator.json", schema: configJsonSchema },
+  { file: "access.json", schema: accessJsonSchema },
+])("schemas/$file is current", async ({ file, schema }) => {
+  await expect(`${JSON.stringify(schema(), null, 2)}\n`).toMatchFileSnapshot(`../schemas/${file}`);
+});

@@ -26,7 +26,7 @@ interface Reading {
   readonly findings: Finding[];
 }
 
-/** Reads a variable file of the RBAC module, for `expandAccessIn`. Throws a `FileError` if it is unreadable. */
+/** Reads a variable file of the RBAC module, to be expanded later. Throws a `FileError` if unreadable. */
 export function readAccessVariables(path: string, context: RenderContext): Rendered {
   const reading: Reading = { scope: closedScope(createSession()), findings: [] };
   const variables = readFile(path, context, reading);

@@ -1,32 +1,55 @@
 // Access files travel with the other objects, unexpanded, until the Namespaces around them are known.
-import type { Finding } from "../core/finding.ts";
-import type { Sourced } from "../core/origin.ts";
-import { within } from "../core/origin.ts";
-import type { Rendered } from "../core/rendered.ts";
 import { identityOf } from "../core/identity.ts";
+import { within, type Sourced } from "../core/origin.ts";
+import { rendered, type Rendered } from "../core/rendered.ts";
 import { isMap, listAt, stringAt, valueAt } from "../core/value.ts";
 import { expandAccess } from "../domain/rbac/access/expand.ts";
 import type { AccessModel, ReadAccess } from "../domain/rbac/access/model.ts";
 import { isAccessObject } from "../domain/rbac/access/recognise.ts";
 import { checkReferences } from "../domain/rbac/access/references.ts";
 import { namespacesAmong } from "../domain/rbac/access/scopes.ts";
+import type { RenderContext } from "./context.ts";
 
 /** Stands for a variable file among a source's objects. It passes for an `Access`, and is already read. */
 export interface ReadVariables extends Sourced {
   readonly access: ReadAccess;
 }
 
-export interface ExpandedParts<T extends Rendered> {
+interface ExpandedParts<T extends Rendered> {
   readonly parts: readonly T[];
-  /** Of every access file found: its users, accounts and kubeconfig settings. */
   readonly models: readonly AccessModel[];
+}
+
+/** Expands the access files of a run's sources. `models` holds those inside generators, and gains the rest. */
+export async function expandSources(
+  sources: readonly Rendered[],
+  models: AccessModel[],
+): Promise<Rendered[]> {
+  const expanded = await expandParts(sources);
+  for (const model of expanded.models) models.push(model);
+  return [...expanded.parts, rendered({ findings: checkReferences(models, declaredBy(sources)) })];
+}
+
+/** Expands the access files among the entries of one generator config. */
+export async function expandEntries<T extends Rendered>(
+  entries: readonly T[],
+  { accessModels }: RenderContext,
+): Promise<readonly T[]> {
+  const { parts, models } = await expandParts(entries);
+  if (accessModels) {
+    for (const model of models) accessModels.push(model);
+    return parts;
+  }
+  // As a Kustomize plugin, this config is the whole run.
+  const warnings = checkReferences(models, declaredBy(entries));
+  return parts.map((part, i) => (i === 0 ? { ...part, findings: [...part.findings, ...warnings] } : part));
 }
 
 /**
  * Replaces each access file by its objects. A part is what is applied as a whole: a source of a run,
  * or an entry of a generator. Names collide within a part; selectors see the Namespaces of all.
  */
-export async function expandAccessIn<T extends Rendered>(parts: readonly T[]): Promise<ExpandedParts<T>> {
+async function expandParts<T extends Rendered>(parts: readonly T[]): Promise<ExpandedParts<T>> {
   const namespaces = namespacesAmong(declaredBy(parts));
   const expanded = new Map<T, T>();
   const models: AccessModel[] = [];
@@ -44,11 +67,6 @@ export async function expandAccessIn<T extends Rendered>(parts: readonly T[]): P
     });
   }
   return { parts: parts.map((part) => expanded.get(part) ?? part), models };
-}
-
-/** Warns of the roles, accounts and users that the models bind, and that neither they nor the parts declare. */
-export function undeclaredNames(models: readonly AccessModel[], parts: readonly Rendered[]): Finding[] {
-  return checkReferences(models, declaredBy(parts));
 }
 
 async function read(file: Sourced | ReadVariables): Promise<ReadAccess> {

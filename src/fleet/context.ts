@@ -1,4 +1,5 @@
 import type { Files } from "../core/files.ts";
+import type { AccessModel } from "../domain/rbac/access/model.ts";
 
 /** Values for Terraform, in the order given: a later one replaces an earlier one. */
 export type VariableInput =
@@ -28,6 +29,8 @@ export interface RenderContext {
   /** Read for `TF_VAR_*`, and passed on to Kustomize. */
   readonly env: Readonly<Record<string, string | undefined>>;
   readonly options: RenderOptions;
+  /** Collects the access files inside generators, whose references are checked against the whole run. */
+  readonly accessModels?: AccessModel[];
   /** Set when running as `PolicyGenerator`, which may reach whatever upstream's generator may. */
   readonly plugin?: {
     /** Not confined to the repository. Only for YAML and Kustomize, which upstream reads too. */

@@ -7,6 +7,7 @@ import { readObjects } from "../core/yaml/read.ts";
 import { generate } from "../domain/generator/generate.ts";
 import type { LoadedEntry, Loader } from "../domain/generator/loader.ts";
 import type { ConfigDocument } from "../domain/generator/read-config.ts";
+import { holdsAccess, isVariableFile } from "../domain/rbac/access/recognise.ts";
 import type { RenderContext } from "./context.ts";
 
 /** Where a config's paths start, and the kustomizations being built around it. */
@@ -51,15 +52,19 @@ function loaderFor(home: Home, context: RenderContext): Loader {
     return entry;
   };
   return {
-    entries: (requests) =>
-      Promise.all(
+    async entries(requests) {
+      const entries = await Promise.all(
         requests.map(({ path, at }) =>
           load(path).catch((error: unknown) => ({
             ...rendered({ findings: [errorAt(at(), fileProblem(error))] }),
             isFile: false,
           })),
         ),
-      ),
+      );
+      return entries.some(holdsAccess)
+        ? (await import("./access.ts")).expandEntries(entries, context)
+        : entries;
+    },
     readSchema: (path) => files.read(belowHome(path, home, files)),
     readPlacement: (path) => files.read(resolve(home.directory, path)),
   };
@@ -84,6 +89,10 @@ function belowHome(written: string, { directory }: Home, files: Files): string {
 async function loadEntry(written: string, home: Home, context: RenderContext): Promise<LoadedEntry> {
   const files = context.plugin?.files ?? context.files;
   const path = belowHome(written, home, files);
+  if (files.kind(path) === "file" && isVariableFile(path)) {
+    const { readAccessVariables } = await import("./access-variables.ts");
+    return { ...readAccessVariables(path, context), isFile: true };
+  }
   if (files.kind(path) === "file") return { ...loadFile(path, files), isFile: true };
   const names = files.list(path);
   if (names.includes("kustomization.yaml") || names.includes("kustomization.yml")) {

@@ -24,10 +24,12 @@ export interface PluginRequest {
   readonly defaultPlacement: PlacementKind | undefined;
 }
 
+type PluginContext = RenderContext & Required<Pick<RenderContext, "plugin">>;
+
 function pluginContext(
   { cwd, env, defaultPlacement }: PluginRequest,
   named: readonly string[],
-): Required<RenderContext> {
+): PluginContext {
   return {
     cwd,
     env,
@@ -96,11 +98,7 @@ export async function generateFromResourceList(
   return { ...tidied(result), items: listAt(list.object, "items") };
 }
 
-function generateHere(
-  config: ConfigDocument,
-  isCopy: boolean,
-  context: Required<RenderContext>,
-): Promise<Rendered> {
+function generateHere(config: ConfigDocument, isCopy: boolean, context: PluginContext): Promise<Rendered> {
   const directory = context.cwd;
   const origin = isCopy ? realConfigOrigin(config, directory, context.plugin.files) : config.origin;
   return renderGenerator({ ...config, origin }, { directory, trail: [] }, context);

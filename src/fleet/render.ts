@@ -5,6 +5,7 @@ import type { TextSource } from "../core/text-source.ts";
 import { listAt, stringAt } from "../core/value.ts";
 import { isGeneratorConfig } from "../domain/generator/api.ts";
 import type { ConfigDocument } from "../domain/generator/read-config.ts";
+import { isVariableFile } from "../domain/rbac/access/recognise.ts";
 import type { RenderContext } from "./context.ts";
 import { KUSTOMIZATION_NAMES, kustomizationNames } from "./kustomize/kustomization.ts";
 import { asManifests, readPlainYaml } from "./manifests.ts";
@@ -13,6 +14,7 @@ import { asManifests, readPlainYaml } from "./manifests.ts";
 export async function renderPath(path: string, context: RenderContext): Promise<Rendered> {
   const { files } = context;
   if (files.kind(path) === "directory") return renderFolder(path, context);
+  if (isVariableFile(path)) return (await import("./access-variables.ts")).readAccessVariables(path, context);
   const source = files.read(path);
   if (KUSTOMIZATION_NAMES.includes(basename(path))) return renderFolder(dirname(path), context);
   return renderYaml(source, dirname(path), context);

@@ -1,4 +1,5 @@
 import { identityOf } from "../../../core/identity.ts";
+import type { Rendered } from "../../../core/rendered.ts";
 import type { ValueMap } from "../../../core/value.ts";
 
 // Every build runs these tests, so this file imports nothing else of the folder.
@@ -6,6 +7,10 @@ import type { ValueMap } from "../../../core/value.ts";
 /** Any version counts, so that a wrong one gets a message instead of passing for a manifest. */
 export function isAccessObject(object: ValueMap): boolean {
   return object["kind"] === "Access" && identityOf(object).group === "fleetward.dev";
+}
+
+export function holdsAccess({ objects }: Rendered): boolean {
+  return objects.some(({ object }) => isAccessObject(object));
 }
 
 export function isVariableFile(path: string): boolean {

@@ -126,3 +126,8 @@ export const accessSchema = z.strictObject({
     ),
   }),
 });
+
+/** For editors. Fields that need or exclude others are checked only when building. */
+export function accessJsonSchema(): object {
+  return { title: "Access", ...z.toJSONSchema(accessSchema, { target: "draft-7" }) };
+}

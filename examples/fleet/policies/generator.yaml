@@ -35,3 +35,11 @@ policies:
         env: staging
     manifests:
       - path: manifests/support.yaml
+
+  # Access files are expanded into roles and bindings, and then wrapped like any manifest.
+  - name: team-access
+    dependencies:
+      - name: web-namespace
+    manifests:
+      - path: access/web-team.yaml
+      - path: access/release.tfvars

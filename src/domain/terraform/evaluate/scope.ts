@@ -107,3 +107,9 @@ export function descend(session: Session): void {
   }
   session.depth++;
 }
+
+/** Counts the work of making a collection out of parts that exist already. */
+export function spendOnParts(session: Session, value: HclValue): void {
+  if ("items" in value) spend(session, value.items.length / 4);
+  else if ("entries" in value) spend(session, value.entries.size);
+}

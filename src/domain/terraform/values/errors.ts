@@ -31,12 +31,13 @@ export function isCatchable(error: unknown): error is HclError {
 
 /** The same failure without its words, which may quote a sensitive value. */
 export function withheld(error: unknown, what: string): unknown {
-  if (!isCatchable(error)) return error;
-  return invalid(
-    `${what} failed, and the details are withheld because a sensitive value is involved`,
-    "check the value's type and form, or try the expression with a value that is not sensitive",
-    error.at,
-  );
+  if (!(error instanceof HclError) || error.problem.rule === "terraform/limit") return error;
+  const problem = {
+    rule: error.problem.rule,
+    message: `${what} failed, and the details are withheld because a sensitive value is involved`,
+    hint: "check the value's type and form, or try the expression with a value that is not sensitive",
+  };
+  return new HclError(problem, error.at, error.fatal);
 }
 
 /** The finding for a caught `HclError`. Anything else is a fault of ours, and is thrown on. */

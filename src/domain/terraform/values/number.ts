@@ -17,7 +17,7 @@ export function decimalOf(value: HclNumber): Decimal {
   return typeof value === "number" ? new Exact(value) : value;
 }
 
-function shown(value: HclNumber): Decimal {
+export function shown(value: HclNumber): Decimal {
   return decimalOf(value).toSignificantDigits(SHOWN_DIGITS);
 }
 
@@ -112,4 +112,10 @@ export function modulo(a: HclNumber, b: HclNumber): HclNumber {
 export function rounded(value: HclNumber, way: "ceil" | "floor" | "trunc"): HclNumber {
   const result = typeof value === "number" ? value : normal(shown(value)[way]());
   return result === 0 ? 0 : result;
+}
+
+/** The nearest 512-bit binary number, which decides which way OpenTofu rounds a tie such as 2.675. */
+export function nearestBinary(value: HclNumber): Decimal {
+  const exact = decimalOf(value);
+  return exact.isInteger() ? exact : new Exact(exact.toBinary(512));
 }

@@ -19,6 +19,10 @@ export class TextBuilder {
     | { readonly at: Place | undefined }
   )[] = [];
 
+  get text(): string {
+    return this.#text;
+  }
+
   /** Adds text that belongs with whatever came before it. */
   write(text: string): void {
     checkWeight(this.#text.length + text.length);

@@ -1,0 +1,60 @@
+import type { Sourced } from "../../../core/origin.ts";
+import { identityOf } from "../../../core/identity.ts";
+import { isMap } from "../../../core/value.ts";
+import { readObjects } from "../../../core/yaml/read.ts";
+import { writeYaml } from "../../../core/yaml/write.ts";
+import type { CallContext } from "../evaluate/scope.ts";
+import { fromData, toData } from "../values/data.ts";
+import { HclError, invalid } from "../values/errors.ts";
+import { textSourceOf } from "../values/text.ts";
+import { STRING } from "../values/types.ts";
+import { isSequence, stringValue, tupleValue, type HclValue, type StringValue } from "../values/value.ts";
+import { anything, anythingOrNull, define, text, type FunctionTable } from "./define.ts";
+import { decodeYaml } from "./yaml-decode.ts";
+import { encodeYaml } from "./yaml-encode.ts";
+
+function decodeManifests(value: StringValue, { at }: CallContext): HclValue[] {
+  const { objects, findings } = readObjects(textSourceOf(value, at), "kubectl");
+  const [finding] = findings;
+  if (finding) throw new HclError(finding, () => finding, finding.rule === "yaml/limit");
+  return objects.filter(({ object }) => Object.keys(object).length > 0).map(manifestValue);
+}
+
+function manifestValue({ object, origin }: Sourced): HclValue {
+  const { apiVersion, kind } = identityOf(object);
+  if (apiVersion && kind) return fromData(object, origin);
+  throw invalid("this manifest lacks apiVersion or kind", "add both", () => origin([]));
+}
+
+function encodeManifest(value: HclValue): string {
+  const data = toData(value);
+  if (isMap(data) && identityOf(data).apiVersion && identityOf(data).kind) return writeYaml(data);
+  throw invalid(
+    "manifest_encode() needs an object with apiVersion and kind",
+    "add both, or use yamlencode()",
+  );
+}
+
+export const YAML_FUNCTIONS: FunctionTable = {
+  yamlencode: define({ takes: [anythingOrNull], gives: STRING }, ([value], { at }) => encodeYaml(value, at)),
+  yamldecode: define({ takes: [text] }, ([value], { at }) => decodeYaml(textSourceOf(value, at))),
+  "provider::kubernetes::manifest_decode": define({ takes: [text] }, ([value], context) => {
+    const [only, another] = decodeManifests(value, context);
+    if (only && !another) return only;
+    throw invalid(
+      "manifest_decode() reads exactly one manifest",
+      "use manifest_decode_multi() for any other number",
+    );
+  }),
+  "provider::kubernetes::manifest_decode_multi": define({ takes: [text] }, ([value], context) =>
+    tupleValue(decodeManifests(value, context)),
+  ),
+  "provider::kubernetes::manifest_encode": define({ takes: [anything], gives: STRING }, ([value]) =>
+    stringValue(
+      isSequence(value)
+        ? value.items.map((item) => `---\n${encodeManifest(item)}`).join("")
+        : encodeManifest(value),
+      value.at,
+    ),
+  ),
+};

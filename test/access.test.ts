@@ -82,6 +82,12 @@ test.for([
     said: /team.tfvars:9:3[^]*did you mean "role_binding"/,
   },
   { from: '["view"]', to: '["view", "view"]', status: 1, said: /team.tfvars:13:28.*made twice/ },
+  {
+    from: '["logs"]',
+    to: '[for r in ["log"] : r]',
+    status: 0,
+    said: /team.tfvars:12:[^]*did you mean "logs"/,
+  },
   { from: '"support"\n', to: "var.team\n", status: 1, said: /team.tfvars:10:19/ },
   { from: '"logs"\n', to: '"logs\n', status: 1, said: /team.tfvars:3:/ },
 ])("$to is reported at its line", ({ from, to, status, said }) => {

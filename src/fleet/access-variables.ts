@@ -1,10 +1,10 @@
 import { basename, resolve } from "node:path";
 import { fileProblem } from "../core/files.ts";
 import { errorAt, type Finding } from "../core/finding.ts";
-import { startOf, type Sourced } from "../core/origin.ts";
+import { startOf, type Origin, type Sourced } from "../core/origin.ts";
 import { rendered, type Rendered } from "../core/rendered.ts";
 import { fileSource, type TextSource } from "../core/text-source.ts";
-import type { Value } from "../core/value.ts";
+import { setKey, type Path, type Value } from "../core/value.ts";
 import { MODULE_VARIABLES, readModuleVariables, STRING_VARIABLES } from "../domain/rbac/access/variables.ts";
 import { evaluate } from "../domain/terraform/evaluate/evaluate.ts";
 import { closedScope, createSession, type Scope } from "../domain/terraform/evaluate/scope.ts";
@@ -106,13 +106,41 @@ function readValue(
   reading: Reading,
 ): [string, Sourced<Value>][] {
   try {
-    const value = evaluate(parse(), reading.scope);
-    const origin = originOf(value, at);
-    return [
-      [name, { object: toData(value), origin: (path) => (path.length ? origin(path) : positionOf(at)) }],
-    ];
+    const expression = parse();
+    const data = literalData(expression);
+    const value = data === undefined ? evaluate(expression, reading.scope) : undefined;
+    const origin: Origin = (path) =>
+      value && path.length > 0 ? originOf(value, at)(path) : positionOf(placeIn(expression, path, at));
+    return [[name, { object: value ? toData(value) : (data ?? null), origin }]];
   } catch (error) {
     reading.findings.push(findingOf(error, at));
     return [];
   }
+}
+
+/** The data of an expression made of literals alone, as nearly all are. Evaluating them costs several times more. */
+function literalData(node: Expression): Value | undefined {
+  if (node.kind === "literal") return toData(node.value);
+  if (node.kind === "tuple") {
+    const items = node.items.map(literalData);
+    return items.every((item) => item !== undefined) ? items : undefined;
+  }
+  if (node.kind !== "object") return undefined;
+  const map: Record<string, Value> = {};
+  for (const item of node.items) {
+    const key = literalData(item.key);
+    const value = literalData(item.value);
+    if (typeof key !== "string" || value === undefined) return undefined;
+    setKey(map, key, value);
+  }
+  return map;
+}
+
+/** Where a part of such an expression is: a field at its key, of which the last counts. */
+function placeIn(node: Expression, [step, ...rest]: Path, at: Span): Span {
+  const item = node.kind === "tuple" && typeof step === "number" ? node.items[step] : undefined;
+  if (item) return placeIn(item, rest, item);
+  const field =
+    node.kind === "object" ? node.items.findLast(({ key }) => literalData(key) === step) : undefined;
+  return field ? placeIn(field.value, rest, field.key) : at;
 }

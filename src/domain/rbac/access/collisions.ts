@@ -1,7 +1,6 @@
 import { errorAt, type Finding } from "../../../core/finding.ts";
-import { describeObject, identityOf } from "../../../core/identity.ts";
+import { describeObject, identityOf, type Identity } from "../../../core/identity.ts";
 import { formatPosition, type Sourced } from "../../../core/origin.ts";
-import type { ValueMap } from "../../../core/value.ts";
 import type { AccessModel, User } from "./model.ts";
 import { USER_FACING_ROLES } from "./shipped.ts";
 
@@ -14,7 +13,7 @@ export class NameRegister {
 
   /** `manifests` are the ordinary objects beside the access files. */
   constructor(manifests: readonly Sourced[]) {
-    for (const manifest of manifests) this.#objects.set(keyOf(manifest.object), manifest);
+    for (const manifest of manifests) this.#objects.set(keyOf(identityOf(manifest.object)), manifest);
   }
 
   claim(model: AccessModel, objects: readonly Sourced[]): Finding[] {
@@ -26,13 +25,14 @@ export class NameRegister {
   }
 
   #claimObject(made: Sourced, suffix: string): Finding[] {
-    const { kind, name } = identityOf(made.object);
+    const identity = identityOf(made.object);
+    const { kind, name } = identity;
     if (kind === "ClusterRole" && USER_FACING_ROLES.includes(name)) {
       const message = `ClusterRole ${name} would overwrite the one that Kubernetes ships`;
       const hint = "choose another name; binding the shipped role needs no declaration";
       return [errorAt(made.origin(["metadata", "name"]), { rule: RULE, message, hint })];
     }
-    const key = keyOf(made.object);
+    const key = keyOf(identity);
     const first = this.#objects.get(key);
     if (first) return [collision(made, first, suffix)];
     this.#objects.set(key, made);
@@ -54,8 +54,7 @@ export class NameRegister {
   }
 }
 
-function keyOf(object: ValueMap): string {
-  const { group, kind, namespace, name } = identityOf(object);
+function keyOf({ group, kind, namespace, name }: Identity): string {
   return `${group}/${kind}/${namespace}/${name}`;
 }
 

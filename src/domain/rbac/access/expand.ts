@@ -2,7 +2,7 @@ import { errorAt, hasErrors, type Finding } from "../../../core/finding.ts";
 import { inMebibytes, LIMITS } from "../../../core/limits.ts";
 import type { Sourced } from "../../../core/origin.ts";
 import { rendered, type Rendered } from "../../../core/rendered.ts";
-import { fingerprint, mapAt } from "../../../core/value.ts";
+import { isList, isMap, type Value } from "../../../core/value.ts";
 import { NameRegister } from "./collisions.ts";
 import type { AccessModel, Entry, ReadAccess } from "./model.ts";
 import { checkNames } from "./names.ts";
@@ -52,11 +52,9 @@ function checkSize({ roles, bindings }: AccessModel): Finding | undefined {
   let [objects, bytes] = [0, 0];
   for (const [entry, count, content] of sizes) {
     objects += count;
-    const metadata = entry.metadata.map(({ object }) => [
-      mapAt(object, "labels"),
-      mapAt(object, "annotations"),
-    ]);
-    bytes += count * fingerprint([metadata, content.map(({ object }) => object)]).length;
+    for (const { object } of content) bytes += count * lengthOf(object);
+    for (const { object } of entry.metadata)
+      bytes += count * (lengthOf(object["labels"]) + lengthOf(object["annotations"]));
     if (objects <= LIMITS.accessObjects && bytes <= LIMITS.accessBytes) continue;
     const limit =
       objects > LIMITS.accessObjects ? `${LIMITS.accessObjects} objects` : inMebibytes(LIMITS.accessBytes);
@@ -67,4 +65,12 @@ function checkSize({ roles, bindings }: AccessModel): Finding | undefined {
     });
   }
   return undefined;
+}
+
+/** About how long a value is when written out. */
+function lengthOf(value: Value | undefined): number {
+  let length = typeof value === "string" ? value.length + 4 : 4;
+  if (isList(value)) for (const item of value) length += lengthOf(item);
+  else if (isMap(value)) for (const key in value) length += key.length + lengthOf(value[key]);
+  return length;
 }

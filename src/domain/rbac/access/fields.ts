@@ -7,9 +7,10 @@ export function fieldOf({ object, origin }: Sourced<Value>, key: string | number
   return { object: childOf(object, key) ?? null, origin: within(origin, key) };
 }
 
-export function itemsOf(parent: Sourced<Value>, key: string): Sourced<Value>[] {
-  const list = fieldOf(parent, key);
-  return isList(list.object) ? list.object.map((_, index) => fieldOf(list, index)) : [];
+export function itemsOf({ object, origin }: Sourced<Value>, key: string): Sourced<Value>[] {
+  const list = childOf(object, key);
+  if (!isList(list)) return [];
+  return list.map((item, index) => ({ object: item, origin: (path) => origin([key, index, ...path]) }));
 }
 
 export function holdsMap(field: Sourced<Value>): field is Sourced {

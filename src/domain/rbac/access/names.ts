@@ -1,7 +1,7 @@
 import { errorAt, type Finding } from "../../../core/finding.ts";
 import { isDnsLabel, isDnsSubdomain } from "../../../core/names.ts";
-import { fieldOf, holdsString } from "./fields.ts";
-import type { AccessModel, Subject, Word } from "./model.ts";
+import { within } from "../../../core/origin.ts";
+import type { AccessModel, Word } from "./model.ts";
 
 interface NameRule {
   readonly noun: string;
@@ -33,32 +33,32 @@ const SUBJECT: NameRule = {
 };
 
 /** The names that an API server would refuse, halfway through an apply. */
-export function* checkNames({ roles, serviceAccounts, bindings }: AccessModel): Generator<Finding> {
+export function checkNames({ roles, serviceAccounts, bindings }: AccessModel): Finding[] {
+  const findings: Finding[] = [];
+  const check = (word: Word, rule: NameRule): void => {
+    if (!rule.accepts(word.object)) findings.push(invalidName(word, rule));
+  };
   for (const { scope } of [...roles, ...bindings])
-    for (const namespace of scope?.namespaces ?? []) yield* check(namespace, NAMESPACE);
-  for (const { name } of roles) yield* check(name, RBAC);
+    scope?.namespaces.forEach((word) => check(word, NAMESPACE));
+  for (const { name } of roles) check(name, RBAC);
   for (const { name, namespace, tokenSecret } of serviceAccounts) {
-    yield* check(name, ACCOUNT);
-    yield* check(namespace, NAMESPACE);
-    if (tokenSecret && ACCOUNT.accepts(name.object))
-      yield* check({ ...name, object: tokenSecret }, TOKEN_SECRET);
+    check(name, ACCOUNT);
+    check(namespace, NAMESPACE);
+    if (tokenSecret && ACCOUNT.accepts(name.object)) check({ ...name, object: tokenSecret }, TOKEN_SECRET);
   }
   for (const { naming, roles: granted, subjects } of bindings) {
-    yield* check(naming.text, naming.exact ? RBAC : SUFFIX);
-    yield* granted.flatMap(({ name }) => check(name, RBAC));
-    yield* subjects.flatMap(checkSubject);
+    check(naming.text, naming.exact ? RBAC : SUFFIX);
+    for (const { name } of granted) check(name, RBAC);
+    subjects.forEach(({ object: { name, namespace }, origin }) => {
+      check({ object: name, origin: within(origin, "name") }, namespace === undefined ? SUBJECT : ACCOUNT);
+      if (namespace !== undefined)
+        check({ object: namespace, origin: within(origin, "namespace") }, NAMESPACE);
+    });
   }
+  return findings;
 }
 
-function checkSubject(subject: Subject): Finding[] {
-  const field = (key: string, rule: NameRule): Finding[] =>
-    [fieldOf(subject, key)].filter(holdsString).flatMap((word) => check(word, rule));
-  if (subject.object.kind !== "ServiceAccount") return field("name", SUBJECT);
-  return [...field("name", ACCOUNT), ...field("namespace", NAMESPACE)];
-}
-
-function check({ object, origin }: Word, { noun, accepts, hint }: NameRule): Finding[] {
-  if (accepts(object)) return [];
+function invalidName({ object, origin }: Word, { noun, hint }: NameRule): Finding {
   const message = `${JSON.stringify(object)} is not a valid ${noun}`;
-  return [errorAt(origin([]), { rule: "access/invalid-name", message, hint })];
+  return errorAt(origin([]), { rule: "access/invalid-name", message, hint });
 }

@@ -1,5 +1,5 @@
 import { causedBy, wrapping, type Origin, type Sourced } from "../../../core/origin.ts";
-import { definedFields, mapAt, valueAt, type Path, type Value, type ValueMap } from "../../../core/value.ts";
+import { definedFields, mapAt, valueAt, type Path, type ValueMap } from "../../../core/value.ts";
 import {
   RBAC_GROUP,
   type AccessModel,
@@ -18,7 +18,7 @@ interface Draft {
   readonly kind: string;
   readonly name: Word;
   readonly namespace: Word | undefined;
-  readonly body: Readonly<Record<string, Value | undefined>>;
+  readonly body: ValueMap;
   /** Where the parts of the body were written. */
   readonly parts: Parts;
 }
@@ -43,7 +43,11 @@ function itemParts(key: string, items: readonly Sourced[]): ReturnType<Parts> {
 function accountObjects(account: ServiceAccount): Sourced[] {
   const { name, namespace, automountServiceAccountToken, tokenSecret } = account;
   const draft = { name, namespace, parts: () => [] };
-  const made = make(account, { ...draft, kind: "ServiceAccount", body: { automountServiceAccountToken } });
+  const made = make(account, {
+    ...draft,
+    kind: "ServiceAccount",
+    body: definedFields({ automountServiceAccountToken }),
+  });
   if (tokenSecret === undefined) return [made];
   const annotations = {
     "kubernetes.io/service-account.name": name.object,
@@ -58,7 +62,7 @@ function accountObjects(account: ServiceAccount): Sourced[] {
 function roleObjects(role: Role): Sourced[] {
   const { name, scope, rules, aggregationRule } = role;
   // An aggregated role has no `rules` at all: an empty list would fight the controller that fills them.
-  const body = aggregationRule
+  const body: ValueMap = aggregationRule
     ? { aggregationRule: aggregationRule.object }
     : { rules: rules.map(({ object }) => object) };
   const parts: Parts = () => [
@@ -108,10 +112,11 @@ function make(entry: Entry, { kind, name, namespace, body, parts }: Draft): Sour
     [["metadata"], (path) => metadataOrigin(entry, path)],
     ...parts(),
   ]);
-  return { object: definedFields({ apiVersion, kind, metadata, ...body }), origin };
+  return { object: { apiVersion, kind, metadata, ...body }, origin };
 }
 
 function merged({ metadata }: Entry, key: string): ValueMap | undefined {
+  if (!metadata.some(({ object }) => key in object)) return undefined;
   const pairs = metadata.flatMap(({ object }) => Object.entries(mapAt(object, key)));
   return pairs.length === 0 ? undefined : Object.fromEntries(pairs);
 }

@@ -1,7 +1,7 @@
 import { errorAt, warningAt, type Finding, type Problem } from "../../../core/finding.ts";
 import type { Sourced } from "../../../core/origin.ts";
 import { didYouMean } from "../../../core/suggest.ts";
-import { describeType, isList, type Value } from "../../../core/value.ts";
+import { childOf, describeType, isList, type Value } from "../../../core/value.ts";
 import { fieldOf, holdsMap, isFilled, itemsOf } from "./fields.ts";
 import type { Word } from "./model.ts";
 
@@ -32,7 +32,16 @@ export class VariableReader {
   }
 
   words(parent: Sourced, key: string): Word[] {
-    return this.#items(parent, key).flatMap((item) => this.#asWord(item, `each item of ${key}`) ?? []);
+    return this.#items(parent, key)
+      .map((item) => this.#asWord(item, `each item of ${key}`))
+      .filter((word) => word !== undefined);
+  }
+
+  /** The same without origins, which the many short lists of rules would only pay for. */
+  texts(parent: Sourced, key: string): readonly string[] {
+    const list = childOf(parent.object, key) ?? [];
+    if (isList(list) && list.every((item) => typeof item === "string")) return list;
+    return this.words(parent, key).map(({ object }) => object);
   }
 
   object(parent: Sourced, key: string, shape: Shape): Sourced | undefined {
@@ -41,7 +50,9 @@ export class VariableReader {
   }
 
   objects(parent: Sourced, key: string, shape: Shape): Sourced[] {
-    return this.#items(parent, key).flatMap((item) => this.#asObject(item, shape) ?? []);
+    return this.#items(parent, key)
+      .map((item) => this.#asObject(item, shape))
+      .filter((entry) => entry !== undefined);
   }
 
   /** Reports an entry that fills none of the keys. */
@@ -56,9 +67,9 @@ export class VariableReader {
   }
 
   #items(parent: Sourced, key: string): Sourced<Value>[] {
-    const field = fieldOf(parent, key);
-    if (field.object !== null && !isList(field.object))
-      this.#wrongType(field, `${key} must be a list`, `write ${key} = [ ... ]`);
+    const list = childOf(parent.object, key) ?? [];
+    if (!isList(list))
+      this.#wrongType(fieldOf(parent, key), `${key} must be a list`, `write ${key} = [ ... ]`);
     return itemsOf(parent, key);
   }
 

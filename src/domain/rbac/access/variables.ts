@@ -1,5 +1,6 @@
 import type { Origin, Sourced } from "../../../core/origin.ts";
 import { closest, didYouMean } from "../../../core/suggest.ts";
+import { listAt } from "../../../core/value.ts";
 import { fieldOf } from "./fields.ts";
 import {
   tokenSecretName,
@@ -7,7 +8,6 @@ import {
   type ReadAccess,
   type Role,
   type ServiceAccount,
-  type Word,
 } from "./model.ts";
 import { ACCOUNT, readAccount, readBindings } from "./variable-bindings.ts";
 import { VariableReader, type Shape } from "./variable-reader.ts";
@@ -114,23 +114,18 @@ function readRule(reader: VariableReader, rule: Sourced, asSets: boolean): Sourc
   reader.require(rule, RULE.noun, ["api_groups"], 'list its API groups; the core group is [""]');
   reader.require(rule, RULE.noun, ["resources"]);
   reader.require(rule, RULE.noun, ["verbs"]);
-  const object: Record<string, string[]> = {};
-  const lists = new Map<unknown, Word[]>();
-  for (const [field, key] of RULE_KEYS) {
-    const words = asSets ? distinct(reader.words(rule, key)) : reader.words(rule, key);
-    lists.set(field, words);
-    if (words.length > 0) object[field] = words.map((word) => word.object);
-  }
+  const object: Record<string, readonly string[]> = {};
+  RULE_KEYS.forEach((key, field) => {
+    const texts = reader.texts(rule, key);
+    if (texts.length > 0) object[field] = asSets && texts.length > 1 ? [...new Set(texts)] : texts;
+  });
   const origin: Origin = ([field, index]) => {
     const key = RULE_KEYS.get(String(field));
-    return lists.get(field)?.[Number(index)]?.origin([]) ?? rule.origin(key ? [key] : []);
+    if (key === undefined || typeof index !== "number") return rule.origin(key ? [key] : []);
+    const text = object[String(field)]?.[index];
+    return rule.origin([key, asSets ? listAt(rule.object, key).indexOf(text ?? null) : index]);
   };
   return { object, origin };
-}
-
-function distinct(words: readonly Word[]): Word[] {
-  const seen = new Set<string>();
-  return words.filter(({ object }) => !seen.has(object) && seen.add(object));
 }
 
 function readServiceAccount(reader: VariableReader, entry: Sourced): ServiceAccount[] {

@@ -1,4 +1,4 @@
-import type { State } from "js-yaml";
+import { YAMLException, type State } from "js-yaml";
 import { childOf, isList, isMap, type Path, type Value } from "../value.ts";
 import { PENDING_MERGE, type Dialect } from "./dialects.ts";
 import { loadDocuments } from "./load.ts";
@@ -112,6 +112,27 @@ export const MAP_AS_KEY = "[object Object]";
 
 function keyText(key: Value): string {
   return isMap(key) || isList(key) ? MAP_AS_KEY : String(key);
+}
+
+/**
+ * Where the quote or bracket that caused an error was opened. The parser notices one only lines later:
+ * at the end of the text, or just after the next quote.
+ */
+export function unclosedOffset(text: string, dialect: Dialect, error: YAMLException): number | undefined {
+  const open: number[] = [];
+  let last = { start: 0, end: 0 };
+  try {
+    loadDocuments(text, dialect, (event: string, { position }: State) => {
+      if (event === "open") open.push(skipBlanks(text, position));
+      else last = { start: open.pop() ?? 0, end: position };
+    });
+  } catch (again) {
+    if (!(again instanceof YAMLException)) throw again;
+  }
+  if (/quoted scalar/.test(error.reason)) return open.at(-1);
+  if (/flow collection/.test(error.reason)) return open.findLast((start) => /[[{]/.test(text.charAt(start)));
+  const swallowedLines = /^["'].*[\r\n]/.test(text.slice(last.start, last.end));
+  return swallowedLines && !text.slice(last.end, error.mark.position).includes("\n") ? last.start : undefined;
 }
 
 const BLANKS = /(?:[ \t\r\n]+|#[^\r\n]*)/y;

@@ -23,7 +23,7 @@ export function readYaml(source: TextSource, dialect: Dialect): YamlDocuments {
     values = loadDocuments(source.text, dialect);
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
-    return { documents: [], findings: [syntaxFinding(error, source)] };
+    return { documents: [], findings: [syntaxFinding(error, source, dialect)] };
   }
 
   let offsets: OffsetFinder | undefined;

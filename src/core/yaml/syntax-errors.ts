@@ -1,6 +1,8 @@
 import type { YAMLException } from "js-yaml";
 import { errorAt, type Finding, type Problem } from "../finding.ts";
 import type { TextSource } from "../text-source.ts";
+import type { Dialect } from "./dialects.ts";
+import { unclosedOffset } from "./positions.ts";
 import { BARE_TEMPLATE, TOO_DEEP } from "./expansion.ts";
 
 function syntax(message: string, hint: string): Problem {
@@ -35,11 +37,12 @@ const EXPLANATIONS: readonly (readonly [RegExp, Problem])[] = [
       "align the line with its neighbours, and quote values that contain `: `",
     ),
   ],
-  [/flow collection/, syntax("a [ or { is not closed, or lacks a comma", "add the missing ], } or comma")],
-  [/quoted scalar/, syntax("a quote is not closed", "add the closing quote")],
 ];
 
-export function syntaxFinding(error: YAMLException, source: TextSource): Finding {
+export function syntaxFinding(error: YAMLException, source: TextSource, dialect: Dialect): Finding {
+  const opening = error.reason.includes("maxDepth") ? undefined : unclosedOffset(source.text, dialect, error);
+  if (opening !== undefined)
+    return errorAt(source.positionAt(opening), unclosed(source.text.slice(opening, opening + 2)));
   const offset = error.mark.position;
   const known = EXPLANATIONS.find(([pattern]) => pattern.test(error.reason))?.[1];
   const problem =
@@ -47,4 +50,13 @@ export function syntaxFinding(error: YAMLException, source: TextSource): Finding
   const line = source.text.slice(source.text.lastIndexOf("\n", offset - 1) + 1, offset + 2);
   const inTemplate = problem.rule === "yaml/syntax" && /(^|:|-)\s*\{\{/.test(line);
   return errorAt(source.positionAt(offset), inTemplate ? BARE_TEMPLATE : problem);
+}
+
+function unclosed(start: string): Problem {
+  if (start === "{{") return BARE_TEMPLATE;
+  if (/^["']/.test(start)) return syntax("this quote is not closed", "add the closing quote");
+  return syntax(
+    `this ${start[0]} is not closed, or a comma is missing inside it`,
+    "add the missing ], } or comma",
+  );
 }

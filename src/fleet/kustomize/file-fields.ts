@@ -54,6 +54,8 @@ function visit(
 ): Value | undefined {
   if (isList(object)) {
     const items = object.map((item, i) => visit({ object: item, origin: within(origin, i) }, fields, rename));
+    // A generator that lacks one of its files would give a wrong object rather than none.
+    if ((fields === "data" || fields === "plain") && items.includes(undefined)) return undefined;
     return items.filter((item) => item !== undefined);
   }
   if (typeof fields === "string")

@@ -1,0 +1,118 @@
+import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { build, SourceError } from "../src/index.ts";
+import { built, fleetward, run } from "./support/commands.ts";
+import { folder } from "./support/folder.ts";
+import { CONFIG_HEAD, configMap } from "./support/generator.ts";
+
+const names = (stdout) => JSON.parse(stdout).map(({ metadata }) => metadata.name);
+
+test("files and standard input are built in the order given, with Lists unpacked", () => {
+  const input = JSON.stringify({
+    kind: "List",
+    items: [{ apiVersion: "v1", kind: "Secret", metadata: { name: "piped" } }],
+  });
+  const { stdout } = fleetward(["build", "a.yaml", "-", "-o", "json"], {
+    cwd: folder({ "a.yaml": configMap("a") }),
+    input,
+  });
+  expect(names(stdout)).toEqual(["a", "piped"]);
+});
+
+test("a config read alone finds its manifests in its own folder, or the nearest above", () => {
+  const config = `${CONFIG_HEAD}policyDefaults: {namespace: ns}\npolicies: [{name: p, manifests: [{path: a.yaml}]}]`;
+  const cwd = folder({ "x/own.yaml": config, "x/sub/nested.yaml": config, "x/a.yaml": configMap("a") });
+  for (const path of ["x/own.yaml", "x/sub/nested.yaml"]) {
+    expect(names(fleetward(["build", path, "-o", "json"], { cwd }).stdout)).toEqual([
+      "p",
+      "placement-p",
+      "binding-p",
+    ]);
+  }
+});
+
+test("a plain manifest is read as kubectl reads it, with a warning where Kustomize would differ", () => {
+  const cwd = folder({
+    "a.yaml": configMap("a", "immutable: yes\ndata: {note: 'no', big: x, at: 2024-01-02T03:04:05Z}\n"),
+  });
+  const { stdout, stderr } = fleetward(["build", "a.yaml", "-o", "json"], { cwd });
+  expect(JSON.parse(stdout)[0].immutable).toBe(true);
+  expect(stderr.match(/^a\.yaml:.*/gm)).toEqual([
+    expect.stringMatching(/:5:1: warning: kubectl reads immutable as a boolean/),
+  ]);
+});
+
+test("one broken part keeps stdout empty, unless a partial result is asked for", () => {
+  const cwd = folder({ "a.yaml": configMap("a"), "b.yaml": "kind: ConfigMap\n" });
+  expect(fleetward(["build", "a.yaml", "b.yaml"], { cwd })).toMatchObject({ status: 1, stdout: "" });
+  const { status, stdout } = fleetward(["build", "a.yaml", "b.yaml", "--allow-partial", "-o", "json"], {
+    cwd,
+  });
+  expect([status, names(stdout)]).toEqual([1, ["a"]]);
+});
+
+test("control characters from a file never reach the terminal", () => {
+  const cwd = folder({ "kustomization.yaml": '"\\e[2Jfield\\nforged": 1\n' });
+  expect(fleetward(["build"], { cwd }).stderr).toContain(String.raw`\u001b[2Jfield\u000aforged`);
+});
+
+test("a wrong flag cannot run, and a closed pipe ends quietly", () => {
+  const cwd = folder({ "a.yaml": Array.from({ length: 5000 }, (_, i) => configMap(`a${i}`)).join("---\n") });
+  expect(fleetward(["build", "--nonsense"], { cwd }).status).toBe(2);
+  expect(
+    run("sh", ["-c", '"$0" "$1" build a.yaml | head -1', process.execPath, built("fleetward")], { cwd }),
+  ).toEqual({ status: 0, stdout: "---\n", stderr: "" });
+});
+
+describe("--out", () => {
+  const role = (name) =>
+    `---\napiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata: {name: "${name}"}\n`;
+  const out = (cwd, ...paths) => fleetward(["build", ...paths, "--out", "out"], { cwd });
+
+  test("writes a file for each object, and removes only its own stale ones", () => {
+    const cwd = folder({
+      "a.yaml": configMap("a"),
+      "s.yaml": configMap("s").replace("ConfigMap", "Secret"),
+      "out/README.md": "mine",
+    });
+    out(cwd, "a.yaml", "s.yaml");
+    expect(statSync(join(cwd, "out/secret_s.yaml")).mode & 0o077).toBe(0);
+    out(cwd, "a.yaml", "absent.yaml", "--allow-partial");
+    expect(readdirSync(join(cwd, "out"))).toContain("secret_s.yaml");
+    out(cwd, "a.yaml");
+    expect(readdirSync(join(cwd, "out"))).toEqual([".fleetward-output", "README.md", "configmap_a.yaml"]);
+  });
+
+  test("odd names stay inside the folder and apart from each other", () => {
+    const cwd = folder({ "a.yaml": ["../../x", "a:b", "A:b", "a-b", "x".repeat(400)].map(role).join("") });
+    expect(out(cwd, "a.yaml").status).toBe(0);
+    expect(new Set(readdirSync(join(cwd, "out")).map((name) => name.toLowerCase())).size).toBe(6);
+  });
+
+  test("changes nothing when a file is someone else's, the index is unsafe, or two objects clash", () => {
+    const cwd = folder({
+      "a.yaml": configMap("a"),
+      "b.yaml": configMap("a", "data: {}"),
+      "out/configmap_a.yaml": "mine",
+    });
+    expect(out(cwd, "a.yaml").status).toBe(2);
+    expect(out(cwd, "a.yaml", "b.yaml").status).toBe(1);
+    writeFileSync(
+      join(cwd, "out/.fleetward-output"),
+      "fleetward output, format 1\nconfigmap_a.yaml\n../b.yaml\n",
+    );
+    expect(out(cwd, "a.yaml").status).toBe(2);
+    expect(readFileSync(join(cwd, "out/configmap_a.yaml"), "utf8")).toBe("mine");
+  });
+});
+
+test("the library gives what -o json prints, and rejects with the findings", async () => {
+  const cwd = folder({ "a.yaml": configMap("a"), "b.yaml": "a: [" });
+  expect(await build({ cwd, paths: ["a.yaml"] })).toEqual(
+    JSON.parse(fleetward(["build", "a.yaml", "-o", "json"], { cwd }).stdout),
+  );
+  const error = await build({ cwd, paths: ["b.yaml"] }).catch((thrown) => thrown);
+  expect(error).toBeInstanceOf(SourceError);
+  expect(error.findings).toMatchObject([{ file: "b.yaml", rule: "yaml/syntax" }]);
+});

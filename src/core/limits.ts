@@ -29,6 +29,11 @@ export const LIMITS = {
   hclTemplateDepth: 64,
   /** Folders that one kustomization reaches, each counted as often as it is included. */
   includeCount: 100_000,
+  /** The instances that one `count` or `for_each` makes. */
+  terraformRepetition: 50_000,
+  /** Instances of resources and modules, in one root module. */
+  terraformInstances: 100_000,
+  terraformModuleDepth: 32,
 } as const;
 
 export function inMebibytes(bytes: number): string {

@@ -18,6 +18,11 @@ export type Origin = (path: Path) => Position;
 export interface Sourced<T extends Value = ValueMap> {
   readonly object: T;
   readonly origin: Origin;
+  /**
+   * Fields that the source marks as secret, each with all that is below it. They must be masked wherever a
+   * Secret's data is. Whoever wraps or moves the object carries them over.
+   */
+  readonly sensitive?: readonly Path[];
 }
 
 export function startOf(file: string): Position {

@@ -1,4 +1,4 @@
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { FileError, fileProblem, type Files } from "../core/files.ts";
 import { errorAt, type Problem } from "../core/finding.ts";
 import { isInside } from "../core/paths.ts";
@@ -8,6 +8,7 @@ import { generate } from "../domain/generator/generate.ts";
 import type { LoadedEntry, Loader } from "../domain/generator/loader.ts";
 import type { ConfigDocument } from "../domain/generator/read-config.ts";
 import { holdsAccess, isVariableFile } from "../domain/rbac/access/recognise.ts";
+import { isTerraformFile } from "../domain/terraform/modules/file-names.ts";
 import type { RenderContext } from "./context.ts";
 
 /** Where a config's paths start, and the kustomizations being built around it. */
@@ -93,6 +94,8 @@ async function loadEntry(written: string, home: Home, context: RenderContext): P
     const { readAccessVariables } = await import("./access-variables.ts");
     return { ...readAccessVariables(path, context), isFile: true };
   }
+  if (files.kind(path) === "file" && isTerraformFile(basename(path)))
+    return { ...(await import("./terraform.ts")).renderTerraformFile(path, context), isFile: false };
   if (files.kind(path) === "file") return { ...loadFile(path, files), isFile: true };
   const names = files.list(path);
   if (names.includes("kustomization.yaml") || names.includes("kustomization.yml")) {
@@ -101,6 +104,9 @@ async function loadEntry(written: string, home: Home, context: RenderContext): P
       isFile: false,
     };
   }
+  const terraform =
+    names.some(isTerraformFile) && (await import("./terraform-entry.ts")).renderTerraformEntry(path, context);
+  if (terraform) return { ...terraform, isFile: false };
   const manifests = names.filter((name) => /\.ya?ml$/.test(name)).map((name) => join(path, name));
   const parts = manifests
     .filter((file) => files.kind(file) !== "directory")

@@ -6,6 +6,8 @@ import { listAt, stringAt } from "../core/value.ts";
 import { isGeneratorConfig } from "../domain/generator/api.ts";
 import type { ConfigDocument } from "../domain/generator/read-config.ts";
 import { isVariableFile } from "../domain/rbac/access/recognise.ts";
+import { isTerraformFile } from "../domain/terraform/modules/file-names.ts";
+import { isTerraformPlan } from "../domain/terraform/resources/is-plan.ts";
 import type { RenderContext } from "./context.ts";
 import { KUSTOMIZATION_NAMES, kustomizationNames } from "./kustomize/kustomization.ts";
 import { asManifests, readPlainYaml } from "./manifests.ts";
@@ -17,6 +19,8 @@ export async function renderPath(path: string, context: RenderContext): Promise<
   if (isVariableFile(path)) return (await import("./access-variables.ts")).readAccessVariables(path, context);
   const source = files.read(path);
   if (KUSTOMIZATION_NAMES.includes(basename(path))) return renderFolder(dirname(path), context);
+  if (isTerraformFile(basename(path)))
+    return (await import("./terraform.ts")).renderTerraformFile(path, context);
   return renderYaml(source, dirname(path), context);
 }
 
@@ -26,6 +30,8 @@ async function renderFolder(directory: string, context: RenderContext): Promise<
     const { renderKustomizeFolder } = await import("./generator.ts");
     return renderKustomizeFolder({ directory, trail: [] }, "sorted", context);
   }
+  if (files.list(directory).some(isTerraformFile))
+    return (await import("./terraform.ts")).renderTerraformFolder(directory, context);
   throw new FileError({
     rule: "source/no-root",
     message: `${files.display(directory)} holds no kustomization.yaml`,
@@ -44,6 +50,8 @@ export async function renderYaml(
     : undefined;
   if (generators?.isWholeFile) return generators.result;
   const { objects, findings } = readPlainYaml(source);
+  const [only] = objects.length === 1 ? objects : [];
+  if (only && isTerraformPlan(only.object)) return (await import("./terraform.ts")).renderTerraformPlan(only);
   const manifests = asManifests(objects.filter((object) => !isGeneratorConfig(object)));
   return combine([rendered({ findings }), manifests, ...(generators ? [generators.result] : [])]);
 }

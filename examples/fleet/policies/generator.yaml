@@ -43,3 +43,7 @@ policies:
     manifests:
       - path: access/web-team.yaml
       - path: access/release.tfvars
+
+  - name: log-agent
+    manifests:
+      - path: log-agent # a Terraform folder

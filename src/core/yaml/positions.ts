@@ -120,19 +120,23 @@ function keyText(key: Value): string {
  */
 export function unclosedOffset(text: string, dialect: Dialect, error: YAMLException): number | undefined {
   const open: number[] = [];
-  let last = { start: 0, end: 0 };
+  let runOn: number | undefined;
   try {
     loadDocuments(text, dialect, (event: string, { position }: State) => {
       if (event === "open") open.push(skipBlanks(text, position));
-      else last = { start: open.pop() ?? 0, end: position };
+      else {
+        const start = open.pop() ?? 0;
+        // A quoted value of several lines that has more text stuck to its end.
+        if (/\w/.test(text.charAt(position)) && /^["'].*[\r\n]/.test(text.slice(start, position)))
+          runOn ??= start;
+      }
     });
   } catch (again) {
     if (!(again instanceof YAMLException)) throw again;
   }
   if (/quoted scalar/.test(error.reason)) return open.at(-1);
   if (/flow collection/.test(error.reason)) return open.findLast((start) => /[[{]/.test(text.charAt(start)));
-  const swallowedLines = /^["'].*[\r\n]/.test(text.slice(last.start, last.end));
-  return swallowedLines && !text.slice(last.end, error.mark.position).includes("\n") ? last.start : undefined;
+  return runOn;
 }
 
 const BLANKS = /(?:[ \t\r\n]+|#[^\r\n]*)/y;

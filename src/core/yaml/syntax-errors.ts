@@ -39,7 +39,11 @@ const EXPLANATIONS: readonly (readonly [RegExp, Problem])[] = [
   ],
 ];
 
-export function syntaxFinding(error: YAMLException, source: TextSource, dialect: Dialect): Finding {
+export function syntaxFinding(
+  error: YAMLException,
+  source: TextSource,
+  dialect: Dialect = "verbatim",
+): Finding {
   const opening = error.reason.includes("maxDepth") ? undefined : unclosedOffset(source.text, dialect, error);
   if (opening !== undefined)
     return errorAt(source.positionAt(opening), unclosed(source.text.slice(opening, opening + 2)));

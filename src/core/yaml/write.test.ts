@@ -6,7 +6,7 @@ import { readYaml } from "./read.ts";
 import { writeYaml } from "./write.ts";
 
 const PIECES = [
-  ..."0189_.-+:eExob \n\t#'\"{[|>&*!%~<=",
+  ..."0189_.-+:eExob \n\t#'\"{[|>&*!%~<=".split(""),
   "yes",
   "No",
   "null",

@@ -134,7 +134,7 @@ export const CHOICES = {
 export const OTHER_SPELLINGS: Readonly<Record<string, readonly string[]>> = {
   inform: ["Inform"],
   enforce: ["Enforce"],
-  informonly: ["InformOnly"],
+  informonly: ["InformOnly", "informOnly", "Informonly"],
   low: ["Low"],
   medium: ["Medium"],
   high: ["High"],

@@ -43,10 +43,6 @@ export const PLUGIN_FILES: FileFields = {
 /** Gives a file's new name, or undefined to drop the list item that names it. */
 export type Rename = (entry: Sourced<string>, use: FileUse) => string | undefined;
 
-export function renameFiles(source: Sourced, fields: FileFields, rename: Rename): ValueMap | undefined {
-  return visit(source, fields, rename) as ValueMap | undefined;
-}
-
 function visit(
   { object, origin }: Sourced<Value>,
   fields: FileUse | FileFields,
@@ -60,7 +56,14 @@ function visit(
   }
   if (typeof fields === "string")
     return typeof object === "string" && object ? rename({ object, origin }, fields) : object;
-  if (!isMap(object)) return object;
+  return isMap(object) ? renameFiles({ object, origin }, fields, rename) : object;
+}
+
+export function renameFiles(
+  { object, origin }: Sourced,
+  fields: FileFields,
+  rename: Rename,
+): ValueMap | undefined {
   const result: Record<string, Value> = {};
   for (const [key, value] of Object.entries(object)) {
     const inner = Object.hasOwn(fields, foldCase(key)) ? fields[foldCase(key)] : undefined;

@@ -14,6 +14,13 @@ export interface Finding extends Problem, Position {
   readonly severity: Severity;
 }
 
+/** Worst first. */
+export const SEVERITIES: readonly Severity[] = ["error", "warning", "info"];
+
+export function isAtLeast(severity: Severity, threshold: Severity): boolean {
+  return SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(threshold);
+}
+
 export function errorAt(at: Position, problem: Problem): Finding {
   return findingAt("error", at, problem);
 }

@@ -24,3 +24,13 @@ export interface Carrier {
   /** The origin of the ConfigurationPolicy. */
   readonly origin: Origin;
 }
+
+/** Whether an object may leave fields out: it is a pattern to compare with, or adds to what is there. */
+export function isFragment({ via }: Placed): boolean {
+  return via !== undefined && via.complianceType !== "mustonlyhave";
+}
+
+/** Whether text is filled in on the hub or the cluster, and so cannot be judged offline. */
+export function isTemplated({ via }: Placed, text: string): boolean {
+  return via !== undefined && text.includes("{{");
+}

@@ -20,12 +20,26 @@ export interface RuleInfo {
 
 /** A rule names a field; the runner finds its position. */
 export interface Violation {
+  /** Pass the object as it was given, so that the runner can tell its roots and clusters. */
   readonly source: Sourced;
   readonly path: Path;
+  /** Baselines match on it, apart from line numbers and list indexes: name all that makes the case what it is. */
   readonly message: string;
   readonly hint: string;
   /** For a rule whose weight depends on the case. */
   readonly severity?: Severity;
+  /** In order: the hops of a chain, or the other side of a conflict. */
+  readonly related?: readonly Evidence[];
+}
+
+/** Another place that a violation rests on. */
+export interface Evidence {
+  readonly message: string;
+  /** Absent for what has no line, such as a role built into Kubernetes. */
+  readonly source?: Sourced;
+  readonly path?: Path;
+  /** What must hold for this step, and cannot be seen in the sources. */
+  readonly assumption?: string;
 }
 
 /** `Input` is its area's view of one destination, worked out once for all of the area's rules. */

@@ -1,0 +1,19 @@
+import type { Placed } from "../../../core/placed.ts";
+import type { PassSecret } from "../pass-secret.ts";
+import type { Store } from "../store.ts";
+
+export interface Claim extends PassSecret {
+  readonly source: Placed;
+}
+
+/** The PassSecrets of one destination, with what surrounds them. */
+export interface Claims {
+  readonly claims: readonly Claim[];
+  /** Secrets that are applied there as they stand. */
+  readonly secrets: readonly Placed[];
+  /** Every store in the sources. */
+  readonly stores: readonly Store[];
+}
+
+export const DATA = ["spec", "encryptedData"] as const;
+export const TARGET = ["spec", "managedSecret"] as const;

@@ -1,0 +1,45 @@
+import { resolve } from "node:path";
+import { InvalidArgumentError, Option, type Command } from "commander";
+import { writeWholeFile } from "../adapters/whole-file.ts";
+import type { Terminal } from "./terminal.ts";
+
+/** A command's formats by name, the default first. `color` is true only for a terminal. */
+export type Formats<Result> = Readonly<
+  Record<string, (result: Result, color: boolean) => string | Promise<string>>
+>;
+
+interface ReportFile {
+  readonly format: string;
+  readonly file: string;
+}
+
+/** Adds `-o FORMAT` and the repeatable `--report FORMAT=FILE`. */
+export function addReportFlags<Result>(command: Command, formats: Formats<Result>): Command {
+  const names = Object.keys(formats);
+  const addReport = (text: string, earlier: readonly ReportFile[] = []): ReportFile[] => {
+    const [, format = "", file = ""] = /^([^=]*)=(.+)$/s.exec(text) ?? [];
+    if (!names.includes(format))
+      throw new InvalidArgumentError(`Write it as FORMAT=FILE, with one of ${names.join(", ")}.`);
+    if (earlier.some((report) => resolve(report.file) === resolve(file)))
+      throw new InvalidArgumentError("Each report needs a file of its own.");
+    return [...earlier, { format, file }];
+  };
+  return command
+    .addOption(new Option("-o, --output <FORMAT>", "the format").choices(names).default(names[0]))
+    .option("--report <FORMAT=FILE>", "also write this format to a file (repeatable)", addReport);
+}
+
+/** Prints the result as `-o` asks, and writes the file of each `--report`. */
+export async function writeReports<Result>(
+  result: Result,
+  formats: Formats<Result>,
+  command: Command,
+  terminal: Terminal,
+): Promise<void> {
+  const { output, report = [] } = command.opts<{ output: string; report?: ReportFile[] }>();
+  const render = async (format: string, color: boolean): Promise<string> =>
+    (await formats[format]?.(result, color)) ?? "";
+  terminal.out(await render(output, terminal.hasColor("stdout")));
+  for (const { format, file } of report)
+    writeWholeFile(resolve(terminal.cwd, file), await render(format, false));
+}

@@ -1,0 +1,79 @@
+import { findingAt, type Finding } from "../../core/finding.ts";
+import { identityOf } from "../../core/identity.ts";
+import type { Sourced } from "../../core/origin.ts";
+import type { Evidence } from "../../core/rule.ts";
+import type { ValueMap } from "../../core/value.ts";
+import type { CheckFinding, Related } from "../../report/check/result.ts";
+import type { Fleet, Root } from "../model.ts";
+import type { Hit } from "./area.ts";
+import { AREAS } from "./areas.ts";
+
+/** Everything that rendering and the rules found, still repeated for each root and destination. */
+export async function collectFindings(fleet: Fleet): Promise<CheckFinding[]> {
+  const found: CheckFinding[] = [
+    ...fleet.findings.map((finding) => ({ ...finding, roots: [], clusters: [] })),
+    ...fleet.roots.flatMap(renderingFindings),
+  ];
+  const present = kindsIn(fleet);
+  let reach: Map<ValueMap, Reach> | undefined;
+  const reachOf: ReachOf = ({ object }) =>
+    (reach ??= indexReach(fleet)).get(object) ?? { roots: new Set(), clusters: [] };
+  for (const { kinds, load } of AREAS) {
+    if (kinds && !kinds.some((kind) => present.has(kind))) continue;
+    for (const area of (await load()).areas) {
+      for await (const hits of area.run(fleet)) hits.forEach((hit) => found.push(locate(hit, reachOf)));
+    }
+  }
+  return found;
+}
+
+function renderingFindings({ path, findings, unknowns }: Root): CheckFinding[] {
+  const inRoot = (finding: Finding): CheckFinding => ({ ...finding, roots: [path], clusters: [] });
+  return [...findings.map(inRoot), ...unknowns.map((part) => ({ ...inRoot(part), unknown: true as const }))];
+}
+
+function kindsIn({ roots, destinations }: Fleet): Set<unknown> {
+  const kinds = new Set<unknown>(roots.map(({ kind }) => kind));
+  for (const { objects } of [...roots, ...destinations]) {
+    for (const { object } of objects) kinds.add(object.kind);
+  }
+  return kinds;
+}
+
+/** Where an object comes from and goes to. */
+interface Reach {
+  readonly roots: Set<string>;
+  readonly clusters: (readonly string[])[];
+}
+
+function indexReach({ roots, destinations }: Fleet): Map<ValueMap, Reach> {
+  const index = new Map<ValueMap, Reach>();
+  const note = (object: ValueMap, root: string): Reach => {
+    const reach = index.get(object) ?? { roots: new Set(), clusters: [] };
+    index.set(object, reach);
+    reach.roots.add(root);
+    return reach;
+  };
+  for (const { objects, path } of roots) objects.forEach(({ object }) => note(object, path));
+  for (const { objects, clusters } of destinations)
+    objects.forEach(({ object, root }) => note(object, root).clusters.push(clusters));
+  return index;
+}
+
+type ReachOf = (source: Sourced) => Reach;
+
+function locate({ rule, violation, destination }: Hit, reachOf: ReachOf): CheckFinding {
+  const { source, path, message, hint, severity = rule.severity, related = [] } = violation;
+  const { kind, namespace, name } = identityOf(source.object);
+  return {
+    ...findingAt(severity, source.origin(path), { rule: rule.id, message, hint }),
+    ...(kind ? { object: { kind, namespace, name } } : {}),
+    roots: "root" in source ? [String(source.root)] : [...reachOf(source).roots],
+    clusters: destination?.clusters ?? reachOf(source).clusters.flat(),
+    ...(related.length > 0 ? { related: related.map(locateEvidence) } : {}),
+  };
+}
+
+function locateEvidence({ message, source, path = [], assumption }: Evidence): Related {
+  return { message, ...source?.origin(path), ...(assumption ? { assumption } : {}) };
+}

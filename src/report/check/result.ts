@@ -1,0 +1,54 @@
+import type { Finding, Severity } from "../../core/finding.ts";
+import type { Position } from "../../core/origin.ts";
+
+/** `namespace` is empty for an object without one. */
+export interface ObjectName {
+  readonly kind: string;
+  readonly namespace: string;
+  readonly name: string;
+}
+
+/** A hop of a chain, or the other side of a conflict. What is built into Kubernetes has no position. */
+export interface Related extends Partial<Position> {
+  readonly message: string;
+  readonly assumption?: string;
+}
+
+export interface CheckFinding extends Finding {
+  readonly object?: ObjectName;
+  /** The paths of the roots in which it was found. */
+  readonly roots: readonly string[];
+  /** Empty without an inventory. */
+  readonly clusters: readonly string[];
+  readonly related?: readonly Related[];
+  /** How the same rule words the same line in other roots or on other clusters. */
+  readonly variants?: readonly string[];
+  /** Marks a part that could not be evaluated, as opposed to a mistake. */
+  readonly unknown?: true;
+}
+
+export interface WaivedFinding extends CheckFinding {
+  readonly waiver: { readonly reason: string; readonly until?: string };
+}
+
+export interface RootCoverage {
+  readonly path: string;
+  readonly kind: string;
+  readonly status: "complete" | "partial" | "failed";
+  readonly reasons: readonly string[];
+  readonly objects: number;
+}
+
+/** What `check -o json` prints, and what every other format is made from. */
+export interface CheckResult {
+  /** Worst first, then in reading order. */
+  readonly findings: readonly CheckFinding[];
+  readonly roots: readonly RootCoverage[];
+  readonly skipped: readonly { readonly reason: string; readonly files: readonly string[] }[];
+  readonly waived: readonly WaivedFinding[];
+  readonly baselined: readonly CheckFinding[];
+  readonly summary: Readonly<Record<Severity, number>> & {
+    /** `partial` and `none` mean that an absence of findings proves nothing. */
+    readonly coverage: "complete" | "partial" | "none";
+  };
+}

@@ -1,0 +1,72 @@
+import { formatPosition } from "../../core/origin.ts";
+import { paint, printable, type Style } from "../terminal-text.ts";
+import type { CheckFinding, CheckResult } from "./result.ts";
+import { detailLines, gapLines, resultLine, rootsLine, skippedLine } from "./wording.ts";
+
+export interface TextOptions {
+  readonly color: boolean;
+  /** Also list every root, and what was skipped, waived and baselined. */
+  readonly explain: boolean;
+  /** The finding's source line, where showing it is safe. */
+  readonly excerpt: (finding: CheckFinding) => string | undefined;
+}
+
+const STYLES: Readonly<Record<string, Style>> = { error: "red", warning: "yellow", info: "cyan" };
+const EXCERPT_WIDTH = 120;
+const GAPS_SHOWN = 10;
+
+export function checkText(result: CheckResult, options: TextOptions): string {
+  const blocks = result.findings.map((finding) => findingBlock(finding, options));
+  if (options.explain) blocks.push(inventory(result).map(printable));
+  blocks.push(coverage(result, options.explain).map(printable));
+  return blocks
+    .filter((lines) => lines.length > 0)
+    .map((lines) => `${lines.join("\n")}\n`)
+    .join("\n");
+}
+
+function findingBlock(finding: CheckFinding, { color, excerpt }: TextOptions): string[] {
+  const { severity, unknown, rule, message, hint } = finding;
+  const label = paint(STYLES[severity] ?? "dim", (unknown ? "unknown" : severity).padEnd(8), color);
+  return [
+    `${label} ${printable(formatPosition(finding))}  ${paint("dim", rule, color)}`,
+    `  ${printable(message)}`,
+    ...excerptLines(finding, excerpt(finding)).map((line) => paint("dim", line, color)),
+    ...[...detailLines(finding), `fix: ${hint}`].map((line) => `  ${printable(line)}`),
+  ];
+}
+
+function excerptLines({ line, column }: CheckFinding, text: string | undefined): string[] {
+  if (!text?.trim()) return [];
+  const start = column > EXCERPT_WIDTH ? column - EXCERPT_WIDTH / 2 : 0;
+  const shown = (end: number): string => printable(text.slice(start, end).replaceAll("\t", " "));
+  const end = start + EXCERPT_WIDTH;
+  return [
+    `    ${line} | ${shown(end)}${text.length > end ? "…" : ""}`,
+    `    ${" ".repeat(String(line).length)} | ${" ".repeat(shown(column - 1).length)}^`,
+  ];
+}
+
+function inventory({ roots, skipped, waived, baselined }: CheckResult): string[] {
+  const named = (finding: CheckFinding): string => `${formatPosition(finding)}  ${finding.rule}`;
+  return [
+    ...roots.map(({ status, path, kind, reasons }) =>
+      [`${status.padEnd(9)} ${path} (${kind})`, ...reasons].join("; "),
+    ),
+    ...skipped.flatMap(({ reason, files }) => files.map((file) => `skipped   ${file}: ${reason}`)),
+    ...waived.map((finding) => `waived    ${named(finding)}: ${finding.waiver.reason}`),
+    ...baselined.map((finding) => `baselined ${named(finding)}`),
+  ];
+}
+
+function coverage(result: CheckResult, isExplained: boolean): string[] {
+  const gaps = isExplained ? [] : gapLines(result);
+  const more = gaps.length > GAPS_SHOWN ? [`and ${gaps.length - GAPS_SHOWN} more (--explain)`] : [];
+  const pointer = result.skipped.length > 0 && !isExplained ? " (--explain)" : "";
+  return [
+    `Roots    ${rootsLine(result)}`,
+    ...[...gaps.slice(0, GAPS_SHOWN), ...more].map((line) => `         ${line}`),
+    `Skipped  ${skippedLine(result)}${pointer}`,
+    `Result   ${resultLine(result)}`,
+  ];
+}

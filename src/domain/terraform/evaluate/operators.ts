@@ -1,10 +1,10 @@
-import type { Conditional, Expression, Operation, Operator, Unary } from "../syntax/ast.ts";
+import type { Conditional, Operation, Operator, Unary } from "../syntax/ast.ts";
 import { convert } from "../values/convert.ts";
 import { equals } from "../values/equal.ts";
 import { HclError, invalid } from "../values/errors.ts";
 import { add, compareNumbers, divide, modulo, multiply, subtract, type HclNumber } from "../values/number.ts";
 import type { Place } from "../values/place.ts";
-import { ANY, BOOL, NUMBER, type HclType } from "../values/types.ts";
+import { ANY, BOOL, NUMBER, STRING, type HclType } from "../values/types.ts";
 import { unify } from "../values/unify.ts";
 import {
   boolValue,
@@ -12,6 +12,7 @@ import {
   firstUnknown,
   holdsSensitive,
   markedIf,
+  nullValue,
   numberValue,
   placed,
   typeOf,
@@ -45,22 +46,29 @@ export function evaluateUnary(node: Unary, scope: Scope, evaluate: Evaluate): Hc
   return markedIf(operand.sensitive, result);
 }
 
+/** A failure is carried along, since `&&`, `||` and `?:` may have no need of the side that failed. */
+type Outcome = HclValue | HclError;
+
 export function evaluateOperation(node: Operation, scope: Scope, evaluate: Evaluate): HclValue {
-  let left = attempt(() => evaluate(node.first, scope));
+  let outcome = attempt(() => evaluate(node.first, scope));
   for (const { operator, operand } of node.rest) {
-    const before = left;
-    left = attempt(() => {
-      if (before instanceof HclError) throw before;
-      if (operator === "&&" || operator === "||")
-        return logical(operator, before, [node, operand], (e) => evaluate(e, scope));
-      const right = evaluate(operand, scope);
-      if (operator === "==" || operator === "!=") spendOn(scope.session, [before, right]);
-      const result = placed(binary(operator, before, right, [node, operand]), node);
-      return markedIf(holdsSensitive(before) || holdsSensitive(right), result);
+    const [left, right] = [outcome, attempt(() => evaluate(operand, scope))];
+    outcome = attempt(() => {
+      if (operator === "&&" || operator === "||") return logical(operator, left, right, [node, operand]);
+      const [a, b] = [succeeded(left), succeeded(right)];
+      if ("summary" in a && "summary" in b) spendOn(scope.session, [a, b]);
+      return markedIf(
+        holdsSensitive(a) || holdsSensitive(b),
+        placed(binary(operator, a, b, [node, operand]), node),
+      );
     });
   }
-  if (left instanceof HclError) throw left;
-  return left;
+  return succeeded(outcome);
+}
+
+function succeeded(outcome: Outcome): HclValue {
+  if (outcome instanceof HclError) throw outcome;
+  return outcome;
 }
 
 function binary(
@@ -83,26 +91,34 @@ function binary(
   return boolValue(operator.includes("<=>".charAt(compareNumbers(a.value, b.value) + 1)));
 }
 
+/** Either side can settle the result, and then the other may fail. For `&&`, null settles it as false. */
 function logical(
   operator: "&&" | "||",
-  first: HclValue,
-  [at, second]: readonly [Place, Expression],
-  evaluate: (expression: Expression) => HclValue,
+  left: Outcome,
+  right: Outcome,
+  places: readonly [Place, Place],
 ): HclValue {
   const decisive = operator === "||";
-  const left = required(first, "bool", `the left side of ${operator}`, at);
-  const found = attempt(() => evaluate(second));
-  const settled = left.kind === "unknown" || left.value === decisive;
-  if (found instanceof HclError) {
-    if (settled) return left;
-    throw found;
-  }
-  const right =
-    settled && found.kind === "null"
-      ? left
-      : required(found, "bool", `the right side of ${operator}`, second);
-  const result = [left, right].find((side) => side.kind === "bool" && side.value === decisive);
-  return markedIf(left.sensitive || right.sensitive, result ?? (left.kind === "unknown" ? left : right));
+  const check = (value: HclValue, i: 0 | 1): HclValue =>
+    required(value, "bool", `each side of ${operator}`, places[i]);
+  const sides = (
+    [
+      [left, 0],
+      [right, 1],
+    ] as const
+  ).flatMap(([side, i]) => {
+    if (side instanceof HclError) return [];
+    return [side.kind === "null" ? side : check(side, i)];
+  });
+  const sensitive = sides.some((side) => side.sensitive);
+  const settles = sides.some((side) =>
+    side.kind === "bool" ? side.value === decisive : side.kind === "null" && !decisive,
+  );
+  if (settles) return markedIf(sensitive, boolValue(decisive, places[0]));
+  // An unknown side may yet settle it.
+  const unknown = sides.find(({ kind }) => kind === "unknown");
+  check(unknown ?? succeeded(left), 0);
+  return markedIf(sensitive, check(unknown ?? succeeded(right), 1));
 }
 
 export function evaluateConditional(node: Conditional, scope: Scope, evaluate: Evaluate): HclValue {
@@ -111,14 +127,15 @@ export function evaluateConditional(node: Conditional, scope: Scope, evaluate: E
   const whenTrue = attempt(() => evaluate(node.whenTrue, scope));
   const whenFalse = attempt(() => evaluate(node.whenFalse, scope));
   const arms = [whenTrue, whenFalse].filter((arm): arm is HclValue => !(arm instanceof HclError));
-  const type = resultType(arms, node);
+  // A template is a string even when it fails.
+  const failed = whenTrue instanceof HclError ? node.whenTrue : node.whenFalse;
+  const type = resultType(failed.kind === "template" ? [...arms, nullValue(STRING)] : arms, node);
   const sensitive = [condition, ...arms].some((value) => value.sensitive);
   if (condition.kind === "unknown") {
     return markedIf(sensitive || arms.some(holdsSensitive), unknownFrom(condition, type));
   }
-  const chosen = condition.value ? whenTrue : whenFalse;
-  if (chosen instanceof HclError) throw chosen;
-  if (type.kind !== "any") spendOn(scope.session, arms);
+  const chosen = succeeded(condition.value ? whenTrue : whenFalse);
+  if (type.kind !== "any") spendOn(scope.session, [chosen]);
   return markedIf(sensitive, convert(chosen, type, "the result"));
 }
 

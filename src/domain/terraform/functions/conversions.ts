@@ -51,7 +51,7 @@ const coalesce: HclFunction = (args) => {
 };
 
 const coalesceList: HclFunction = (args) => {
-  const stray = args.find((arg) => !["list", "tuple", "any"].includes(typeOf(arg).kind));
+  const stray = args.find((arg) => arg.kind !== "unknown" && !["list", "tuple"].includes(typeOf(arg).kind));
   if (stray)
     throw invalid(
       `coalescelist() takes lists, but is given ${describeValue(stray)}`,

@@ -85,6 +85,12 @@ function render(source: TextSource, variables: Mapping, { session, name }: CallC
       "look for a template that renders itself",
     );
   }
+  if (![...variables.entries.keys()].every((key) => /^[\p{ID_Start}_][\p{ID_Continue}-]*$/u.test(key))) {
+    throw invalid(
+      `a variable given to ${name}() has no valid name`,
+      "start with a letter, and use letters, digits, _ and -",
+    );
+  }
   spend(session, source.text.length / 16);
   const template = parseTemplate(source);
   const missing = referencesOf(template).find(({ names: [root = ""] }) => !variables.entries.has(root));
@@ -135,7 +141,9 @@ export const FILE_FUNCTIONS: FunctionTable = {
     }),
   ),
   templatefile: define({ takes: [string, mapping], partial: true }, ([path, variables], context) =>
-    withBytes(path, context, (bytes, file) => render(fileSource(file, textOf(bytes)), variables, context)),
+    withBytes(path, context, (bytes, file) =>
+      render(fileSource(file, textOf(bytes).replace(/^\ufeff/, "")), variables, context),
+    ),
   ),
   templatestring: define({ takes: [text, mapping], partial: true }, ([template, variables], context) =>
     render(textSourceOf(template, context.at), variables, context),

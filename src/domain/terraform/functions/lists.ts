@@ -24,7 +24,6 @@ import {
 } from "../values/value.ts";
 import {
   anything,
-  anythingOrNull,
   convertArgument,
   define,
   integer,
@@ -134,7 +133,7 @@ export const LIST_FUNCTIONS: FunctionTable = {
     ),
   ),
   concat: define({ takes: [], rest: ordered, least: 1, ...MOVES }, concat),
-  contains: define({ takes: [sequence, anythingOrNull], partial: true, gives: BOOL }, ([items, wanted]) => {
+  contains: define({ takes: [sequence, anything], partial: true, gives: BOOL }, ([items, wanted]) => {
     const found = search(items, wanted, true);
     return typeof found === "number" ? boolValue(found >= 0) : found;
   }),

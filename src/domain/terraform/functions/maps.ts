@@ -42,7 +42,8 @@ const MOVES = { partial: true, keepsMarks: true };
 const mappingOrNull: Parameter<HclValue> = {
   ...mapping,
   nullable: true,
-  read: (value) => (isMapping(value) || value.kind === "null" ? value : undefined),
+  read: (value) =>
+    isMapping(value) || ["map", "object", "any"].includes(typeOf(value).kind) ? value : undefined,
 };
 
 function merge(args: readonly HclValue[]): HclValue {

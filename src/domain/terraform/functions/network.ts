@@ -60,6 +60,7 @@ function subnets(parent: Network, extras: readonly number[]): HclValue {
   const { bits } = parent;
   let free = parent.first;
   const items = extras.map((extra) => {
+    if (extra > 32) throw invalid("cidrsubnets() adds at most 32 bits", "use cidrsubnet()");
     const length = extended(parent, extra, 1);
     const size = sizeOf({ bits, length });
     const first = ((free + size - 1n) / size) * size;

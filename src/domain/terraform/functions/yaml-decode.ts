@@ -5,7 +5,9 @@ import { LIMITS } from "../../../core/limits.ts";
 import type { Origin } from "../../../core/origin.ts";
 import type { TextSource } from "../../../core/text-source.ts";
 import type { Path } from "../../../core/value.ts";
-import { indexOffsets, type OffsetFinder } from "../../../core/yaml/positions.ts";
+import { PENDING_MERGE } from "../../../core/yaml/dialects.ts";
+import { BARE_TEMPLATE } from "../../../core/yaml/expansion.ts";
+import { indexOffsets, MAP_AS_KEY, type OffsetFinder } from "../../../core/yaml/positions.ts";
 import { BOOLEANS, NULLS, parseTimestamp, WORD_BOOLEANS } from "../../../core/yaml/scalars.ts";
 import { syntaxFinding } from "../../../core/yaml/syntax-errors.ts";
 import { HclError, invalid, pastLimit } from "../values/errors.ts";
@@ -13,6 +15,7 @@ import { numberFrom, parseNumber, type HclNumber } from "../values/number.ts";
 import { ANY } from "../values/types.ts";
 import {
   boolValue,
+  isMapping,
   nullValue,
   numberValue,
   objectValue,
@@ -36,13 +39,16 @@ function readNumber(text: string): HclNumber | undefined {
   return /^[-+]?[\d.]/.test(text) ? parseNumber(text) : undefined;
 }
 
+/** Numbers each `<<`, so that several in one map stay apart. */
+let merges = 0;
+
 const SCHEMA = FAILSAFE_SCHEMA.extend({
   implicit: [
     scalar("null", (text) => (NULLS.has(text) ? null : undefined)),
     scalar("bool", (text) => BOOLEANS.get(text) ?? WORD_BOOLEANS.get(text)),
     scalar("timestamp", (text) => parseTimestamp(text)?.replace(/\.\d+/, "")),
     scalar("float", readNumber),
-    scalar("merge", (text) => (text === "<<" ? text : undefined)),
+    scalar("pending-merge", (text) => (text === "<<" ? `${PENDING_MERGE}${merges++}` : undefined)),
   ],
   explicit: [scalar("int", readNumber), scalar("binary", (text) => text)],
 });
@@ -64,7 +70,8 @@ function load(source: TextSource): unknown[] {
 }
 
 export function decodeYaml(source: TextSource): HclValue {
-  const documents = load(source);
+  const hasContent = source.text.split("\n").some((line) => /^[^#]/.test(line.trim()));
+  const documents = hasContent ? load(source) : [];
   if (documents.length !== 1) {
     const hint =
       documents.length === 0
@@ -83,7 +90,7 @@ function convertNodes(document: unknown, origin: Origin): HclValue {
   const done = new Map<object, HclValue>();
   const visit = (node: unknown, path: Path): HclValue => {
     const at = (): ReturnType<Origin> => origin(path);
-    if (typeof node === "string") return stringValue(node, at);
+    if (typeof node === "string") return stringValue(node.startsWith(PENDING_MERGE) ? "<<" : node, at);
     if (typeof node === "boolean") return boolValue(node, at);
     if (typeof node === "number" || node instanceof Decimal) return numberValue(node, at);
     if (typeof node !== "object" || node === null) return nullValue(ANY, at);
@@ -100,14 +107,31 @@ function convertNodes(document: unknown, origin: Origin): HclValue {
             node.map((item, i) => visit(item, [...path, i])),
             at,
           )
-        : objectValue(
-            new Map(
-              Object.entries(node).map(([key, item]) => [key.normalize(), visit(item, [...path, key])]),
-            ),
-            at,
-          ));
+        : objectValue(entriesOf(node, path, visit), at));
     done.set(node, value);
     return value;
   };
   return visit(document, []);
+}
+
+/** Applies `<<` in the order written, so that it overrides the keys above it. */
+function entriesOf(
+  node: object,
+  path: Path,
+  visit: (node: unknown, path: Path) => HclValue,
+): Map<string, HclValue> {
+  const entries = new Map<string, HclValue>();
+  for (const [key, item] of Object.entries(node)) {
+    if (key === MAP_AS_KEY) throw new HclError(BARE_TEMPLATE);
+    if (!key.startsWith(PENDING_MERGE)) {
+      entries.set(key.normalize(), visit(item, [...path, key]));
+      continue;
+    }
+    for (const source of [item].flat().toReversed()) {
+      const merged = visit(source, [...path, "<<"]);
+      if (!isMapping(merged)) throw invalid("<< can merge only maps", "give it a map, or an alias of one");
+      for (const [name, value] of merged.entries) entries.set(name, value);
+    }
+  }
+  return entries;
 }

@@ -1,5 +1,5 @@
 // OpenTofu's layout, to the byte, since modules hash this text and compare it.
-import { formatNumber, isFiniteNumber } from "../values/number.ts";
+import { formatNumber } from "../values/number.ts";
 import type { Place } from "../values/place.ts";
 import { TextBuilder } from "../values/text.ts";
 import { sortedEntries } from "../values/types.ts";
@@ -119,9 +119,8 @@ class Emitter {
 function plain(value: HclValue): string {
   if (isSequence(value)) return "[]";
   if (isMapping(value)) return "{}";
-  if (value.kind !== "number") return value.kind === "bool" ? String(value.value) : "null";
-  const digits = formatNumber(value.value);
-  return isFiniteNumber(value.value) ? digits : digits.replace("Inf", ".Inf");
+  if (value.kind === "number") return formatNumber(value.value);
+  return value.kind === "bool" ? String(value.value) : "null";
 }
 
 /** Each key and item of the text keeps the place where it was written in HCL. */

@@ -10,7 +10,8 @@ const BLANKS = /[ \t\r\n]*/y;
 const NUMBER = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?/y;
 const WORD = /true|false|null/y;
 const PLAIN_TEXT = /[ !#-[\]-\uffff]+/y;
-const ESCAPES = /(?:\\["\\/bfnrt]|(?:\\u[\da-fA-F]{4}){1,64})/y;
+const ESCAPES =
+  /(?:\\["\\/bfnrt]|\\u[dD][89abAB][\da-fA-F]{2}\\u[dD][c-fC-F][\da-fA-F]{2}|\\u[\da-fA-F]{4})/y;
 
 /** Parses JSON into literals, tuples and objects, with positions and exact numbers. Throws an `HclError`. */
 export function parseJson(source: TextSource): Expression {
@@ -96,10 +97,15 @@ function readString(cursor: Cursor, at: Span): Literal {
   while (cursor.text[cursor.offset] !== '"') {
     const start = cursor.offset;
     const escapes = cursor.match(ESCAPES);
-    const text = escapes === undefined ? cursor.match(PLAIN_TEXT) : (JSON.parse(`"${escapes}"`) as string);
+    const text = escapes === undefined ? cursor.match(PLAIN_TEXT) : unescaped(escapes);
     if (text === undefined) throw expected(cursor, "a closing quote or a valid escape");
     builder.copy(text, at.source.positionAt, start);
   }
   cursor.offset++;
   return literal(at, builder.finish(at));
+}
+
+/** Half a surrogate pair becomes U+FFFD, as in Go. */
+function unescaped(escapes: string): string {
+  return Buffer.from(JSON.parse(`"${escapes}"`) as string).toString();
 }

@@ -32,7 +32,8 @@ export interface Form {
 }
 
 const QUOTED_TEXT = /[^"\\$%\r\n]+|[$%]/y;
-const LINE_TEXT = /[^$%\n]+\n?|[$%\n]/y;
+/** OpenTofu keeps one blank between a lone `$` or `%` and the line end out of the reach of `~`. */
+const LINE_TEXT = /[^$%\n]+\n?|[$%](?:[ \t](?=\r?\n))?|\n/y;
 const OPENER = /[$%]\{~?/y;
 const ESCAPED_OPENER = /\$\$\{|%%\{/y;
 const ESCAPE = /\\(?:[nrt"\\]|u[\da-fA-F]{4}|U[\da-fA-F]{8})/y;

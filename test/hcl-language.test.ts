@@ -139,8 +139,8 @@ describe("positions", () => {
 });
 
 describe("what try does not catch", () => {
-  const doubled = (first, step) =>
-    Array.from({ length: 40 }).reduce((inner) => `[for x in [${inner}] : ${step}][0]`, first);
+  const doubled = (first: string, step: string) =>
+    Array.from({ length: 40 }).reduce<string>((inner) => `[for x in [${inner}] : ${step}][0]`, first);
   test.for([
     ["nesting", `${"[".repeat(5000)}`],
     ["range", "range(2000)"],
@@ -148,12 +148,17 @@ describe("what try does not catch", () => {
     ["a growing string", doubled('"a"', '"${x}${x}"')],
     ["a growing collection", doubled("1", "[x, x]")],
     ["padding", 'format("%999999999s", "")'],
+    ["precision", 'format("%.999999f", 1)'],
+    ["depth through templates", 'templatefile("deep", {})'],
     ["an exponent", 'tonumber("1e99999999")'],
     ["a YAML cycle", 'yamldecode("&a [*a]")'],
     ["a template that renders itself", 'templatefile("self", {})'],
-    ["steps", "[for r in [range(1000)] : [for a in r : [for b in r : length([for c in r : c if false])]]]"],
-  ])("the limit on %s", { timeout: 60_000 }, ([, text]) => {
-    const files = filesOf({ self: '${templatefile("self", {})}' });
+    ["steps", '[for s in [format("%999999s", "")] : [for i in range(1000) : startswith(s, "a")]]'],
+  ])("the limit on %s", ([, text]) => {
+    const files = filesOf({
+      self: '${templatefile("self", {})}',
+      deep: `\${${"[for x in [1] : ".repeat(50)}templatefile("deep", {})${"]".repeat(50)}}`,
+    });
     expect(hclFailure(`try(${text}, 1)`, { files }).rule).toBe("terraform/limit");
   });
 

@@ -17,7 +17,7 @@ export const LIMITS = {
   /** Nested expressions, counted through the references between them. */
   hclEvaluationDepth: 500,
   /** Expressions evaluated and elements visited, for one root module. */
-  hclSteps: 20_000_000,
+  hclSteps: 10_000_000,
   /** One string or collection, with shared parts counted each time. */
   hclValueBytes: 64 * MIB,
   /** The power of ten of a number, which HCL prints in full. */

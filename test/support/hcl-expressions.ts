@@ -151,6 +151,8 @@ const layout = pieces(
   ),
 );
 
+const conditional = (arm: Text) => t`${words("true false")} ? ${arm} : ${arm}`;
+
 export const EXPRESSIONS: Record<string, Text> = {
   operators: fc.oneof(
     sum,
@@ -158,7 +160,9 @@ export const EXPRESSIONS: Record<string, Text> = {
     t`${value} == ${value}`,
   ),
   conditionals: fc.oneof(
-    ...[value, primitive, list, map].map((arm) => t`${words("true false")} ? ${arm} : ${arm}`),
+    ...[primitive, flatList, flatMap].map(conditional),
+    // OpenTofu refuses some nested collections against an empty one that has no element type.
+    ...[value, list, map].map((arm) => conditional(arm.filter((text) => !/^to\w+\(..\)$/.test(text)))),
   ),
   traversals: fc.oneof(
     t`(${value})${run(words('.a [0] ["a"] ["1"] [*] [*].a'), 2)}`,

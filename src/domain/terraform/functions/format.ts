@@ -1,5 +1,6 @@
+import { LIMITS } from "../../../core/limits.ts";
 import { spend, type CallContext } from "../evaluate/scope.ts";
-import { invalid } from "../values/errors.ts";
+import { invalid, pastLimit } from "../values/errors.ts";
 import { TextBuilder } from "../values/text.ts";
 import { BOOL, listType, NUMBER, STRING } from "../values/types.ts";
 import {
@@ -50,7 +51,13 @@ function readVerb([, flags = "", width = "0", precision, , letter]: RegExpExecAr
       "use a verb such as %s, %d or %v, or %% for a percent sign",
     );
   }
-  checkWeight(Number(width) + Number(precision ?? 0));
+  checkWeight(Number(width));
+  if (Number(precision) > LIMITS.hclExponent) {
+    throw pastLimit(
+      `this precision is past the limit of ${LIMITS.hclExponent} digits`,
+      "ask for fewer digits",
+    );
+  }
   return {
     letter,
     flags,

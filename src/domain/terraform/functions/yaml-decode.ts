@@ -64,7 +64,7 @@ function load(source: TextSource): unknown[] {
     return loadAll(source.text, null, options);
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
-    const finding = syntaxFinding(error, source);
+    const finding = syntaxFinding(error, source, "kubectl");
     throw new HclError(finding, () => finding, finding.rule === "yaml/limit");
   }
 }

@@ -7,6 +7,7 @@ import {
   ANY,
   describeType,
   isOpenType,
+  sameType,
   type CollectionType,
   type HclType,
   type ObjectType,
@@ -178,7 +179,11 @@ function toElements(
   const second = each(first, element);
   if (!isOpenType(element) || firstUnknown(whole)) return [second, element];
   const settled = commonType(whole, second);
-  return [each(second, settled), settled];
+  const third = each(second, settled);
+  // `any` fits everything, so the conversion alone does not show that the elements are alike.
+  const types = third.filter(({ kind }) => kind !== "null").map(typeOf);
+  if (types.some((type) => !sameType(type, types[0]))) throw mixed(whole);
+  return [third, types[0] ?? settled];
 }
 
 function commonType(whole: HclValue, items: readonly HclValue[]): HclType {
@@ -187,7 +192,11 @@ function commonType(whole: HclValue, items: readonly HclValue[]): HclType {
   const element = types.length === 0 ? ANY : unify(types);
   if (element && (element.kind !== "any" || types.every(({ kind }) => kind === "any"))) return element;
   if (items.some((item) => firstUnknown(item)?.type.kind === "any")) return ANY;
-  throw new Fault(whole, "must have elements that are all of one type", "give every element the same shape");
+  throw mixed(whole);
+}
+
+function mixed(whole: HclValue): Fault {
+  return new Fault(whole, "must have elements that are all of one type", "give every element the same shape");
 }
 
 function toObject(value: Mapping, type: ObjectType): HclValue {

@@ -47,14 +47,15 @@ export function openFiles(root: string, cwd: string, named: readonly string[] = 
     let entry = entries.get(path);
     if (!entry) {
       const parent = dirname(path);
-      entry = describe(parent === path ? path : join(inspect(parent).real, basename(path)));
+      const realParent = parent === path ? parent : inspect(parent).real;
+      entry = describe(realParent === parent ? path : join(realParent, basename(path)));
       entries.set(path, entry);
     }
     return entry;
   }
 
   function confined(path: string): Entry {
-    const entry = attempt(path, () => inspect(resolve(path)));
+    const entry = entries.get(path) ?? attempt(path, () => inspect(resolve(path)));
     if (isInside(root, entry.real) || named.includes(path)) return entry;
     throw new FileError({
       rule: "source/outside-repository",

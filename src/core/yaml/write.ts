@@ -27,8 +27,18 @@ const nonString = new Type("tag:yaml.org,2002:non-string", {
   represent: spell,
 });
 
+const WORD = /^[A-Za-z][\w./-]*$/;
+
+// Most keys and values are such words. Printing them as they are skips the library's search of every
+// character for a scalar style, which is half of its time.
+const word = new Type("tag:yaml.org,2002:word", {
+  kind: "scalar",
+  resolve: () => false,
+  predicate: (value: unknown) => typeof value === "string" && WORD.test(value) && !needsQuotes(value),
+});
+
 const OPTIONS: DumpOptions = {
-  schema: FAILSAFE_SCHEMA.extend({ implicit: [nonString] }),
+  schema: FAILSAFE_SCHEMA.extend({ implicit: [word, nonString] }),
   // Folding would break the templates that Open Cluster Management evaluates line by line.
   lineWidth: -1,
   noRefs: true,

@@ -39,7 +39,11 @@ test("a state is read from standard input", () => {
   const resources = [
     { mode: "managed", type: "kubernetes_namespace", values: { metadata: [{ name: "web" }] } },
   ];
-  const input = JSON.stringify({ format_version: "1.0", values: { root_module: { resources } } });
+  const input = JSON.stringify({
+    format_version: "1.0",
+    terraform_version: "1.11.5",
+    values: { root_module: { resources } },
+  });
   expect(fleetward(["build", "-"], { cwd: folder(), input }).stdout).toContain("name: web");
 });
 

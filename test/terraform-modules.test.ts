@@ -27,6 +27,10 @@ describe("mistakes", () => {
     ['resource "kubectl_manifest" "a" { yaml_bdy = "" }', /does not take yaml_bdy.*"yaml_body"/],
     ['resource "kubernetes_namespace" "a" { metadata = {} }', /metadata is a block/],
     ['resource "kubernetes_namespace" "a" {}', /needs a metadata block/],
+    [
+      'resource "kubectl_manifest" "a" {\nyaml_body = ""\nignore_fields = [null]\n}',
+      /main.tf:3 .*holds a null/,
+    ],
     [namespace("null"), /needs either name or generate_name/],
     [namespace("[1]"), /main.tf:3 name must be a string/],
     [namespace('"a"', 'for_each = ["a"]'), /needs a map or a set.*toset/],
@@ -141,6 +145,7 @@ describe("unknown values", () => {
       /main.tf:3 the count of kubernetes_namespace.n/,
     ],
     [`variable "team" {}\n${namespace("var.team")}`, /var.team has no value.*--var team=VALUE/],
+    [`variable "a" {}\nvariable "b" {}\n${namespace('"${var.a}${var.b}"')}`, /also without a value: b/],
     ['resource "kubernetes_deployment_v1" "d" {}', /kubernetes_deployment_v1.d is not rendered/],
     ['resource "helm_release" "h" {}', /helm_release.h is not rendered/],
     ['module "m" { source = "example/rbac/kubernetes" }', /module.m is not rendered/],

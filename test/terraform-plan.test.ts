@@ -46,7 +46,12 @@ const binding = (subject: object, unknown: object): Resource => ({
 });
 
 test("what the server will set does not hide an object", () => {
-  const { objects } = render(plan(binding({ kind: "User", name: "u", namespace: "" }, { api_group: true })));
+  const { objects } = render(
+    plan({
+      ...binding({ kind: "User", name: "u", namespace: "" }, { api_group: true }),
+      expressions: { subject: [{ api_group: { constant_value: "" } }] },
+    }),
+  );
   expect(objects.map(({ object }) => object.subjects)).toEqual([
     [{ apiGroup: "rbac.authorization.k8s.io", kind: "User", name: "u" }],
   ]);
@@ -85,6 +90,13 @@ test.for<[string, Resource]>([
   ],
 ])("a %s that the cluster fills in is rendered", ([kind, resource]) => {
   expect(render(plan(resource)).objects.map(({ object }) => object.kind)).toEqual([kind]);
+});
+
+test("a key that is a whole manifest stays out of the address", () => {
+  const address = `helm_release.a[${JSON.stringify("kind: Secret\nstringData: x")}]`;
+  const resources = [{ address, mode: "managed", type: "helm_release" }];
+  const { unknowns } = render({ format_version: "1.0", values: { root_module: { resources } } });
+  expect(unknowns[0]?.message).toMatch(/^helm_release.a\[…\] is not/);
 });
 
 test("sensitive values keep their mark", () => {

@@ -155,6 +155,40 @@ test("kubernetes_manifest drops nulls, and makes text of labels", () => {
   );
 });
 
+test("a role_ref takes only what the provider takes", () => {
+  const { findings } = terraform(`resource "kubernetes_role_binding" "b" {
+    metadata { name = "b" }
+    role_ref {
+      api_group = ""
+      kind      = "clusterrole"
+      name      = "view"
+    }
+  }`);
+  expect(findings).toEqual([
+    expect.stringMatching(/main.tf:1 .*needs a subject block/),
+    expect.stringMatching(/main.tf:4 .*use rbac.authorization.k8s.io/),
+    expect.stringMatching(/main.tf:5 .*did you mean "ClusterRole"/),
+  ]);
+});
+
+test("a Secret's text wins over its binary data, and immutable = false is not sent", () => {
+  const { objects } = terraform(`resource "kubernetes_secret" "s" {
+    metadata { name = "s" }
+    data        = { both = "text" }
+    binary_data = { both = "AAEC", blob = "AAEC" }
+    immutable   = false
+  }`);
+  expect([objects[0]?.data, objects[0]?.immutable]).toEqual([{ both: "dGV4dA==", blob: "AAEC" }, undefined]);
+});
+
+test("equal image_pull_secret blocks count once", () => {
+  const blocks = ["a", "b", "a"].map((name) => `image_pull_secret { name = "${name}" }`).join("\n");
+  const { objects } = terraform(
+    `resource "kubernetes_service_account" "a" {\nmetadata { name = "a" }\n${blocks}\n}`,
+  );
+  expect(objects[0]?.imagePullSecrets).toEqual([{ name: "a" }, { name: "b" }]);
+});
+
 test("JSON syntax has blocks, dynamic blocks and types", () => {
   const rule = { api_groups: ["${r.value}"], resources: ["*"], verbs: ["get"] };
   const json = {
@@ -195,6 +229,33 @@ describe("sensitive values", () => {
     expect(terraform(declared() + source, given()).sources.map(({ sensitive }) => sensitive)).toEqual([
       paths,
     ]);
+  });
+
+  test("documents made from one can still be looped over, as in Terraform", () => {
+    const { sources, findings } = terraform(
+      `${declared()}data "kubectl_file_documents" "d" { content = ${JSON.stringify(`${account("a")}x: \${var.s}`)} }
+      resource "kubectl_manifest" "m" {
+        for_each  = toset(data.kubectl_file_documents.d.documents)
+        yaml_body = each.value
+      }`,
+      given(),
+    );
+    expect([findings, sources.map(({ sensitive }) => sensitive)]).toEqual([[], [[["x"]]]]);
+  });
+
+  test("a Secret's data is sensitive wherever it goes", () => {
+    const secret = 'resource "kubernetes_secret" "s" {\nmetadata { name = "s" }\ndata = { a = "b" }\n}';
+    expect(terraform(secret + showing("kubernetes_secret.s.data.a")).sources[1]?.sensitive).toEqual([
+      ["data", "v"],
+    ]);
+  });
+
+  test("a key that is a whole manifest stays out of the address", () => {
+    const { unknowns } = terraform(`resource "kubectl_manifest" "m" {
+      for_each  = toset(["kind: Secret\\nstringData: ${SECRET}"])
+      yaml_body = timestamp()
+    }`);
+    expect(unknowns).toEqual([expect.stringContaining("kubectl_manifest.m[#1] cannot")]);
   });
 
   test.for([

@@ -1,3 +1,4 @@
+import { didYouMean } from "../../../core/suggest.ts";
 import { evaluate } from "../evaluate/evaluate.ts";
 import { elementsOf } from "../evaluate/loops.ts";
 import { spend, withName, type Scope } from "../evaluate/scope.ts";
@@ -23,7 +24,7 @@ import { pair, unknownKeys } from "./expansion.ts";
 import { asBlocks } from "./json-body.ts";
 import { mistake, unknownArgument } from "./mistakes.ts";
 import { typeMadeBy } from "./overrides.ts";
-import { reporting, type Run } from "./run.ts";
+import { report, type Run } from "./run.ts";
 
 /** What the language itself reads from a resource block. */
 const META = ["count", "for_each", "provider", "depends_on", "lifecycle", "provisioner", "connection"];
@@ -32,11 +33,7 @@ const META = ["count", "for_each", "provider", "depends_on", "lifecycle", "provi
 export function evaluateArguments(run: Run, block: Block, schema: Schema, scope: Scope): Mapping {
   const errors: HclError[] = [];
   const values = readBlock(block, schema, { scope, errors, owner: block.labels[0] ?? "", meta: META });
-  for (const error of errors) {
-    reporting(run, block, () => {
-      throw error;
-    });
-  }
+  for (const error of errors) report(run, error, block);
   if (errors[0]) throw errors[0];
   return values;
 }
@@ -62,7 +59,7 @@ function readBlock(block: Block, schema: Schema, reading: Reading): Mapping {
           : readArgument(block, name, member, reading);
       entries.set(name, value);
     } catch (error) {
-      if (!(error instanceof HclError)) throw error;
+      if (!(error instanceof HclError) || error.problem.rule === "terraform/limit") throw error;
       // A misspelt argument is also a missing one, and saying so adds nothing.
       if (strays.length === 0 || error.problem.rule !== "terraform/missing-argument")
         reading.errors.push(error);
@@ -96,9 +93,15 @@ function readArgument(block: Block, name: string, argument: Argument, { scope, o
 }
 
 /** A value of the wrong type may be right where it was written, so the mistake is at its use. */
-function converted(value: HclValue, { type }: Argument, attribute: Attribute): HclValue {
+function converted(value: HclValue, { type, sensitive, allowed }: Argument, attribute: Attribute): HclValue {
+  if (allowed && value.kind === "string" && !allowed.includes(value.value)) {
+    const hint = didYouMean(value.sensitive ? "" : value.value, allowed, `use ${allowed.join(" or ")}`);
+    throw mistake("wrong-value", `${attribute.name} has a value that the provider refuses`, hint, attribute);
+  }
+  if (type.kind !== "any" && isSequence(value) && value.items.some(({ kind }) => kind === "null"))
+    throw mistake("wrong-value", `${attribute.name} holds a null`, "remove it, or use compact()", attribute);
   try {
-    return convert(value, type, attribute.name);
+    return convert(markedIf(sensitive, value), type, attribute.name);
   } catch (error) {
     if (error instanceof ConversionError) error.at = attribute;
     throw error;

@@ -83,10 +83,8 @@ function checkArguments({ run, prefix }: Module, callee: Configuration, block: B
   const strays = [...attributes.values()]
     .filter(({ name }) => !META.includes(name) && !callee.blocks.has(`var.${name}`))
     .map((stray) => unknownArgument(stray.name, addressOf(block), variables, stray));
-  const missing = variables
-    .filter(
-      (name) => !attributes.has(name) && !callee.blocks.get(`var.${name}`)?.body.attributes.has("default"),
-    )
+  const missing = callee.requiredVariables
+    .filter((name) => !attributes.has(name))
     .map((name) => missingInput(prefix + addressOf(block), name, block));
   const errors = [...strays, ...missing];
   for (const error of errors) run.findings.push(findingOf(error, block));

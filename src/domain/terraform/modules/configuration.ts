@@ -18,13 +18,15 @@ export interface Configuration {
   /** By address: `var.x`, `output.x`, `module.x`, `TYPE.x`, `data.TYPE.x` and `ephemeral.TYPE.x`. */
   readonly blocks: ReadonlyMap<string, Block>;
   readonly locals: ReadonlyMap<string, Attribute>;
+  /** The names of the variables that have no default. */
+  readonly requiredVariables: readonly string[];
   /** Every file that was read, by name. */
   readonly bodies: ReadonlyMap<string, Body>;
   /** With any of these, declarations may be missing, and nothing should be evaluated. */
   readonly findings: readonly Finding[];
 }
 
-interface Draft extends Configuration {
+interface Draft extends Omit<Configuration, "requiredVariables"> {
   readonly blocks: Map<string, Block>;
   readonly locals: Map<string, Attribute>;
   readonly bodies: Map<string, Body>;
@@ -56,7 +58,10 @@ export function loadConfiguration(directory: string, files: Files): Configuratio
       declareAll(draft, body, isOverride);
     }
   }
-  return draft;
+  const requiredVariables = [...draft.blocks.values()]
+    .filter(({ type, body }) => type === "variable" && !body.attributes.has("default"))
+    .flatMap(({ labels }) => labels);
+  return { ...draft, requiredVariables };
 }
 
 /** `main.tofu` takes the place of `main.tf`. */

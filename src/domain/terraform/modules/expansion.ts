@@ -3,6 +3,7 @@ import { evaluate } from "../evaluate/evaluate.ts";
 import { elementsOf } from "../evaluate/loops.ts";
 import { required } from "../evaluate/operands.ts";
 import { withName, type Namespace, type Scope } from "../evaluate/scope.ts";
+import { keySuffix } from "../resources/address.ts";
 import type { Attribute, Block } from "../syntax/ast.ts";
 import { pastLimit, type HclError } from "../values/errors.ts";
 import { toFloat } from "../values/number.ts";
@@ -11,6 +12,7 @@ import {
   describeValue,
   firstUnknown,
   isMapping,
+  markedIf,
   nullValue,
   numberValue,
   objectValue,
@@ -45,7 +47,10 @@ export function expand<T>({ run, scope }: Module, block: Block, make: Make<T>): 
   const unknown = unknownKeys(value);
   if (unknown) return { by: "unknown", value: unknown, argument };
   if (argument.name === "count") return byCount(value, argument, scope, counted);
-  if (argument.name === "for_each") return byKeys(value, argument, scope, counted);
+  if (argument.name === "for_each") {
+    if (value.sensitive && !run.hasUnmarkedSecrets) throw sensitiveKeys(argument);
+    return byKeys(value, argument, scope, counted);
+  }
   const enabled = required(value, "bool", "enabled", argument);
   return enabled.kind === "bool" && enabled.value ? one() : { by: "enabled", instances: new Map() };
 }
@@ -67,6 +72,11 @@ function repetition({ body }: Block): Attribute | undefined {
 
 function invalidRepetition(message: string, hint: string, at: Place): HclError {
   return mistake("invalid-repetition", message, hint, at);
+}
+
+function sensitiveKeys(at: Place): HclError {
+  const hint = "loop over nonsensitive(keys(…)), and look each value up";
+  return invalidRepetition("for_each cannot be sensitive, since its keys become addresses", hint, at);
 }
 
 function checkSize(size: number, argument: Attribute): void {
@@ -94,10 +104,6 @@ function byCount<T>(value: HclValue, argument: Attribute, scope: Scope, make: Ma
 }
 
 function byKeys<T>(value: HclValue, argument: Attribute, scope: Scope, make: Make<() => T>): Expansion<T> {
-  if (value.sensitive) {
-    const hint = "loop over nonsensitive(keys(…)), and look each value up";
-    throw invalidRepetition("for_each cannot be sensitive, since its keys become addresses", hint, argument);
-  }
   if (!isMapping(value) && value.kind !== "set") {
     const hint = value.kind === "null" ? "use {} for no instances" : "use toset(), or build a map with for";
     throw invalidRepetition(
@@ -114,10 +120,9 @@ function byKeys<T>(value: HclValue, argument: Attribute, scope: Scope, make: Mak
       const message = `a set in for_each must hold strings, but this holds ${describeValue(key)}`;
       throw invalidRepetition(message, "build a map with for, keyed by a name", argument);
     }
-    instances.set(
-      key.value,
-      make(`[${JSON.stringify(key.value)}]`, withName(scope, "each", pair(key, item))),
-    );
+    const each = pair(markedIf(value.sensitive, key), markedIf(value.sensitive, item));
+    const suffix = keySuffix(value.sensitive ? undefined : key.value, instances.size);
+    instances.set(key.value, make(suffix, withName(scope, "each", each)));
   }
   return { by: "for_each", instances };
 }

@@ -5,6 +5,7 @@ import { resourceType } from "../resources/resource-types.ts";
 import type { Instance, ResourceType, Schema } from "../resources/schema.ts";
 import type { Block } from "../syntax/ast.ts";
 import {
+  holdsSensitive,
   isMapping,
   isSequence,
   tupleValue,
@@ -45,7 +46,9 @@ export function resourceInstance(
   });
   const attributes = lazily(run, address, (): Mapping => {
     const values = withComputed(instance(block).values, type.schema, address);
-    return withEntries(values, type.derive?.(instance(block), run) ?? {});
+    const derived = type.derive?.(instance(block), run) ?? {};
+    run.hasUnmarkedSecrets ||= Object.values(derived).some(holdsSensitive);
+    return withEntries(values, derived);
   });
   const reason = block.type === "resource" ? "is known only after apply" : "is read from a provider";
   const foreign = opaque(address, reason);

@@ -41,6 +41,7 @@ export function renderRoot(root: Root): Rendered {
     pending: [],
     configurations: new Map(),
     instances: 0,
+    hasUnmarkedSecrets: false,
   };
   const configuration = configurationAt(run, directory);
   findings.push(...configuration.findings);

@@ -21,6 +21,11 @@ export interface Run {
   /** By real path. */
   readonly configurations: Map<string, Configuration>;
   instances: number;
+  /**
+   * Terraform forgets that a value was sensitive once it has been through a data source, and then accepts
+   * it in `for_each`. We keep the mark, so from then on a sensitive `for_each` proves no mistake.
+   */
+  hasUnmarkedSecrets: boolean;
 }
 
 /** One instance of a module. */
@@ -71,15 +76,20 @@ export function remembered<T>(known: Map<string, T>, key: string, make: () => T)
   return value;
 }
 
-/** Reports a mistake and lets the run go on. A limit ends the run, since all that follows would hit it too. */
+/** Reports a mistake and lets the run go on. */
 export function reporting<T>(run: Run, at: Place, work: () => T): T | undefined {
   try {
     return work();
   } catch (error) {
     if (!(error instanceof HclError)) throw error;
-    error.at ??= at;
-    if (error.problem.rule === "terraform/limit") throw error;
-    run.findings.push(findingOf(error, at));
+    report(run, error, at);
     return undefined;
   }
+}
+
+/** A limit ends the run instead, since all that follows would hit it too. */
+export function report(run: Run, error: HclError, at: Place): void {
+  error.at ??= at;
+  if (error.problem.rule === "terraform/limit") throw error;
+  run.findings.push(findingOf(error, at));
 }

@@ -14,7 +14,7 @@ import { queueConditions } from "./conditions.ts";
 import { blocksOfType } from "./configuration.ts";
 import type { Input } from "./inputs.ts";
 import { mistake, unknownArgument } from "./mistakes.ts";
-import { reporting, type Module } from "./run.ts";
+import { report, type Module } from "./run.ts";
 
 const ARGUMENTS = [
   "type",
@@ -60,9 +60,7 @@ export function checkVariableBlock({ run }: Module, name: string, { body }: Bloc
   const written = [...body.attributes.values(), ...body.blocks.map((at) => ({ ...at, name: at.type }))];
   const known = [...ARGUMENTS, "validation"];
   for (const item of written.filter((each) => !known.includes(each.name))) {
-    reporting(run, item, () => {
-      throw unknownArgument(item.name, `var.${name}`, known, item);
-    });
+    report(run, unknownArgument(item.name, `var.${name}`, known, item), item);
   }
 }
 
@@ -103,11 +101,23 @@ function orDefault(given: Given | undefined, block: Block, address: string): Giv
   throw mistake("wrong-type", `${address} is null, but is not nullable`, "give it a value", chosen.at);
 }
 
-function unsetValue({ caller, prefix }: Module, name: string, { type }: Constraint): HclValue {
+function unsetValue(module: Module, name: string, { type }: Constraint): HclValue {
+  const { caller, prefix } = module;
   if (caller) throw missingInput(prefix.slice(0, -1), name, caller.block);
-  const fix = `give it one with --var ${name}=VALUE or --var-file FILE`;
+  const others = unsetVariables(module).filter((other) => other !== name);
+  const more = others.length > MOST_NAMED ? ", …" : "";
+  const also =
+    others.length > 0 ? ` (also without a value: ${others.slice(0, MOST_NAMED).join(", ")}${more})` : "";
+  const fix = `give it one with --var ${name}=VALUE or --var-file FILE${also}`;
   const cause: FixableCause = { address: `var.${name}`, reason: "has no value", fix };
   return unknownValue(cause, type);
+}
+
+const MOST_NAMED = 12;
+
+/** An unknown value has only one cause, and nobody should need a run for each variable. */
+function unsetVariables({ configuration, run }: Module): string[] {
+  return configuration.requiredVariables.filter((name) => !run.inputs.variables.has(name));
 }
 
 export function missingInput(call: string, name: string, at: Place): HclError {

@@ -1,5 +1,7 @@
 import type { Place } from "../values/place.ts";
+import { identityKey } from "../values/sets.ts";
 import {
+  firstUnknown,
   isMapping,
   isSequence,
   markedIf,
@@ -28,10 +30,12 @@ export function toFields(values: Mapping, schema: Schema): Mapping {
   return markedIf(values.sensitive, objectValue(entries, values.at, keyAt));
 }
 
-function blockFields(blocks: HclValue, { schema, single }: NestedBlock): HclValue {
+function blockFields(blocks: HclValue, { schema, single, distinct }: NestedBlock): HclValue {
   if (!isSequence(blocks)) return blocks;
   const items = blocks.items.map((block) => (isMapping(block) ? toFields(block, schema) : block));
-  return single && items[0] ? items[0] : tupleValue(items, blocks.at);
+  if (single && items[0]) return items[0];
+  const once = distinct && !firstUnknown(blocks) && new Map(items.map((item) => [identityKey(item), item]));
+  return tupleValue(once ? [...once.values()] : items, blocks.at);
 }
 
 export function isEmpty(value: HclValue): boolean {
@@ -40,7 +44,7 @@ export function isEmpty(value: HclValue): boolean {
   return value.kind === "null" || (value.kind === "string" && value.value === "");
 }
 
-/** The provider drops a null from a map, and sends one in a list as an empty string. */
+/** The provider drops a null from a map. In a list, which only a state can hold, it is an empty string. */
 function withoutNullParts(value: HclValue): HclValue {
   if (isMapping(value)) return changeEntries(value, (item) => (item.kind === "null" ? undefined : item));
   if (!isSequence(value) || !value.items.some(({ kind }) => kind === "null")) return value;

@@ -4,6 +4,7 @@ import { within, type Sourced } from "../../../core/origin.ts";
 import { combine, rendered, type Rendered } from "../../../core/rendered.ts";
 import { childOf, listAt, mapAt, stringAt, valueAt, type Path, type Value } from "../../../core/value.ts";
 import { findingOf } from "../values/errors.ts";
+import { shownAddress } from "./address.ts";
 import { notRendered } from "./outcome.ts";
 import { plannedValues } from "./planned-values.ts";
 import { holdsObjects, resourceType } from "./resource-types.ts";
@@ -69,7 +70,7 @@ function renderResource(shown: Shown, path: Path, expressions: Value | undefined
   const resource = mapAt(shown.object, ...path);
   const type = resourceType(stringAt(resource, "type") ?? "");
   if (resource.mode !== "managed" || resource.deposed_key || !holdsObjects(type)) return rendered({});
-  const address = stringAt(resource, "address") ?? "a resource";
+  const address = shownAddress(stringAt(resource, "address") ?? "a resource");
   const origin = within(shown.origin, ...path);
   const at = origin.bind(undefined, []);
   if (type.omission) return rendered({ unknowns: [notRendered(address, type.omission, at)] });
@@ -78,7 +79,7 @@ function renderResource(shown: Shown, path: Path, expressions: Value | undefined
       address,
       origin: within(origin, "values"),
       value: resource.values,
-      unknown: shown.unknown.get(address),
+      unknown: shown.unknown.get(resource.address),
       sensitive: resource.sensitive_values,
       expressions,
     };

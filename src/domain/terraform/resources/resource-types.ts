@@ -47,6 +47,8 @@ const TYPES = new Map<string, ResourceType>([
   ["helm_release", HELM_RELEASE],
   ["kustomization_resource", OTHER_PROVIDER],
   ["k8s_manifest", OTHER_PROVIDER],
+  ["flux_bootstrap_git", OTHER_PROVIDER],
+  ["helmfile_release_set", OTHER_PROVIDER],
   // These two ask the server for something, and leave no object behind.
   ["kubernetes_token_request_v1", FOREIGN],
   ["kubectl_server_version", FOREIGN],

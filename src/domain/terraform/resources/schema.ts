@@ -10,6 +10,8 @@ export interface Argument {
   readonly type: HclType;
   readonly required?: boolean;
   readonly default?: HclValue;
+  readonly allowed?: readonly string[];
+  readonly sensitive?: boolean;
   /** When it is not set, the provider or the server chooses a value. */
   readonly computed?: boolean;
   /** Its name in the Kubernetes object, if it is sent. */
@@ -21,6 +23,8 @@ export interface NestedBlock {
   readonly required?: boolean;
   /** At most one may be written. References still see a list. */
   readonly single?: boolean;
+  /** The blocks are a set, so equal ones count once. */
+  readonly distinct?: boolean;
   readonly field?: string;
 }
 

@@ -74,8 +74,8 @@ const BINDING: Readonly<Record<string, NestedBlock>> = {
     required: true,
     single: true,
     schema: schemaOf({
-      api_group: required(text("apiGroup")),
-      kind: required(text("kind")),
+      api_group: { ...required(text("apiGroup")), allowed: ["rbac.authorization.k8s.io"] },
+      kind: { ...required(text("kind")), allowed: ["Role", "ClusterRole"] },
       name: required(text("name")),
     }),
   },
@@ -104,22 +104,24 @@ export const SERVICE_ACCOUNT = schemaOf({
     default: boolValue(true),
     field: "automountServiceAccountToken",
   },
-  image_pull_secret: { field: "imagePullSecrets", schema: NAMED },
-  secret: { field: "secrets", schema: NAMED },
+  image_pull_secret: { field: "imagePullSecrets", schema: NAMED, distinct: true },
+  secret: { field: "secrets", schema: NAMED, distinct: true },
   default_secret_name: { type: STRING, computed: true },
   timeouts: TUNING,
 });
+
+const SECRET_MAP: Argument = { type: mapType(STRING), sensitive: true };
 
 /** The four maps are merged into the one field `data`, which the Secret's own mapping does. */
 export const SECRET = schemaOf({
   metadata: NAMESPACED,
   type: { ...text("type"), default: stringValue("Opaque") },
   immutable: { type: BOOL, field: "immutable" },
-  data: { type: mapType(STRING), computed: true },
-  data_wo: { type: mapType(STRING) },
+  data: { ...SECRET_MAP, computed: true },
+  data_wo: SECRET_MAP,
   data_wo_revision: { type: NUMBER },
-  binary_data: { type: mapType(STRING) },
-  binary_data_wo: { type: mapType(STRING) },
+  binary_data: SECRET_MAP,
+  binary_data_wo: SECRET_MAP,
   binary_data_wo_revision: { type: NUMBER },
   wait_for_service_account_token: { type: BOOL, default: boolValue(true) },
   timeouts: TUNING,

@@ -14,7 +14,7 @@ import {
   type Mapping,
 } from "../values/value.ts";
 import { changeEntries, isEmpty, toFields, withEntries } from "./fields.ts";
-import { invalidResource, objectFrom } from "./outcome.ts";
+import { checkIdentity, invalidResource, objectFrom } from "./outcome.ts";
 import { argumentOf, type Instance, type ResourceType, type Schema } from "./schema.ts";
 import * as schemas from "./typed-schemas.ts";
 
@@ -35,7 +35,9 @@ export const TYPED_RESOURCES: Readonly<Record<string, ResourceType>> = {
     withSubjectGroups,
   ),
   service_account: typed("v1", "ServiceAccount", schemas.SERVICE_ACCOUNT),
-  secret: typed("v1", "Secret", schemas.SECRET, withSecretData),
+  secret: typed("v1", "Secret", schemas.SECRET, (fields, instance) =>
+    withSecretData(withoutMutable(fields), instance),
+  ),
   config_map: typed("v1", "ConfigMap", schemas.CONFIG_MAP),
   namespace: typed("v1", "Namespace", schemas.NAMESPACE),
 };
@@ -45,7 +47,9 @@ function typed(apiVersion: string, kind: string, schema: Schema, finish?: Finish
   const render = (instance: Instance): Rendered => {
     const fields = toFields(instance.values, schema);
     checkName(argumentOf(fields, "metadata"), instance.address);
-    return objectFrom(withEntries(finish?.(fields, instance) ?? fields, header), instance);
+    const result = objectFrom(withEntries(finish?.(fields, instance) ?? fields, header), instance);
+    result.objects.forEach(checkIdentity);
+    return result;
   };
   return { schema, render, derive: (instance) => ({ id: idOf(instance) }) };
 }
@@ -88,16 +92,28 @@ function withoutAggregatedRules(fields: Mapping): Mapping {
 function withSubjectGroups(fields: Mapping): Mapping {
   const subjects = argumentOf(fields, "subjects");
   if (!isSequence(subjects)) return fields;
-  const items = subjects.items.map((subject) => {
-    if (!isMapping(subject) || subject.entries.has("apiGroup")) return subject;
-    const kind = argumentOf(subject, "kind");
-    const isPerson = kind.kind === "string" && ["User", "Group"].includes(kind.value);
-    return isPerson ? withEntries(subject, { apiGroup: stringValue(RBAC, subject.at) }) : subject;
-  });
+  const items = subjects.items.map((subject) => (isMapping(subject) ? withGroup(subject) : subject));
   return withEntries(fields, { subjects: markedIf(subjects.sensitive, tupleValue(items, subjects.at)) });
 }
 
-const SECRET_MAPS = ["data", "data_wo", "binary_data", "binary_data_wo"];
+/** The server fills in the one group that it accepts for the kind, so an unknown group hides nothing. */
+function withGroup(subject: Mapping): Mapping {
+  if (argumentOf(subject, "apiGroup").kind === "string") return subject;
+  const kind = argumentOf(subject, "kind");
+  if (kind.kind === "string" && ["User", "Group"].includes(kind.value))
+    return withEntries(subject, { apiGroup: stringValue(RBAC, subject.at) });
+  return changeEntries(subject, (value, key) => (key === "apiGroup" ? undefined : value));
+}
+
+/** Unlike a ConfigMap's, a Secret's `immutable` is sent only when true. */
+function withoutMutable(fields: Mapping): Mapping {
+  return changeEntries(fields, (value, key) =>
+    key === "immutable" && value.kind === "bool" && !value.value ? undefined : value,
+  );
+}
+
+/** Weakest first: for a key in both, the provider sends the text. */
+const SECRET_MAPS = ["binary_data", "binary_data_wo", "data", "data_wo"];
 
 function withSecretData(fields: Mapping, { address, values }: Instance): Mapping {
   const entries = new Map<string, HclValue>();

@@ -234,6 +234,12 @@ describe("packages and single files", () => {
     expect([names(result), result.findings, result.unknowns]).toEqual([["a-b"], [], []]);
   });
 
+  test("a file that makes nothing says so", () => {
+    expect(terraform("locals {}", { file: "main.tf" }).findings).toEqual([
+      expect.stringMatching(/name its folder/),
+    ]);
+  });
+
   test("a byte-order mark and CRLF change nothing", () => {
     const text = `variable "x" {}\n${namespace("var.x")}`;
     const saved = (plain: string) => `\ufeff${plain.replaceAll("\n", "\r\n")}`;

@@ -1,8 +1,8 @@
 import { dirname, resolve } from "node:path";
 import { fileProblem, type Files } from "../core/files.ts";
-import { errorAt } from "../core/finding.ts";
+import { errorAt, warningAt } from "../core/finding.ts";
 import { startOf, type Sourced } from "../core/origin.ts";
-import { rendered, type Rendered } from "../core/rendered.ts";
+import { isComplete, rendered, type Rendered } from "../core/rendered.ts";
 import { calledFolders } from "../domain/terraform/modules/calls.ts";
 import { renderRoot } from "../domain/terraform/modules/root.ts";
 import { renderShown } from "../domain/terraform/resources/plan.ts";
@@ -15,7 +15,14 @@ export function renderTerraformFolder(directory: string, context: RenderContext)
 
 /** The objects of one file's resources and module calls. Its siblings supply what they refer to. */
 export function renderTerraformFile(file: string, context: RenderContext): Rendered {
-  return render({ directory: dirname(file), file }, context);
+  const result = render({ directory: dirname(file), file }, context);
+  if (result.objects.length > 0 || !isComplete(result)) return result;
+  const nothing = warningAt(startOf(context.files.display(file)), {
+    rule: "terraform/no-objects",
+    message: "this file makes no Kubernetes objects",
+    hint: "name its folder to build the whole module",
+  });
+  return { ...result, findings: [...result.findings, nothing] };
 }
 
 /** The objects in the output of `tofu show -json`, for a plan or a state. */

@@ -46,7 +46,8 @@ export function isEmpty(value: HclValue): boolean {
 
 /** The provider drops a null from a map. In a list, which only a state can hold, it is an empty string. */
 function withoutNullParts(value: HclValue): HclValue {
-  if (isMapping(value)) return changeEntries(value, (item) => (item.kind === "null" ? undefined : item));
+  if (isMapping(value) && [...value.entries.values()].some(({ kind }) => kind === "null"))
+    return changeEntries(value, (item) => (item.kind === "null" ? undefined : item));
   if (!isSequence(value) || !value.items.some(({ kind }) => kind === "null")) return value;
   const items = value.items.map((item) => (item.kind === "null" ? stringValue("", item.at) : item));
   return tupleValue(items, value.at);

@@ -69,6 +69,15 @@ interface Body {
   readonly ignored: Sourced | undefined;
 }
 
+/** Rendering an instance and referring to it both need its YAML. */
+const BODIES = new WeakMap<Instance, Body | UnknownValue>();
+
+function bodyOf(instance: Instance): Body | UnknownValue {
+  const body = BODIES.get(instance) ?? readBody(instance);
+  BODIES.set(instance, body);
+  return body;
+}
+
 function readBody({ address, at, values }: Instance): Body | UnknownValue {
   const [body, override] = [argumentOf(values, "yaml_body"), argumentOf(values, "override_namespace")];
   const unknown = firstUnknown(body) ?? firstUnknown(override);
@@ -94,7 +103,7 @@ function inNamespace({ object, origin }: Sourced, namespace: string, at: Place):
 }
 
 function render(instance: Instance): Rendered {
-  const body = readBody(instance);
+  const body = bodyOf(instance);
   if ("kind" in body) return objectFrom(body, instance);
   const object = asApplied(body.source.object);
   return rendered({
@@ -148,7 +157,7 @@ function fieldPath(object: ValueMap, dotted: string): Path {
 }
 
 function derive(instance: Instance): Record<string, HclValue> {
-  const body = readBody(instance);
+  const body = bodyOf(instance);
   const part = (name: "apiVersion" | "kind" | "name" | "namespace"): HclValue =>
     "kind" in body ? unknownFrom(body, STRING) : stringValue(identityOf(body.source.object)[name]);
   return {

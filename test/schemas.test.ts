@@ -2,10 +2,12 @@
 import { expect, test } from "vitest";
 import { configJsonSchema } from "../src/domain/generator/json-schema.ts";
 import { accessJsonSchema } from "../src/domain/rbac/access/schema.ts";
+import { fleetJsonSchema } from "../src/fleet/config/schema.ts";
 
 test.for([
   { file: "policy-generator.json", schema: configJsonSchema },
   { file: "access.json", schema: accessJsonSchema },
+  { file: "fleetward.json", schema: fleetJsonSchema },
 ])("schemas/$file is current", async ({ file, schema }) => {
   await expect(`${JSON.stringify(schema(), null, 2)}\n`).toMatchFileSnapshot(`../schemas/${file}`);
 });

@@ -14,6 +14,7 @@ import type { ExitCode, Terminal } from "./terminal.ts";
 interface Flags {
   readonly output: "yaml" | "json";
   readonly out?: string;
+  readonly cluster?: string;
   readonly allowPartial?: boolean;
   readonly strict?: boolean;
 }
@@ -26,12 +27,14 @@ export function define(command: Command): void {
     .argument("[PATH...]", "files or folders, or - for standard input (default: .)")
     .addOption(new Option("-o, --output <FORMAT>", "the format").choices(["yaml", "json"]).default("yaml"))
     .option("--out <DIR>", "write a file for each object, and remove those of earlier runs that are gone")
+    .option("--cluster <NAME>", "print what this cluster is sent, directly or by enforced policies")
     .option("--allow-partial", "print what is known, and name the rest on standard error")
     .option("--strict", "fail on warnings too");
   addSourceFlags(command).addHelpText(
     "after",
     examples(
       ["Print a kustomization, with its policies generated", "fleetward build examples/fleet/policies"],
+      ["Print what one cluster ends up with", "fleetward build examples/fleet --cluster staging-1"],
       [
         "Write plain files for a GitOps tool to sync",
         "fleetward build examples/fleet/policies --out rendered",
@@ -42,7 +45,11 @@ export function define(command: Command): void {
 
 export async function run(command: Command, terminal: Terminal): Promise<ExitCode> {
   const flags = command.opts<Flags>();
-  const result = await renderSources(await sourceRequest(command.args, command, terminal));
+  const request = await sourceRequest(command.args, command, terminal);
+  const result =
+    flags.cluster === undefined
+      ? await renderSources(request)
+      : await (await import("../fleet/one-cluster.ts")).renderCluster(flags.cluster, request);
   report(result, terminal);
   const failed = failsRun(result.findings, flags.strict);
   const isPartial = failed || result.unknowns.length > 0;

@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
 import type { RenderOptions, VariableInput } from "../fleet/context.ts";
-import type { SourceRequest } from "../fleet/sources.ts";
+import type { FleetRequest } from "../fleet/load.ts";
 import type { Terminal } from "./terminal.ts";
 
 function assignment(text: string): { name: string; value: string } {
@@ -34,15 +34,35 @@ export function addSourceFlags(command: Command): Command {
     );
 }
 
+/** Adds `--clusters`, for every question about the fleet. */
+export function addClustersFlag(command: Command): Command {
+  return command.option(
+    "--clusters <SELECTOR>",
+    "only these clusters: names, or labels as in env=prod,tier!=gold",
+  );
+}
+
+/** What `loadFleet` and `renderSources` take, from the flags above. */
 export async function sourceRequest(
   paths: readonly string[],
   command: Command,
   terminal: Terminal,
-): Promise<SourceRequest> {
-  const { variables, local, allowRemote, enableHelm, defaultPlacement } = command.opts<
-    RenderOptions & { local?: RenderOptions["locals"] }
+): Promise<FleetRequest> {
+  const { variables, local, allowRemote, enableHelm, defaultPlacement, clusters } = command.opts<
+    RenderOptions & { local?: RenderOptions["locals"]; clusters?: string }
   >();
   const stdin = paths.includes("-") ? await terminal.readStdin() : undefined;
   const { cwd, env } = terminal;
-  return { paths, cwd, env, stdin, variables, locals: local, allowRemote, enableHelm, defaultPlacement };
+  return {
+    paths,
+    cwd,
+    env,
+    stdin,
+    variables,
+    locals: local,
+    allowRemote,
+    enableHelm,
+    defaultPlacement,
+    clusters,
+  };
 }

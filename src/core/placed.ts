@@ -1,4 +1,5 @@
 import type { Origin, Sourced } from "./origin.ts";
+import { isList, isMap, type Value } from "./value.ts";
 
 /** An object as one destination is sent it: directly, or unwrapped from a policy. */
 export interface Placed extends Sourced {
@@ -10,6 +11,8 @@ export interface Placed extends Sourced {
   /** The path of the root that it comes from. */
   readonly root: string;
   readonly via?: Carrier;
+  /** Some of its values are templates, which only a hub or a cluster can work out. */
+  readonly hasTemplates?: boolean;
 }
 
 /** The policy that carries an object, with its settings after every override. */
@@ -21,6 +24,8 @@ export interface Carrier {
   readonly complianceType: "musthave" | "mustonlyhave" | "mustnothave";
   readonly remediationAction: "inform" | "enforce";
   readonly pruneObjectBehavior: "None" | "DeleteIfCreated" | "DeleteAll";
+  /** Set when the namespace comes from a `namespaceSelector`, even one that selects none that is known. */
+  readonly usesNamespaceSelector?: boolean;
   /** The origin of the ConfigurationPolicy. */
   readonly origin: Origin;
 }
@@ -31,6 +36,15 @@ export function isFragment({ via }: Placed): boolean {
 }
 
 /** Whether text is filled in on the hub or the cluster, and so cannot be judged offline. */
-export function isTemplated({ via }: Placed, text: string): boolean {
-  return via !== undefined && text.includes("{{");
+export function isTemplated({ via, hasTemplates = true }: Placed, text: string): boolean {
+  return via !== undefined && hasTemplates && text.includes("{{");
+}
+
+/** Whether any key or string in a value matches the way that a template opens. */
+export function holdsTemplate(value: Value | undefined, opening: RegExp): boolean {
+  if (typeof value === "string") return opening.test(value);
+  if (isList(value)) return value.some((item) => holdsTemplate(item, opening));
+  return (
+    isMap(value) && Object.keys(value).some((key) => opening.test(key) || holdsTemplate(value[key], opening))
+  );
 }

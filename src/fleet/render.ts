@@ -1,18 +1,19 @@
 import { basename, dirname, resolve } from "node:path";
-import { FileError, type Files } from "../core/files.ts";
+import type { Files } from "../core/files.ts";
+import type { Sourced } from "../core/origin.ts";
 import { combine, rendered, type Rendered } from "../core/rendered.ts";
 import type { TextSource } from "../core/text-source.ts";
 import { listAt, stringAt } from "../core/value.ts";
 import { isGeneratorConfig } from "../domain/generator/api.ts";
-import type { ConfigDocument } from "../domain/generator/read-config.ts";
 import { isVariableFile } from "../domain/rbac/access/recognise.ts";
 import { isTerraformFile } from "../domain/terraform/modules/file-names.ts";
 import { isTerraformPlan } from "../domain/terraform/resources/is-plan.ts";
 import type { RenderContext } from "./context.ts";
+import { orNothing } from "./discover/repository.ts";
 import { KUSTOMIZATION_NAMES, kustomizationNames } from "./kustomize/kustomization.ts";
 import { asManifests, readPlainYaml } from "./manifests.ts";
 
-/** Renders one source of any format. Throws a `FileError` when the path itself cannot be used. */
+/** Renders one file or root folder, of any format. Throws a `FileError` when the path itself cannot be used. */
 export async function renderPath(path: string, context: RenderContext): Promise<Rendered> {
   const { files } = context;
   if (files.kind(path) === "directory") return renderFolder(path, context);
@@ -30,13 +31,15 @@ async function renderFolder(directory: string, context: RenderContext): Promise<
     const { renderKustomizeFolder } = await import("./generator.ts");
     return renderKustomizeFolder({ directory, trail: [] }, "sorted", context);
   }
-  if (files.list(directory).some(isTerraformFile))
-    return (await import("./terraform.ts")).renderTerraformFolder(directory, context);
-  throw new FileError({
-    rule: "source/no-root",
-    message: `${files.display(directory)} holds no kustomization.yaml`,
-    hint: "name a kustomization, a generator config or a manifest",
-  });
+  return (await import("./terraform.ts")).renderTerraformFolder(directory, context);
+}
+
+/** The kind of a folder that is rendered as a whole. Any other is searched, and so is a kpt package. */
+export function rootKindOf(directory: string, files: Files): "kustomization" | "terraform" | undefined {
+  const names = files.list(directory);
+  if (names.includes("Kptfile")) return undefined;
+  if (kustomizationNames(directory, files).length > 0) return "kustomization";
+  return names.some(isTerraformFile) ? "terraform" : undefined;
 }
 
 /** Renders a text of manifests and generator configs, which lies in `directory`. */
@@ -68,7 +71,11 @@ async function renderConfigs(
   const parts = [rendered({ findings })];
   for (const config of configs) {
     parts.push(
-      await renderGenerator(config, { directory: homeOf(config, directory, context), trail: [] }, context),
+      await renderGenerator(
+        config,
+        { directory: homeOf(config, directory, context.files), trail: [] },
+        context,
+      ),
     );
   }
   return { result: combine(parts), isWholeFile: configs.length === documents.length };
@@ -78,23 +85,15 @@ async function renderConfigs(
  * A config's paths start from the kustomization that lists it. Read alone, it has none, so they start
  * from the nearest folder, going up from its own, in which any of them exists.
  */
-function homeOf(config: ConfigDocument, own: string, { files }: RenderContext): string {
+export function homeOf(config: Sourced, own: string, files: Files): string {
   const start = files.realPath(own);
   const paths = listAt(config.object, "policies").flatMap((policy) =>
     listAt(policy, "manifests").flatMap((entry) => stringAt(entry, "path") || []),
   );
-  const holdsAny = (folder: string): boolean => paths.some((path) => exists(resolve(folder, path), files));
+  const holdsAny = (folder: string): boolean =>
+    paths.some((path) => orNothing(() => files.kind(resolve(folder, path))));
   for (let folder = start; ; folder = dirname(folder)) {
     if (holdsAny(folder)) return folder;
     if (folder === files.root || folder === dirname(folder)) return start;
-  }
-}
-
-function exists(path: string, files: Files): boolean {
-  try {
-    return files.kind(path) !== undefined;
-  } catch (error) {
-    if (error instanceof FileError) return false;
-    throw error;
   }
 }

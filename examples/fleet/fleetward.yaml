@@ -1,0 +1,9 @@
+# yaml-language-server: $schema=../../schemas/fleetward.json
+version: 1
+clusters:
+  hub: {}
+  prod-1: {env: prod}
+  prod-2: {env: prod}
+  staging-1: {env: staging}
+sources:
+  - {path: policies, to: hub} # placements carry the policies onward

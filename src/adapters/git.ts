@@ -1,0 +1,45 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { findProgram, runProgram, type Environment, type Outcome } from "./programs.ts";
+
+/** A repository's own config can name programs, which these settings keep Git from starting. */
+const INERT = ["core.fsmonitor=false", "core.hooksPath=/dev/null", "protocol.allow=never"];
+
+/** Set by Git for its hooks. They would point us at the hook's repository, wherever we run. */
+const HOOK_VARIABLES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|\w+_PATHSPECS)$/;
+
+export function isGitTop(folder: string): boolean {
+  return existsSync(join(folder, ".git"));
+}
+
+/**
+ * Runs a Git command that only reads. The folder is given as the working directory, never as an argument.
+ * Commands that read files of the working tree, such as `status` and `diff`, would run filters: avoid them.
+ */
+async function runGit(
+  folder: string,
+  args: readonly string[],
+  env: Environment,
+): Promise<Outcome | undefined> {
+  const git = findProgram("git", env);
+  if (!git) return undefined;
+  const inherited = Object.entries(env).filter(([name]) => !HOOK_VARIABLES.test(name));
+  return runProgram(git, ["--no-pager", ...INERT.flatMap((setting) => ["-c", setting]), ...args], {
+    cwd: folder,
+    env: { ...Object.fromEntries(inherited), GIT_OPTIONAL_LOCKS: "0", GIT_NO_LAZY_FETCH: "1" },
+  });
+}
+
+/** The ignored files and folders of a repository, as absolute paths. Undefined when Git cannot tell. */
+export async function ignoredPaths(top: string, env: Environment): Promise<Set<string> | undefined> {
+  const args = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
+  const outcome = await runGit(top, args, env);
+  if (!outcome?.succeeded) return undefined;
+  const names = outcome.stdout.toString().split("\0").filter(Boolean);
+  return new Set(names.map((name) => resolve(top, name)));
+}
+
+/** Whether Git would ignore a path, which need not exist. Being absolute, it cannot pass for pathspec magic. */
+export async function isIgnored(top: string, path: string, env: Environment): Promise<boolean> {
+  return (await runGit(top, ["check-ignore", "--quiet", "--", resolve(path)], env))?.succeeded === true;
+}

@@ -1,0 +1,77 @@
+import { identityOf } from "../../../core/identity.ts";
+import type { Placed } from "../../../core/placed.ts";
+import { matchesSelector, type Labels } from "../../../core/selector.ts";
+import { listAt, mapAt, valueAt, type Value } from "../../../core/value.ts";
+import { selectorOf } from "../selectors.ts";
+
+export type Namespaces = ReadonlyMap<string, Labels>;
+
+const ALWAYS_THERE = ["default", "kube-node-lease", "kube-public", "kube-system"];
+
+/** The namespaces that a cluster has if it is sent these objects, with the labels that they give them. */
+export function namespacesOf(objects: readonly Placed[]): Namespaces {
+  const known = new Map(ALWAYS_THERE.map((name) => [name, ownLabel(name)]));
+  for (const { object, intent } of objects) {
+    if (object.kind !== "Namespace" || object.apiVersion !== "v1" || intent === "forbidden") continue;
+    const { name } = identityOf(object);
+    const labels = mapAt(object, "metadata", "labels") as Labels;
+    if (name && !name.includes("{{")) known.set(name, { ...known.get(name), ...labels, ...ownLabel(name) });
+  }
+  return known;
+}
+
+function ownLabel(name: string): Labels {
+  return { "kubernetes.io/metadata.name": name };
+}
+
+export interface NamespaceChoice {
+  readonly names: readonly string[];
+  /** A live cluster may have further namespaces that match. */
+  readonly isOpen: boolean;
+}
+
+/** Undefined for a selector with neither labels nor `include`, which is as good as none. */
+export function selectNamespaces(
+  selector: Value | undefined,
+  known: Namespaces,
+): NamespaceChoice | undefined {
+  const [include = [], exclude = []] = ["include", "exclude"].map((field) =>
+    listAt(selector, field).filter((pattern) => typeof pattern === "string"),
+  );
+  const hasLabels = Boolean(valueAt(selector, "matchLabels") ?? valueAt(selector, "matchExpressions"));
+  if (!hasLabels && include.length === 0) return undefined;
+  const labels = selectorOf(selector);
+  // A namespace that the policy names in full is taken to exist.
+  const named = include.filter((pattern) => !/[*?[\\{]/.test(pattern));
+  const [included, excluded] = [(include.length > 0 ? include : ["*"]).map(glob), exclude.map(glob)];
+  const names = [...new Set([...known.keys(), ...named])].filter(
+    (name) =>
+      matchesSelector(labels, known.get(name) ?? ownLabel(name)) &&
+      included.some((matches) => matches(name)) &&
+      !excluded.some((matches) => matches(name)),
+  );
+  return { names: names.toSorted(), isOpen: hasLabels || named.length < include.length };
+}
+
+/** Go's `filepath.Match`, by stepping through every position at once so that many stars stay cheap. */
+function glob(pattern: string): (name: string) => boolean {
+  const tokens = pattern.match(/\[\^?[^\]]+\]|\\.|./g) ?? [];
+  return (name) => {
+    let ends = [0];
+    for (const token of tokens) {
+      const [first = name.length + 1] = ends;
+      ends =
+        token === "*"
+          ? Array.from({ length: name.length + 1 - first }, (_, i) => first + i)
+          : ends.filter((end) => end < name.length && accepts(token, name.charAt(end))).map((end) => end + 1);
+    }
+    return ends.includes(name.length);
+  };
+}
+
+function accepts(token: string, character: string): boolean {
+  if (token.length === 1 || token.startsWith("\\")) return token === "?" || token.at(-1) === character;
+  const isNegated = token[1] === "^";
+  const ranges = [...token.slice(isNegated ? 2 : 1, -1).matchAll(/\\?(.)(?:-\\?(.))?/g)];
+  return isNegated !== ranges.some(([, low = "", high = low]) => low <= character && character <= high);
+}

@@ -1,0 +1,96 @@
+// Which files are sources. A new format needs a row here, and its routing in ../render.ts.
+import { basename } from "node:path";
+import { isVariableFile, looksLikeAccessVariables } from "../../domain/rbac/access/recognise.ts";
+import { isTerraformFile } from "../../domain/terraform/modules/file-names.ts";
+import { KUSTOMIZATION_NAMES } from "../kustomize/kustomization.ts";
+
+export const CONFIG_NAME = "fleetward.yaml";
+
+/** A file is a source of some kind, or is skipped for a reason. */
+export type FileType =
+  | {
+      readonly is:
+        | "kustomization"
+        | "terraform"
+        | "kpt"
+        | "pass-store"
+        | "generator"
+        | "access"
+        | "manifests";
+    }
+  | { readonly is: "skipped"; readonly reason: string };
+
+interface Row {
+  readonly name: (name: string) => boolean;
+  readonly text?: (text: string) => boolean;
+  readonly type: FileType;
+}
+
+export const NOT_KUBERNETES = "not Kubernetes";
+
+const isData = (name: string): boolean => /\.(ya?ml|json)$/i.test(name);
+const named = (wanted: string) => (name: string) => name === wanted;
+const having = (pattern: RegExp) => (text: string) => pattern.test(text);
+const skipped = (reason: string): FileType => ({ is: "skipped", reason });
+
+/** Programs whose settings are written as objects that no cluster takes. */
+const TOOLS =
+  /^(builtin|skaffold|([\w.]+\.config|kubeadm|audit)\.k8s\.io|(kind|clusterctl\.cluster)\.x-k8s\.io|(fn\.)?kpt\.dev|test\.gatekeeper\.sh|(cli|chainsaw)\.kyverno\.io|kuttl\.dev|k3d\.io|eksctl\.io|backstage\.io)(\/|$)/;
+
+function configuresTool(text: string): boolean {
+  const versions = text.matchAll(/^apiVersion: *["']?([^\s"']+)/gm);
+  let count = 0;
+  for (const [, version = ""] of versions) {
+    if (!TOOLS.test(version)) return /^kind: *Config\s*$/m.test(text) && !/^metadata:/m.test(text);
+    count += 1;
+  }
+  return count > 0;
+}
+
+function hasFields(text: string, before: string): boolean {
+  const has = (field: string): boolean => new RegExp(`${before}["']?${field}["']?\\s*:`, "m").test(text);
+  // Any two, so that a manifest which misspells the third is still one.
+  return ["apiVersion", "kind", "metadata"].filter(has).length >= 2;
+}
+
+/** Whether a text has a manifest's fields at its top level, so that failing to read it is an error. */
+export function looksLikeManifest(text: string): boolean {
+  return hasFields(text, /^\s*\{\s*"/.test(text) ? String.raw`(^\s{0,4}|^\{\s*|^\{[^{]*,\s*)` : "^ ?");
+}
+
+/** The first row that fits decides. A file that fits none is of no interest, and is not even listed. */
+const ROWS: readonly Row[] = [
+  { name: (name) => KUSTOMIZATION_NAMES.includes(name), type: { is: "kustomization" } },
+  { name: isTerraformFile, type: { is: "terraform" } },
+  { name: named("Kptfile"), type: { is: "kpt" } },
+  { name: named(".gpg-id"), type: { is: "pass-store" } },
+  { name: named(CONFIG_NAME), type: skipped("fleets of their own: name the folder to read one") },
+  { name: isVariableFile, text: looksLikeAccessVariables, type: { is: "access" } },
+  { name: isVariableFile, type: skipped("variable files that no source names") },
+  { name: isData, text: having(/\bkind["']?: *["']?PolicyGenerator\b/), type: { is: "generator" } },
+  { name: isData, text: configuresTool, type: skipped("settings of other tools") },
+  {
+    name: isData,
+    text: (text) => /^object-templates(-raw)?:/m.test(text) && !looksLikeManifest(text),
+    type: skipped("policy fragments that no generator includes"),
+  },
+  { name: isData, text: having(/["']?kind["']?: *["']?compute#firewall/), type: { is: "manifests" } },
+  {
+    name: isData,
+    text: (text) => text.includes('"format_version"') && text.includes('"terraform_version"'),
+    type: { is: "manifests" },
+  },
+  { name: isData, text: (text) => hasFields(text, String.raw`(?<!\w)`), type: { is: "manifests" } },
+  { name: isData, type: skipped(NOT_KUBERNETES) },
+];
+
+export function isOfInterest(path: string): boolean {
+  const name = basename(path);
+  return ROWS.some((row) => row.name(name));
+}
+
+/** `read` is called only if the name does not decide. */
+export function fileTypeOf(path: string, read: () => string): FileType {
+  const name = basename(path);
+  return ROWS.find((row) => row.name(name) && (row.text?.(read()) ?? true))?.type ?? skipped(NOT_KUBERNETES);
+}

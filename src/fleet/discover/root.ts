@@ -1,0 +1,84 @@
+import { FileError, type Files } from "../../core/files.ts";
+import { errorAt, hasErrors, tidyFindings, warningAt, type Problem } from "../../core/finding.ts";
+import { startOf } from "../../core/origin.ts";
+import { rendered, type Rendered } from "../../core/rendered.ts";
+import type { RenderContext } from "../context.ts";
+import type { Root, RootKind } from "../model.ts";
+import { orNothing, recording } from "./repository.ts";
+
+/** Renders one root, noting what it reads. Whatever goes wrong stays within it. */
+export async function renderRoot(
+  { path, kind, shown }: { readonly path: string; readonly kind: RootKind; readonly shown?: string },
+  context: RenderContext,
+  render: (context: RenderContext) => Promise<Rendered>,
+): Promise<Root> {
+  const inputs = new Set<string>();
+  const display = shown ?? context.files.display(path);
+  const result = await render({ ...context, files: recording(context.files, inputs) }).catch(
+    (error: unknown) => rendered({ findings: [errorAt(startOf(display), problemOf(error, context))] }),
+  );
+  const judged = await excuseIgnored(result, inputs, context);
+  return withStatus({ ...judged, path: display, kind, context, inputs });
+}
+
+function problemOf(error: unknown, { env }: RenderContext): Problem {
+  if (error instanceof FileError) return error.problem;
+  if (env.FLEETWARD_DEBUG) throw error;
+  const message = `this source could not be rendered: ${(error as Error).message}`;
+  return { rule: "source/failed", message, hint: "run again with FLEETWARD_DEBUG=1 to see where" };
+}
+
+/** An absent file that Git ignores, such as one of secrets, is supplied at deployment: unknown, but no mistake. */
+async function excuseIgnored(
+  result: Rendered,
+  inputs: ReadonlySet<string>,
+  context: RenderContext,
+): Promise<Rendered> {
+  const { files, env } = context;
+  const missing = result.findings.filter(({ rule }) => rule === "source/missing-file");
+  if (missing.length === 0) return result;
+  const { isGitTop, isIgnored } = await import("../../adapters/git.ts");
+  const excused = new Set<(typeof missing)[number]>();
+  for (const path of isGitTop(files.root) ? [...inputs].filter((input) => isAbsent(input, files)) : []) {
+    // The missing file must have been asked for by another file, not by the user.
+    const shown = files.display(path);
+    const about = missing.filter(({ message, file }) => file !== shown && message.startsWith(`${shown} `));
+    if (about.length > 0 && (await isIgnored(files.root, path, env)))
+      about.forEach((each) => excused.add(each));
+  }
+  const unknowns = [...excused].map((finding) =>
+    warningAt(finding, {
+      rule: "source/ignored-input",
+      message: `${finding.message}, and Git ignores it`,
+      hint: "create it before this run, or commit it",
+    }),
+  );
+  const findings = result.findings.filter((finding) => !excused.has(finding));
+  return { ...result, findings, unknowns: [...result.unknowns, ...unknowns] };
+}
+
+function isAbsent(path: string, files: Files): boolean {
+  return orNothing(() => files.kind(path)) === undefined;
+}
+
+const CAUSES: Readonly<Record<string, string>> = {
+  "kustomize/remote": "remote base",
+  "kustomize/helm": "Helm chart",
+  "kustomize/plugin": "Kustomize plugin",
+  "kustomize/not-installed": "Kustomize is not installed",
+  "kpt/function": "kpt function",
+  "policy/templated": "policy templates",
+  "placement/not-in-sources": "placement not in the sources",
+  "placement/undecided": "placement that only the hub can decide",
+};
+
+/** Works out the status from the findings. Call it again after adding any. */
+export function withStatus(root: Omit<Root, "status" | "reasons">): Root {
+  const [findings, unknowns] = [tidyFindings(root.findings), tidyFindings(root.unknowns)];
+  const causes = [...findings.filter(({ severity }) => severity === "error"), ...unknowns];
+  const reasons = causes.map(
+    ({ rule }) => CAUSES[rule] ?? rule.replace(/^source\//, "").replaceAll(/[/-]/g, " "),
+  );
+  const status = hasErrors(findings) ? "failed" : unknowns.length > 0 ? "partial" : "complete";
+  return { ...root, findings, unknowns, status, reasons: [...new Set(reasons)] };
+}

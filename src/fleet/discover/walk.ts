@@ -1,0 +1,81 @@
+import { join } from "node:path";
+import { OUTPUT_INDEX } from "../../adapters/output-folder.ts";
+import { fileProblem, type Files } from "../../core/files.ts";
+import { errorAt, findingAt, type Finding } from "../../core/finding.ts";
+import { startOf } from "../../core/origin.ts";
+import { isInside } from "../../core/paths.ts";
+import type { RenderContext } from "../context.ts";
+import { isOfInterest } from "./file-types.ts";
+import { orNothing } from "./repository.ts";
+
+export interface Walk {
+  /** The files that may be sources, in path order. */
+  readonly paths: string[];
+  /** The reason for each path that is not read. */
+  readonly skipped: Map<string, string>;
+  readonly findings: Finding[];
+}
+
+const NEVER_ENTERED = [".git", "node_modules", ".terraform", ".terragrunt-cache"];
+/** Not `test`, which is as often an environment. */
+const FIXTURES = /^(tests|testdata|(test[-_])?fixtures|__\w+__)$/;
+
+/** Lists what Git sees below a folder, which must have its symbolic links resolved. */
+export async function walk(top: string, { files, env }: RenderContext): Promise<Walk> {
+  const result: Walk = { paths: [], skipped: new Map(), findings: [] };
+  const { ignoredPaths, isGitTop } = await import("../../adapters/git.ts");
+  const listed = isGitTop(files.root) ? await ignoredPaths(files.root, env) : new Set<string>();
+  if (!listed) result.findings.push(gitFailed(files));
+  // Whoever names an ignored folder wants it read.
+  const isNamedAnyway = [...(listed ?? [])].some((path) => isInside(path, top));
+  const ignored = isNamedAnyway ? undefined : listed;
+
+  function visitFolder(folder: string, inherited: string | undefined): void {
+    const names = files.list(folder);
+    if (folder !== top && names.includes(".git"))
+      return void result.skipped.set(folder, "other Git repositories: name the folder to read one");
+    const reason = inherited ?? folderReason(names, folder === top);
+    for (const name of names.filter((each) => !NEVER_ENTERED.includes(each))) {
+      const path = join(folder, name);
+      try {
+        if (!ignored?.has(path)) visit(path, name, reason);
+      } catch (error) {
+        const problem = fileProblem(error);
+        if (problem.rule === "source/outside-repository") result.skipped.set(path, LINKS);
+        else if (orNothing(() => files.kind(path)) === undefined) result.skipped.set(path, LINKS);
+        else result.findings.push(errorAt(startOf(files.display(path)), problem));
+      }
+    }
+  }
+
+  function visit(path: string, name: string, reason: string | undefined): void {
+    const kind = files.kind(path);
+    if (kind === "directory") {
+      // Git does not follow links either, and so no loop can form.
+      if (files.realPath(path) !== path) result.skipped.set(path, LINKS);
+      else visitFolder(path, reason ?? (FIXTURES.test(name) ? "test fixtures" : undefined));
+    } else if (isOfInterest(path)) {
+      const why = kind ? reason : LINKS;
+      if (why) result.skipped.set(path, why);
+      else result.paths.push(path);
+    }
+  }
+
+  visitFolder(top, undefined);
+  return result;
+}
+
+const LINKS = "symbolic links to folders, to nothing or out of the repository";
+
+function folderReason(names: readonly string[], isNamed: boolean): string | undefined {
+  if (names.includes("Chart.yaml")) return "Helm charts";
+  return names.includes(OUTPUT_INDEX) && !isNamed ? "written by build --out" : undefined;
+}
+
+function gitFailed(files: Files): Finding {
+  return findingAt("info", startOf(files.display(files.root)), {
+    rule: "source/git-failed",
+    message: "Git could not list the ignored files, so they are read too",
+    hint: "install git, and check that `git status` works here",
+  });
+}

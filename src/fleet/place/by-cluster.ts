@@ -1,0 +1,116 @@
+// With an inventory. Clusters are first sorted into those that every selector treats alike, so that
+// policies are followed and unwrapped once for each shape, not once for each cluster.
+import type { Finding } from "../../core/finding.ts";
+import { arrivalsAt, type Arrivals } from "../../domain/policy/placement/deliveries.ts";
+import type { Delivery, ManagedCluster, PlacedPolicy } from "../../domain/policy/placement/model.ts";
+import { placePolicies } from "../../domain/policy/placement/routes.ts";
+import type { Root } from "../model.ts";
+import type { SentRoot } from "../sources.ts";
+import { unplaced } from "./by-selector.ts";
+import { destinationOf, gapsOf, groupBy, hubObjects, mayHidePolicies, type Placing } from "./destination.ts";
+
+export interface Sending {
+  readonly sent: readonly SentRoot[];
+  readonly inventory: readonly ManagedCluster[];
+  /** The clusters that a question is about. Undefined means all, and also what reaches none. */
+  readonly only: readonly string[] | undefined;
+  /** What makes every destination incomplete. */
+  readonly gaps: readonly Finding[];
+  /** Only some of the fleet's sources were read. */
+  readonly isPart: boolean;
+  readonly now: number;
+}
+
+interface Shape extends Arrivals {
+  readonly names: readonly string[];
+  readonly roots: readonly Root[];
+}
+
+export function placeByCluster({ sent, inventory, only, isPart, now, ...sending }: Sending): Placing {
+  const everyone = inventory.map(({ name }) => name);
+  const targets = sent.flatMap(({ to }) => to ?? []);
+  const rootsAt = (name: string): Root[] =>
+    sent.filter(({ to }) => to?.has(name) ?? true).map(({ root }) => root);
+  const hubs = hubsAmong(alike(everyone, targets).map(([name]) => rootsAt(name)));
+  const managed = inventory.map(withNameLabel);
+  const policies = hubs.flatMap((roots) => placePolicies(roots.flatMap(hubObjects), managed, now));
+  const gaps = [...sending.gaps, ...hubs.flat().flatMap(gapsOf)];
+
+  const choices = policies.flatMap(({ routes }) =>
+    routes.flatMap(({ decision, excluded }) => [decision.chosen, decision.doubtful, excluded]),
+  );
+  const shapes = alike(only ?? everyone, [...targets, ...choices]).map((names): Shape => ({
+    names,
+    roots: rootsAt(names[0]),
+    ...distinct(arrivalsAt(names[0], policies)),
+  }));
+  const order = new Map(everyone.map((name, index) => [name, index]));
+  const destinations = [...groupBy(shapes, contentKey()).values()].map((group) => {
+    const clusters = group
+      .flatMap(({ names }) => names)
+      .toSorted((a, b) => (order.get(a) ?? 0) - (order.get(b) ?? 0));
+    const label = clusters.length > 1 ? `${clusters[0]} and ${clusters.length - 1} more` : clusters.join();
+    return destinationOf({ ...group[0], label, clusters, gaps: [...gaps, ...group[0].unknowns], isPart });
+  });
+  if (only) return { destinations, policies };
+
+  const unsent = sent.filter(({ to }) => to?.size === 0).map(({ root }) => root);
+  const stranded = unsent.flatMap((root) => placePolicies(hubObjects(root), [], now));
+  const arrived = new Set(shapes.flatMap(({ deliveries }) => deliveries.map(({ policy }) => policy.object)));
+  const all = [...policies, ...stranded];
+  return {
+    policies: all,
+    destinations: [
+      ...destinations,
+      ...unsent.map((root) =>
+        destinationOf({ label: `${root.path} (sent to no cluster)`, roots: [root], isPart: true }),
+      ),
+      // Each is reviewed once, however many hubs hold it.
+      ...unplaced(all, gaps, ({ object }) => arrived.has(object) || !arrived.add(object)),
+    ],
+  };
+}
+
+/** The distinct sets of roots that make a cluster a hub. */
+function hubsAmong(rootLists: readonly (readonly Root[])[]): (readonly Root[])[] {
+  const all = [...new Set(rootLists.flat())];
+  const hubRoots = all.filter((root) => hubObjects(root).length > 0 || mayHidePolicies(root));
+  const lists = rootLists.map((roots) => hubRoots.filter((root) => roots.includes(root)));
+  const groups = groupBy(lists, (roots) => roots.map((root) => hubRoots.indexOf(root)).join());
+  return [...groups.values()].map(([roots]) => roots);
+}
+
+/** Hubs label each cluster with its name, and PlacementRules rely on that. An export shows the real labels. */
+function withNameLabel(cluster: ManagedCluster): ManagedCluster {
+  return cluster.exported ? cluster : { ...cluster, labels: { name: cluster.name, ...cluster.labels } };
+}
+
+/** Groups the names that are in exactly the same sets. */
+function alike(names: readonly string[], sets: readonly ReadonlySet<string>[]): [string, ...string[]][] {
+  const memberships = new Map<string, string>();
+  for (const [index, set] of [...new Set(sets)].entries()) {
+    for (const name of set) memberships.set(name, `${memberships.get(name) ?? ""}${index},`);
+  }
+  return [...groupBy(names, (name) => memberships.get(name) ?? "").values()];
+}
+
+/** A source that goes to several hubs still sends each policy to a cluster once. */
+function distinct(arrivals: Arrivals): Arrivals {
+  const strongest = new Map<PlacedPolicy["object"], Delivery>();
+  for (const delivery of arrivals.deliveries) {
+    if (strongest.get(delivery.policy.object)?.remediationAction !== "enforce")
+      strongest.set(delivery.policy.object, delivery);
+  }
+  return { ...arrivals, deliveries: [...strongest.values()] };
+}
+
+/** Equal for shapes that different selectors happen to give the same content. */
+function contentKey(): (shape: Shape) => string {
+  const numbers = new Map<unknown, number>();
+  const numberOf = (thing: unknown): number =>
+    numbers.get(thing) ?? numbers.set(thing, numbers.size).size - 1;
+  const sentKey = ({ policy, remediationAction }: Delivery): string =>
+    `${numberOf(policy.object)}${remediationAction}`;
+  return ({ roots, deliveries, possible, unknowns }) =>
+    [roots.map(numberOf), deliveries.map(sentKey), possible.map(sentKey), unknowns.map(numberOf)].join(";");
+}

@@ -1,0 +1,79 @@
+// Turns the user's paths, and the fleetward.yaml that applies to them, into what is to be read.
+import { existsSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { repositoryOf } from "../adapters/files.ts";
+import { isInside } from "../core/paths.ts";
+import type { FleetConfig } from "./config/read.ts";
+import type { ConfiguredSource } from "./config/sources.ts";
+import { CONFIG_NAME } from "./discover/file-types.ts";
+import { openRepository } from "./discover/repository.ts";
+import type { SourceRequest } from "./sources.ts";
+
+export interface Target extends ConfiguredSource {
+  readonly repository: string;
+  readonly isStdin?: boolean;
+  /** Named on the command line, and so allowed to lie outside the repository. */
+  readonly isNamed?: boolean;
+}
+
+export interface Plan {
+  readonly targets: readonly Target[];
+  readonly configs: readonly FleetConfig[];
+  /** Only some of a config's sources are read. */
+  readonly isPart: boolean;
+}
+
+/** `looksUp` lets a path take its clusters and settings from a config in a folder above it. */
+export async function planTargets(request: SourceRequest, looksUp: boolean): Promise<Plan> {
+  const configs = new Map<string, FleetConfig>();
+  const targets: Target[] = [];
+  for (const written of request.paths?.length ? request.paths : ["."]) {
+    const isStdin = written === "-";
+    const path = isStdin ? request.cwd : resolve(request.cwd, written);
+    const repository = repositoryOf(path, request.cwd);
+    const plain: Target = { path, repository, isStdin, isNamed: true, variables: [], locals: {} };
+    const own = isStdin ? undefined : configAt(path);
+    const file = own ?? (looksUp ? configAbove(path, repository) : undefined);
+    if (!file) {
+      targets.push(plain);
+      continue;
+    }
+    const { readConfig } = await import("./config/read.ts");
+    const config =
+      configs.get(file) ?? readConfig(file, openRepository(repository, own ? [file] : [], request));
+    configs.set(file, config);
+    targets.push(
+      ...(own ? config.sources.map((source) => ({ ...source, repository })) : narrowed(plain, config)),
+    );
+  }
+  const isRead = ({ path }: ConfiguredSource): boolean =>
+    targets.some((target) => target.path === path && !target.isStdin);
+  return {
+    targets,
+    configs: [...configs.values()],
+    isPart: [...configs.values()].some(({ sources }) => !sources.every(isRead)),
+  };
+}
+
+function configAt(path: string): string | undefined {
+  if (basename(path) === CONFIG_NAME) return path;
+  return existsSync(join(path, CONFIG_NAME)) ? join(path, CONFIG_NAME) : undefined;
+}
+
+function configAbove(path: string, repository: string): string | undefined {
+  for (let folder = path; isInside(repository, folder); folder = dirname(folder)) {
+    const found = configAt(folder);
+    if (found || folder === repository) return found;
+  }
+  return undefined;
+}
+
+/** A path stands for the sources within it, or for its part of the sources around it, or else for itself. */
+function narrowed(plain: Target, { sources }: FleetConfig): Target[] {
+  if (plain.isStdin) return [plain];
+  const related = sources.flatMap((source): Target[] => {
+    if (isInside(plain.path, source.path)) return [{ ...source, repository: plain.repository }];
+    return isInside(source.path, plain.path) ? [{ ...plain, ...source, path: plain.path }] : [];
+  });
+  return related.length > 0 ? related : [plain];
+}

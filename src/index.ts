@@ -3,8 +3,9 @@ import { formatPosition } from "./core/origin.ts";
 import type { ValueMap } from "./core/value.ts";
 import type { RenderOptions } from "./fleet/context.ts";
 import { renderSources } from "./fleet/sources.ts";
+import type { CheckFinding, CheckResult } from "./report/check/result.ts";
 
-export type { Finding };
+export type { CheckFinding, CheckResult, Finding };
 
 /** A Kubernetes object. An integer too large for a `number` is a `bigint`. */
 export type KubernetesObject = ValueMap;
@@ -46,4 +47,27 @@ export async function build(options: BuildOptions = {}): Promise<KubernetesObjec
   for (const finding of all) options.onWarning?.(finding);
   // Inside, objects share their parts; a caller may want to change one.
   return objects.map(({ object }) => structuredClone(object));
+}
+
+export interface CheckOptions extends SourceOptions {
+  /** Cluster names and label requirements, as for `--clusters`. */
+  readonly clusters?: string;
+  /** A file written by `fleetward check --write-baseline`. */
+  readonly baseline?: string;
+}
+
+/**
+ * What `fleetward check -o json` prints. Mistakes in the sources are findings, not rejections, and an
+ * empty list is an all clear only when `summary.coverage` is `complete`.
+ */
+export async function check(options: CheckOptions = {}): Promise<CheckResult> {
+  const [{ loadFleet }, { checkFleet }, { readBaseline }] = await Promise.all([
+    import("./fleet/load.ts"),
+    import("./fleet/check/check.ts"),
+    import("./fleet/check/baseline.ts"),
+  ]);
+  const cwd = options.cwd ?? process.cwd();
+  const baseline = options.baseline === undefined ? undefined : readBaseline(options.baseline, cwd);
+  const fleet = await loadFleet({ ...options, cwd, env: process.env });
+  return (await checkFleet(fleet, new Date())).against(baseline);
 }

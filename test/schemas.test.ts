@@ -3,6 +3,8 @@ import { expect, test } from "vitest";
 import { configJsonSchema } from "../src/domain/generator/json-schema.ts";
 import { accessJsonSchema } from "../src/domain/rbac/access/schema.ts";
 import { fleetJsonSchema } from "../src/fleet/config/schema.ts";
+import { allRules } from "../src/fleet/check/catalogue.ts";
+import { rulesPage } from "../src/report/check/rules.ts";
 
 test.for([
   { file: "policy-generator.json", schema: configJsonSchema },
@@ -10,4 +12,8 @@ test.for([
   { file: "fleetward.json", schema: fleetJsonSchema },
 ])("schemas/$file is current", async ({ file, schema }) => {
   await expect(`${JSON.stringify(schema(), null, 2)}\n`).toMatchFileSnapshot(`../schemas/${file}`);
+});
+
+test("docs/rules.md is current", async () => {
+  await expect(rulesPage(await allRules())).toMatchFileSnapshot("../docs/rules.md");
 });

@@ -8,5 +8,7 @@ interface Listing {
 
 export const COMMANDS: Readonly<Record<string, Listing>> = {
   build: { summary: "print the plain manifests that the sources give", load: () => import("./build.ts") },
+  check: { summary: "find mistakes and risks, offline", load: () => import("./check.ts") },
+  explain: { summary: "describe a rule", load: () => import("./explain.ts") },
   plugin: { summary: "put PolicyGenerator where Kustomize looks for it", load: () => import("./plugin.ts") },
 };

@@ -47,3 +47,12 @@ function hits<Input>(rules: readonly Rule<Input>[], input?: Input, destination?:
     Array.from(rule.check(input), (violation) => ({ rule, violation, destination })),
   );
 }
+
+/** For what a view needs of the whole fleet, so that it is not worked out again for each destination. */
+export function oncePerFleet<T>(make: (fleet: Fleet) => T): (fleet: Fleet) => T {
+  const made = new WeakMap<Fleet, T>();
+  return (fleet) => {
+    if (!made.has(fleet)) made.set(fleet, make(fleet));
+    return made.get(fleet) as T;
+  };
+}

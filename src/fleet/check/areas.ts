@@ -8,5 +8,7 @@ interface Listing {
 
 /** Every rule of `check`. Each row is a module that exports `areas`, made with the helpers of area.ts. */
 export const AREAS: readonly Listing[] = [
+  { load: () => import("./schemas.ts") },
+  { load: () => import("./policies.ts") },
   { kinds: ["PassSecret", "pass-store"], load: () => import("./secrets.ts") },
 ];

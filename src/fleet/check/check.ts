@@ -1,31 +1,48 @@
 import type { Severity } from "../../core/finding.ts";
-import type { CheckResult } from "../../report/check/result.ts";
+import type { CheckFinding, CheckResult } from "../../report/check/result.ts";
 import type { Fleet } from "../model.ts";
+import { applyBaseline, baselineOf, type Baseline } from "./baseline.ts";
 import { collectFindings } from "./collect.ts";
 import { mergeRepeats, mergeVariants } from "./merge.ts";
+import { applyWaivers } from "./waivers.ts";
 
-export async function checkFleet(fleet: Fleet): Promise<CheckResult> {
-  const findings = mergeVariants(mergeRepeats(await collectFindings(fleet)));
-  const count = (wanted: Severity): number => findings.filter(({ severity }) => severity === wanted).length;
+/** A finished analysis, with its waivers applied. */
+export interface Review {
+  against(baseline: Baseline | undefined): CheckResult;
+  /** The baseline that accepts today's findings. */
+  baseline(): Baseline;
+}
+
+export async function checkFleet(fleet: Fleet, now: Date): Promise<Review> {
+  // Waivers and baselines name objects, so they act before one line's variants are folded together.
+  const { open, waived, notices } = applyWaivers(mergeRepeats(await collectFindings(fleet)), fleet, now);
   return {
-    findings,
-    roots: fleet.roots.map(({ path, kind, status, reasons, objects }) => ({
-      path,
-      kind,
-      status,
-      reasons,
-      objects: objects.length,
-    })),
-    skipped: fleet.skipped,
-    waived: [],
-    baselined: [],
-    summary: {
-      error: count("error"),
-      warning: count("warning"),
-      info: count("info"),
-      coverage: coverageOf(fleet),
+    baseline: () => baselineOf(open),
+    against(baseline) {
+      const { fresh, baselined, unused } = applyBaseline(open, baseline);
+      const findings = mergeVariants([...fresh, ...notices]);
+      return {
+        findings,
+        roots: fleet.roots.map(({ path, kind, status, reasons, objects }) => ({
+          path,
+          kind,
+          status,
+          reasons,
+          objects: objects.length,
+        })),
+        skipped: fleet.skipped,
+        waived,
+        baselined: mergeVariants(baselined),
+        summary: { ...countBySeverity(findings), unusedBaselineEntries: unused, coverage: coverageOf(fleet) },
+      };
     },
   };
+}
+
+function countBySeverity(findings: readonly CheckFinding[]): Record<Severity, number> {
+  const counts = { error: 0, warning: 0, info: 0 };
+  for (const { severity } of findings) counts[severity] += 1;
+  return counts;
 }
 
 function coverageOf({ roots }: Fleet): CheckResult["summary"]["coverage"] {

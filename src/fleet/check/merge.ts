@@ -17,11 +17,13 @@ export function mergeRepeats(findings: readonly CheckFinding[]): CheckFinding[] 
  */
 export function mergeVariants(findings: readonly CheckFinding[]): CheckFinding[] {
   const merged = groups(findings.toSorted(worstFirst), lineKey).flatMap(([first, ...others]) => {
-    const elsewhere = others.filter((other) => !sharesPlace(first, other));
+    const isApart = (other: CheckFinding): boolean =>
+      other.message !== first.message && sharesPlace(first, other);
+    const elsewhere = others.filter((other) => !isApart(other));
     const variants = [...new Set(elsewhere.map(({ message }) => message))].filter((m) => m !== first.message);
     return [
       { ...joined([first, ...elsewhere]), ...(variants.length > 0 ? { variants } : {}) },
-      ...others.filter((other) => sharesPlace(first, other)),
+      ...others.filter(isApart),
     ];
   });
   return merged.toSorted(worstFirst);

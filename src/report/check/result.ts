@@ -28,7 +28,7 @@ export interface CheckFinding extends Finding {
 }
 
 export interface WaivedFinding extends CheckFinding {
-  readonly waiver: { readonly reason: string; readonly until?: string };
+  readonly waiver: { readonly reason: string; readonly until: string };
 }
 
 export interface RootCoverage {
@@ -48,6 +48,8 @@ export interface CheckResult {
   readonly waived: readonly WaivedFinding[];
   readonly baselined: readonly CheckFinding[];
   readonly summary: Readonly<Record<Severity, number>> & {
+    /** Entries that match no finding. Until they are removed, they would excuse its return. */
+    readonly unusedBaselineEntries: number;
     /** `partial` and `none` mean that an absence of findings proves nothing. */
     readonly coverage: "complete" | "partial" | "none";
   };

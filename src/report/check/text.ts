@@ -1,7 +1,7 @@
 import { formatPosition } from "../../core/origin.ts";
 import { paint, printable, type Style } from "../terminal-text.ts";
 import type { CheckFinding, CheckResult } from "./result.ts";
-import { detailLines, gapLines, resultLine, rootsLine, skippedLine } from "./wording.ts";
+import { coverageLines, messageLines } from "./wording.ts";
 
 export interface TextOptions {
   readonly color: boolean;
@@ -13,12 +13,11 @@ export interface TextOptions {
 
 const STYLES: Readonly<Record<string, Style>> = { error: "red", warning: "yellow", info: "cyan" };
 const EXCERPT_WIDTH = 120;
-const GAPS_SHOWN = 10;
 
 export function checkText(result: CheckResult, options: TextOptions): string {
   const blocks = result.findings.map((finding) => findingBlock(finding, options));
   if (options.explain) blocks.push(inventory(result).map(printable));
-  blocks.push(coverage(result, options.explain).map(printable));
+  blocks.push(coverageLines(result, options.explain ? Infinity : undefined).map(printable));
   return blocks
     .filter((lines) => lines.length > 0)
     .map((lines) => `${lines.join("\n")}\n`)
@@ -26,13 +25,14 @@ export function checkText(result: CheckResult, options: TextOptions): string {
 }
 
 function findingBlock(finding: CheckFinding, { color, excerpt }: TextOptions): string[] {
-  const { severity, unknown, rule, message, hint } = finding;
+  const { severity, unknown, rule } = finding;
+  const lines = messageLines(finding).map((line) => `  ${printable(line)}`);
   const label = paint(STYLES[severity] ?? "dim", (unknown ? "unknown" : severity).padEnd(8), color);
   return [
     `${label} ${printable(formatPosition(finding))}  ${paint("dim", rule, color)}`,
-    `  ${printable(message)}`,
+    ...lines.slice(0, 1),
     ...excerptLines(finding, excerpt(finding)).map((line) => paint("dim", line, color)),
-    ...[...detailLines(finding), `fix: ${hint}`].map((line) => `  ${printable(line)}`),
+    ...lines.slice(1),
   ];
 }
 
@@ -56,17 +56,5 @@ function inventory({ roots, skipped, waived, baselined }: CheckResult): string[]
     ...skipped.flatMap(({ reason, files }) => files.map((file) => `skipped   ${file}: ${reason}`)),
     ...waived.map((finding) => `waived    ${named(finding)}: ${finding.waiver.reason}`),
     ...baselined.map((finding) => `baselined ${named(finding)}`),
-  ];
-}
-
-function coverage(result: CheckResult, isExplained: boolean): string[] {
-  const gaps = isExplained ? [] : gapLines(result);
-  const more = gaps.length > GAPS_SHOWN ? [`and ${gaps.length - GAPS_SHOWN} more (--explain)`] : [];
-  const pointer = result.skipped.length > 0 && !isExplained ? " (--explain)" : "";
-  return [
-    `Roots    ${rootsLine(result)}`,
-    ...[...gaps.slice(0, GAPS_SHOWN), ...more].map((line) => `         ${line}`),
-    `Skipped  ${skippedLine(result)}${pointer}`,
-    `Result   ${resultLine(result)}`,
   ];
 }

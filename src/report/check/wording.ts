@@ -6,7 +6,7 @@ import type { CheckFinding, CheckResult, Related } from "./result.ts";
 const RELATED_SHOWN = 12;
 
 /** What follows a finding's message, a line each: its evidence, its other wordings and its reach. */
-export function detailLines({ related = [], variants = [], roots, clusters }: CheckFinding): string[] {
+function detailLines({ related = [], variants = [], roots, clusters }: CheckFinding): string[] {
   return [
     ...related
       .slice(0, RELATED_SHOWN)
@@ -25,11 +25,11 @@ function describeRelated({ message, assumption, file, line = 1, column = 1 }: Re
 }
 
 /** The message, the details and the fix, for formats that have one field for them all. */
-export function fullMessage(finding: CheckFinding): string {
-  return [finding.message, ...detailLines(finding), `fix: ${finding.hint}`].join("\n");
+export function messageLines(finding: CheckFinding): string[] {
+  return [finding.message, ...detailLines(finding), `fix: ${finding.hint}`];
 }
 
-export function rootsLine({ roots }: CheckResult): string {
+function rootsLine({ roots }: CheckResult): string {
   const parts = (["complete", "partial", "failed"] as const).flatMap((wanted) => {
     const count = roots.filter(({ status }) => status === wanted).length;
     return count > 0 ? `${count} ${wanted}` : [];
@@ -38,7 +38,7 @@ export function rootsLine({ roots }: CheckResult): string {
   return roots.length === 0 ? "none" : `${roots.length}: ${parts.join(", ")}; ${counted(total, "object")}`;
 }
 
-export function skippedLine({ skipped }: CheckResult): string {
+function skippedLine({ skipped }: CheckResult): string {
   const total = skipped.reduce((sum, { files }) => sum + files.length, 0);
   const reasons = skipped.map(({ reason, files }) => `${files.length} ${reason}`);
   return total === 0 ? "nothing" : `${counted(total, "file")}: ${reasons.join(", ")}`;
@@ -50,6 +50,8 @@ export function resultLine({ summary, waived, baselined, roots }: CheckResult): 
   const setAside = Object.entries({ baselined, waived })
     .filter(([, findings]) => findings.length > 0)
     .map(([how, findings]) => `${findings.length} ${how}`);
+  if (summary.unusedBaselineEntries > 0)
+    setAside.push(`${summary.unusedBaselineEntries} in the baseline no longer found`);
   const unread = roots.filter(({ status }) => status !== "complete").length;
   const caveat = {
     complete: "",
@@ -60,8 +62,20 @@ export function resultLine({ summary, waived, baselined, roots }: CheckResult): 
 }
 
 /** A line for each root that is not complete. */
-export function gapLines({ roots }: CheckResult): string[] {
+function gapLines({ roots }: CheckResult): string[] {
   return roots
     .filter(({ status }) => status !== "complete")
     .map(({ path, status, reasons }) => `${status} ${path}: ${someOf(reasons)}`);
+}
+
+/** What was and was not analysed, which every format states. `mostGaps` limits the roots that it names. */
+export function coverageLines(result: CheckResult, mostGaps = 10): string[] {
+  const gaps = gapLines(result);
+  const more = gaps.length > mostGaps ? [`and ${gaps.length - mostGaps} more (--explain)`] : [];
+  return [
+    `Roots    ${rootsLine(result)}`,
+    ...[...gaps.slice(0, mostGaps), ...more].map((line) => `         ${line}`),
+    `Skipped  ${skippedLine(result)}`,
+    `Result   ${resultLine(result)}`,
+  ];
 }

@@ -1,0 +1,32 @@
+import { byBytes } from "../../core/order.ts";
+import type { RuleInfo } from "../../core/rule.ts";
+import { AREAS } from "./areas.ts";
+import { ACCESS_RULES } from "./catalogue/access.ts";
+import { GENERATOR_RULES } from "./catalogue/generator.ts";
+import { SOURCE_RULES } from "./catalogue/sources.ts";
+import { TERRAFORM_RULES } from "./catalogue/terraform.ts";
+import { WAIVER_RULES } from "./waivers.ts";
+
+/** Every id that a finding can have: the rules of `check`, and the mistakes that reading the sources finds. */
+export async function allRules(): Promise<RuleInfo[]> {
+  const modules = await Promise.all(AREAS.map(({ load }) => load()));
+  const checked = modules.flatMap(({ areas }) => areas.flatMap(({ rules }) => rules));
+  return [
+    ...checked,
+    ...WAIVER_RULES,
+    ...SOURCE_RULES,
+    ...GENERATOR_RULES,
+    ...TERRAFORM_RULES,
+    ...ACCESS_RULES,
+  ]
+    .map(({ id, severity, title, explanation, fix, cis, nist }) => ({
+      id,
+      severity,
+      title,
+      explanation,
+      fix,
+      cis,
+      nist,
+    }))
+    .toSorted((a, b) => byBytes(a.id, b.id));
+}

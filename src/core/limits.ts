@@ -34,6 +34,8 @@ export const LIMITS = {
   /** Instances of resources and modules, in one root module. */
   terraformInstances: 100_000,
   terraformModuleDepth: 32,
+  /** The hops of an access chain that a report spells out. */
+  chainHops: 20,
 } as const;
 
 export function inMebibytes(bytes: number): string {

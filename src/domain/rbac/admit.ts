@@ -1,0 +1,73 @@
+// Decides which of the sources' objects reach the authorizer, and says why the others do not.
+import { identityOf, type Identity } from "../../core/identity.ts";
+import { isFragment, type Placed } from "../../core/placed.ts";
+import { stringAt, valueAt, type Path } from "../../core/value.ts";
+import { RBAC_GROUP, type Gap, type RoleName } from "./model.ts";
+import { templateIn } from "./read.ts";
+import { faultsOf } from "./validate.ts";
+
+const KINDS = new Set(["Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding"]);
+
+/** OpenShift stores these as RBAC objects, but they have other fields. */
+const OPENSHIFT_GROUP = "authorization.openshift.io";
+
+const DECIDING_FIELDS: readonly Path[] = [
+  ["metadata", "name"],
+  ["metadata", "namespace"],
+  ["rules"],
+  ["aggregationRule"],
+  ["roleRef"],
+  ["subjects"],
+];
+
+/** The name under which a cluster stores a role or binding; undefined for other objects. */
+export function storedName(placed: Placed): RoleName | undefined {
+  if (!KINDS.has(placed.object.kind as string)) return undefined;
+  const { group, kind, namespace, name } = identityOf(placed.object);
+  if (group !== RBAC_GROUP) return undefined;
+  return { kind, name, namespace: kind.startsWith("Cluster") ? "" : namespace || "default" };
+}
+
+/** What keeps an applied object from counting in full, and whether any of it counts. */
+export function admit(source: Placed): { readonly gaps: readonly Gap[]; readonly counts: boolean } {
+  const { object } = source;
+  if (!KINDS.has(object.kind as string)) return { gaps: [], counts: false };
+  const identity = identityOf(object);
+  if (identity.group !== RBAC_GROUP && identity.group !== OPENSHIFT_GROUP) return { gaps: [], counts: false };
+  const unplaced = whyUnplaced(source, identity);
+  if (unplaced) return { gaps: [{ kind: "unknown", source, ...unplaced }], counts: false };
+  const gaps: Gap[] = [];
+  for (const { isOmission, ...fault } of faultsOf(object))
+    gaps.push({ kind: isOmission && isFragment(source) ? "incomplete" : "rejected", source, ...fault });
+  const counts = gaps.every(({ kind }) => kind !== "rejected");
+  const path = counts ? templatedField(source) : undefined;
+  if (path) {
+    const hint = "audit a cluster to see what it becomes";
+    gaps.push({ kind: "unknown", source, path, message: "a template decides part of it", hint });
+  }
+  return { gaps, counts };
+}
+
+function whyUnplaced(source: Placed, identity: Identity): Pick<Gap, "path" | "message" | "hint"> | undefined {
+  const { group, kind, namespace, name } = identity;
+  if (group === OPENSHIFT_GROUP)
+    return { path: ["apiVersion"], message: `${group} is not analysed`, hint: `use ${RBAC_GROUP}/v1` };
+  if (!name && !stringAt(source.object, "metadata", "generateName"))
+    return { path: ["metadata"], message: "it names no one object", hint: "set metadata.name" };
+  if (!namespace && source.via && !kind.startsWith("Cluster")) {
+    const message = "its policy picks the namespaces on the cluster";
+    return { path: ["metadata"], message, hint: "set metadata.namespace to have it analysed" };
+  }
+  return undefined;
+}
+
+function templatedField({ object }: Placed): Path | undefined {
+  // A ClusterRole's labels decide what it is aggregated into.
+  const fields =
+    object.kind === "ClusterRole" ? [...DECIDING_FIELDS, ["metadata", "labels"]] : DECIDING_FIELDS;
+  for (const field of fields) {
+    const rest = templateIn(valueAt(object, ...field));
+    if (rest) return [...field, ...rest];
+  }
+  return undefined;
+}

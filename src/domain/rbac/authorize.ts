@@ -1,0 +1,63 @@
+import { hasEntry, hasName, hasPath, hasResource } from "./match.ts";
+import { CLUSTER_WIDE, type Evidence, type Grant, type Permission, type Rbac } from "./model.ts";
+import { group, MASTERS, user } from "./subjects.ts";
+
+/** As in a SubjectAccessReview, the groups are complete: none is added. */
+export interface Caller {
+  readonly user: string;
+  readonly groups: readonly string[];
+}
+
+/** An empty string means that the request has none. */
+export interface ResourceRequest {
+  readonly verb: string;
+  readonly group: string;
+  readonly resource: string;
+  readonly subresource: string;
+  readonly name: string;
+  readonly namespace: string;
+}
+
+export type Request = ResourceRequest | { readonly verb: string; readonly path: string };
+
+export interface Decision {
+  readonly allowed: boolean;
+  /** Every binding and rule that allows it. `system:masters` needs none. */
+  readonly evidence: readonly Evidence[];
+}
+
+/** The answer of kube-apiserver's RBAC authorizer. */
+export function authorize(rbac: Rbac, caller: Caller, request: Request): Decision {
+  const evidence = evidenceFor(grantsFor(rbac, caller, namespaceOf(request)), request);
+  return { allowed: evidence.length > 0 || caller.groups.includes(MASTERS), evidence };
+}
+
+export function namespaceOf(request: Request): string {
+  return "path" in request ? CLUSTER_WIDE : request.namespace;
+}
+
+/** The grants that apply to a caller in a namespace; without one, those of every scope. */
+export function grantsFor(rbac: Rbac, caller: Caller, namespace?: string): Grant[] {
+  return [user(caller.user), ...[...new Set(caller.groups)].map(group)].flatMap(({ id }) => {
+    const byScope = rbac.bySubject.get(id);
+    if (!byScope) return [];
+    const scopes = namespace === undefined ? byScope.keys() : new Set([CLUSTER_WIDE, namespace]);
+    return [...scopes].flatMap((scope) => byScope.get(scope) ?? []);
+  });
+}
+
+export function evidenceFor(grants: readonly Grant[], request: Request): Evidence[] {
+  return grants.flatMap((grant) =>
+    (grant.role?.rules ?? []).filter((rule) => allows(rule, request)).map((rule) => ({ grant, rule })),
+  );
+}
+
+function allows(rule: Permission, request: Request): boolean {
+  if (!hasEntry(rule.verbs, request.verb)) return false;
+  if ("path" in request) return hasPath(rule.nonResourceURLs, request.path);
+  return (
+    hasEntry(rule.apiGroups, request.group) &&
+    hasResource(rule.resources, request.resource, request.subresource) &&
+    hasName(rule.resourceNames, request.name)
+  );
+}

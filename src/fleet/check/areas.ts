@@ -11,4 +11,5 @@ export const AREAS: readonly Listing[] = [
   { load: () => import("./schemas.ts") },
   { load: () => import("./policies.ts") },
   { kinds: ["PassSecret", "pass-store"], load: () => import("./secrets.ts") },
+  { load: () => import("./rbac.ts") },
 ];

@@ -1,0 +1,35 @@
+import type { Rule } from "../../../core/rule.ts";
+import type { Review } from "../review.ts";
+import { someOf } from "../wording.ts";
+import { chainOf, groupBy, siteToFix } from "./grouping.ts";
+
+export const escalationPath: Rule<Review> = {
+  id: "rbac/escalation-path",
+  severity: "error",
+  title: "A subject can make itself cluster-admin",
+  explanation:
+    "The subject is not bound to cluster-admin, but can act as someone who is, or give itself the " +
+    "role. The finding carries the shortest chain, with each hop's line and assumption. Writes that " +
+    "the API server's escalation prevention refuses are no part of any chain. It is a warning when " +
+    "every chain needs a suitable pod to be running or a Secret's name to be free.",
+  fix: "break one hop of the chain: narrow the permission, or move the powerful account to a namespace of its own",
+  cis: ["Kubernetes 5.1.8"],
+  nist: ["AC-6(10)"],
+  *check(review) {
+    const cases = [...review.adminRoutes.values()].flatMap((route) => {
+      const site = route.onward && siteToFix(route.act.proof, review);
+      return site ? [{ route, site, through: route.onward?.subject.id ?? "" }] : [];
+    });
+    for (const group of groupBy(cases, ({ route, through }) => [route.act.proof[0].grant.binding, through])) {
+      const [{ route, site, through }] = group;
+      const who = someOf(group.map((one) => one.route.subject.id));
+      yield {
+        ...site,
+        severity: route.isChancy ? "warning" : "error",
+        message: `${who} can become cluster-admin: ${route.act.action}, and so acts as ${through}`,
+        hint: `remove or narrow this permission${route.onward?.subject.kind === "Role" ? "" : `, or put ${through} out of its reach`}`,
+        related: chainOf(route),
+      };
+    }
+  },
+};

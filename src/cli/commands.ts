@@ -10,5 +10,7 @@ export const COMMANDS: Readonly<Record<string, Listing>> = {
   build: { summary: "print the plain manifests that the sources give", load: () => import("./build.ts") },
   check: { summary: "find mistakes and risks, offline", load: () => import("./check.ts") },
   explain: { summary: "describe a rule", load: () => import("./explain.ts") },
+  "can-i": { summary: "say whether the sources allow a request", load: () => import("./can-i.ts") },
+  "who-can": { summary: "list who may make a request, and how", load: () => import("./who-can.ts") },
   plugin: { summary: "put PolicyGenerator where Kustomize looks for it", load: () => import("./plugin.ts") },
 };

@@ -1,0 +1,48 @@
+// What `can-i` and `who-can` share.
+import { Option, type Command } from "commander";
+import type { Spelling } from "../domain/rbac/spelling.ts";
+import { loadFleet } from "../fleet/load.ts";
+import type { Fleet } from "../fleet/model.ts";
+import { addClustersFlag, addSourceFlags, sourceRequest } from "./source-flags.ts";
+import type { Terminal } from "./terminal.ts";
+
+export interface AccessFlags {
+  readonly filename?: readonly string[];
+  readonly namespace?: string;
+  readonly allNamespaces?: boolean;
+  readonly subresource?: string;
+  readonly output: "text" | "json";
+}
+
+export function repeated(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function addAccessFlags(command: Command): Command {
+  command
+    .option("-n, --namespace <NAME>", "the namespace of the request (default: default)")
+    .addOption(new Option("-A, --all-namespaces", "ask about all namespaces at once").conflicts("namespace"))
+    .option("--subresource <NAME>", "such as log or exec")
+    .option(
+      "-f, --filename <PATH>",
+      "a source (repeatable; default: those of fleetward.yaml, or .)",
+      repeated,
+    )
+    .addOption(new Option("-o, --output <FORMAT>", "the format").choices(["text", "json"]).default("text"));
+  return addSourceFlags(addClustersFlag(command));
+}
+
+export function spellingOf(command: Command): Spelling {
+  const { namespace, allNamespaces, subresource } = command.opts<AccessFlags>();
+  const [verb, resource, name] = command.args;
+  if (!verb || !resource) throw new Error("give a verb and a resource, as in: get pods");
+  return { verb, resource, name, subresource, namespace: allNamespaces ? "" : namespace || undefined };
+}
+
+export async function fleetOf(command: Command, terminal: Terminal): Promise<Fleet> {
+  return loadFleet(await sourceRequest(command.opts<AccessFlags>().filename ?? [], command, terminal));
+}
+
+export function asJson(result: object): string {
+  return `${JSON.stringify(result, undefined, 2)}\n`;
+}

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { sensitivePaths } from "../src/core/sensitive.ts";
 import { fileSource } from "../src/core/text-source.ts";
 import { readObjects } from "../src/core/yaml/read.ts";
 import { renderTerraformPlan } from "../src/fleet/terraform.ts";
@@ -104,7 +105,7 @@ test("sensitive values keep their mark", () => {
   const { objects } = render(
     plan({ type: "kubernetes_config_map", values, sensitive: { data: { shut: true } } }),
   );
-  expect(objects.map(({ sensitive }) => sensitive)).toEqual([[["data", "shut"]]]);
+  expect(objects.map(sensitivePaths)).toEqual([[["data", "shut"]]]);
 });
 
 test("a state gives its managed resources", () => {

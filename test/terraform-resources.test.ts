@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { sensitivePaths } from "../src/core/sensitive.ts";
 import { stringAt, valueAt, type Path } from "../src/core/value.ts";
 import { showing, terraform } from "./support/terraform.ts";
 
@@ -218,17 +219,15 @@ describe("sensitive values", () => {
 
   test.for([
     [showing("var.s"), [["data", "v"]]],
-    [showing("nonsensitive(var.s)"), undefined],
-    ['resource "kubernetes_secret" "s" {\nmetadata { name = "s" }\ndata = { a = "b" }\n}', [["data"]]],
-    [manifest(`${account("a")}  labels: {a: \${var.s}}\nsecrets: []`), [["metadata", "labels"], ["secrets"]]],
+    [showing("nonsensitive(var.s)"), []],
+    ['resource "kubernetes_secret" "s" {\nmetadata { name = "s" }\ndata = { a = "b" }\n}', [["data", "a"]]],
+    [manifest(`${account("a")}  labels: {a: \${var.s}}\nsecrets: []`), [["metadata", "labels", "a"]]],
     [
       manifest(`${account("a")}secrets: [{name: b}]`, 'sensitive_fields = ["secrets.0.name"]'),
       [["secrets", 0, "name"]],
     ],
   ] as const)("the object says where they are: $1", ([source, paths]) => {
-    expect(terraform(declared() + source, given()).sources.map(({ sensitive }) => sensitive)).toEqual([
-      paths,
-    ]);
+    expect(terraform(declared() + source, given()).sources.map(sensitivePaths)).toEqual([paths]);
   });
 
   test("documents made from one can still be looped over, as in Terraform", () => {
@@ -240,12 +239,12 @@ describe("sensitive values", () => {
       }`,
       given(),
     );
-    expect([findings, sources.map(({ sensitive }) => sensitive)]).toEqual([[], [[["x"]]]]);
+    expect([findings, sources.map(sensitivePaths)]).toEqual([[], [[["x"]]]]);
   });
 
   test("a Secret's data is sensitive wherever it goes", () => {
     const secret = 'resource "kubernetes_secret" "s" {\nmetadata { name = "s" }\ndata = { a = "b" }\n}';
-    expect(terraform(secret + showing("kubernetes_secret.s.data.a")).sources[1]?.sensitive).toEqual([
+    expect(sensitivePaths(terraform(secret + showing("kubernetes_secret.s.data.a")).sources[1])).toEqual([
       ["data", "v"],
     ]);
   });

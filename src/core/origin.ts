@@ -5,6 +5,8 @@ export interface Position {
   readonly file: string;
   readonly line: number;
   readonly column: number;
+  /** Set when what is written here is, or holds, a secret value. See `sensitive.ts`. */
+  readonly isSensitive?: true;
 }
 
 /**
@@ -18,11 +20,6 @@ export type Origin = (path: Path) => Position;
 export interface Sourced<T extends Value = ValueMap> {
   readonly object: T;
   readonly origin: Origin;
-  /**
-   * Fields that the source marks as secret, each with all that is below it. They must be masked wherever a
-   * Secret's data is. Whoever wraps or moves the object carries them over.
-   */
-  readonly sensitive?: readonly Path[];
 }
 
 export function startOf(file: string): Position {

@@ -2,6 +2,7 @@ import { BUILTIN_RESOURCES, resourceOfKind } from "../../../core/api-resources.t
 import { warningAt, type Finding } from "../../../core/finding.ts";
 import { identityOf } from "../../../core/identity.ts";
 import { wrapping, type Sourced } from "../../../core/origin.ts";
+import { withSensitive } from "../../../core/sensitive.ts";
 import { rendered, type Rendered } from "../../../core/rendered.ts";
 import { isList, mapAt, valueAt, withField, type Path, type ValueMap } from "../../../core/value.ts";
 import { readObjects } from "../../../core/yaml/read.ts";
@@ -19,7 +20,7 @@ import {
   type StringValue,
   type UnknownValue,
 } from "../values/value.ts";
-import { checkIdentity, invalidResource, objectFrom, withSensitive } from "./outcome.ts";
+import { checkIdentity, invalidResource, objectFrom } from "./outcome.ts";
 import { argumentOf, schemaOf, TUNING, type Argument, type Instance, type ResourceType } from "./schema.ts";
 
 const NAMESPACE = ["metadata", "namespace"];

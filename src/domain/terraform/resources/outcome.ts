@@ -2,6 +2,7 @@
 import { warningAt, type Finding } from "../../../core/finding.ts";
 import { missingFields } from "../../../core/object-checks.ts";
 import type { Sourced } from "../../../core/origin.ts";
+import { withSensitive } from "../../../core/sensitive.ts";
 import { rendered, type Rendered } from "../../../core/rendered.ts";
 import { stringAt, type Path, type ValueMap } from "../../../core/value.ts";
 import { originOf, toData } from "../values/data.ts";
@@ -55,10 +56,6 @@ export function checkIdentity(source: Sourced): void {
   const name = stringAt(source.object, "metadata", "generateName") ? [] : [["metadata", "name"]];
   const [missing] = missingFields(source, [["apiVersion"], ["kind"], ...name]);
   if (missing) throw new HclError(missing, () => missing);
-}
-
-export function withSensitive(source: Sourced, sensitive: readonly Path[]): Sourced {
-  return sensitive.length > 0 ? { ...source, sensitive } : source;
 }
 
 function sensitivePaths(value: HclValue, path: Path): Path[] {

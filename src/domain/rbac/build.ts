@@ -38,7 +38,19 @@ export function buildRbac(objects: readonly Placed[]): Rbac {
     written,
   );
   const grants = stored.flatMap((parts) => (isRole(parts[0].name) ? [] : grantsOf(parts, roles, gaps)));
-  return { objects, roles, grants, bySubject: indexGrants(grants), written: [...written.values()], gaps };
+  const [rolesByNamespace, byScope] = [new Map<string, Role[]>(), new Map<string, Grant[]>()];
+  for (const role of roles.values()) append(rolesByNamespace, role.namespace, role);
+  for (const grant of grants) append(byScope, grant.binding.scope, grant);
+  return {
+    objects,
+    roles,
+    rolesByNamespace,
+    grants,
+    byScope,
+    bySubject: indexGrants(grants),
+    written: [...written.values()],
+    gaps,
+  };
 }
 
 function isRole({ kind }: RoleName): boolean {

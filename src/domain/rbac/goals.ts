@@ -3,7 +3,8 @@ import { evidenceFor, namespaceOf, type Request } from "./authorize.ts";
 import { routesTo, type AccessGraph, type Goal, type Route } from "./graph.ts";
 import { allOf, find, named, ownGrantsIn } from "./holder.ts";
 import type { Act } from "./moves.ts";
-import { anyOf, entersPods, probe, proxiesNodes, READ_SECRETS, runsPods, WRITE } from "./powers.ts";
+import { anyOf, entersPods, proxiesNodes, READ_SECRETS, runsPods, WRITE } from "./powers.ts";
+import { probe } from "./probe.ts";
 import { CLUSTER_WIDE } from "./model.ts";
 import { describePermission } from "./wording.ts";
 

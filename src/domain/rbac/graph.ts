@@ -3,6 +3,7 @@ import { holdersOf, isOwn, ownGrantsIn, scopesReaching, type Holder } from "./ho
 import { append, CLUSTER_WIDE, roleKey, type Grant, type Rbac } from "./model.ts";
 import { handles, identityMoves, storedTokens, type Act, type Move } from "./moves.ts";
 import { holdsEverything } from "./powers.ts";
+import { probeIndex } from "./probe.ts";
 import { bindable, escalatable, type RoleGain } from "./role-gains.ts";
 import type { Subject } from "./subjects.ts";
 import { describeRole, describeScopes } from "./wording.ts";
@@ -57,6 +58,7 @@ function holdsAll(holder: Holder): boolean {
 
 function roleMoves(rbac: Rbac, holder: Holder, holders: Map<string, Holder>): Move[] {
   return [...holder.own.keys()].flatMap((scope) => {
+    if (holdsEverything(holder, scope)) return [];
     const gains = [
       ...bindable(rbac, holder, scope).map((gain) => ({ gain, action: "binds itself a role, using bind" })),
       ...escalatable(holder, scope).map((gain) => ({
@@ -81,7 +83,7 @@ function roleHolder(rbac: Rbac, { role, scope }: RoleGain): Holder {
   const binding = { kind: "", scope, name: "", roleRef: role, source: undefined };
   const grant: Grant = { subject, binding, role: rbac.roles.get(roleKey(role)), site: undefined };
   const own = new Map([[scope, [grant]]]);
-  return { subject, own, all: [own] };
+  return { subject, own, all: [own], ids: [id], index: probeIndex([grant]) };
 }
 
 /** The shortest route of every subject that has one. A route that rests on chance is used only for want of another. */

@@ -1,22 +1,18 @@
 // Searches one subject's grants for a kind of permission.
-import { hasEntry, hasName, hasResourceEntry } from "./match.ts";
-import { CLUSTER_WIDE } from "./model.ts";
-import type { Evidence, Grant, GrantsByScope, Permission, PolicyRule, Rbac, Role } from "./model.ts";
+import { hasEntry, hasName } from "./match.ts";
+import { CLUSTER_WIDE, type Evidence, type Grant, type GrantsByScope, type Rbac } from "./model.ts";
+import { passes, probe, probeIndex, type Probe, type ProbeIndex } from "./probe.ts";
 import { group, implicitGroups, type Subject } from "./subjects.ts";
 import { EACH_NAMESPACE } from "./wording.ts";
-
-/** Any of the verbs on any of the resources, under whatever names. */
-export interface Probe {
-  readonly verbs: readonly string[];
-  readonly group: string;
-  readonly resources: readonly string[];
-}
 
 export interface Holder {
   readonly subject: Subject;
   readonly own: GrantsByScope;
   /** Its own grants, then those of its implicit groups. */
   readonly all: readonly GrantsByScope[];
+  /** The subjects of `all`. */
+  readonly ids: readonly string[];
+  readonly index: ProbeIndex;
 }
 
 /** The permissions that together give a power. The first is the one to point at. */
@@ -24,10 +20,13 @@ export type Proof = readonly [Evidence, ...Evidence[]];
 
 export function holdersOf({ grants, bySubject }: Rbac): Holder[] {
   const subjects = new Map(grants.map(({ subject }) => [subject.id, subject]));
+  const index = probeIndex(grants);
   return [...subjects.values()].map((subject) => {
-    const own = bySubject.get(subject.id) ?? new Map();
-    const inherited = implicitGroups(subject).flatMap((name) => bySubject.get(group(name).id) ?? []);
-    return { subject, own, all: [own, ...inherited] };
+    const ids = [subject.id, ...implicitGroups(subject).map((name) => group(name).id)].filter((id) =>
+      bySubject.has(id),
+    );
+    const all = ids.map((id) => bySubject.get(id) ?? new Map<string, Grant[]>());
+    return { subject, own: all[0] ?? new Map(), all, ids, index };
   });
 }
 
@@ -41,51 +40,37 @@ export function ownGrantsIn({ own }: Holder, scope: string): Grant[] {
 }
 
 /** Everything that lets the holder pass a probe in a scope, its own and narrowest grants first. */
-export function find(holder: Holder, probe: Probe, scope: string): Evidence[] {
-  return matching(holder, probe, scope).filter(({ rule }) => isUsable(rule, probe, holder, scope));
+export function find({ ids, index, all }: Holder, wanted: Probe, scope: string): readonly Evidence[] {
+  const byScope = index(wanted);
+  let found = NOTHING;
+  if (byScope.size === 0) return found;
+  const scopes = scopesReaching(scope);
+  for (const id of ids) {
+    for (const one of scopes) {
+      const more = byScope.get(one)?.get(id);
+      if (more) found = found === NOTHING ? more : [...found, ...more];
+    }
+  }
+  if (found === NOTHING || !wanted.verbs.includes("create")) return found;
+  const held = (): Grant[] => all.flatMap((grants) => scopes.flatMap((one) => grants.get(one) ?? []));
+  return found.filter((evidence) => isUsable(evidence, wanted, held));
 }
 
-function matching(holder: Holder, probe: Probe, scope: string): Evidence[] {
-  const found: Evidence[] = [];
-  const search = (grant: Grant): void => {
-    for (const rule of grant.role ? rulesPassing(grant.role, probe) : []) found.push({ grant, rule });
-  };
-  const scopes = scopesReaching(scope);
-  for (const byScope of holder.all) for (const one of scopes) byScope.get(one)?.forEach(search);
-  return found;
-}
+const NOTHING: readonly Evidence[] = [];
 
 /** A POST has no name for `resourceNames` to match. Server-side apply has one, but needs `patch` too. */
-function isUsable(rule: PolicyRule, probe: Probe, holder: Holder, scope: string): boolean {
+function isUsable({ rule }: Evidence, wanted: Probe, held: () => readonly Grant[]): boolean {
   if (hasName(rule.resourceNames, "")) return true;
-  const otherVerbs = probe.verbs.filter((verb) => verb !== "create");
-  const subresources = probe.resources.filter((resource) => resource.includes("/"));
-  if (passes(rule, { ...probe, verbs: otherVerbs }) || passes(rule, { ...probe, resources: subresources }))
-    return true;
-  const patching = matching(holder, { ...probe, verbs: ["patch"] }, scope);
-  return rule.resourceNames.some((name) => named(patching, name));
-}
-
-export function passes(rule: Permission, probe: Probe): boolean {
-  return (
-    hasEntry(rule.apiGroups, probe.group) &&
-    probe.resources.some((resource) => hasResourceEntry(rule.resources, resource)) &&
-    probe.verbs.some((verb) => hasEntry(rule.verbs, verb))
-  );
-}
-
-/** Large roles such as `edit` are bound thousands of times, so their answers are kept. */
-const LARGE_ROLE = 10;
-const answers = new WeakMap<Role, WeakMap<Probe, readonly PolicyRule[]>>();
-
-function rulesPassing(role: Role, probe: Probe): readonly PolicyRule[] {
-  if (role.rules.length < LARGE_ROLE) return role.rules.filter((rule) => passes(rule, probe));
-  const known = answers.get(role) ?? new WeakMap<Probe, readonly PolicyRule[]>();
-  const kept = known.get(probe);
-  if (kept) return kept;
-  const rules = role.rules.filter((rule) => passes(rule, probe));
-  answers.set(role, known.set(probe, rules));
-  return rules;
+  if (wanted.verbs.some((verb) => verb !== "create" && hasEntry(rule.verbs, verb))) return true;
+  const subresources = wanted.resources.filter((resource) => resource.includes("/"));
+  if (passes(rule, probe(wanted.verbs, wanted.group, ...subresources))) return true;
+  const patching = { ...wanted, verbs: ["patch"] };
+  return held()
+    .flatMap(({ role }) => role?.rules ?? [])
+    .some(
+      (other) =>
+        passes(other, patching) && rule.resourceNames.some((name) => hasName(other.resourceNames, name)),
+    );
 }
 
 export function unnamed(evidence: readonly Evidence[]): Evidence | undefined {

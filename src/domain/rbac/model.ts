@@ -86,7 +86,9 @@ export interface Rbac {
   readonly objects: readonly Placed[];
   /** By `roleKey`. */
   readonly roles: ReadonlyMap<string, Role>;
+  readonly rolesByNamespace: ReadonlyMap<string, readonly Role[]>;
   readonly grants: readonly Grant[];
+  readonly byScope: GrantsByScope;
   /** By subject id. */
   readonly bySubject: ReadonlyMap<string, GrantsByScope>;
   /** Every rule as the sources write it, object by object, including those that are only expected. */

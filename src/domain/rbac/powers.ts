@@ -1,6 +1,7 @@
 // The exact conditions under which permissions amount to more than they say.
-import { allOf, find, named, unnamed, widest, type Holder, type Probe, type Proof } from "./holder.ts";
+import { allOf, find, named, unnamed, widest, type Holder, type Proof } from "./holder.ts";
 import { CLUSTER_WIDE, type Evidence } from "./model.ts";
+import { probe, type Probe } from "./probe.ts";
 
 /** Whether a holder can do something in a scope, and by what. */
 export type Power = (holder: Holder, scope: string) => Proof | undefined;
@@ -10,12 +11,17 @@ export const EDIT = ["update", "patch"];
 export const WRITE = ["create", ...EDIT];
 export const REMOVE = ["delete", "deletecollection"];
 
-export function probe(verbs: readonly string[], group: string, ...resources: string[]): Probe {
-  return { verbs, group, resources };
-}
-
 export function anyOf(...probes: Probe[]): Power {
-  return (holder, scope) => allOf(widest(probes.flatMap((one) => find(holder, one, scope))));
+  return (holder, scope) => {
+    let limited: Evidence | undefined;
+    for (const one of probes) {
+      const found = find(holder, one, scope);
+      const whole = unnamed(found);
+      if (whole) return [whole];
+      limited ??= found[0];
+    }
+    return limited && [limited];
+  };
 }
 
 /** For resources without namespaces, which a RoleBinding cannot reach. */

@@ -1,5 +1,6 @@
 // What the rules of this area are given, worked out once for each destination.
 import { apiResources, type ApiResource } from "../../core/api-resources.ts";
+import type { Sourced } from "../../core/origin.ts";
 import type { Placed } from "../../core/placed.ts";
 import { buildRbac } from "./build.ts";
 import { buildGraph, routesToClusterAdmin, type AccessGraph, type Route } from "./graph.ts";
@@ -12,6 +13,8 @@ export interface Review {
   readonly graph: AccessGraph;
   /** Whether all that is sent here is known, so that absence proves something. */
   readonly isComplete: boolean;
+  /** Objects of other roots, whose own bindings are not seen here. */
+  readonly borrowed: ReadonlySet<Sourced>;
   readonly resources: readonly ApiResource[];
   /** By subject id. */
   readonly adminRoutes: ReadonlyMap<string, Route>;
@@ -22,7 +25,12 @@ export interface Review {
   readonly seats: readonly { readonly holder: Holder; readonly scope: string }[];
 }
 
-export function reviewOf(objects: readonly Placed[], isComplete: boolean): Review {
+export function reviewOf(
+  own: readonly Placed[],
+  isComplete: boolean,
+  borrowed: readonly Placed[] = [],
+): Review {
+  const objects = [...own, ...borrowed];
   const rbac = buildRbac(objects);
   const graph = buildGraph(rbac);
   const grantsOfRole = new Map<Role, Grant[]>();
@@ -37,6 +45,7 @@ export function reviewOf(objects: readonly Placed[], isComplete: boolean): Revie
     rbac,
     graph,
     isComplete,
+    borrowed: new Set(borrowed),
     resources: apiResources(objects),
     adminRoutes: new Map(routesToClusterAdmin(graph).map((route) => [route.subject.id, route])),
     grants: rbac.grants.filter((grant): grant is Grant & { site: Site } => grant.site !== undefined),

@@ -1,9 +1,10 @@
 // Roles that a subject can give itself. Escalation prevention refuses every other write that would widen
 // its access, so write verbs alone give nothing here, and neither do `bind` and `escalate` alone.
-import { allOf, find, named, unnamed, widest, type Holder, type Probe, type Proof } from "./holder.ts";
+import { allOf, find, named, unnamed, widest, type Holder, type Proof } from "./holder.ts";
 import { CLUSTER_WIDE, RBAC_GROUP, roleKey } from "./model.ts";
 import type { Evidence, Grant, Rbac, RoleName } from "./model.ts";
-import { EDIT, probe, REMOVE } from "./powers.ts";
+import { EDIT, REMOVE } from "./powers.ts";
+import { probe, type Probe } from "./probe.ts";
 import { EACH_NAMESPACE } from "./wording.ts";
 
 export interface RoleGain {
@@ -35,13 +36,15 @@ const CLUSTER_BINDINGS = verbsOn("clusterrolebindings");
 
 /** `scope` is that of the holder's own permissions. */
 export function bindable(rbac: Rbac, holder: Holder, scope: string): RoleGain[] {
+  if (find(holder, CLUSTER_ROLES.bind, scope).length + find(holder, ROLES.bind, scope).length === 0)
+    return [];
   const clusterRoles = find(holder, CLUSTER_ROLES.bind, scope).flatMap((bind) => {
     const roles = bind.rule.resourceNames.map((name) => ({ ...CLUSTER_ADMIN, name }));
     return (roles.length > 0 ? roles : [undefined]).map((role) => ({ kind: "ClusterRole", bind, role }));
   });
   const roles = find(holder, ROLES.bind, scope).flatMap((bind) =>
-    [...rbac.roles.values()]
-      .filter((role) => role.kind === "Role" && isWithin(role.namespace, scope) && named([bind], role.name))
+    inScope(rbac.rolesByNamespace, scope)
+      .filter((role) => role.kind === "Role" && named([bind], role.name))
       .map((role) => ({ kind: "Role", bind, role })),
   );
   return [...clusterRoles, ...roles].flatMap(({ kind, bind, role }) => [
@@ -54,6 +57,11 @@ export function bindable(rbac: Rbac, holder: Holder, scope: string): RoleGain[] 
       })),
     ...joinable(rbac, holder, scope, bind).filter((gain) => !role || roleKey(gain.role) === roleKey(role)),
   ]);
+}
+
+function inScope<T>(byNamespace: ReadonlyMap<string, readonly T[]>, scope: string): readonly T[] {
+  const isEverywhere = scope === CLUSTER_WIDE || scope === EACH_NAMESPACE;
+  return isEverywhere ? [...byNamespace.values()].flat() : (byNamespace.get(scope) ?? []);
 }
 
 function isWithin(namespace: string, scope: string): boolean {
@@ -72,13 +80,13 @@ function newBindings(holder: Holder, scope: string): { scope: string; evidence: 
 
 /** A roleRef cannot change, so without `create` the holder can only add itself to a binding that exists. */
 function joinable(rbac: Rbac, holder: Holder, scope: string, bind: Evidence): RoleGain[] {
-  const editing = (verbs: Verbs): Evidence[] =>
+  const editing = (verbs: Verbs): readonly Evidence[] =>
     unnamed(find(holder, verbs.create, scope)) ? [] : find(holder, verbs.edit, scope);
   const [everywhere, within] = [scope === CLUSTER_WIDE ? editing(CLUSTER_BINDINGS) : [], editing(BINDINGS)];
   if (everywhere.length + within.length === 0) return [];
-  return [...new Set(rbac.grants.map(({ binding }) => binding))].flatMap(
+  return [...new Set(inScope(rbac.byScope, scope).map(({ binding }) => binding))].flatMap(
     ({ scope: bound, name, roleRef }) => {
-      const edit = named(bound === CLUSTER_WIDE ? everywhere : isWithin(bound, scope) ? within : [], name);
+      const edit = named(bound === CLUSTER_WIDE ? everywhere : within, name);
       const canBind = find(holder, (roleRef.kind === "Role" ? ROLES : CLUSTER_ROLES).bind, scope).some(
         ({ rule }) => rule === bind.rule,
       );
@@ -119,7 +127,7 @@ interface RoleWriter {
 }
 
 function roleWriter(holder: Holder, verbs: Verbs, scope: string): RoleWriter {
-  const all = (verb: keyof Verbs): Evidence[] => find(holder, verbs[verb], scope);
+  const all = (verb: keyof Verbs): readonly Evidence[] => find(holder, verbs[verb], scope);
   const [escalating, editing, removing] = [all("escalate"), all("edit"), all("remove")];
   const create = allOf(unnamed(escalating), unnamed(all("create")));
   const rewrite = (name: string): Proof | undefined =>

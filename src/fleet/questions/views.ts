@@ -15,6 +15,7 @@ import {
 import type { Vocabulary } from "../../domain/rbac/spelling.ts";
 import { describeBinding, describeRole } from "../../domain/rbac/wording.ts";
 import type { Granted, Scoped } from "../../report/access/result.ts";
+import { borrowedBy } from "../borrowed.ts";
 import type { Destination, Fleet } from "../model.ts";
 
 export interface View {
@@ -46,7 +47,7 @@ export function viewsOf(fleet: Fleet): View[] {
   const apart = "what several roots give together: without a fleetward.yaml, each is answered on its own";
   const isSplit = !fleet.clusters && fleet.roots.filter(({ objects }) => objects.length > 0).length > 1;
   return destinations.map((destination) => {
-    const rbac = buildRbac(destination.objects);
+    const rbac = buildRbac([...destination.objects, ...borrowedBy(destination, fleet)]);
     const complete = destination.isComplete && rbac.gaps.every(({ kind }) => kind === "rejected");
     const unseen = [...limited(destination.gaps, cause), ...gapsOf(rbac), ...(isSplit ? [apart] : [])];
     return { destination, rbac, complete, unseen };
@@ -75,8 +76,8 @@ export function missingRoles(grants: readonly Grant[]): string[] {
   );
 }
 
-export function missingRolesIn({ grants }: Rbac, namespace: string): string[] {
-  return missingRoles(grants.filter(({ binding }) => [CLUSTER_WIDE, namespace].includes(binding.scope)));
+export function missingRolesIn({ byScope }: Rbac, namespace: string): string[] {
+  return missingRoles([...new Set([CLUSTER_WIDE, namespace])].flatMap((scope) => byScope.get(scope) ?? []));
 }
 
 function limited<T>(items: readonly T[], describe: (item: T) => string): string[] {

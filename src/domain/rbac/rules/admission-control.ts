@@ -1,4 +1,5 @@
-import { anyOf, clusterWide, probe, REMOVE, WRITE } from "../powers.ts";
+import { anyOf, clusterWide, REMOVE, WRITE } from "../powers.ts";
+import { probe } from "../probe.ts";
 import { riskRule } from "./risk.ts";
 
 const RESOURCES = ["mutating", "validating"].flatMap((sort) => [

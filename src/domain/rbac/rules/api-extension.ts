@@ -1,4 +1,5 @@
-import { anyOf, clusterWide, probe, WRITE } from "../powers.ts";
+import { anyOf, clusterWide, WRITE } from "../powers.ts";
+import { probe } from "../probe.ts";
 import { riskRule } from "./risk.ts";
 
 export const apiExtension = riskRule({

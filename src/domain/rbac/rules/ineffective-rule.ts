@@ -2,6 +2,7 @@ import type { ApiResource } from "../../../core/api-resources.ts";
 import type { Rule } from "../../../core/rule.ts";
 import type { Path } from "../../../core/value.ts";
 import { isCovered } from "../coverage.ts";
+import { BUILTIN_GROUPS } from "../known-resources.ts";
 import { CLUSTER_WIDE, looksTemplated, type PolicyRule } from "../model.ts";
 import type { Review } from "../review.ts";
 import { describeRole } from "../wording.ts";
@@ -74,6 +75,8 @@ function* namedCreate(rule: PolicyRule, siblings: readonly PolicyRule[]): Genera
   const { verbs, resources, resourceNames } = rule;
   if (resourceNames.length === 0 || !verbs.includes("create") || resources.some((one) => /[/*]/.test(one)))
     return;
+  // An extension may put any name into the reviews that it asks for.
+  if (!rule.apiGroups.every((group) => BUILTIN_GROUPS.has(group))) return;
   // A PUT or a server-side apply that creates does carry the name.
   const isMet = (permission: PolicyRule): boolean => isCovered(permission, siblings);
   if (["patch", "update"].some((verb) => isMet({ ...rule, verbs: [verb] }))) return;
@@ -108,7 +111,7 @@ function* outOfScope(rule: PolicyRule, resources: readonly ApiResource[]): Gener
     };
 }
 
-function* unusedByRole({ rbac, grantsOfRole, isComplete }: Review): Generator<Flaw> {
+function* unusedByRole({ rbac, grantsOfRole, isComplete, borrowed }: Review): Generator<Flaw> {
   const clusterRoles = [...rbac.roles.values()].filter(({ kind }) => kind === "ClusterRole");
   const boundWidely = new Set(
     clusterRoles
@@ -122,7 +125,7 @@ function* unusedByRole({ rbac, grantsOfRole, isComplete }: Review): Generator<Fl
       yield { rule: replaced, at: [], problem: "aggregation replaces the rules written here", hint };
     const paths = role.written.find((rule) => rule.nonResourceURLs.length > 0 && !boundWidely.has(rule));
     const problem = "nonResourceURLs give nothing, since only RoleBindings name the role";
-    if (paths && isComplete && grantsOfRole.has(role))
+    if (paths?.site && isComplete && grantsOfRole.has(role) && !borrowed.has(paths.site.source))
       yield { rule: paths, at: ["nonResourceURLs"], problem, hint: "grant them by a ClusterRoleBinding" };
   }
 }

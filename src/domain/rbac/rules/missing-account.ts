@@ -37,7 +37,7 @@ export const missingAccount: Rule<Review> = {
         elsewhere.length > 0 ? `check the namespace: it is defined in ${someOf(elsewhere)}` : this.fix;
       yield {
         ...site,
-        severity: isCertain ? (meant ? "error" : isOurs ? "warning" : "info") : "info",
+        severity: isCertain && meant ? "error" : isCertain && isOurs ? "warning" : "info",
         message: `no source defines ${subject.id}, named by ${someOf(group.map(({ binding }) => describeBinding(binding)))}`,
         hint: meant ? `did you mean "${meant}"?` : advice,
       };

@@ -1,4 +1,5 @@
-import { anyOf, EDIT, probe } from "../powers.ts";
+import { anyOf, EDIT } from "../powers.ts";
+import { probe } from "../probe.ts";
 import { riskRule } from "./risk.ts";
 
 export const namespaceLabels = riskRule({

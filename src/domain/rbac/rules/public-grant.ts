@@ -1,5 +1,5 @@
 import type { Rule } from "../../../core/rule.ts";
-import { passes } from "../holder.ts";
+import { passes } from "../probe.ts";
 import type { PolicyRule } from "../model.ts";
 import { READ, READ_SECRETS } from "../powers.ts";
 import type { Review } from "../review.ts";

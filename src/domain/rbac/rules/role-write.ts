@@ -1,5 +1,6 @@
 import { RBAC_GROUP } from "../model.ts";
-import { anyOf, clusterWide, probe, REMOVE, WRITE } from "../powers.ts";
+import { anyOf, clusterWide, REMOVE, WRITE } from "../powers.ts";
+import { probe } from "../probe.ts";
 import { riskRule } from "./risk.ts";
 
 const VERBS = [...WRITE, ...REMOVE];

@@ -51,7 +51,7 @@ const UNLISTED = new Set(["finalizers", "status", "stats"]);
 function* misspeltSubresources(rbac: Rbac, resources: readonly ApiResource[]): Generator<Slip> {
   for (const rule of rbac.written.flat()) {
     for (const [index, entry] of rule.resources.entries()) {
-      const [name, subresource] = entry.split("/");
+      const [name, subresource] = entry.includes("/") ? entry.split("/") : [];
       if (!rule.site || !subresource || UNLISTED.has(subresource) || looksTemplated(entry)) continue;
       const known = resources
         .filter(({ plural, group }) => plural === name && rule.apiGroups.includes(group))

@@ -1,4 +1,5 @@
-import { anyOf, clusterWide, probe } from "../powers.ts";
+import { anyOf, clusterWide } from "../powers.ts";
+import { probe } from "../probe.ts";
 import { riskRule } from "./risk.ts";
 
 export const volumeCreation = riskRule({

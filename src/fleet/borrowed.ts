@@ -1,0 +1,61 @@
+// Without an inventory each root is reviewed on its own, yet teams keep shared roles in one folder and
+// bindings in others. Left alone, those bindings would seem to grant nothing.
+import { identityOf } from "../core/identity.ts";
+import type { Placed } from "../core/placed.ts";
+import { sameValue } from "../core/value.ts";
+import { append, roleKey, type RoleName } from "../domain/rbac/model.ts";
+import { readRoleRef, readSubjects } from "../domain/rbac/read.ts";
+import type { Destination, Fleet } from "./model.ts";
+
+const LENT_KINDS = new Set(["ClusterRole", "Role", "ServiceAccount"]);
+
+const lendable = new WeakMap<Fleet, ReadonlyMap<string, readonly Placed[]>>();
+
+/**
+ * The roles and accounts that a destination's bindings name and only other roots define. One that those
+ * roots define in different ways comes as `expected`: it exists, but what it grants is not known.
+ */
+export function borrowedBy({ objects }: Destination, fleet: Fleet): Placed[] {
+  if (fleet.clusters || fleet.roots.length < 2) return [];
+  const defined = lendable.get(fleet) ?? indexLendable(fleet);
+  lendable.set(fleet, defined);
+  const own = new Set(objects);
+  const looseFolders = new Set(
+    fleet.roots.filter(({ kind }) => kind === "manifests").map(({ path }) => path),
+  );
+  // Two overlays that share a namespace's name are more likely two environments than two halves of one.
+  const mayLend = ({ object, root }: Placed): boolean =>
+    object.kind === "ClusterRole" || looseFolders.has(root);
+  return [...new Set(objects.filter(isDirect).flatMap(namesIn).map(roleKey))].flatMap((key) => {
+    const all = defined.get(key) ?? [];
+    const [first, ...others] = all.some((one) => own.has(one)) ? [] : all.filter(mayLend);
+    if (!first) return [];
+    const isAgreed = others.every(({ object }) => sameValue(object.rules, first.object.rules));
+    return isAgreed ? first : { ...first, intent: "expected" as const };
+  });
+}
+
+function isDirect({ via }: Placed): boolean {
+  return via === undefined;
+}
+
+function indexLendable({ destinations }: Fleet): Map<string, Placed[]> {
+  const index = new Map<string, Placed[]>();
+  for (const placed of destinations.flatMap(({ objects }) => objects)) {
+    if (!isDirect(placed) || !LENT_KINDS.has(placed.object.kind as string)) continue;
+    const { kind, namespace, name } = identityOf(placed.object);
+    append(
+      index,
+      roleKey({ kind, name, namespace: kind === "ClusterRole" ? "" : namespace || "default" }),
+      placed,
+    );
+  }
+  return index;
+}
+
+function namesIn({ object }: Placed): RoleName[] {
+  if (object.kind !== "RoleBinding" && object.kind !== "ClusterRoleBinding") return [];
+  const scope = identityOf(object).namespace || "default";
+  const role = readRoleRef(object, scope);
+  return [...(role ? [role] : []), ...readSubjects(object, scope, undefined).map(({ subject }) => subject)];
+}

@@ -1,6 +1,6 @@
 import type { Rule } from "../../../core/rule.ts";
-import { passes } from "../probe.ts";
-import { CLUSTER_WIDE } from "../model.ts";
+import { find, isOwn, type Holder } from "../holder.ts";
+import { CLUSTER_WIDE, type Grant, type Site } from "../model.ts";
 import { EVERYTHING } from "../powers.ts";
 import type { Review } from "../review.ts";
 import { isDefaultAccount, isPublic, MASTERS } from "../subjects.ts";
@@ -18,12 +18,11 @@ export const clusterAdmin: Rule<Review> = {
   fix: "bind a role that lists what is needed; within a namespace, admin is usually enough",
   cis: ["Kubernetes 5.1.1"],
   nist: ["AC-6(5)"],
-  *check({ grants }) {
-    const total = grants.filter(
-      ({ role, subject }) =>
-        subject.name !== MASTERS &&
-        role?.rules.some((rule) => passes(rule, EVERYTHING) && rule.resourceNames.length === 0),
-    );
+  *check({ graph }) {
+    // The sources may write the binding, or add the rule to a role that Kubernetes itself binds.
+    const total = [...graph.holders.values()]
+      .filter(({ subject }) => subject.kind !== "Role" && subject.name !== MASTERS)
+      .flatMap((holder) => [...holder.own.keys()].flatMap((scope) => ownTotalGrants(holder, scope)));
     for (const group of groupBy(total, ({ binding }) => [binding, ""])) {
       const { scope, roleRef } = group[0].binding;
       const open = group.find(({ subject }) => isPublic(subject) || isDefaultAccount(subject));
@@ -37,3 +36,12 @@ export const clusterAdmin: Rule<Review> = {
     }
   },
 };
+
+function ownTotalGrants(holder: Holder, scope: string): (Grant & { site: Site })[] {
+  return find(holder, EVERYTHING, scope).flatMap(({ grant, rule }) => {
+    const site = grant.site ?? rule.site;
+    return site && rule.resourceNames.length === 0 && isOwn([{ grant, rule }], holder, scope)
+      ? { ...grant, site }
+      : [];
+  });
+}

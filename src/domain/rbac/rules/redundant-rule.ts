@@ -16,17 +16,27 @@ export const redundantRule: Rule<Review> = {
   nist: ["AC-6(7)"],
   *check(review) {
     for (const rules of review.rbac.written) {
-      // Later rules go first, so that of two copies the earlier stays.
-      const kept = new Set(rules.filter(isWhole));
-      const removed = [...kept].toReversed().filter((rule) => {
-        const others = [...kept].filter((other) => other !== rule);
-        return isCovered(rule, others) && kept.delete(rule);
-      });
-      for (const rule of removed) yield* coveredInRole(rule, [...kept]);
+      const whole = rules.filter(isWhole);
+      // Rules that one other covers go first, since they are the plainest to remove.
+      const kept = pruned(pruned(whole, isCoveredByOne), isCovered);
+      const staying = [...kept];
+      for (const rule of whole.filter((one) => !kept.has(one))) yield* coveredInRole(rule, staying);
       for (const rule of kept) yield* coveredClusterWide(rule, review);
     }
   },
 };
+
+/** Later rules go first, so that of two copies the earlier stays. */
+function pruned(rules: Iterable<PolicyRule>, isSpare: typeof isCovered): Set<PolicyRule> {
+  const kept = new Set(rules);
+  for (const rule of [...kept].toReversed()) {
+    const others = [...kept].filter((other) => other !== rule && overlaps(rule, other));
+    if (others.length > 0 && isSpare(rule, others)) kept.delete(rule);
+  }
+  return kept;
+}
+
+const isCoveredByOne: typeof isCovered = (rule, others) => others.some((other) => isCovered(rule, [other]));
 
 function isWhole({ verbs, apiGroups, resources, nonResourceURLs }: PolicyRule): boolean {
   return verbs.length > 0 && (nonResourceURLs.length > 0 || (apiGroups.length > 0 && resources.length > 0));

@@ -18,6 +18,11 @@ export interface Cluster {
   readonly server: string;
   /** Runs kubectl as the administrator. A failure is returned, not thrown. */
   kubectl(args: string[], input?: string): ReturnType<typeof run>;
+  /**
+   * Kills the API server, runs `whileDown`, and starts it again at the same address with the same data.
+   * The new one cannot resume a watch from before the last change, so such watches expire.
+   */
+  restartApiServer(whileDown?: () => unknown): Promise<void>;
   stop(): Promise<void>;
 }
 
@@ -99,8 +104,19 @@ export async function startCluster({ controllers = false }: ClusterOptions = {})
 
     const address = { "secure-port": port, "service-account-issuer": server };
     daemons.push(startDaemon("etcd", ETCD_FLAGS, directory));
-    daemons.push(startDaemon("kube-apiserver", { ...API_SERVER_FLAGS, ...address }, directory));
-    await untilServed("/readyz");
+    const startApiServer = () => {
+      daemons[1] = startDaemon("kube-apiserver", { ...API_SERVER_FLAGS, ...address }, directory);
+      return untilServed("/readyz");
+    };
+    const restartApiServer = async (whileDown?: () => unknown) => {
+      await daemons[1].stop();
+      try {
+        await whileDown?.();
+      } finally {
+        await startApiServer();
+      }
+    };
+    await startApiServer();
     await untilServed("/api/v1/namespaces/default");
     if (controllers) {
       daemons.push(startDaemon("kube-controller-manager", CONTROLLER_FLAGS, directory));
@@ -108,7 +124,7 @@ export async function startCluster({ controllers = false }: ClusterOptions = {})
       // `admin` is the last role to fill up: it aggregates `edit`, which aggregates `view`.
       await untilServed("/apis/rbac.authorization.k8s.io/v1/clusterroles/admin", "pods/log");
     }
-    return { kubeconfig, server, kubectl, stop };
+    return { kubeconfig, server, kubectl, restartApiServer, stop };
   } catch (error) {
     await stop();
     throw error;

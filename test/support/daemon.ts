@@ -11,18 +11,30 @@ export type Daemon = ReturnType<typeof startDaemon>;
 /** Starts a server in `directory`, where its output goes to PROGRAM.log. */
 export function startDaemon(program: string, flags: Record<string, string | number>, directory: string) {
   const args = Object.entries(flags).map(([name, value]) => `--${name}=${value}`);
-  const logFile = join(directory, `${program}.log`);
+  return startProcess([program, ...args], { cwd: directory, logFile: join(directory, `${program}.log`) });
+}
+
+/** Starts a command line that cannot outlive the test. Both of its streams go to `logFile`. */
+export function startProcess(
+  commandLine: string[],
+  { cwd, logFile, env }: { cwd: string; logFile: string; env?: NodeJS.ProcessEnv },
+) {
   const log = openSync(logFile, "w");
-  const child = spawn("/bin/sh", ["-c", TIED_TO_PARENT, "sh", program, ...args], {
-    cwd: directory,
+  const child = spawn("/bin/sh", ["-c", TIED_TO_PARENT, "sh", ...commandLine], {
+    cwd,
+    env,
     detached: true,
     stdio: ["pipe", log, log],
   });
   closeSync(log);
-  const exited = new Promise((resolve) => child.once("exit", resolve));
+  const exited = new Promise<number | null>((resolve) => child.once("exit", resolve));
   return {
+    pid: child.pid,
+    /** Resolves to the exit code, which is null after a fatal signal. */
+    exited,
+    signal: (name: NodeJS.Signals) => void child.kill(name),
     hasExited: () => child.exitCode !== null || child.signalCode !== null,
-    lastWords: () => `${program}:\n${readFileSync(logFile, "utf8").slice(-1500)}`,
+    lastWords: () => `${commandLine[0]}:\n${readFileSync(logFile, "utf8").slice(-1500)}`,
     async stop() {
       child.stdin?.destroy();
       await exited;

@@ -171,7 +171,7 @@ describeWith(CLUSTER_PROGRAMS, "RBAC on a real API server", () => {
     await expect.poll(disagreements, { timeout: 60_000, interval: 1000 }).toEqual([]);
   });
 
-  test.for([
+  test.for<[string, boolean, object[]]>([
     ["writer", false, [rule("create,update", "clusterroles,clusterrolebindings", RBAC)]],
     ["dormant", false, [rule("bind,escalate", "clusterroles", RBAC)]],
     [

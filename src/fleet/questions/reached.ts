@@ -1,5 +1,5 @@
 import { byBytes } from "../../core/order.ts";
-import { hopsOf } from "../../domain/rbac/chain.ts";
+import { hopsOf, ruleSite } from "../../domain/rbac/chain.ts";
 import { isBuiltin, type AccessGraph, type Route } from "../../domain/rbac/graph.ts";
 import type { Reached, Way } from "../../report/access/result.ts";
 import { granted } from "./views.ts";
@@ -10,7 +10,7 @@ export function reached(graph: AccessGraph, found: readonly { way: Way; route: R
     .map(({ way, route }) => ({
       subject: route.subject.id,
       way,
-      builtin: isBuiltin(graph, route.subject),
+      builtin: isBuiltin(graph, route.subject) && !ruleSite(route.act.proof),
       steps: hopsOf(route).map(({ proof, ...hop }) => ({ ...hop, grants: proof.map(granted) })),
     }))
     .toSorted((a, b) => byBytes(a.subject, b.subject));

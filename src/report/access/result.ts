@@ -65,7 +65,7 @@ export type Way = "direct" | "workload" | "indirect" | "passsecret" | "copy" | "
 export interface Reached {
   readonly subject: string;
   readonly way: Way;
-  /** Only Kubernetes' own bindings name the subject. */
+  /** Only Kubernetes' own bindings name the subject, and no rule of the sources starts its route. */
   readonly builtin: boolean;
   readonly steps: readonly Step[];
 }

@@ -1,4 +1,5 @@
 import type { Rule } from "../../../core/rule.ts";
+import { isBuiltin } from "../graph.ts";
 import type { Review } from "../review.ts";
 import { someOf } from "../wording.ts";
 import { chainOf, groupBy, siteToFix } from "./grouping.ts";
@@ -23,11 +24,12 @@ export const escalationPath: Rule<Review> = {
     for (const group of groupBy(cases, ({ route, through }) => [route.act.proof[0].grant.binding, through])) {
       const [{ route, site, through }] = group;
       const who = someOf(group.map((one) => one.route.subject.id));
+      const isMovable = route.onward && !isBuiltin(review.graph, route.onward.subject);
       yield {
         ...site,
         severity: route.isChancy ? "warning" : "error",
         message: `${who} can become cluster-admin: ${route.act.action}, and so acts as ${through}`,
-        hint: `remove or narrow this permission${route.onward?.subject.kind === "Role" ? "" : `, or put ${through} out of its reach`}`,
+        hint: `remove or narrow this permission${isMovable ? `, or put ${through} out of its reach` : ""}`,
         related: chainOf(route),
       };
     }

@@ -246,7 +246,7 @@ test("redundant rules can all go together, and partial overlaps stay", () => {
   expect(found.toSorted((a, b) => a - b)).toEqual([0, 3, 4]);
 });
 
-test.for([
+test.for<[string, object, string, string]>([
   ["unknown-verb", rule("get,lsit", "pods"), "verbs 1", '"list"'],
   ["unknown-verb", rule("read", "pods"), "verbs 0", "get, list"],
   ["wrong-group", rule("get", "pods,deployments"), "resources 1", '["apps"]'],

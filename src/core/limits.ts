@@ -38,6 +38,12 @@ export const LIMITS = {
   terraformModuleDepth: 32,
   /** The hops of an access chain that a report spells out. */
   chainHops: 20,
+  /** Blocks and parentheses in a policy template, calls of `template`, and the levels of one value. */
+  templateNesting: 200,
+  /** Actions run and elements visited, in rendering one template once. */
+  templateSteps: 5_000_000,
+  /** What one template prints, and any string that it builds. */
+  templateBytes: 16 * MIB,
 } as const;
 
 export function inMebibytes(bytes: number): string {

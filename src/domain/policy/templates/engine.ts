@@ -1,0 +1,146 @@
+// The entry point of Open Cluster Management's templates. docs/templates.md describes their behaviour.
+import { errorAt } from "../../../core/finding.ts";
+import type { Origin, Sourced } from "../../../core/origin.ts";
+import { embeddedSource } from "../../../core/text-source.ts";
+import { describeType, isList, isMap, type Value, type ValueMap } from "../../../core/value.ts";
+import { readYaml } from "../../../core/yaml/read.ts";
+import {
+  compile,
+  DEFINITION,
+  HUB,
+  RAW,
+  writtenForm,
+  type Compiled,
+  type Form,
+  type Written,
+} from "./compile.ts";
+import type { ClusterContext, Context, Outside } from "./ports.ts";
+import { render, type Outcome, type Rendering } from "./render.ts";
+import type { Rewritten } from "./rewrite.ts";
+import type { Run } from "./run.ts";
+
+export type { Answer, ClusterContext, Context, HubContext, Lookup, Outside, Query } from "./ports.ts";
+export type { Rendering } from "./render.ts";
+
+/** What is rendered has origins in the user's files, down to the line of a raw template that printed a field. */
+export interface Templates {
+  /**
+   * On a cluster, renders one objectDefinition of a ConfigurationPolicy. On the hub, renders one whole policy
+   * template, with any `object-templates-raw` in it. What holds no template comes back as it was given.
+   */
+  renderDefinition(definition: Sourced, context: Context): Rendering<Sourced>;
+  /** Renders `object-templates-raw` on a cluster, and gives the list that stands for `object-templates`. */
+  renderRaw(
+    raw: Sourced<string>,
+    context: Pick<ClusterContext, "lookup">,
+  ): Rendering<Sourced<readonly Value[]>>;
+}
+
+/**
+ * Makes an engine, which parses each distinct template once. Given the `sources` that it will render,
+ * it loads regular expressions only if they mention any.
+ */
+export async function loadTemplates(outside: Outside = {}, sources?: readonly Value[]): Promise<Templates> {
+  const needsPatterns = sources?.some((source) => mentions(source, /[rR]egex/)) ?? true;
+  const patterns = needsPatterns ? await import("../../../core/patterns.ts") : undefined;
+  const [dumps, compiled] = [new WeakMap<ValueMap, Written | undefined>(), compilationCache()];
+
+  function run<T>(context: Context, work: (state: Run) => Outcome<T>): Rendering<T> {
+    const traits = { isSensitive: false, hasNoValue: false, isReproducible: true };
+    return { ...work({ context, outside, patterns, traits, steps: 0 }), ...traits };
+  }
+
+  function renderAs(form: Form, written: Written, origin: Origin, state: Run): Outcome<Sourced<Value>> {
+    return render({ written, origin, form, compile: (source) => compiled(source, form) }, state);
+  }
+
+  return {
+    renderDefinition: (definition, context) =>
+      run(context, (state) => {
+        const { object, origin } = definition;
+        if (!dumps.has(object))
+          dumps.set(object, mentions(object, TEMPLATED) ? writtenForm(object) : undefined);
+        const [written, form] = [dumps.get(object), context.phase === "hub" ? HUB : DEFINITION];
+        if (!written || (form === HUB && !written.text.includes(HUB.delimiters.open)))
+          return { status: "rendered", value: definition };
+        return asDefinition(renderAs(form, written, origin, state), definition);
+      }),
+    renderRaw: ({ object: text, origin }, { lookup }) =>
+      run({ phase: "cluster", lookup }, (state) =>
+        asList(
+          TEMPLATED.test(text) ? renderAs(RAW, writtenForm(text), origin, state) : readPlain(text, origin),
+          origin,
+        ),
+      ),
+  };
+}
+
+const TEMPLATED = /\{\{|\$ocm_encrypted:/;
+
+/** Whether any key or string matches. */
+export function mentions(value: Value, pattern: RegExp): boolean {
+  if (typeof value === "string") return pattern.test(value);
+  if (isList(value)) return value.some((item) => mentions(item, pattern));
+  return (
+    isMap(value) && Object.entries(value).some(([key, item]) => pattern.test(key) || mentions(item, pattern))
+  );
+}
+
+/** Hub templates can give every cluster its own text, so the cache cannot keep all that it sees. */
+const MOST_CACHED_CHARACTERS = 4_000_000;
+
+function compilationCache(): (source: Rewritten, form: Form) => Compiled {
+  const cache = {
+    hub: new Map<string, Compiled>(),
+    definition: new Map<string, Compiled>(),
+    raw: new Map<string, Compiled>(),
+  };
+  let size = 0;
+  return (source, form) => {
+    let found = cache[form.name].get(source.text);
+    if (!found) {
+      size += source.text.length;
+      if (size > MOST_CACHED_CHARACTERS) for (const map of Object.values(cache)) map.clear();
+      if (size > MOST_CACHED_CHARACTERS) size = source.text.length;
+      found = compile({ text: source.text, offsetOf: (offset) => offset }, form);
+      cache[form.name].set(source.text, found);
+    }
+    const { offsetOf } = found;
+    return { ...found, offsetOf: (offset) => source.offsetOf(offsetOf(offset)) };
+  };
+}
+
+/** Without a template in it, the string is read by the controller's usual YAML library. */
+function readPlain(text: string, origin: Origin): Outcome<Sourced<Value>> {
+  const {
+    documents: [value = { object: null, origin }],
+    findings: [finding],
+  } = readYaml(embeddedSource(text, origin), "kubectl");
+  return finding ? { status: "error", finding } : { status: "rendered", value };
+}
+
+function wrongShape(value: Value, wanted: string, origin: Origin): Outcome<never> {
+  const problem = {
+    rule: "template/invalid-output",
+    message: `the template gives ${describeType(value)}, not ${wanted}`,
+    hint: "check the indentation, and what each branch prints",
+  };
+  return { status: "error", finding: errorAt(origin([]), problem) };
+}
+
+function asDefinition(outcome: Outcome<Sourced<Value>>, source: Sourced): Outcome<Sourced> {
+  if (outcome.status !== "rendered") return outcome;
+  const { object, origin } = outcome.value;
+  if (!isMap(object)) return wrongShape(object, "an object", source.origin);
+  return {
+    status: "rendered",
+    value: { ...source, object, origin: (path) => (path.length > 0 ? origin : source.origin)(path) },
+  };
+}
+
+function asList(outcome: Outcome<Sourced<Value>>, origin: Origin): Outcome<Sourced<readonly Value[]>> {
+  if (outcome.status !== "rendered") return outcome;
+  const object = outcome.value.object ?? [];
+  if (!isList(object)) return wrongShape(object, "a list of object templates", origin);
+  return { status: "rendered", value: { ...outcome.value, object } };
+}

@@ -1,0 +1,130 @@
+// The functions with which Open Cluster Management reads a cluster.
+import type { Labels } from "../../../../core/selector.ts";
+import { mapAt, stringAt, type ValueMap } from "../../../../core/value.ts";
+import { protect } from "../encryption.ts";
+import { invalid } from "../failure.ts";
+import { parseLabelQuery } from "../label-query.ts";
+import { about, CLUSTER_GROUP, confinement, find, objectValue, type Found } from "../lookups.ts";
+import type { Query } from "../ports.ts";
+import { spendOnWalk, type Run } from "../run.ts";
+import { bytesOf, textOf } from "../values/bytes.ts";
+import { toJson } from "../values/json.ts";
+import { Dict, Slice } from "../values/value.ts";
+import { define, variadic, type FunctionTable, type GoFunction } from "./define.ts";
+
+function labelsOf(object: ValueMap): Labels {
+  return mapAt(object, "metadata", "labels") as Labels;
+}
+
+function listValue(objects: readonly ValueMap[], found: Found, run: Run): Dict {
+  return new Dict([["items", new Slice(objects.map((object) => objectValue(object, found, run)))]]);
+}
+
+function lookup(values: readonly string[], run: Run): Dict {
+  const [apiVersion = "", kind = "", namespace = "", name = "", ...selectors] = values.map(textOf);
+  const selects = parseLabelQuery(selectors[0] ? selectors.join() : "");
+  const found = find({ apiVersion, kind, namespace, name }, run);
+  if (name) return objectValue(found.objects[0], found, run);
+  return listValue(
+    found.objects.filter((object) => selects(labelsOf(object))),
+    found,
+    run,
+  );
+}
+
+function missing(query: Query): Error {
+  return about(
+    query,
+    invalid(`the ${query.kind} does not exist`, "create it, correct the name, or test for it with lookup"),
+  );
+}
+
+/** The `data` of a ConfigMap or a Secret that must exist. */
+function dataOf(kind: string, namespace: string, name: string, run: Run): Dict {
+  if (!name || !(namespace || confinement(run)))
+    throw invalid("the namespace and the name are required", "pass both");
+  const query = { apiVersion: "v1", kind, namespace: textOf(namespace), name: textOf(name) };
+  const found = find(query, run);
+  if (found.objects.length === 0) throw missing(query);
+  const data = objectValue(found.objects[0], found, run).entries.get("data");
+  return data instanceof Dict ? data : new Dict(null);
+}
+
+/** A hub encrypts what it takes from a Secret. */
+function release(kind: string, value: unknown, run: Run): string {
+  const bytes = typeof value === "string" ? value : "";
+  return kind === "Secret" && run.context.phase === "hub" ? protect(bytes, run) : bytes;
+}
+
+function keyReader(kind: string): GoFunction {
+  return define(["string", "string", "string"], ([namespace, name, key], run) => {
+    if (!key) throw invalid("the key is required", "name the key to read");
+    return release(kind, dataOf(kind, namespace, name, run).entries.get(key), run);
+  });
+}
+
+function dataCopier(kind: string): GoFunction {
+  return define(["string", "string"], ([namespace, name], run) => {
+    const data = dataOf(kind, namespace, name, run);
+    spendOnWalk(run, data);
+    return toJson(
+      data.isNil ? data : new Dict(data.sorted().map(([key, value]) => [key, release(kind, value, run)])),
+    );
+  });
+}
+
+function claimReader(isRequired: boolean): GoFunction {
+  return define(["string"], ([name], run) => {
+    if (!name) throw invalid("the name of the claim is required", "pass it");
+    const query = {
+      apiVersion: `${CLUSTER_GROUP}/v1alpha1`,
+      kind: "ClusterClaim",
+      namespace: "",
+      name: textOf(name),
+    };
+    const [claim] = find(query, run).objects;
+    if (!claim && isRequired) throw missing(query);
+    return bytesOf(stringAt(claim, "spec", "value") ?? "");
+  });
+}
+
+const ROLE = "node-role.kubernetes.io";
+
+/** Any node may be a worker besides. */
+function nodesWithRoles(roles: readonly string[], run: Run): ValueMap[] {
+  const wanted = roles.filter((role) => role.trim() !== "").map((role) => `${ROLE}/${role}`);
+  if (wanted.length === 0) throw invalid("at least one role is required", 'name one, such as "infra"');
+  const selects = parseLabelQuery(wanted.join());
+  const isAllowed = (key: string): boolean =>
+    !key.startsWith(ROLE) || key === `${ROLE}/worker` || wanted.includes(key);
+  const { objects } = find({ apiVersion: "v1", kind: "Node", namespace: "", name: "" }, run);
+  return objects.filter((node) => selects(labelsOf(node)) && Object.keys(labelsOf(node)).every(isAllowed));
+}
+
+export const CLUSTER_FUNCTIONS: FunctionTable = {
+  lookup: variadic(["string", "string", "string", "string"], "string", lookup),
+  fromConfigMap: keyReader("ConfigMap"),
+  fromSecret: keyReader("Secret"),
+  copyConfigMapData: dataCopier("ConfigMap"),
+  copySecretData: dataCopier("Secret"),
+  fromClusterClaim: claimReader(true),
+  lookupClusterClaim: claimReader(false),
+  getNodesWithExactRoles: variadic([], "string", (roles, run) =>
+    listValue(nodesWithRoles(roles, run), { objects: [] }, run),
+  ),
+  hasNodesWithExactRoles: variadic([], "string", (roles, run) => nodesWithRoles(roles, run).length > 0),
+  protect: define(["string"], ([value], run) => {
+    if (run.context.phase === "hub") return protect(value, run);
+    throw invalid("only a hub template can encrypt", "use it between {{hub and hub}}");
+  }),
+};
+
+/** Thrown by `skipObject`. Nothing that a template does afterwards can undo a skip, so it ends there. */
+export class Skip extends Error {}
+
+export const SKIP_OBJECT = variadic([], "any", ([skips = true, ...extra]) => {
+  if (typeof skips !== "boolean" || extra.length > 0)
+    throw invalid("expected no argument, or one bool", "pass one condition");
+  if (skips) throw new Skip();
+  return "";
+});

@@ -1,0 +1,103 @@
+// One rendering: decrypt, parse, run, and read the result as YAML.
+import { findingAt, type Finding } from "../../../core/finding.ts";
+import type { Origin, Position, Sourced } from "../../../core/origin.ts";
+import type { Value } from "../../../core/value.ts";
+import { readYaml } from "../../../core/yaml/read.ts";
+import type { Compiled, Form, Written } from "./compile.ts";
+import { decrypt, ENCRYPTED } from "./encryption.ts";
+import { Failure, pastLimit, unknown } from "./failure.ts";
+import { Skip } from "./functions/cluster.ts";
+import { execute, type Output } from "./language/execute.ts";
+import type { Query } from "./ports.ts";
+import { applyEdits, unedited, type Rewritten } from "./rewrite.ts";
+import type { Run, Traits } from "./run.ts";
+import { contextValue } from "./variables.ts";
+
+export type Outcome<T> =
+  | { readonly status: "rendered"; readonly value: T }
+  | { readonly status: "skipped" }
+  /** `query` is the lookup at fault, if one is. It may hold secret text when the rendering is sensitive. */
+  | { readonly status: "error" | "unknown"; readonly finding: Finding; readonly query?: Query };
+
+export type Rendering<T> = Outcome<T> & Readonly<Traits>;
+
+export interface Job {
+  readonly written: Written;
+  readonly origin: Origin;
+  readonly form: Form;
+  readonly compile: (source: Rewritten) => Compiled;
+}
+
+export function findingOf({ status, problem }: Failure, at: Position): Finding {
+  return findingAt(status === "error" ? "error" : "warning", at, problem);
+}
+
+/** An empty result is null. */
+export function render(job: Job, run: Run): Outcome<Sourced<Value>> {
+  let offsetOf = (offset: number): number => offset;
+  const positionAt = (offset: number): Position => job.origin(job.written.pathAt(offsetOf(offset)));
+  try {
+    const source = job.form.name === "hub" ? unedited(job.written.text) : decrypted(job.written.text, run);
+    const {
+      template,
+      mistakes: [mistake],
+      ...compiled
+    } = job.compile(source);
+    offsetOf = compiled.offsetOf;
+    if (mistake) throw run.traits.isSensitive ? unnamed(mistake) : mistake;
+    return readOutput(execute(template, contextValue(run), job.form.functions, run), positionAt, job.origin);
+  } catch (error) {
+    if (error instanceof Skip) return { status: "skipped" };
+    // The engine's own limits come first, but for data that a parser nests and a string that one call swells.
+    const failure =
+      error instanceof RangeError ? pastLimit("builds a value that is too large or too deep") : error;
+    if (!(failure instanceof Failure)) throw error;
+    return {
+      status: failure.status,
+      finding: findingOf(failure, positionAt(failure.offset ?? 0)),
+      query: failure.query,
+    };
+  }
+}
+
+/** Decrypted text is parsed with the rest, so a word that the parser names may be part of it. */
+function unnamed({ status, problem: { rule }, offset }: Failure): Failure {
+  const hint = "run check; if that finds nothing, an encrypted value holds {{ or a quote";
+  return new Failure(
+    status,
+    { rule, message: "the template cannot be parsed once it is decrypted", hint },
+    offset,
+  );
+}
+
+function decrypted(text: string, run: Run): Rewritten {
+  const edits = Array.from(text.matchAll(ENCRYPTED), ({ 0: all, 1: sealed = "", index }) => {
+    run.traits.isSensitive = true;
+    const plain = decrypt(sealed, run.outside.encryptionKey);
+    if (plain !== undefined)
+      return { start: index, end: index + all.length, text: plain.replaceAll("\n", "\\n") };
+    const failure = unknown(
+      "this value is encrypted with a hub's key",
+      "use the policy as it is written, not the hub's copy of it",
+    );
+    throw Object.assign(failure, { offset: index });
+  });
+  return applyEdits(unedited(text), edits);
+}
+
+function readOutput(
+  { text, sourceOf }: Output,
+  positionAt: (offset: number) => Position,
+  origin: Origin,
+): Outcome<Sourced<Value>> {
+  const { documents, findings } = readYaml(
+    { text, positionAt: (offset) => positionAt(sourceOf(offset)) },
+    "kustomize",
+  );
+  const [[finding], [document = { object: null, origin }]] = [findings, documents];
+  if (!finding) return { status: "rendered", value: document };
+  // The parser's own words may quote what was rendered.
+  const message = "what the template renders is not valid YAML";
+  const hint = "look for a quote or a line break in a value, a repeated key, or wrong indentation";
+  return { status: "error", finding: { ...finding, rule: "template/invalid-output", message, hint } };
+}

@@ -200,10 +200,10 @@ kind: ConfigurationPolicy
 });
 
 test.for([
-  ["{{ range 99999999 }}{{ end }}", "steps"],
+  ["{{ range 99999 }}{{ $_ := repeat 99999 `a` }}{{ end }}", "steps"],
   ['{{ repeat 99999999 "ab" }}', "16 MiB"],
   ['{{ $s := "ab" }}{{ range 99 }}{{ $s = print $s $s }}{{ end }}', "16 MiB"],
-  ["{{ $l := list }}{{ range 99 }}{{ $l = list $l $l }}{{ end }}{{ toJson $l }}", "steps"],
+  ["{{ $l := repeat 9999 `a` }}{{ range 99 }}{{ $l = list $l $l }}{{ end }}{{ toJson $l }}", "steps"],
   ['{{ $d := dict }}{{ set $d "self" $d }}', "levels"],
   ['{{ define "a" }}{{ template "a" }}{{ end }}{{ template "a" }}', "levels"],
   [`{{ ${"(".repeat(300)}1${")".repeat(300)} }}`, "levels"],

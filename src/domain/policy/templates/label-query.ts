@@ -25,10 +25,15 @@ function malformed(): Error {
   );
 }
 
+function partsOf(text: string): [not: string | undefined, key: string, ...rest: (string | undefined)[]] {
+  const [, not, bare = "", key = bare, ...rest] = REQUIREMENT.exec(text) ?? [];
+  return [not, key, ...rest];
+}
+
 function parseRequirement(text: string): Test {
-  const [, not, bare, key = bare, sign, value, word, listed] = REQUIREMENT.exec(text) ?? [];
-  const values = (value ?? listed)?.split(",").map((item) => item.trim()) ?? [];
-  if (key === undefined || !isLabelKey(key) || !values.every(isLabelValue)) throw malformed();
+  const [not, key, sign, value, word, listed] = partsOf(text);
+  const values = (value ?? listed ?? "").split(",").map((item) => item.trim());
+  if (!isLabelKey(key) || !values.every(isLabelValue)) throw malformed();
   if (sign === "<" || sign === ">") return numeric(key, sign, values.join());
   const operator = operatorOf(not ?? sign ?? word);
   return (labels) => matchesSelector({ matchExpressions: [{ key, operator, values }] }, labels);

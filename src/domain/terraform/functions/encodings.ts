@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
 import { gunzipSync } from "node:zlib";
+import { decodeBase64, formatUuid, queryEscape } from "../../../core/encodings.ts";
 import { LIMITS } from "../../../core/limits.ts";
 import type { HclFunction } from "../evaluate/scope.ts";
 import { invalid } from "../values/errors.ts";
@@ -13,8 +14,8 @@ function recode(change: (value: string) => string): HclFunction {
 }
 
 function fromBase64(written: string): Buffer {
-  const packed = written.replace(/[\r\n]/g, "");
-  if (packed.length % 4 === 0 && /^[A-Za-z\d+/]*={0,2}$/.test(packed)) return Buffer.from(packed, "base64");
+  const bytes = decodeBase64(written);
+  if (bytes) return bytes;
   throw invalid("this is not valid base64", "use the standard alphabet, with = padding");
 }
 
@@ -35,12 +36,6 @@ function gunzip(written: string): string {
     if (error instanceof RangeError) checkWeight(Infinity);
     throw invalid("this is not gzip data", "pass what base64gzip() gives");
   }
-}
-
-function urlEncode(value: string): string {
-  return value.replace(/[^\w.~-]/gu, (char) =>
-    char === " " ? "+" : Buffer.from(char).toString("hex").toUpperCase().replace(/../g, "%$&"),
-  );
 }
 
 function urlDecode(value: string): string {
@@ -99,10 +94,7 @@ function uuidV5(namespace: string, name: string): string {
   const [, dashed, hex = dashed?.replaceAll("-", "")] =
     UUID.exec(UUID_NAMESPACES.get(namespace) ?? namespace) ?? [];
   if (!hex) throw invalid("this is not a namespace of uuidv5()", "use dns, url, oid, x500 or a UUID");
-  const bytes = createHash("sha1").update(hex, "hex").update(name).digest();
-  bytes.writeUInt8((bytes.readUInt8(6) & 0x0f) | 0x50, 6);
-  bytes.writeUInt8((bytes.readUInt8(8) & 0x3f) | 0x80, 8);
-  return bytes.toString("hex", 0, 16).replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
+  return formatUuid(createHash("sha1").update(hex, "hex").update(name).digest(), 5);
 }
 
 /** Each exists for a string, and with `file` before its name for a file. */
@@ -119,7 +111,7 @@ export const ENCODING_FUNCTIONS: FunctionTable = {
   base64encode: recode((value) => Buffer.from(value).toString("base64")),
   base64decode: recode((value) => textOf(fromBase64(value))),
   base64gunzip: recode(gunzip),
-  urlencode: recode(urlEncode),
+  urlencode: recode((value) => queryEscape(Buffer.from(value))),
   urldecode: recode(urlDecode),
   textencodebase64: inCharset((value, { encode, decode }) =>
     decode(encode(value)) === value ? encode(value).toString("base64") : undefined,

@@ -19,6 +19,10 @@ export function toJson(value: GoValue, style: JsonStyle = {}, indent = "\n"): st
   if (isNothing(value)) return "null";
   if (typeof value === "boolean") return String(value);
   if (typeof value !== "number") return String(integerOf(value));
+  return jsonFloat(value);
+}
+
+function jsonFloat(value: number): string | undefined {
   if (Object.is(value, -0)) return "-0";
   return Number.isFinite(value) ? String(value) : undefined;
 }

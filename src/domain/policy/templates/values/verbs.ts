@@ -117,11 +117,15 @@ function floatDigits(size: number, { letter, flags, precision }: Verb): string {
       .join("p")
       .replace(/p(?=\d)/, "p+");
   const digits = style === "x" ? hexFloat(size, precision) : formatSize(size, style, precision);
-  if (!flags.includes("#") || letter === "v") return digits;
-  // The alternative form always has a point, and `%g` keeps its trailing zeros.
-  const [, mantissa = "", power = ""] = (style === "x" ? /^(.*)(p.*)$/ : /^([^e]*)(.*)$/).exec(digits) ?? [];
+  return flags.includes("#") && letter !== "v" ? alternativeForm(digits, letter, precision) : digits;
+}
+
+/** It always has a point, and `%g` keeps its trailing zeros. */
+function alternativeForm(digits: string, letter: string, precision = 6): string {
+  const [, mantissa = "", power = ""] =
+    (/x/i.test(letter) ? /^(.*)(p.*)$/ : /^([^e]*)(.*)$/).exec(digits) ?? [];
   const shown = mantissa === "0" ? 1 : mantissa.replace(".", "").replace(/^0+/, "").length;
-  const zeros = /[gGx]/.test(letter) ? Math.max(0, (precision ?? 6) - shown) : 0;
+  const zeros = /[gGx]/.test(letter) ? Math.max(0, precision - shown) : 0;
   return mantissa + (mantissa.includes(".") ? "" : ".") + "0".repeat(zeros) + power;
 }
 

@@ -2,7 +2,9 @@ import { byBytes } from "../../core/order.ts";
 import type { RuleInfo } from "../../core/rule.ts";
 import { AREAS } from "./areas.ts";
 import { ACCESS_RULES } from "./catalogue/access.ts";
+import { FLEET_RULES } from "./catalogue/fleet.ts";
 import { GENERATOR_RULES } from "./catalogue/generator.ts";
+import { QUESTION_RULES } from "./catalogue/questions.ts";
 import { SOURCE_RULES } from "./catalogue/sources.ts";
 import { TERRAFORM_RULES } from "./catalogue/terraform.ts";
 import { WAIVER_RULES } from "./waivers.ts";
@@ -15,6 +17,8 @@ export async function allRules(): Promise<RuleInfo[]> {
     ...checked,
     ...WAIVER_RULES,
     ...SOURCE_RULES,
+    ...QUESTION_RULES,
+    ...FLEET_RULES,
     ...GENERATOR_RULES,
     ...TERRAFORM_RULES,
     ...ACCESS_RULES,

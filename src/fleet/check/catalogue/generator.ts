@@ -338,4 +338,25 @@ export const GENERATOR_RULES: readonly RuleInfo[] = [
     explanation: "It is empty, or not one of its choices.",
     fix: "Use one of the values that the finding lists.",
   },
+  {
+    id: "openapi/dangling-reference",
+    severity: "warning",
+    title: "A `$ref` in a patch schema leads nowhere",
+    explanation: "The lists behind it are replaced, not merged.",
+    fix: "Add the definition to the file, or correct the reference.",
+  },
+  {
+    id: "openapi/no-kinds",
+    severity: "warning",
+    title: "A patch schema names no kind",
+    explanation: "It has no effect on patches.",
+    fix: "Mark each kind's definition with `x-kubernetes-group-version-kind`.",
+  },
+  {
+    id: "openapi/not-a-schema",
+    severity: "error",
+    title: "`openapi.path` names a file that is not an OpenAPI document",
+    explanation: "Patches need a map of `definitions`.",
+    fix: "Write the file as `kustomize openapi fetch` prints it.",
+  },
 ];

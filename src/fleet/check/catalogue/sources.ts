@@ -175,4 +175,26 @@ export const SOURCE_RULES: readonly RuleInfo[] = [
     explanation: "Offline commands open no connection. The root is partial.",
     fix: "Pass `--allow-remote`, or keep a copy in the repository.",
   },
+  {
+    id: "source/failed",
+    severity: "error",
+    title: "Rendering a root failed unexpectedly",
+    explanation:
+      "That is a fault of fleetward or of a program that it runs. The other roots are still analysed.",
+    fix: "Run again with `FLEETWARD_DEBUG=1` to see where.",
+  },
+  {
+    id: "source/git-failed",
+    severity: "info",
+    title: "Git could not list the ignored files",
+    explanation: "They are read along with the others.",
+    fix: "Install git, and check that `git status` works in the folder.",
+  },
+  {
+    id: "source/ignored-input",
+    severity: "warning",
+    title: "A source names a file that is absent, and that Git ignores",
+    explanation: "It is taken to be supplied at deployment, as files of secrets are. The root is partial.",
+    fix: "Create the file before the run, or commit it.",
+  },
 ];

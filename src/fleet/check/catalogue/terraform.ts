@@ -164,4 +164,18 @@ export const TERRAFORM_RULES: readonly RuleInfo[] = [
     explanation: "Terraform refuses it.",
     fix: "Give a value of the type that the finding names.",
   },
+  {
+    id: "terraform/no-objects",
+    severity: "warning",
+    title: "A Terraform file that was named alone makes no Kubernetes objects",
+    explanation: "Its module's other files may.",
+    fix: "Name its folder to read the whole module.",
+  },
+  {
+    id: "terraform/wrong-value",
+    severity: "error",
+    title: "An argument has a value that the provider refuses",
+    explanation: "It is not one of the argument's choices, or is a list that holds a null.",
+    fix: "Use a value that the finding allows.",
+  },
 ];

@@ -50,6 +50,7 @@ export async function loadFleet(request: FleetRequest): Promise<Fleet> {
     roots: roots.map((root) => withPolicyGaps(root, policiesByRoot.get(root.path) ?? [])),
     skipped: await skippedFiles(sources),
     clusters: chosen ?? inventory,
+    inventory,
     destinations,
     policies,
     waivers: configs.flatMap(({ waivers }) => waivers),

@@ -85,6 +85,8 @@ export interface Fleet {
   readonly skipped: readonly Skipped[];
   /** Undefined without an inventory. */
   readonly clusters: readonly Cluster[] | undefined;
+  /** Every listed cluster, also those that `--clusters` leaves out. */
+  readonly inventory: readonly Cluster[] | undefined;
   readonly destinations: readonly Destination[];
   /** Every Policy, placed or not, with the selectors that place it. */
   readonly policies: readonly PlacedPolicy[];

@@ -1,16 +1,10 @@
 import { resolve } from "node:path";
 import { readStore, type Store } from "../domain/secrets/store.ts";
-import type { Fleet } from "./model.ts";
-
-const read = new WeakMap<Fleet, readonly Store[]>();
+import { oncePerFleet } from "./check/area.ts";
 
 /** The `pass` stores among the sources, read once. */
-export function storesOf(fleet: Fleet): readonly Store[] {
-  const stores =
-    read.get(fleet) ??
-    fleet.roots
-      .filter(({ kind, status }) => kind === "pass-store" && status !== "failed")
-      .map(({ path, context }) => readStore(resolve(context.cwd, path), context.files));
-  read.set(fleet, stores);
-  return stores;
-}
+export const storesOf = oncePerFleet(({ roots }): readonly Store[] =>
+  roots
+    .filter(({ kind, status }) => kind === "pass-store" && status !== "failed")
+    .map(({ path, context }) => readStore(resolve(context.cwd, path), context.files)),
+);

@@ -4,7 +4,7 @@ import { closest } from "../suggest.ts";
 import { childOf, isList, isMap, type Value, type ValueMap } from "../value.ts";
 import type { Schema } from "./schema.ts";
 
-export interface Leniency {
+interface Leniency {
   /** Fields may be left out. */
   readonly isFragment: boolean;
   /** Text with `{{` may become anything. */

@@ -4,7 +4,7 @@ import { mapAt, stringAt, valueAt, type ValueMap } from "../../core/value.ts";
 export const PASS_SECRET_GROUP = "secrets.premiscale.com";
 
 /** One key of the Secret, and the store entry that fills it. */
-export interface SecretKey {
+interface SecretKey {
   readonly key: string;
   /** As written: `entryOf` gives the entry that it names. */
   readonly path: string;

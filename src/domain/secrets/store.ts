@@ -47,18 +47,21 @@ export function readStore(directory: string, files: Files): Store {
     return { ...entry, flaw: "cannot be read, or is a link that leads out of the store" };
   }
 
+  /** A linked folder is another name for its entries. Links are followed one deep, so they cannot loop or multiply. */
+  function mayEnter(parent: string, name: string): boolean {
+    const [realParent, real] = [files.realPath(parent), files.realPath(join(parent, name))];
+    if (real === join(realParent, name)) return true;
+    return realParent === parent && isInside(top, real) && !isInside(real, parent);
+  }
+
   function walk(folder: string, prefix: string, inherited: IdFile | undefined, holdsKeys: boolean): void {
-    const real = files.realPath(folder);
-    // A linked folder is another name for its entries. Links are followed one deep, so they cannot loop or multiply.
-    const isLink = real !== folder;
-    if (!isInside(top, real)) return;
     const names = files.list(folder);
     const idFile = names.includes(".gpg-id") ? readIdFile(join(folder, ".gpg-id"), files) : inherited;
     for (const name of names.filter((other) => other !== ".git")) {
       const path = join(folder, name);
       if (ifUsable(() => files.kind(path)) === "directory") {
-        if (isLink && files.realPath(path) !== join(real, name)) continue;
-        walk(path, `${prefix}${name}/`, idFile, holdsKeys || KEY_FOLDER.test(name));
+        if (mayEnter(folder, name))
+          walk(path, `${prefix}${name}/`, idFile, holdsKeys || KEY_FOLDER.test(name));
       } else if (holdsKeys || KEY_FILE.test(name)) {
         keys.push(...(ifUsable(() => publicKeysOf(files.readBytes(path))) ?? []));
       } else if (name.endsWith(".gpg")) {

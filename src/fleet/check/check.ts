@@ -3,7 +3,7 @@ import type { CheckFinding, CheckResult } from "../../report/check/result.ts";
 import type { Fleet } from "../model.ts";
 import { applyBaseline, baselineOf, type Baseline } from "./baseline.ts";
 import { collectFindings } from "./collect.ts";
-import { mergeRepeats, mergeVariants } from "./merge.ts";
+import { mergeRepeats, mergeVariants, withoutEchoes } from "./merge.ts";
 import { applyWaivers } from "./waivers.ts";
 
 /** A finished analysis, with its waivers applied. */
@@ -15,7 +15,11 @@ export interface Review {
 
 export async function checkFleet(fleet: Fleet, now: Date): Promise<Review> {
   // Waivers and baselines name objects, so they act before one line's variants are folded together.
-  const { open, waived, notices } = applyWaivers(mergeRepeats(await collectFindings(fleet)), fleet, now);
+  const { open, waived, notices } = applyWaivers(
+    mergeRepeats(withoutEchoes(await collectFindings(fleet))),
+    fleet,
+    now,
+  );
   return {
     baseline: () => baselineOf(open),
     against(baseline) {
@@ -45,7 +49,9 @@ function countBySeverity(findings: readonly CheckFinding[]): Record<Severity, nu
   return counts;
 }
 
-function coverageOf({ roots }: Fleet): CheckResult["summary"]["coverage"] {
+function coverageOf({ roots, destinations }: Fleet): CheckResult["summary"]["coverage"] {
   if (!roots.some(({ objects, kind }) => objects.length > 0 || kind === "pass-store")) return "none";
-  return roots.every(({ status }) => status === "complete") ? "complete" : "partial";
+  const isWhole =
+    roots.every(({ status }) => status === "complete") && destinations.every(({ gaps }) => gaps.length === 0);
+  return isWhole ? "complete" : "partial";
 }

@@ -1,6 +1,6 @@
 import { findingAt, type Finding } from "../../core/finding.ts";
 import { identityOf } from "../../core/identity.ts";
-import type { Sourced } from "../../core/origin.ts";
+import { formatPosition, type Sourced } from "../../core/origin.ts";
 import type { Evidence } from "../../core/rule.ts";
 import type { ValueMap } from "../../core/value.ts";
 import type { CheckFinding, Related } from "../../report/check/result.ts";
@@ -14,6 +14,7 @@ export async function collectFindings(fleet: Fleet): Promise<CheckFinding[]> {
     ...fleet.findings.map((finding) => ({ ...finding, roots: [], clusters: [] })),
     ...fleet.roots.flatMap(renderingFindings),
   ];
+  found.push(...gapsAtDestinations(fleet, found));
   const present = kindsIn(fleet);
   let reach: Map<ValueMap, Reach> | undefined;
   const reachOf: ReachOf = ({ object }) =>
@@ -30,6 +31,17 @@ export async function collectFindings(fleet: Fleet): Promise<CheckFinding[]> {
 function renderingFindings({ path, findings, unknowns }: Root): CheckFinding[] {
   const inRoot = (finding: Finding): CheckFinding => ({ ...finding, roots: [path], clusters: [] });
   return [...findings.map(inRoot), ...unknowns.map((part) => ({ ...inRoot(part), unknown: true as const }))];
+}
+
+/** Some unknowns arise only where a policy arrives, and so belong to no root. */
+function gapsAtDestinations({ destinations }: Fleet, reported: readonly Finding[]): CheckFinding[] {
+  const keyOf = (finding: Finding): string => `${formatPosition(finding)} ${finding.rule}`;
+  const known = new Set(reported.map(keyOf));
+  return destinations.flatMap(({ gaps, clusters }) =>
+    gaps
+      .filter((gap) => !known.has(keyOf(gap)))
+      .map((gap) => ({ ...gap, roots: [], clusters, unknown: true as const })),
+  );
 }
 
 function kindsIn({ roots, destinations }: Fleet): Set<unknown> {

@@ -1,8 +1,31 @@
 import { SEVERITIES } from "../../core/finding.ts";
 import { byBytes } from "../../core/order.ts";
+import { formatPosition } from "../../core/origin.ts";
 import type { CheckFinding } from "../../report/check/result.ts";
 
 type Group = [CheckFinding, ...CheckFinding[]];
+
+const WEAKER = [
+  "generator/invalid-name",
+  "generator/invalid-selector",
+  "generator/name-collision",
+  "generator/unknown-value",
+];
+
+/** The generator and the rules may both find one mistake. The error is kept; of two errors, the generator's. */
+export function withoutEchoes(findings: readonly CheckFinding[]): CheckFinding[] {
+  const errorsOf = (pattern: RegExp): Set<string> =>
+    new Set(
+      findings.filter(({ severity, rule }) => severity === "error" && pattern.test(rule)).map(formatPosition),
+    );
+  const [generated, judged] = [errorsOf(/^generator\//), errorsOf(/^(schema|policy)\//)];
+  return findings.filter((finding) => {
+    if (finding.rule.startsWith("schema/")) return !generated.has(formatPosition(finding));
+    return (
+      !WEAKER.includes(finding.rule) || finding.severity === "error" || !judged.has(formatPosition(finding))
+    );
+  });
+}
 
 /** Joins the findings that say the same of the same line and object. */
 export function mergeRepeats(findings: readonly CheckFinding[]): CheckFinding[] {
@@ -12,13 +35,15 @@ export function mergeRepeats(findings: readonly CheckFinding[]): CheckFinding[] 
 }
 
 /**
- * Reports a line once, though overlays may rename its object and so reword the message. Findings
- * within one root and cluster stay apart: they are different mistakes, as in a `for_each`.
+ * Reports a line once, though overlays may rename its object, and one setting may reach several kinds.
+ * Findings on one kind within one root and cluster stay apart: they are different mistakes, as in a `for_each`.
  */
 export function mergeVariants(findings: readonly CheckFinding[]): CheckFinding[] {
   const merged = groups(findings.toSorted(worstFirst), lineKey).flatMap(([first, ...others]) => {
     const isApart = (other: CheckFinding): boolean =>
-      other.message !== first.message && sharesPlace(first, other);
+      other.message !== first.message &&
+      other.object?.kind === first.object?.kind &&
+      sharesPlace(first, other);
     const elsewhere = others.filter((other) => !isApart(other));
     const variants = [...new Set(elsewhere.map(({ message }) => message))].filter((m) => m !== first.message);
     return [
@@ -54,14 +79,27 @@ function groups(findings: readonly CheckFinding[], keyOf: (finding: CheckFinding
 }
 
 function joined(group: Group): CheckFinding {
-  const union = (field: "roots" | "clusters"): string[] =>
-    [...new Set(group.flatMap((finding) => finding[field]))].toSorted();
+  const union = (field: "roots" | "clusters"): readonly string[] =>
+    group.map((finding) => finding[field]).reduce(unionOf, NONE);
   return { ...group[0], roots: union("roots"), clusters: union("clusters") };
+}
+
+const NONE: readonly string[] = [];
+const unions = new WeakMap<readonly string[], WeakMap<readonly string[], readonly string[]>>();
+
+/** Remembered, because thousands of findings share the same few lists of thousands of clusters. */
+function unionOf(sorted: readonly string[], more: readonly string[]): readonly string[] {
+  if (more.length === 0 || more === sorted) return sorted;
+  const known = unions.get(sorted) ?? new WeakMap<readonly string[], readonly string[]>();
+  const union = known.get(more) ?? [...new Set([...sorted, ...more])].toSorted();
+  unions.set(sorted, known.set(more, union));
+  return union;
 }
 
 function worstFirst(a: CheckFinding, b: CheckFinding): number {
   return (
     SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
+    Number(a.unknown ?? false) - Number(b.unknown ?? false) ||
     (a.file === b.file ? 0 : byBytes(a.file, b.file)) ||
     a.line - b.line ||
     a.column - b.column

@@ -57,9 +57,9 @@ function hubAt(destination: Destination, fleet: Fleet): Hub | undefined {
     ...namesIn(fleet),
     objects,
     policies: fleet.policies.filter(({ object, root }) => held.has(object) && paths.has(root)),
-    inventory: destination.clusters.length > 0 ? fleet.clusters : undefined,
+    inventory: destination.clusters.length > 0 ? fleet.inventory : undefined,
     isComplete: isWhole && gaps.every(({ rule }) => rule === "placement/not-in-sources"),
-    isWrittenSelector: (at) => roots.some((root) => isWrittenSelector(at, root)),
+    isWrittenSelector: (at, path) => roots.some((root) => root.path === path && isWrittenSelector(at, root)),
   };
 }
 

@@ -73,7 +73,7 @@ function expired(waiver: Waiver, count: number): CheckFinding {
   };
 }
 
-function stale(waiver: Waiver, open: readonly CheckFinding[], { roots, destinations }: Fleet): CheckFinding {
+function stale(waiver: Waiver, open: readonly CheckFinding[], fleet: Fleet): CheckFinding {
   const objects = open
     .filter(({ rule }) => rule === waiver.rule)
     .flatMap((finding) => objectId(finding) ?? []);
@@ -85,13 +85,20 @@ function stale(waiver: Waiver, open: readonly CheckFinding[], { roots, destinati
     objects,
     didYouMean(waiver.rule, otherRules, "remove it"),
   );
-  const isCertain =
-    roots.every(({ status }) => status === "complete") &&
-    destinations.every(({ isComplete, clusters }) => isComplete || clusters.length === 0);
+  const isCertain = isWhole(fleet);
   const problem = { rule: STALE.id, message: `${named(waiver)} matches no finding`, hint };
   return {
     ...findingAt(isCertain ? "warning" : "info", waiver.origin([]), problem),
     roots: [],
     clusters: [],
   };
+}
+
+/** Whether every source was read, in full and for every cluster. */
+function isWhole({ roots, destinations, clusters, inventory }: Fleet): boolean {
+  return (
+    clusters?.length === inventory?.length &&
+    roots.every(({ status }) => status === "complete") &&
+    destinations.every((destination) => destination.isComplete || destination.clusters.length === 0)
+  );
 }

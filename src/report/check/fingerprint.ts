@@ -4,7 +4,7 @@ import type { CheckFinding } from "./result.ts";
 /** A message without what changes when lines move: line numbers and list indexes. */
 export function steadyText(message: string): string {
   return message
-    .replaceAll(/(\.[a-z]+|Kptfile):\d+(:\d+)?\b|\b(line) \d+/g, "$1$3")
+    .replaceAll(/(\.(?:ya?ml|json|tf|tfvars|tofu)|Kptfile):\d+(:\d+)?\b|\b(line) \d+/g, "$1$3")
     .replaceAll(/\[\d+\]/g, "[]");
 }
 

@@ -2,7 +2,7 @@ import type { Finding, Severity } from "../../core/finding.ts";
 import type { Position } from "../../core/origin.ts";
 
 /** `namespace` is empty for an object without one. */
-export interface ObjectName {
+interface ObjectName {
   readonly kind: string;
   readonly namespace: string;
   readonly name: string;

@@ -3,7 +3,7 @@ import { paint, printable, type Style } from "../terminal-text.ts";
 import type { CheckFinding, CheckResult } from "./result.ts";
 import { coverageLines, messageLines } from "./wording.ts";
 
-export interface TextOptions {
+interface TextOptions {
   readonly color: boolean;
   /** Also list every root, and what was skipped, waived and baselined. */
   readonly explain: boolean;
@@ -12,16 +12,33 @@ export interface TextOptions {
 }
 
 const STYLES: Readonly<Record<string, Style>> = { error: "red", warning: "yellow", info: "cyan" };
+const UNKNOWNS_SHOWN = 3;
 const EXCERPT_WIDTH = 120;
 
 export function checkText(result: CheckResult, options: TextOptions): string {
-  const blocks = result.findings.map((finding) => findingBlock(finding, options));
+  const { shown, counts } = options.explain
+    ? { shown: result.findings, counts: [] }
+    : abridged(result.findings);
+  const blocks = [...shown.map((finding) => findingBlock(finding, options)), counts];
   if (options.explain) blocks.push(inventory(result).map(printable));
   blocks.push(coverageLines(result, options.explain ? Infinity : undefined).map(printable));
   return blocks
     .filter((lines) => lines.length > 0)
     .map((lines) => `${lines.join("\n")}\n`)
     .join("\n");
+}
+
+/** Unknowns of one cause are all alike, and would bury the mistakes. */
+function abridged(findings: readonly CheckFinding[]): { shown: CheckFinding[]; counts: string[] } {
+  const seen = new Map<string, number>();
+  const shown = findings.filter(({ unknown, rule }) => {
+    if (unknown) seen.set(rule, (seen.get(rule) ?? 0) + 1);
+    return !unknown || (seen.get(rule) ?? 0) <= UNKNOWNS_SHOWN;
+  });
+  const counts = [...seen]
+    .filter(([, count]) => count > UNKNOWNS_SHOWN)
+    .map(([rule, count]) => `unknown  ${count - UNKNOWNS_SHOWN} more of ${rule} (--explain)`);
+  return { shown, counts };
 }
 
 function findingBlock(finding: CheckFinding, { color, excerpt }: TextOptions): string[] {

@@ -10,10 +10,15 @@ function departureRule(info: RuleInfo, matches: (departure: Departure) => boolea
     ...info,
     *check(objects) {
       for (const { source, departures } of objects) {
-        for (const departure of departures) if (matches(departure)) yield violation(source, departure);
+        for (const departure of departures) if (matches(departure) && !isGenerators(source, departure)) yield violation(source, departure);
       }
     },
   };
+}
+
+/** The generator watches Gatekeeper through an Event with this stray field, as upstream's does. No user can remove it. */
+function isGenerators({ object, intent }: Placed, { path }: Departure): boolean {
+  return intent === "forbidden" && object.kind === "Event" && path.join() === "annotations";
 }
 
 function violation(source: Placed, departure: Departure): Violation {
@@ -22,9 +27,16 @@ function violation(source: Placed, departure: Departure): Violation {
     source,
     path: departure.path,
     message: `${identityOf(source.object).kind}: ${message}`,
-    hint: departure.belongs ? `check the indentation: it belongs ${departure.belongs}` : hint,
+    hint: betterHint(departure, hint),
     severity: source.intent === "applied" ? "error" : "warning",
   };
+}
+
+function betterHint(departure: Departure, hint: string): string {
+  if (departure.belongs) return `check the indentation: it belongs ${departure.belongs}`;
+  // The closest word may mean the opposite, as Exists does for NotExists.
+  const isGuess = departure.kind === "wrong-value" && hint.endsWith("?");
+  return isGuess ? `${hint} The choices are ${departure.allowed.join(", ")}` : hint;
 }
 
 const isMissing = (departure: Departure): boolean => departure.kind === "wrong-type" && departure.found === undefined;

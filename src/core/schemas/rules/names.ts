@@ -14,7 +14,7 @@ const KEY: Syntax = [isLabelKey, `use ${WORD}, after an optional DNS name and /`
 const VALUE: Syntax = [isLabelValue, `use ${WORD}`];
 
 /** Built-in kinds that take almost any name, besides those of RBAC. */
-const FREELY_NAMED = ["APIService", "CertificateSigningRequest", "CSIDriver", "Event", "IPAddress", "PodDisruptionBudget"];
+const FREELY_NAMED = ["APIService", "CertificateSigningRequest", "Event", "IPAddress", "PodDisruptionBudget"];
 
 export const invalidName: Rule<readonly Judged[]> = {
   id: "schema/invalid-name",

@@ -5,7 +5,7 @@ import type { PlacedPolicy } from "../placement/model.ts";
 import type { Arrival } from "./arrival.ts";
 import { absence, reference, referenceTo, type Hub } from "./hub.ts";
 
-export interface Dependency {
+interface Dependency {
   readonly source: PlacedPolicy;
   readonly path: Path;
   /** The index of the one template that waits; undefined when all of the policy's do. */
@@ -117,17 +117,18 @@ export const circularDependency: Rule<Hub> = {
 
 function graphOf({ policies, objects }: Hub): Graph {
   const graph: Graph = new Map();
-  for (const policy of policies.filter(({ isDisabled }) => !isDisabled)) {
+  const active = policies.filter(({ isDisabled }) => !isDisabled);
+  const nodeOf = nodeFinder(active);
+  for (const policy of active) {
     const dependencies = dependenciesOf(policy).filter(({ compliance }) => compliance !== "Pending");
-    const parts = listAt(policy.object, ...TEMPLATES).flatMap((entry, index) => {
-      const { kind, name } = identityOf(mapAt(entry, "objectDefinition"));
-      const to = reference(kind, "", name);
+    const parts = templateNames(policy).flatMap((name, index) => {
+      const to = `${name} of ${policy.name}`;
       const waits = dependencies.filter(({ template = index }) => template === index);
       graph.set(
         to,
-        waits.map((by) => ({ to: targetOf(by), by })),
+        waits.map((by) => ({ to: nodeOf(by), by })),
       );
-      return valueAt(entry, "ignorePending") === true ? [] : [{ to }];
+      return valueAt(policy.object, ...TEMPLATES, index, "ignorePending") === true ? [] : [{ to }];
     });
     graph.set(referenceTo(policy.object), parts);
   }
@@ -139,6 +140,27 @@ function graphOf({ policies, objects }: Hub): Graph {
     );
   }
   return graph;
+}
+
+function templateNames({ object }: PlacedPolicy): string[] {
+  return listAt(object, ...TEMPLATES).map((entry) => {
+    const { kind, name } = identityOf(mapAt(entry, "objectDefinition"));
+    return reference(kind, "", name);
+  });
+}
+
+/** Policies for different clusters may name their templates alike. Then only a policy's own is certainly meant. */
+function nodeFinder(policies: readonly PlacedPolicy[]): (dependency: Dependency) => string {
+  const owners = new Map<string, string[]>();
+  for (const policy of policies) {
+    for (const name of templateNames(policy)) owners.set(name, [...(owners.get(name) ?? []), policy.name]);
+  }
+  return (dependency) => {
+    const target = targetOf(dependency);
+    const names = owners.get(target);
+    if (!names) return target;
+    return `${target} of ${names.length === 1 ? names[0] : dependency.source.name}`;
+  };
 }
 
 /** Depth first, with a stack of its own: `orderPolicies` makes chains as long as the config. */

@@ -19,7 +19,7 @@ export interface Hub {
   /** The `referenceTo` of each Policy that some binding in the sources places. */
   readonly bound: ReadonlySet<string>;
   /** Whether a selector's key stands at this place, and nothing has been said about it yet. */
-  readonly isWrittenSelector: (at: Position) => boolean;
+  readonly isWrittenSelector: (at: Position, root: string) => boolean;
 }
 
 export function reference(kind: string, namespace: string, name: string): string {

@@ -56,7 +56,7 @@ export const emptySelector: Rule<Hub> = {
         valueAt(source.object, ...at) !== undefined && termsAt(source, at).length === 0;
       for (const path of selectorPaths(source).filter(isEmpty)) {
         const message = "this selector is empty, so its policies go to every cluster";
-        if (isWrittenSelector(source.origin(path)))
+        if (isWrittenSelector(source.origin(path), source.root))
           yield { source, path, message, hint: 'add a label, or remove the key to mean "everywhere"' };
       }
     }

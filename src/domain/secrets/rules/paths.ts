@@ -60,7 +60,7 @@ export const missingEntry: Rule<Claims> = {
         yield {
           source,
           path: [...DATA, key],
-          message: `the entry for key ${key} is not in the store ${where}`,
+          message: `the entry for key ${key} is not in the pass store (${where})`,
           hint: didYouMean(entry, known, "correct the path, or add the entry with `pass insert`"),
         };
       }

@@ -1,0 +1,512 @@
+// One sound fleet, and one change to it in each row. A row names every finding that the change may cause.
+import { describe, expect, test } from "vitest";
+import { checkFiles, edited, findingsIn } from "./support/check.ts";
+
+const [GENERATOR, APP, HUB, SECRET, TF, CRD] = [
+  "hub/generator.yaml",
+  "hub/manifests/app.yaml",
+  "manual/policies.yaml",
+  "direct/secret.yaml",
+  "bundle/main.tf",
+  "direct/widgets.yaml",
+];
+
+const FLEET = {
+  "fleetward.yaml": `clusters:
+  hub: {}
+  east: {env: prod, region: east}
+  west: {env: prod, region: west}
+  lab: {env: staging}
+sources:
+  - {path: hub, to: hub}
+  - {path: manual, to: hub}
+  - {path: direct, to: {env: prod}}
+  - {path: bundle, to: {env: prod}}
+`,
+  [GENERATOR]: `apiVersion: policy.open-cluster-management.io/v1
+kind: PolicyGenerator
+metadata: {name: apps}
+policyDefaults:
+  namespace: policies
+  remediationAction: enforce
+  placement:
+    labelSelector:
+      env: prod
+policies:
+  - name: app
+    severity: high
+    manifests:
+      - path: manifests/app.yaml
+`,
+  [APP]: `apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: shop
+  namespace: retail
+  labels: {tier: front}
+spec:
+  replicas: 2
+  template:
+    spec:
+      containers:
+        - name: shop
+          imagePullPolicy: Always
+          resources: {limits: {memory: 128Mi}}
+`,
+  [HUB]: `apiVersion: policy.open-cluster-management.io/v1
+kind: Policy
+metadata: {name: limits, namespace: policies}
+spec:
+  disabled: false
+  remediationAction: enforce
+  dependencies:
+    - {apiVersion: policy.open-cluster-management.io/v1, kind: Policy, name: app, compliance: Compliant}
+  policy-templates:
+    - objectDefinition:
+        apiVersion: policy.open-cluster-management.io/v1
+        kind: ConfigurationPolicy
+        metadata: {name: settings}
+        spec:
+          namespaceSelector: {include: [retail]}
+          object-templates:
+            - complianceType: musthave
+              objectDefinition:
+                apiVersion: v1
+                kind: ConfigMap
+                metadata: {name: flags}
+                data: {mode: strict}
+---
+apiVersion: cluster.open-cluster-management.io/v1beta1
+kind: Placement
+metadata: {name: production, namespace: policies}
+spec:
+  predicates:
+    - requiredClusterSelector:
+        labelSelector:
+          matchLabels: {env: prod}
+          matchExpressions:
+            - key: region
+              operator: In
+              values: [east, west]
+---
+apiVersion: policy.open-cluster-management.io/v1beta1
+kind: PolicySet
+metadata: {name: basics, namespace: policies}
+spec:
+  policies: [limits]
+---
+apiVersion: policy.open-cluster-management.io/v1
+kind: PlacementBinding
+metadata: {name: bind, namespace: policies}
+placementRef: {apiGroup: cluster.open-cluster-management.io, kind: Placement, name: production}
+subjects:
+  - {apiGroup: policy.open-cluster-management.io, kind: PolicySet, name: basics}
+`,
+  [SECRET]: `apiVersion: secrets.premiscale.com/v1alpha1
+kind: PassSecret
+metadata: {name: orders, namespace: vault}
+spec:
+  encryptedData:
+    token: retail/orders
+  managedSecret:
+    metadata:
+      name: orders-token
+      namespace: retail
+    type: Opaque
+`,
+  [CRD]: `apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: widgets.example.com}
+spec:
+  group: example.com
+  scope: Namespaced
+  names: {kind: Widget, plural: widgets}
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            spec:
+              type: object
+              required: [size, colour]
+              properties:
+                size: {type: integer}
+                colour: {type: string, enum: [red, blue], default: red}
+                port: {x-kubernetes-int-or-string: true}
+                extra: {type: object, x-kubernetes-preserve-unknown-fields: true}
+---
+apiVersion: example.com/v1
+kind: Widget
+metadata: {name: one, namespace: retail}
+spec: {size: 3, port: http, extra: {anything: [1]}}
+`,
+  [TF]: `resource "kubectl_manifest" "service" {
+  yaml_body = <<-EOT
+    apiVersion: v1
+    kind: Service
+    metadata: {name: shop, namespace: retail}
+    spec:
+      type: ClusterIP
+      ports:
+        - port: 80
+  EOT
+}
+`,
+};
+
+const OURS = /^(schema|policy|secrets|source|generator)\/(?!templated|further-namespaces)/;
+const found = (file, from, to) => findingsIn(edited(FLEET, file, from, to), OURS);
+const added = (file, text) => [file, FLEET[file], `${FLEET[file]}---\n${text}\n`];
+const configMap = (data) =>
+  `{apiVersion: v1, kind: ConfigMap, metadata: {name: flags, namespace: retail}, data: ${data}}`;
+
+test("the sound fleet has no findings", async () => {
+  expect(await findingsIn(FLEET, /^(?!rbac)/)).toEqual([]);
+});
+
+// [file, from, to, the finding, text on its line, text in its fix]
+const MISTAKES = {
+  schemas: [
+    [APP, "replicas", "replcas", "error schema/unknown-field", "replcas", '"replicas"'],
+    [APP, "replicas", "Replicas", "error schema/unknown-field", "Replicas", '"replicas"'],
+    [APP, "  replicas: 2", "  __proto__: 2", "error schema/unknown-field", "__proto__"],
+    [APP, "  labels:", "labels:", "error schema/unknown-field", "labels", "under metadata"],
+    [
+      APP,
+      "{limits: {memory: 128Mi}}",
+      "{image: shop}",
+      "error schema/unknown-field",
+      "image",
+      "one level up",
+    ],
+    [APP, "replicas: 2", 'replicas: "2"', "error schema/wrong-type", "replicas"],
+    [APP, "replicas: 2", "replicas: 2.5", "error schema/wrong-type", "replicas"],
+    [APP, "tier: front", "tier: true", "error schema/wrong-type", "tier", "quotes"],
+    [APP, "Always", "always", "error schema/wrong-value", "always", '"Always"'],
+    [APP, "128Mi", "128MB", "error schema/wrong-value", "128MB"],
+    [
+      APP,
+      "kind: Deployment",
+      "kind: Deployement",
+      "error schema/unknown-kind",
+      "Deployement",
+      '"Deployment"',
+    ],
+    [APP, "apps/v1", "v1", "error schema/unknown-kind", "apiVersion", "apps/v1"],
+    [APP, "apps/v1", "app/v1", "error schema/unknown-kind", "apiVersion", "apps/v1"],
+    [APP, "apps/v1", "apps/v1beta1", "warning schema/unknown-kind", "apiVersion", "apps/v1"],
+    [APP, "name: shop\n  namespace", "name: My_Shop\n  namespace", "error schema/invalid-name", "My_Shop"],
+    [APP, "tier: front", "tier: front end", "error schema/invalid-name", "front end"],
+    [
+      APP,
+      "namespace: retail",
+      "namespace: retial",
+      "warning source/misspelt-namespace",
+      "retial",
+      '"retail"',
+    ],
+    [TF, "ClusterIP", "ClusterIp", "error schema/wrong-value", "ClusterIp"],
+    [TF, "- port: 80", "- name: http", "error schema/missing-field", "name: http", "port"],
+    [TF, "- port: 80", "- prot: 80", "error schema/unknown-field", "prot"],
+    [CRD, "size: 3", "size: large", "error schema/wrong-type", "large"],
+    [CRD, "size: 3", "size: 3, colour: green", "error schema/wrong-value", "green", "red, blue"],
+    [CRD, "size: 3, ", "", "error schema/missing-field", "port: http"],
+    [CRD, "example.com/v1", "example.com/v2", "warning schema/unknown-kind", "v2"],
+    [HUB, "musthave", "must-have", "error schema/wrong-value", "must-have"],
+    [
+      HUB,
+      "remediationAction: enforce",
+      "remediationAction: enforced",
+      "error schema/wrong-value",
+      "enforced",
+    ],
+    [HUB, "matchLabels", "matchLabel", "error schema/unknown-field", "matchLabel:", '"matchLabels"'],
+    [HUB, "  disabled: false\n", "", "error schema/missing-field", "spec:"],
+    [HUB, "mode: strict", "mode: 1", "error schema/wrong-type", "mode"],
+    [
+      HUB,
+      "kind: PolicySet, name",
+      "kind: PolicySet, weight: 1, name",
+      "error schema/unknown-field",
+      "weight",
+    ],
+    [GENERATOR, "severity: high", "severity: hihg", "error schema/wrong-value", "hihg"],
+    [SECRET, "encryptedData", "encrypteddata", "error schema/unknown-field", "encrypteddata"],
+    [SECRET, "      namespace: retail\n", "", "error schema/missing-field", "metadata:"],
+    [SECRET, "premiscale", "premiscal", "error schema/unknown-kind", "premiscal"],
+    [
+      ...added(SECRET, "{apiVersion: v1, kind: Secret, metadata: {name: s}, data: {a: hunter2!}}"),
+      "error schema/wrong-value",
+      "data",
+      "base64",
+    ],
+    [
+      ...added(
+        CRD,
+        "{apiVersion: compute.cnrm.cloud.google.com/v1beta1, kind: ComputeFirewall, metadata: {name: f}, spec: {networkRef: {name: n1}, allow: [{protocol: tcp, ports: [22]}]}}",
+      ),
+      "error schema/wrong-type",
+      "ports",
+      "quotes",
+    ],
+  ],
+  policies: [
+    [
+      GENERATOR,
+      "labelSelector:\n      env: prod",
+      "labelSelector: {}",
+      "warning policy/empty-selector",
+      "labelSelector",
+    ],
+    [GENERATOR, "env: prod", "matchLabels: {}", "warning policy/empty-selector", "labelSelector"],
+    [GENERATOR, "\n      env: prod", "", "warning generator/blank-selector", "labelSelector"],
+    [HUB, "key: region", "key: env", "error policy/impossible-selector", "key: env"],
+    [HUB, "[east, west]", "[]", "error policy/impossible-selector", "key: region"],
+    [HUB, "{env: prod}", "{env: prdo}", "warning policy/selector-matches-nothing", "prdo", '"prod"'],
+    [HUB, "{env: prod}", "{env: live}", "warning policy/selector-matches-nothing", "live", "prod, staging"],
+    [HUB, "key: region", "key: regoin", "warning policy/selector-matches-nothing", "regoin", '"region"'],
+    [HUB, "{env: prod}", "{env: staging}", "warning policy/selector-matches-nothing", "labelSelector"],
+    [HUB, "[east, west]", "[east, wset]", "warning policy/misspelt-label", "wset", '"west"'],
+    [HUB, "name: app,", "name: apq,", "error policy/missing-dependency", "apq", '"app"'],
+    [
+      HUB,
+      "name: app,",
+      "name: app, namespace: other,",
+      "error policy/missing-dependency",
+      "other",
+      "policies/app",
+    ],
+    [
+      HUB,
+      "kind: Policy, name: app",
+      "kind: ConfigurationPolicy, name: gone",
+      "error policy/missing-dependency",
+      "gone",
+    ],
+    [HUB, "name: app,", "name: limits,", "error policy/circular-dependency", "name: limits,"],
+    [
+      HUB,
+      "kind: Policy, name: app",
+      "kind: PolicySet, name: basics",
+      "error policy/circular-dependency",
+      "basics",
+    ],
+    [
+      GENERATOR,
+      "severity: high",
+      "dependencies: [{name: limits}]",
+      "error policy/circular-dependency",
+      "dependencies",
+    ],
+    [GENERATOR, "env: prod", "region: east", "warning policy/dependency-not-placed", "name: app"],
+    [HUB, "{name: settings}", "{name: app}", "error policy/name-collision", "name: app"],
+    [HUB, "{include: [retail]}", "{exclude: [kube-*]}", "error policy/no-namespace", "flags"],
+    [HUB, "{include: [retail]}", "{include: [retail], exclude: [re*]}", "error policy/no-namespace", "flags"],
+    [APP, "  namespace: retail\n", "", "error policy/no-namespace", "name: shop"],
+    [HUB, "[limits]", "[limits, quota]", "error policy/dangling-binding", "quota"],
+    [
+      HUB,
+      "name: production}\nsubjects",
+      "name: prodution}\nsubjects",
+      "error policy/dangling-binding",
+      "prodution",
+      '"production"',
+    ],
+    [HUB, "[limits]", "[app]", "warning policy/unplaced", "name: limits"],
+    [HUB, "kind: ConfigMap", "knid: ConfigMap", "error policy/invalid-template", "knid", '"kind"'],
+    [
+      HUB,
+      "mode: strict",
+      "mode: '{{hub .ManagedClusterName }}'",
+      "error policy/unclosed-template",
+      "mode",
+      "hub}}",
+    ],
+    [
+      HUB,
+      "mode: strict",
+      "mode: '{{ hub .ManagedClusterName hub }}'",
+      "error policy/unclosed-template",
+      "mode",
+    ],
+    [HUB, "mode: strict", `mode: '{{ fromClusterClaim "id" }'`, "error policy/unclosed-template", "mode"],
+    [...added(APP, configMap("{mode: lax}")), "error policy/contradiction", "mode"],
+    [...added(CRD, configMap("{mode: lax}")), "error policy/contradiction", "mode"],
+    [
+      ...added(
+        CRD,
+        "{apiVersion: v1, kind: Service, metadata: {name: shop, namespace: retail}, spec: {type: NodePort}}",
+      ),
+      "error source/conflicting-definitions",
+      "type: ClusterIP",
+    ],
+  ],
+  secrets: [
+    [
+      SECRET,
+      "token: retail/orders",
+      "retail/orders: token",
+      "error secrets/invalid-key",
+      "retail/orders",
+      "reverse",
+    ],
+    [SECRET, "Opaque", "tls", "error secrets/unknown-type", "tls", "kubernetes.io/tls"],
+    [
+      SECRET,
+      "Opaque",
+      "kubernetes.io/basic-auth",
+      "error secrets/missing-key",
+      "basic-auth",
+      "username or password",
+    ],
+    [SECRET, "Opaque", "kubernetes.io/dockerconfigjson", "error secrets/missing-key", "docker"],
+    [SECRET, "retail/orders", "a/../../b", "error secrets/invalid-path", "token"],
+    [SECRET, "retail/orders", '""', "error secrets/invalid-path", "token"],
+    [SECRET, "retail/orders", "retail/", "error secrets/invalid-path", "token"],
+    [SECRET, "retail/orders", "/etc/shadow", "warning secrets/invalid-path", "token"],
+    [SECRET, "retail/orders", "retail/orders.gpg", "warning secrets/invalid-path", "token"],
+    [SECRET, "orders-token", "Orders_Token", "error secrets/invalid-target", "Orders_Token"],
+    [
+      SECRET,
+      "type: Opaque",
+      "  annotations: {kubernetes.io/service-account.name: a}\n    type: kubernetes.io/service-account-token",
+      "warning secrets/cluster-credential",
+      "type",
+    ],
+    [
+      ...added(SECRET, FLEET[SECRET].replace("name: orders,", "name: second,")),
+      "error secrets/contested-secret",
+      "orders-token",
+    ],
+    [
+      ...added(SECRET, "{apiVersion: v1, kind: Secret, metadata: {name: orders-token, namespace: retail}}"),
+      "error secrets/contested-secret",
+      "name: orders-token",
+    ],
+  ],
+};
+
+describe.for(Object.keys(MISTAKES))("%s", (area) => {
+  const rows = MISTAKES[area].map(([file, from, to, what, line, hint = ""]) => ({
+    file,
+    from,
+    to,
+    what,
+    line,
+    hint,
+  }));
+  test.for(rows)("$what at $line", async ({ file, from, to, what, line, hint }) => {
+    expect(await found(file, from, to)).toMatchObject([
+      { what, text: expect.stringContaining(line), hint: expect.stringContaining(hint) },
+    ]);
+  });
+});
+
+test.for([
+  ["a templated number", APP, "replicas: 2", `replicas: '{{hub fromConfigMap "" "a" "b" | toInt hub}}'`],
+  ["a templated choice", APP, "Always", `'{{ fromClusterClaim "pull" }}'`],
+  ["a null", APP, "replicas: 2", "replicas:"],
+  [
+    "a kind that nothing describes",
+    ...added(CRD, "{apiVersion: kyverno.io/v1, kind: Policy, metadata: {name: p}, spec: {a: 1}}"),
+  ],
+  [
+    "a look-alike kind in another group",
+    ...added(CRD, "{apiVersion: serving.knative.dev/v1, kind: Service, metadata: {name: p}}"),
+  ],
+  ["fragments that add up", ...added(APP, configMap("{colour: red}"))],
+  ["the same definition twice", ...added(CRD, FLEET[CRD].split("---\n")[1])],
+  ["no selector at all", GENERATOR, "  placement:\n    labelSelector:\n      env: prod\n", ""],
+  ["a sibling label that is not in use yet", HUB, "[east, west]", "[east, west, west2]"],
+  ["a sibling namespace", APP, "namespace: retail", "namespace: retail2"],
+  ["waiting to be pending", HUB, "name: app, compliance: Compliant", "name: limits, compliance: Pending"],
+])("%s is no mistake", async ([, file, from, to]) => {
+  expect(await found(file, from, to)).toEqual([]);
+});
+
+test("a complete object must have its required fields, and a fragment need not", async () => {
+  const findings = await found(GENERATOR, "severity: high", "complianceType: mustonlyhave");
+  expect(findings).toMatchObject([
+    { rule: "schema/missing-field", message: "Deployment: spec.selector is missing" },
+  ]);
+});
+
+test("forbidding what another policy requires is an error only when both act", async () => {
+  const forbids = edited(edited(FLEET, HUB, "musthave", "mustnothave"), ...added(APP, configMap("{}")));
+  expect(await findingsIn(forbids, OURS)).toMatchObject([
+    { what: "error policy/contradiction", clusters: ["east", "west"], related: [{ file: APP }] },
+  ]);
+  const informs = edited(forbids, HUB, "enforce", "inform");
+  expect(await findingsIn(informs, OURS)).toMatchObject([{ what: "warning policy/contradiction" }]);
+});
+
+test("policies that share no cluster do not contradict each other", async () => {
+  const differs = edited(
+    edited(FLEET, ...added(APP, configMap("{mode: lax}"))),
+    GENERATOR,
+    "env: prod",
+    "env: staging",
+  );
+  expect(await findingsIn(differs, /contradiction/)).toEqual([]);
+});
+
+test("a dangling reference is only a warning where the root is partial", async () => {
+  const templated = edited(FLEET, HUB, "mode: strict", "mode: '{{ .ObjectNamespace }}'");
+  expect(await findingsIn(edited(templated, HUB, "name: app,", "name: gone,"), OURS)).toMatchObject([
+    { what: "warning policy/missing-dependency" },
+  ]);
+});
+
+test("a policy that is placed nowhere is still checked, without an inventory too", async () => {
+  const policy = FLEET[HUB]
+    .split("---")[0]
+    .replace(" data:", " dta:")
+    .replace(/  dependencies:\n.*\n/, "");
+  expect((await findingsIn({ "a.yaml": policy }, OURS)).map(({ what }) => what)).toEqual([
+    "error schema/unknown-field",
+    "info policy/unplaced",
+  ]);
+});
+
+test("a hand-written selector with nothing under it is reported, with what follows from it", async () => {
+  const [selector] = /labelSelector:\n.*west\]/s.exec(FLEET[HUB]);
+  expect(await found(HUB, selector, "labelSelector:")).toMatchObject([
+    { what: "warning policy/dependency-not-placed", clusters: ["hub", "lab"] },
+    { what: "warning policy/empty-selector", text: "labelSelector:" },
+  ]);
+});
+
+test("an unknown that arises only on a cluster keeps the result from being complete", async () => {
+  const { findings, summary } = await checkFiles(edited(FLEET, HUB, "[retail]", "[team-*]"));
+  expect(findings).toContainEqual(
+    expect.objectContaining({ rule: "policy/further-namespaces", unknown: true }),
+  );
+  expect(summary.coverage).toBe("partial");
+});
+
+test("labels are compared with the whole inventory, whichever clusters are asked about", async () => {
+  const renamed = edited(
+    edited(FLEET, "fleetward.yaml", "region: west", "region: easts"),
+    HUB,
+    "west]",
+    "easts]",
+  );
+  const { findings } = await checkFiles(renamed, { clusters: "hub,east" });
+  expect(findings.filter(({ rule }) => OURS.test(rule))).toEqual([]);
+});
+
+test.for([
+  ["a setting that reaches two kinds", "remediationAction: enforce", "remediationAction: enforced"],
+  ["a mistake that the generator refuses too", "severity: high", "evaluationInterval: {compliant: 1d}"],
+])("%s is one finding", async ([, from, to]) => {
+  expect(await found(GENERATOR, from, to)).toMatchObject([{ severity: "error", text: to }]);
+});
+
+test("what the generator adds for Gatekeeper is not blamed on the user", async () => {
+  const constraint =
+    "{apiVersion: constraints.gatekeeper.sh/v1beta1, kind: K8sRequiredLabels, metadata: {name: owner}}";
+  expect(await found(APP, FLEET[APP], constraint)).toEqual([]);
+});

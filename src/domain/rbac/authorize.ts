@@ -9,7 +9,7 @@ export interface Caller {
 }
 
 /** An empty string means that the request has none. */
-export interface ResourceRequest {
+interface ResourceRequest {
   readonly verb: string;
   readonly group: string;
   readonly resource: string;

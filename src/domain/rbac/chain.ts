@@ -5,7 +5,7 @@ import type { Site } from "./model.ts";
 import { describeBinding, describeRole } from "./wording.ts";
 
 /** One step of a route, in words. */
-export interface Hop {
+interface Hop {
   readonly subject: string;
   readonly action: string;
   /** Whom it then acts as. The last hop has none. */

@@ -33,7 +33,7 @@ export interface Move extends Act {
 type Way = Omit<Move, "from">;
 
 /** The token Secrets in the sources, by namespace. */
-export type StoredTokens = ReadonlyMap<string, readonly { secret: string; owner: Subject }[]>;
+type StoredTokens = ReadonlyMap<string, readonly { secret: string; owner: Subject }[]>;
 
 /** Moves name sets of subjects, so that "any account" is one edge however many there are. */
 export function handles({ subject, own }: Holder): string[] {

@@ -4,7 +4,7 @@ import { CLUSTER_WIDE, type Evidence } from "./model.ts";
 import { probe, type Probe } from "./probe.ts";
 
 /** Whether a holder can do something in a scope, and by what. */
-export type Power = (holder: Holder, scope: string) => Proof | undefined;
+type Power = (holder: Holder, scope: string) => Proof | undefined;
 
 export const READ = ["get", "list", "watch"];
 export const EDIT = ["update", "patch"];

@@ -6,7 +6,7 @@ import type { Path, Value, ValueMap } from "../../core/value.ts";
 import { looksTemplated, type PolicyRule, type RoleName, type Site } from "./model.ts";
 import { account, group, user, type Subject } from "./subjects.ts";
 
-export interface ListedSubject {
+interface ListedSubject {
   readonly subject: Subject;
   readonly site: Site | undefined;
 }

@@ -14,7 +14,7 @@ export interface RoleGain {
   readonly proof: Proof;
 }
 
-export const CLUSTER_ADMIN: RoleName = { kind: "ClusterRole", namespace: "", name: "cluster-admin" };
+const CLUSTER_ADMIN: RoleName = { kind: "ClusterRole", namespace: "", name: "cluster-admin" };
 
 type Verbs = Readonly<Record<"bind" | "escalate" | "create" | "edit" | "remove", Probe>>;
 
@@ -64,10 +64,6 @@ function inScope<T>(byNamespace: ReadonlyMap<string, readonly T[]>, scope: strin
   return isEverywhere ? [...byNamespace.values()].flat() : (byNamespace.get(scope) ?? []);
 }
 
-function isWithin(namespace: string, scope: string): boolean {
-  return scope === CLUSTER_WIDE || scope === EACH_NAMESPACE || namespace === scope;
-}
-
 /** Where the holder can create bindings, widest first. */
 function newBindings(holder: Holder, scope: string): { scope: string; evidence: Evidence }[] {
   const everywhere = scope === CLUSTER_WIDE && widest(find(holder, CLUSTER_BINDINGS.create, scope));
@@ -102,10 +98,8 @@ export function escalatable(holder: Holder, scope: string): RoleGain[] {
     if (find(holder, verbs.escalate, scope).length === 0) return [];
     const writer = roleWriter(holder, verbs, scope);
     const held = holder.all
-      .flatMap((byScope) => [...byScope.values()].flat())
-      .filter(
-        ({ binding }) => binding.roleRef.kind === kind && (kind !== "Role" || isWithin(binding.scope, scope)),
-      )
+      .flatMap((byScope) => inScope(byScope, scope))
+      .filter(({ binding }) => binding.roleRef.kind === kind)
       .map((grant) => ({ scope: grant.binding.scope, proof: widenHeld(writer, grant) }));
     const fresh = writer.anyRole;
     const bound = newBindings(holder, scope)

@@ -9,8 +9,8 @@ export interface Subject {
 
 export const MASTERS = "system:masters";
 export const AUTHENTICATED = "system:authenticated";
-export const UNAUTHENTICATED = "system:unauthenticated";
-export const ANONYMOUS = "system:anonymous";
+const UNAUTHENTICATED = "system:unauthenticated";
+const ANONYMOUS = "system:anonymous";
 export const ALL_ACCOUNTS = "system:serviceaccounts";
 
 const ACCOUNT_NAME = /^system:serviceaccount:([^:/]+):([^:/]+)$/;

@@ -34,7 +34,7 @@ export interface Answered<Answer> {
   readonly unseen: readonly string[];
 }
 
-export interface Asker {
+interface Asker {
   readonly user: string;
   readonly groups: readonly string[];
 }

@@ -40,7 +40,7 @@ describeWith(["gpg", "gpgconf"], "a pass store", () => {
       leaver: "cv25519",
     })) {
       const prints = () =>
-        [...`${gpg(["--with-colons", "-k", `<${address(name)}>`])}`.matchAll(/^fpr:+(\w+)/gm)].map(
+        [...String(gpg(["--with-colons", "-k", `<${address(name)}>`])).matchAll(/^fpr:+(\w+)/gm)].map(
           (m) => m[1],
         );
       gpg(["--passphrase=", "--quick-generate-key", `${name} <${address(name)}>`, "ed25519", "sign"]);
@@ -56,7 +56,7 @@ describeWith(["gpg", "gpgconf"], "a pass store", () => {
   test.for([[[]], [["--armor"]], [["--sign", "--passphrase="]]])(
     "recipients are those that gpg used (%j)",
     ([flags]) => {
-      const keyIds = [keys.ops.subId, keys.devops.subId].toSorted();
+      const keyIds = [keys.ops.subId, keys.devops.subId].map(String).toSorted();
       expect(recipientsOf(encrypted(["ops", "devops"], ...flags))).toEqual({
         keyIds,
         hidden: 0,

@@ -69,7 +69,7 @@ Result   1 error, 0 warnings
       2,
     ],
   ])("the exit code for %s", ([, files, args, status]) => {
-    const result = run(files, ...args);
+    const result = fleetward(["check", args].flat(), { cwd: folder(files) });
     expect(result.status).toBe(status);
     expect(result.stderr).not.toMatch(/^\s+at /m);
   });
@@ -191,7 +191,11 @@ describe("formats", () => {
       id: _id,
       ...schema
     } = createRequire(import.meta.url)("@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json");
-    const formats = { "uri-reference": /^[\w\-.~%/!*'()]+$/, uri: URL.canParse, "date-time": true };
+    const formats = {
+      "uri-reference": /^[\w\-.~%/!*'()]+$/,
+      uri: (text) => URL.canParse(text),
+      "date-time": true,
+    };
     const validate = new Ajv({ strict: false, unicodeRegExp: false, formats }).compile(schema);
     const log = JSON.parse(reports().sarif);
     validate(log);

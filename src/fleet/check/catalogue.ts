@@ -6,6 +6,7 @@ import { FLEET_RULES } from "./catalogue/fleet.ts";
 import { GENERATOR_RULES } from "./catalogue/generator.ts";
 import { QUESTION_RULES } from "./catalogue/questions.ts";
 import { SOURCE_RULES } from "./catalogue/sources.ts";
+import { TEMPLATE_RULES } from "./catalogue/templates.ts";
 import { TERRAFORM_RULES } from "./catalogue/terraform.ts";
 import { WAIVER_RULES } from "./waivers.ts";
 
@@ -17,6 +18,7 @@ export async function allRules(): Promise<RuleInfo[]> {
     ...checked,
     ...WAIVER_RULES,
     ...SOURCE_RULES,
+    ...TEMPLATE_RULES,
     ...QUESTION_RULES,
     ...FLEET_RULES,
     ...GENERATOR_RULES,

@@ -12,6 +12,10 @@ export const COMMANDS: Readonly<Record<string, Listing>> = {
   explain: { summary: "describe a rule", load: () => import("./explain.ts") },
   "can-i": { summary: "say whether the sources allow a request", load: () => import("./can-i.ts") },
   "who-can": { summary: "list who may make a request, and how", load: () => import("./who-can.ts") },
+  kubeconfig: {
+    summary: "issue credentials for declared users and accounts",
+    load: () => import("./kubeconfig.ts"),
+  },
   operator: {
     summary: "run the PassSecret and ComputeFirewall controllers",
     load: async () => (await import("./operator.ts")).operatorCommand(),

@@ -66,6 +66,14 @@ export const ACCESS_RULES: readonly RuleInfo[] = [
     fix: "Add a prefix. This renames the objects.",
   },
   {
+    id: "access/reserved-identity",
+    severity: "error",
+    title: "A certificate would name one of Kubernetes' own users or groups",
+    explanation:
+      "`kubeconfig` refuses names that start with `system:`, whose powers no binding shows and no one can revoke.",
+    fix: "Choose a name or group of your own, and bind it to the role that it needs.",
+  },
+  {
     id: "access/name-collision",
     severity: "error",
     title: "Two entries make objects with one name",

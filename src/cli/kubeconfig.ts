@@ -1,0 +1,99 @@
+import { resolve } from "node:path";
+import { InvalidArgumentError, Option, type Command } from "commander";
+import { decodeText, openFiles } from "../adapters/files.ts";
+import { parseDuration } from "../core/duration.ts";
+import { hasErrors } from "../core/finding.ts";
+import { issueCredentials } from "../fleet/credentials/issue.ts";
+import { credentialsText } from "../report/credentials.ts";
+import { formatFinding } from "../report/findings-text.ts";
+import { addClusterFlags, clusterRequest } from "./cluster-flags.ts";
+import { examples } from "./command.ts";
+import { addSourceFlags, sourceRequest } from "./source-flags.ts";
+import type { ExitCode, Terminal } from "./terminal.ts";
+
+interface Flags {
+  readonly filename: readonly string[];
+  readonly out?: string;
+  readonly ttl?: number;
+  readonly longLived?: boolean;
+  readonly renew?: boolean;
+  readonly csr?: string;
+  readonly output: "text" | "json";
+}
+
+/** The API server's bounds. */
+const SHORTEST_SECONDS = 600;
+const LONGEST_SECONDS = 2 ** 31 - 1;
+
+function lifetime(text: string): number {
+  const milliseconds = parseDuration(text.replace(/^(\d+)d/, (_, days: string) => `${Number(days) * 24}h`));
+  const seconds = Math.round((milliseconds ?? 0) / 1000);
+  if (seconds >= SHORTEST_SECONDS && seconds <= LONGEST_SECONDS) return seconds;
+  throw new InvalidArgumentError("Write a duration from 10m to 68 years, such as 12h or 30d.");
+}
+
+export function define(command: Command): void {
+  command
+    .description(
+      "Issues kubeconfigs for the users and service accounts of an access file. A rerun keeps valid ones.",
+    )
+    .argument("[NAME...]", "users, or accounts as NAME or NAMESPACE/NAME (default: all)")
+    .requiredOption(
+      "-f, --filename <PATH>",
+      "an access file, or a source that holds one (repeatable)",
+      (path, earlier?: string[]) => [...(earlier ?? []), path],
+    )
+    .option("--out <DIR>", "where to write (default: output_files_path, or files)")
+    .option(
+      "--ttl <DURATION>",
+      "how long new credentials last (default: 30d for users, 24h for accounts)",
+      lifetime,
+    )
+    .option("--long-lived", "give accounts the token of their Secret, which never expires")
+    .option("--renew", "issue anew even where the earlier credential is still good")
+    .option(
+      "--csr <FILE>",
+      "sign a user's own request, so that their key never leaves them; - is standard input",
+    )
+    .addOption(new Option("-o, --output <FORMAT>", "the format").choices(["text", "json"]).default("text"));
+  addSourceFlags(addClusterFlags(command)).addHelpText(
+    "after",
+    examples(
+      ["Issue or renew every credential of a file", "fleetward kubeconfig -f team.tfvars --context prod"],
+      [
+        "Sign one user's own request, for a week",
+        "fleetward kubeconfig -f team.tfvars oncall --csr oncall.csr --ttl 7d",
+      ],
+    ),
+  );
+}
+
+export async function run(command: Command, terminal: Terminal): Promise<ExitCode> {
+  const flags = command.opts<Flags>();
+  const result = await issueCredentials({
+    sources: await sourceRequest(flags.filename, command, terminal),
+    cluster: clusterRequest(command, terminal),
+    names: command.args,
+    out: flags.out,
+    ttlSeconds: flags.ttl,
+    longLived: flags.longLived === true,
+    renew: flags.renew === true,
+    csr: flags.csr === undefined ? undefined : await readRequest(flags.csr, terminal),
+    onProgress: (done, total) => {
+      if (terminal.isInteractive("stderr"))
+        terminal.err(`\r\u001b[K${done < total ? `${done} of ${total} credentials` : ""}`);
+    },
+  });
+  for (const finding of result.findings) terminal.err(formatFinding(finding, terminal.hasColor("stderr")));
+  if (hasErrors(result.findings)) return 1;
+  terminal.out(
+    flags.output === "json" ? `${JSON.stringify(result, undefined, 2)}\n` : credentialsText(result),
+  );
+  return result.credentials.some(({ outcome }) => outcome === "failed") ? 1 : 0;
+}
+
+async function readRequest(file: string, terminal: Terminal): Promise<string> {
+  if (file === "-") return decodeText("<stdin>", await terminal.readStdin()).text;
+  const path = resolve(terminal.cwd, file);
+  return openFiles(terminal.cwd, terminal.cwd, [path]).read(path).text;
+}

@@ -1,0 +1,19 @@
+import type { Sourced } from "../../core/origin.ts";
+import { grantsFor } from "../../domain/rbac/authorize.ts";
+import { buildRbac } from "../../domain/rbac/build.ts";
+import { describeRole, describeScopes } from "../../domain/rbac/wording.ts";
+import type { GroupAccess } from "../../report/credentials.ts";
+
+/** What these objects grant to each group, and so to every certificate that names it. */
+export function groupAccess(groups: readonly string[], objects: readonly Sourced[]): GroupAccess[] {
+  if (groups.length === 0) return [];
+  const rbac = buildRbac(objects.map((source) => ({ ...source, intent: "applied", root: "" })));
+  return [...new Set(groups)].map((group) => {
+    const scopes = new Map<string, string[]>();
+    for (const { binding } of grantsFor(rbac, { user: "", groups: [group] })) {
+      const role = describeRole({ ...binding.roleRef, namespace: "" });
+      scopes.set(role, [...(scopes.get(role) ?? []), binding.scope]);
+    }
+    return { group, keeps: [...scopes].map(([role, where]) => `${role} ${describeScopes(where)}`) };
+  });
+}

@@ -1,0 +1,61 @@
+import { setTimeout } from "node:timers/promises";
+import { KubeClient } from "../../adapters/kube/client.ts";
+import { hasStatus } from "../../adapters/kube/errors.ts";
+import type { ValueMap } from "../../core/value.ts";
+
+/** The cluster that signs, and what the user asked of it. */
+export interface Issuer {
+  readonly client: KubeClient;
+  readonly timeoutMs: number | undefined;
+  readonly ttlSeconds: number | undefined;
+  /** Issue anew even where the earlier credential is still good. */
+  readonly renew: boolean;
+}
+
+/** A credential, ready to be written. */
+export interface Credential {
+  readonly isNew: boolean;
+  /** Undefined for one that never expires. */
+  readonly until: Date | undefined;
+  /** The kubeconfig's `user`. */
+  readonly user: ValueMap;
+  /** The files beside the kubeconfig. */
+  readonly files: readonly (readonly [name: string, text: string | undefined])[];
+}
+
+/** A credential is renewed in the last third of its life, which leaves time to hand out the new one. */
+export function isFresh({ from, until }: { from: Date; until: Date }, now = Date.now()): boolean {
+  return until.getTime() - now > (until.getTime() - from.getTime()) / 3;
+}
+
+/** Whether the server still knows a credential. It does not after a new CA, or a recreated account. */
+export async function isAccepted(user: ValueMap, { client, timeoutMs }: Issuer): Promise<boolean> {
+  const own = new KubeClient({ ...client.connection, user: { fields: user, folder: "" } }, { timeoutMs });
+  try {
+    await own.request({ method: "GET", path: "/api" });
+    return true;
+  } catch (error) {
+    if (hasStatus(error, 401, 403)) return hasStatus(error, 403);
+    throw error;
+  } finally {
+    own.close();
+  }
+}
+
+const CONTROLLER_WAIT_MS = 30_000;
+
+/** Waits for a controller to fill something in. Undefined when it does not. */
+export async function awaited<T>(
+  read: () => Promise<T | undefined>,
+  { timeoutMs }: Issuer,
+): Promise<T | undefined> {
+  const deadline = Date.now() + (timeoutMs ?? CONTROLLER_WAIT_MS);
+  for (let pause = 25; ; pause = Math.min(pause * 2, 1000)) {
+    const value = await read();
+    if (value !== undefined || Date.now() > deadline) return value;
+    await setTimeout(pause);
+  }
+}
+
+export const toBase64 = (text: string): string => Buffer.from(text).toString("base64");
+export const fromBase64 = (text = ""): string => Buffer.from(text, "base64").toString();

@@ -1,0 +1,58 @@
+import type { Connection } from "../../adapters/kube/connection.ts";
+import { fileSource } from "../../core/text-source.ts";
+import { definedFields, mapAt, stringAt, type ValueMap } from "../../core/value.ts";
+import { readObjects } from "../../core/yaml/read.ts";
+import { writeYaml } from "../../core/yaml/write.ts";
+import type { Identity } from "../../domain/rbac/access/identities.ts";
+import type { KubeconfigSettings } from "../../domain/rbac/access/model.ts";
+
+export const KUBECONFIG_NAME = "kubeconfig.yaml";
+
+/** The cluster as issued kubeconfigs describe it. */
+export interface ClusterEntry {
+  readonly name: string;
+  readonly cluster: ValueMap;
+}
+
+/** The access file's settings, and the administrator's own connection for what they leave out. */
+export function clusterEntry(settings: KubeconfigSettings, connection: Connection): ClusterEntry {
+  const server = settings.server ?? connection.server;
+  return {
+    name: settings.clusterName ?? connection.context,
+    // Never the administrator's proxy, which may hold a password, nor their choice to skip verification.
+    cluster: definedFields({
+      server,
+      "certificate-authority-data":
+        settings.certificateAuthorityData ?? connection.certificateAuthority?.toString("base64"),
+      "tls-server-name":
+        server === connection.server ? stringAt(connection.cluster.fields, "tls-server-name") : undefined,
+    }),
+  };
+}
+
+/** Entries are named as the Terraform module names them. */
+export function kubeconfigText(identity: Identity, user: ValueMap, entry: ClusterEntry): string {
+  const isUser = identity.kind === "User";
+  const userName = isUser ? identity.id : identity.name;
+  const contextName = isUser ? `${identity.id}-${entry.name}` : identity.name;
+  const context = definedFields({
+    cluster: entry.name,
+    user: userName,
+    namespace: isUser ? undefined : identity.namespace,
+  });
+  return writeYaml({
+    apiVersion: "v1",
+    kind: "Config",
+    clusters: [{ ...entry }],
+    users: [{ name: userName, user }],
+    contexts: [{ name: contextName, context }],
+    "current-context": contextName,
+  });
+}
+
+/** What an earlier run wrote. Undefined when there is nothing, or nothing readable. */
+export function earlierEntries(text: string | undefined): { server: string; user: ValueMap } | undefined {
+  const config = readObjects(fileSource("", text ?? ""), "kubectl").objects[0]?.object;
+  const server = stringAt(config, "clusters", 0, "cluster", "server");
+  return server === undefined ? undefined : { server, user: mapAt(config, "users", 0, "user") };
+}

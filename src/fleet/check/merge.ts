@@ -5,26 +5,31 @@ import type { CheckFinding } from "../../report/check/result.ts";
 
 type Group = [CheckFinding, ...CheckFinding[]];
 
-const WEAKER = [
-  "generator/invalid-name",
-  "generator/invalid-selector",
-  "generator/name-collision",
-  "generator/unknown-value",
+/** Rules that can find one mistake at one place. The more severe is kept; of equals, the first, which says more. */
+const ECHOES: readonly (readonly [RegExp, RegExp])[] = [
+  [/^generator\//, /^schema\//],
+  [/^generator\/(invalid-name|invalid-selector|name-collision|unknown-value)$/, /^policy\//],
+  [/^schema\//, /^rbac\/rejected-object$/],
+  [/^access\/undeclared-/, /^rbac\/missing-/],
 ];
 
-/** The generator and the rules may both find one mistake. The error is kept; of two errors, the generator's. */
 export function withoutEchoes(findings: readonly CheckFinding[]): CheckFinding[] {
-  const errorsOf = (pattern: RegExp): Set<string> =>
-    new Set(
-      findings.filter(({ severity, rule }) => severity === "error" && pattern.test(rule)).map(formatPosition),
-    );
-  const [generated, judged] = [errorsOf(/^generator\//), errorsOf(/^(schema|policy)\//)];
-  return findings.filter((finding) => {
-    if (finding.rule.startsWith("schema/")) return !generated.has(formatPosition(finding));
-    return (
-      !WEAKER.includes(finding.rule) || finding.severity === "error" || !judged.has(formatPosition(finding))
-    );
-  });
+  const distinct = groups(findings, (finding) => `${lineKey(finding)}\n${finding.severity}`).map(
+    ([first]) => first,
+  );
+  const byPlace = new Map(groups(distinct, formatPosition).map((group) => [formatPosition(group[0]), group]));
+  return findings.filter(
+    (finding) => !byPlace.get(formatPosition(finding))?.some((other) => outweighs(other, finding)),
+  );
+}
+
+function outweighs(other: CheckFinding, finding: CheckFinding): boolean {
+  const lead = SEVERITIES.indexOf(finding.severity) - SEVERITIES.indexOf(other.severity);
+  return ECHOES.some(
+    ([first, second]) =>
+      (first.test(other.rule) && second.test(finding.rule) && lead >= 0) ||
+      (second.test(other.rule) && first.test(finding.rule) && lead > 0),
+  );
 }
 
 /** Joins the findings that say the same of the same line and object. */

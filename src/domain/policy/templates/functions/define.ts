@@ -1,4 +1,4 @@
-import { invalid, type Failure } from "../failure.ts";
+import { invalid, unknown, type Failure } from "../failure.ts";
 import { BYTES_PER_STEP, spend, spendOnWalk, type Run } from "../run.ts";
 import { ANY, describe, Dict, Slice, type GoValue } from "../values/value.ts";
 
@@ -42,12 +42,29 @@ export function variadic<const P extends readonly Parameter[], R extends Paramet
   return { parameters, rest, call: call as GoFunction["call"] };
 }
 
+/** For a change that works a character at a time, and so costs more than a copy. */
+export function slowly(change: (bytes: string) => string): GoFunction {
+  return define(["string"], ([bytes], run) => {
+    spend(run, bytes.length);
+    return change(bytes);
+  });
+}
+
+/** Methods that Go has and we lack. Calling one is unknown, where a name that Go lacks too is an error. */
+export function unevaluatedMethods(names: string): FunctionTable {
+  const method = variadic([], "any", () => {
+    throw unknown("this method is not evaluated", "use one of Sprig's functions instead");
+  });
+  return Object.fromEntries(names.split(" ").map((name) => [name, method]));
+}
+
+export function prefixed(prefix: string, name: string): string {
+  return prefix + name.charAt(0).toUpperCase() + name.slice(1);
+}
+
 /** Adds Sprig's `must` twins, for functions that fail in the same way under either name. */
 export function withMust(table: FunctionTable): FunctionTable {
-  const twins = Object.entries(table).map(([name, twin]) => [
-    `must${name.charAt(0).toUpperCase()}${name.slice(1)}`,
-    twin,
-  ]);
+  const twins = Object.entries(table).map(([name, twin]) => [prefixed("must", name), twin]);
   return { ...table, ...Object.fromEntries(twins) };
 }
 

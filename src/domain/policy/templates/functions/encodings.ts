@@ -1,8 +1,7 @@
 import { createHash } from "node:crypto";
 import { decodeBase64 } from "../../../../core/encodings.ts";
-import { spend } from "../run.ts";
 import { bufferOf } from "../values/bytes.ts";
-import { define, type FunctionTable, type GoFunction } from "./define.ts";
+import { define, slowly, type FunctionTable, type GoFunction } from "./define.ts";
 
 /** A decoder that fails gives Go's error as its result, which names the first byte that it could not take. */
 function badBase64(text: string): string {
@@ -63,14 +62,6 @@ function adler32(bytes: string): string {
 
 function digest(algorithm: string): GoFunction {
   return define(["string"], ([bytes]) => createHash(algorithm).update(bytes, "latin1").digest("hex"));
-}
-
-/** For a change that works a character at a time, and so costs more than a copy. */
-export function slowly(change: (bytes: string) => string): GoFunction {
-  return define(["string"], ([bytes], run) => {
-    spend(run, bytes.length);
-    return change(bytes);
-  });
 }
 
 const b64enc = define(["string"], ([bytes]) => bufferOf(bytes).toString("base64"));

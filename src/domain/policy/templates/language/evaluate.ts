@@ -2,10 +2,10 @@
 import { didYouMean } from "../../../../core/suggest.ts";
 import { counted } from "../../../../core/words.ts";
 import { checkNesting, checkSize, Failure, invalid } from "../failure.ts";
-import { accept, type GoFunction, type Parameter } from "../functions/define.ts";
+import { accept, type FunctionTable, type GoFunction, type Parameter } from "../functions/define.ts";
 import { BYTES_PER_STEP, spend, type Run } from "../run.ts";
 import { bytesOf } from "../values/bytes.ts";
-import { describe, Dict, isTrue, Slice, Struct, type GoValue } from "../values/value.ts";
+import { describe, Dict, isTrue, Sized, Slice, Struct, type GoValue } from "../values/value.ts";
 import type { Constant, Operand, Pipeline } from "./ast.ts";
 
 export interface Variable {
@@ -93,20 +93,26 @@ function constantValue({ value }: Constant): GoValue {
   return value;
 }
 
+function membersOf(value: GoValue): FunctionTable | undefined {
+  if (value instanceof Sized) return value.named?.methods;
+  return value instanceof Struct ? value.members : undefined;
+}
+
 function readField(value: GoValue, name: string, given: Arguments, scope: Scope): GoValue {
   if (value === undefined) return undefined;
   if (value instanceof Dict) {
     refuseArguments(given);
     return value.entries.get(bytesOf(name));
   }
-  if (!(value instanceof Struct))
+  const members = membersOf(value);
+  if (!members)
     throw invalid(
       `.${name} cannot be read from ${value === null ? "null" : describe(value)}`,
       "only maps have fields: check the path, or guard it with if or with",
     );
-  const member = value.members.get(name);
+  const member = Object.hasOwn(members, name) ? members[name] : undefined;
   if (member) return call(name, member, given, scope);
-  const known = [...value.members.keys()];
+  const known = Object.keys(members);
   const otherwise =
     known.length > 0 ? `what is available: ${known.join(", ")}` : "no variables are available here";
   throw invalid(`.${name} is not available here`, didYouMean(name, known, otherwise));

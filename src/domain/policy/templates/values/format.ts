@@ -35,10 +35,7 @@ function formatScalar(
   if (typeof value === "number") return formatFloatVerb(value, verb);
   if (typeof value === "bigint") return formatInteger(value, verb);
   if (value instanceof Struct) return formatString(value.text(), verb);
-  return (
-    (value.text === undefined ? undefined : formatString(value.text, verb)) ??
-    formatInteger(value.value, verb)
-  );
+  return (value.named && formatString(value.named.text, verb)) ?? formatInteger(value.value, verb);
 }
 
 function formatCollection(value: Slice | Dict, verb: Verb): string {

@@ -1,4 +1,4 @@
-import type { GoFunction } from "../functions/define.ts";
+import type { FunctionTable } from "../functions/define.ts";
 
 /**
  * A value with its Go type, on which comparisons and calls depend. A `bigint` is an `int`, a `number` a
@@ -12,13 +12,13 @@ export const ANY = "interface {}";
 export class Sized {
   readonly type: string;
   readonly value: bigint;
-  /** What it prints as, for types such as `time.Month`. */
-  readonly text: string | undefined;
+  /** For types such as `time.Month`, which print as words. */
+  readonly named: { readonly text: string; readonly methods: FunctionTable } | undefined;
 
-  constructor(type: string, value: bigint, text?: string) {
+  constructor(type: string, value: bigint, named?: Sized["named"]) {
     this.type = type;
     this.value = value;
-    this.text = text;
+    this.named = named;
   }
 }
 
@@ -67,18 +67,13 @@ export class Dict {
 export class Struct {
   readonly type: string;
   /** A field is a method without parameters. */
-  readonly members: ReadonlyMap<string, GoFunction>;
+  readonly members: FunctionTable;
   readonly text: () => string;
   readonly json: () => GoValue;
 
-  constructor(
-    type: string,
-    members: Readonly<Record<string, GoFunction>>,
-    text: () => string,
-    json: () => GoValue = text,
-  ) {
+  constructor(type: string, members: FunctionTable, text: () => string, json: () => GoValue = text) {
     this.type = type;
-    this.members = new Map(Object.entries(members));
+    this.members = members;
     this.text = text;
     this.json = json;
   }

@@ -8,7 +8,7 @@ const DEFAULT_SECONDS = 300;
 const GRACE_MS = 15_000;
 
 export interface WatchOptions {
-  /** Where to go on from: that of a list, or of the last event. */
+  /** Where to go on from: that of a list, or of the last event. Some servers refuse a watch without one. */
   readonly resourceVersion?: string;
   readonly labelSelector?: string;
   readonly fieldSelector?: string;

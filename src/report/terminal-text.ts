@@ -1,4 +1,4 @@
-const CODES = { red: [31, 39], yellow: [33, 39], cyan: [36, 39], dim: [2, 22] } as const;
+const CODES = { red: [31, 39], green: [32, 39], yellow: [33, 39], cyan: [36, 39], dim: [2, 22] } as const;
 
 export type Style = keyof typeof CODES;
 

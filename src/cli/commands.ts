@@ -21,5 +21,6 @@ export const COMMANDS: Readonly<Record<string, Listing>> = {
     load: async () => (await import("./operator.ts")).operatorCommand(),
   },
   crds: { summary: "print the operator's CustomResourceDefinitions", load: () => import("./crds.ts") },
+  apply: { summary: "put what the sources give on live clusters", load: () => import("./apply.ts") },
   plugin: { summary: "put PolicyGenerator where Kustomize looks for it", load: () => import("./plugin.ts") },
 };

@@ -1,0 +1,147 @@
+// The preview of one object: what the cluster has, against what a dry run says that it would have.
+import type { Discovery } from "../../adapters/kube/discovery.ts";
+import { ApiError, hasStatus } from "../../adapters/kube/errors.ts";
+import { fieldChanges, type FieldChange } from "../../core/field-diff.ts";
+import type { Problem } from "../../core/finding.ts";
+import { identityOf } from "../../core/identity.ts";
+import { sensitiveIn } from "../../core/masking.ts";
+import { mapAt, sameValue, stringAt, withField, type ValueMap } from "../../core/value.ts";
+import { membershipOf, PART_OF, type Inventory } from "./inventory.ts";
+import { failed, type Step } from "./model.ts";
+import { CRD, groupKindOf, NAMESPACE } from "./order.ts";
+import { handOver, ownFields } from "./ownership.ts";
+import { servedAs } from "./prepare.ts";
+import { immutableFields, immutableProblem } from "./refusals.ts";
+import { takenFrom, type Session } from "./session.ts";
+import { isEstablished } from "./write.ts";
+
+const BOOKKEEPING = ["managedFields", "resourceVersion", "generation", "uid", "creationTimestamp"];
+
+/** What the cluster is like, and what earlier stages of the run will have done to it. */
+export interface Outlook {
+  readonly session: Session;
+  readonly discovery: Discovery;
+  readonly inventory: Inventory | undefined;
+  readonly newNamespaces: ReadonlySet<string>;
+  /** The kinds whose CRD the run creates or changes. */
+  readonly redefinedKinds: ReadonlySet<string>;
+}
+
+export async function compare(prepared: Step, outlook: Outlook): Promise<Step> {
+  const { session, discovery, inventory, newNamespaces } = outlook;
+  const { address, object } = prepared;
+  const identity = identityOf(object);
+  const anyVersion = discovery.resources.find(
+    ({ group, kind }) => group === identity.group && kind === identity.kind,
+  );
+  if (!anyVersion || newNamespaces.has(identity.namespace)) return labelled(prepared, inventory?.id);
+  const apiVersion = servedAs(discovery, identity) ? address.apiVersion : anyVersion.apiVersion;
+  const live = await session.client.get({ ...address, apiVersion });
+  // A run without an inventory must not take an object out of the one that it is in.
+  const step = labelled({ ...prepared, live }, inventory?.id ?? membershipOf(live));
+  const obstacle = obstacleTo(step, outlook);
+  if (obstacle) return failed(step, obstacle);
+  return live ? compareExisting(step, live, outlook) : tryNew(step, outlook);
+}
+
+function labelled(step: Step, id: string | undefined): Step {
+  return id === undefined
+    ? step
+    : { ...step, object: withField(step.object, ["metadata", "labels", PART_OF], id) };
+}
+
+function obstacleTo({ live }: Step, { inventory, session }: Outlook): Problem | undefined {
+  if (stringAt(live, "metadata", "deletionTimestamp"))
+    return { rule: "apply/being-deleted", message: "it is being deleted", hint: "run again when it is gone" };
+  const owner = stringAt(live, "metadata", "labels", PART_OF);
+  if (!inventory || !owner || owner === inventory.id || session.options.forceConflicts) return undefined;
+  return {
+    rule: "apply/other-inventory",
+    message: `it belongs to another inventory (${owner})`,
+    hint: "remove it from one of the two sources; --force-conflicts moves it to this inventory",
+  };
+}
+
+async function tryNew(step: Step, { session, redefinedKinds }: Outlook): Promise<Step> {
+  if (!session.options.triesNewObjects || redefinedKinds.has(groupKindOf(step.object))) return step;
+  try {
+    return { ...step, notes: (await session.send(step, true)).notes };
+  } catch (error) {
+    // A role, account or class that it needs may come earlier in the run. A namespace would be known to.
+    const mayComeEarlier =
+      hasStatus(error, 403, 404) && /^(?!namespaces ).*(not found|was found)/.test((error as Error).message);
+    if (!mayComeEarlier) throw error;
+    return { ...step, notes: [`not tried in advance: ${(error as Error).message}`] };
+  }
+}
+
+async function compareExisting(step: Step, live: ValueMap, outlook: Outlook): Promise<Step> {
+  try {
+    const { applied, notes } = await outlook.session.send(step, true);
+    const { from } = handOver(applied);
+    const isSame = sameValue(content(live), content(applied));
+    const isOwned = from.length === 0 && sameValue(ownFields(live), ownFields(applied));
+    if (isSame && isOwned) return settled({ ...step, notes });
+    const taken =
+      isSame && from.length === 0 ? ["only the ownership of fields changes"] : from.map(takenFrom);
+    return { ...step, action: "changed", notes: [...notes, ...taken], changes: changesOf(step, applied) };
+  } catch (error) {
+    const fields = immutableFields(error);
+    if (fields.length > 0) return planReplacement(step, fields, outlook.session);
+    const isOldSchema =
+      outlook.redefinedKinds.has(groupKindOf(step.object)) && hasStatus(error, 400, 404, 422, 500);
+    if (!isOldSchema) throw error;
+    const notes = ["not tried in advance, since its CRD changes first"];
+    return { ...step, action: "changed", notes, changes: changesOf(step, overlaid(live, step.object)) };
+  }
+}
+
+/** A run that was killed may have left a CRD that is stored but not yet served. */
+function settled(step: Step): Step {
+  if (groupKindOf(step.object) !== CRD || isEstablished(step.live)) return { ...step, action: "unchanged" };
+  return { ...step, action: "changed", notes: [...step.notes, "it has yet to be established"] };
+}
+
+async function planReplacement(
+  step: Step,
+  fields: readonly string[],
+  { client, options }: Session,
+): Promise<Step> {
+  const isReplaceable = ![NAMESPACE, CRD].includes(groupKindOf(step.object));
+  if (!options.replace || !isReplaceable) {
+    const changes = changesOf(step, overlaid(step.live ?? {}, step.object));
+    return failed({ ...step, changes }, immutableProblem(fields, isReplaceable));
+  }
+  // Nothing is deleted for an object that would then be refused. The name is checked last of all.
+  const { apiVersion, plural, namespace } = step.address;
+  await client
+    .create({ apiVersion, plural, namespace }, step.object, { dryRun: true })
+    .catch((error: unknown) => {
+      if (!(error instanceof ApiError) || error.reason !== "AlreadyExists") throw error;
+    });
+  const notes = [`deleted and created again, since ${fields.join(" and ")} cannot change`];
+  return { ...step, action: "replaced", notes, changes: changesOf(step, step.object) };
+}
+
+/** A guess at the result, for when the server will not give one. */
+function overlaid(live: ValueMap, object: ValueMap): ValueMap {
+  return { ...live, ...object, metadata: { ...mapAt(live, "metadata"), ...mapAt(object, "metadata") } };
+}
+
+/** Without what moves by itself between two reads. A status counts only where an apply can write it. */
+function content(object: ValueMap): ValueMap {
+  const metadata = Object.entries(mapAt(object, "metadata")).filter(([key]) => !BOOKKEEPING.includes(key));
+  const rest = { ...object, metadata: Object.fromEntries(metadata) };
+  return ownFields(object)?.["f:status"] ? rest : withField(rest, ["status"], undefined);
+}
+
+function changesOf({ live = {}, source, object }: Step, after: ValueMap): FieldChange[] {
+  if (!source) return [];
+  const isHidden = sensitiveIn(source);
+  const mayHaveBeenSensitive =
+    source.isFromTerraform && identityOf(object).group !== "rbac.authorization.k8s.io";
+  const hasMarks = source.origin([]).isSensitive ?? false;
+  const wasHidden: typeof isHidden = (value, path) =>
+    hasMarks || (mayHaveBeenSensitive && typeof value === "string") || isHidden(value, path);
+  return fieldChanges({ object: content(live), isHidden: wasHidden }, { object: content(after), isHidden });
+}

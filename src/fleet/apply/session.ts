@@ -1,0 +1,83 @@
+import pMap from "p-map";
+import { backoffDelay, pause } from "../../adapters/kube/backoff.ts";
+import type { KubeClient } from "../../adapters/kube/client.ts";
+import { ConnectionError, hasStatus, KubeconfigError, KubeError } from "../../adapters/kube/errors.ts";
+import type { ValueMap } from "../../core/value.ts";
+import { failed, FIELD_MANAGER, type ApplyOptions, type Step } from "./model.ts";
+import { conflictsIn, isFirstTakeover } from "./ownership.ts";
+import { problemOf } from "./refusals.ts";
+
+/** Objects in a row whose retries all went unanswered. One alone may be down to a slow webhook. */
+const SILENCES_BEFORE_GIVING_UP = 3;
+const POLLING = { firstMs: 50, maxMs: 1000 };
+
+/** One cluster's part of a run. */
+export class Session {
+  readonly client: KubeClient;
+  readonly options: ApplyOptions;
+  /** Why the cluster was given up, so that every remaining object need not wait out its own retries. */
+  lost: string | undefined;
+  #silences = 0;
+
+  constructor(client: KubeClient, options: ApplyOptions) {
+    this.client = client;
+    this.options = options;
+  }
+
+  /** Works on several steps at once. One that fails is marked, and does not stop the others. */
+  each(steps: readonly Step[], work: (step: Step) => Promise<Step>): Promise<Step[]> {
+    const attempt = (step: Step): Promise<Step> => this.#attempt(step, work).finally(this.options.onProgress);
+    return pMap(steps, attempt, { concurrency: this.options.concurrency });
+  }
+
+  /** Applies one object, forcing only if that was asked for or the object is being taken over. */
+  async send(step: Step, dryRun: boolean): Promise<{ applied: ValueMap; notes: string[] }> {
+    const notes = new Set<string>();
+    const onWarning = (text: string): void => void notes.add(`warning: ${text}`);
+    const apply = (force: boolean): Promise<ValueMap> =>
+      this.client.apply(step.address, step.object, { fieldManager: FIELD_MANAGER, dryRun, force, onWarning });
+    const applied = await apply(false).catch((error: unknown) => {
+      const conflicts = conflictsIn(error);
+      const mayForce = this.options.forceConflicts || isFirstTakeover(conflicts, step.live);
+      if (conflicts.length === 0 || !mayForce) throw error;
+      for (const { manager } of conflicts) notes.add(takenFrom(manager));
+      return apply(true);
+    });
+    return { applied, notes: [...notes] };
+  }
+
+  /** Polls until something holds, or fails for `what` not having happened. */
+  async until(what: string, holds: () => Promise<boolean>): Promise<void> {
+    const deadline = Date.now() + this.options.waitMs;
+    for (let tries = 1; !(await holds()); tries++) {
+      if (Date.now() > deadline) throw new KubeError(`${what} within ${this.options.waitMs / 1000} s`);
+      await pause(backoffDelay(tries, POLLING));
+    }
+  }
+
+  async #attempt(step: Step, work: (step: Step) => Promise<Step>): Promise<Step> {
+    if (step.action === "failed") return step;
+    if (this.lost !== undefined)
+      return failed(step, {
+        rule: "apply/not-tried",
+        message: "the cluster was lost first",
+        hint: "run again",
+      });
+    try {
+      const done = await work(step);
+      this.#silences = 0;
+      return done;
+    } catch (error) {
+      if (!(error instanceof KubeError)) throw error;
+      const isSilence = error instanceof ConnectionError || hasStatus(error, 429, 502, 503, 504);
+      this.#silences = isSilence ? this.#silences + 1 : 0;
+      const isLockedOut = error instanceof KubeconfigError || hasStatus(error, 401);
+      if (isLockedOut || this.#silences >= SILENCES_BEFORE_GIVING_UP) this.lost ??= error.message;
+      return failed(step, problemOf(error));
+    }
+  }
+}
+
+export function takenFrom(manager: string): string {
+  return `fields taken over from "${manager}"`;
+}

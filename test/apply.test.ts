@@ -1,0 +1,406 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { binding, configMap, namespace, object, RBAC, sources, startApply } from "./support/applying.ts";
+import { CLUSTER_PROGRAMS, startCluster } from "./support/cluster.ts";
+import { built, run } from "./support/commands.ts";
+import { startFaultProxy } from "./support/fault-proxy.ts";
+import { folder } from "./support/folder.ts";
+import { expectAccessAsPredicted } from "./support/predicted-access.ts";
+import { describeWith } from "./support/programs.ts";
+
+const crd = (kind, properties) =>
+  object("apiextensions.k8s.io/v1", "CustomResourceDefinition", `${kind.toLowerCase()}s.example.com`, {
+    spec: {
+      group: "example.com",
+      scope: "Namespaced",
+      names: { kind, plural: `${kind.toLowerCase()}s` },
+      versions: [
+        {
+          name: "v1",
+          served: true,
+          storage: true,
+          schema: { openAPIV3Schema: { type: "object", properties } },
+        },
+      ],
+    },
+  });
+
+const BUNDLE = `
+resource "kubernetes_namespace_v1" "own" {
+  metadata { name = "bundle" }
+}
+resource "kubernetes_service_account_v1" "own" {
+  metadata {
+    name      = "operator"
+    namespace = "bundle"
+  }
+}
+resource "kubectl_manifest" "role" {
+  for_each  = { Role = ["secrets", "pods/log"], ClusterRole = ["nodes", "configmaps"] }
+  yaml_body = <<-YAML
+    apiVersion: ${RBAC}/v1
+    kind: \${each.key}
+    metadata: {name: operator, namespace: bundle}
+    rules: [{apiGroups: [""], resources: \${jsonencode(each.value)}, verbs: [get, create]}]
+  YAML
+}
+resource "kubectl_manifest" "binding" {
+  for_each  = toset(["Role", "ClusterRole"])
+  yaml_body = <<-YAML
+    apiVersion: ${RBAC}/v1
+    kind: \${each.key}Binding
+    metadata: {name: operator, namespace: bundle}
+    roleRef: {apiGroup: ${RBAC}, kind: \${each.key}, name: operator}
+    subjects: [{kind: ServiceAccount, name: operator, namespace: bundle}]
+  YAML
+}
+`;
+
+describeWith(CLUSTER_PROGRAMS, "fleetward apply", () => {
+  let cluster;
+  beforeAll(async () => {
+    cluster = await startCluster({ controllers: true });
+  });
+  afterAll(() => cluster?.stop());
+
+  const applyVia = (kubeconfig, given, ...flags) => startApply(kubeconfig, given, ["--yes", ...flags]).done;
+  const apply = (given, ...flags) => applyVia(cluster.kubeconfig, given, ...flags);
+  const get = (kind, path) => {
+    const [name, ns = "default"] = path.split("/").toReversed();
+    const { stdout } = cluster.kubectl(["get", kind, name, "-n", ns, "-o", "json", "--ignore-not-found"]);
+    return stdout ? JSON.parse(stdout) : undefined;
+  };
+  const names = (kind, ns) =>
+    cluster
+      .kubectl(["get", kind, "-n", ns, "-o", "name", "--field-selector=metadata.name!=kube-root-ca.crt"])
+      .stdout.match(/(?<=\/).+/g) ?? [];
+  const kubectl = (args, given) =>
+    expect(cluster.kubectl([...args, "-f", "-"], JSON.stringify(given)).status).toBe(0);
+  async function expectApplied(running, summary, status = 0) {
+    const result = await running;
+    expect(result.stdout + result.stderr).toContain(`local: ${summary}\n`);
+    expect(result.status).toBe(status);
+    return result.stdout;
+  }
+
+  test("installs in order, keeps every field, and then writes nothing", async () => {
+    const ingress = [
+      { from: [{ podSelector: { matchLabels: { app: "web" } } }], ports: [{ port: 80, protocol: "TCP" }] },
+    ];
+    const limits = [{ type: "Container", default: { cpu: "500m" } }];
+    const all = [
+      object("example.com/v1", "Widget", "first/w", { size: 2n ** 63n - 1n }),
+      binding("first/b", "view"),
+      object("networking.k8s.io/v1", "NetworkPolicy", "first/n", { spec: { podSelector: {}, ingress } }),
+      object("v1", "LimitRange", "first/l", { spec: { limits } }),
+      object("v1", "Secret", "first/s", { stringData: { a: "b" } }),
+      object(`${RBAC}/v1`, "ClusterRole", "gathered", {
+        aggregationRule: {
+          clusterRoleSelectors: [{ matchLabels: { [`${RBAC}/aggregate-to-view`]: "true" } }],
+        },
+        rules: [],
+      }),
+      crd("Widget", { size: { type: "integer" } }),
+      namespace("first"),
+    ];
+    const proxy = await startFaultProxy(cluster);
+    const again = (...flags) =>
+      applyVia(proxy.kubeconfig(), all, "--prune", "--inventory=first/set", ...flags);
+    expect(await again("--dry-run")).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining("8 created"),
+    });
+    expect(proxy.seen.filter(({ isWrite }) => isWrite)).toEqual([]);
+    await expectApplied(again(), "8 created");
+    expect(get("networkpolicy", "first/n").spec.ingress).toEqual(ingress);
+    expect(get("limitrange", "first/l").spec.limits).toMatchObject(limits);
+    expect(cluster.kubectl(["get", "widget", "w", "-n", "first", "-o", "json"]).stdout).toContain(
+      "9223372036854775807",
+    );
+    proxy.seen.length = 0;
+    await expectApplied(again(), "8 unchanged");
+    expect(proxy.seen.filter(({ isWrite }) => isWrite)).toEqual([]);
+  });
+
+  test("a CRD and its object gain a field in one run", async () => {
+    const text = { type: "string" };
+    const gadget = (fields) => object("example.com/v1", "Gadget", "g", fields);
+    await expectApplied(apply([crd("Gadget", { a: text }), gadget({ a: "1" })]), "2 created");
+    await expectApplied(
+      apply([crd("Gadget", { a: text, b: text }), gadget({ a: "1", b: "2" })]),
+      "2 changed",
+    );
+    expect(get("gadget", "g").b).toBe("2");
+  });
+
+  test("a CRD that cannot be served fails on every run, not only the first", async () => {
+    const rival = crd("Rival", {});
+    rival.spec.names.kind = "Original";
+    await expectApplied(apply([crd("Original", {})]), "1 created");
+    for (let i = 0; i < 2; i++)
+      expect(await expectApplied(apply([rival]), "1 failed", 1)).toContain("names were not accepted");
+  });
+
+  test("a Terraform bundle's account can do just what can-i predicted", async () => {
+    await expectApplied(apply({ "main.tf": BUNDLE }), "6 created");
+    await expectAccessAsPredicted(cluster, sources({ "main.tf": BUNDLE }), "bundle", "operator");
+  });
+
+  test.for([
+    { name: "client-side", how: ["apply"] },
+    { name: "created", how: ["create"] },
+    { name: "server-side", how: ["apply", "--server-side"] },
+    { name: "provider", how: ["create", "--field-manager=HashiCorp"] },
+    { name: "manifest", how: ["apply", "--server-side", "--field-manager=Terraform"] },
+  ])("takes over in place, so that later changes and removals work: $name", async ({ name, how }) => {
+    kubectl(how, configMap(name, { a: "1", b: "2", theirs: "3" }));
+    const { uid } = get("configmap", name).metadata;
+    expect(await expectApplied(apply([configMap(name, { a: "1", b: "2" })]), "1 changed")).toContain(
+      "taken over from",
+    );
+    const shown = await expectApplied(apply([configMap(name, { a: "9" })]), "1 changed");
+    expect(shown).toContain('- data.a: "1"\n      + data.a: "9"\n      - data.b: "2"\n');
+    const { data, metadata } = get("configmap", name);
+    expect([data, metadata.uid]).toEqual([{ a: "9", theirs: "3" }, uid]);
+  });
+
+  test("a conflict names the other manager, stops nothing else, and needs --force-conflicts", async () => {
+    kubectl(["apply", "--server-side", "--field-manager=tuner"], configMap("disputed", { a: "0" }));
+    kubectl(["apply"], configMap("inherited", { a: "0" }));
+    const all = [configMap("disputed"), configMap("inherited", { a: "1", b: "2" })];
+    expect(await expectApplied(apply(all), "1 changed, 1 failed", 1)).toMatch(
+      /all.yaml:2:1: "tuner" manages data.a/,
+    );
+    expect(get("configmap", "disputed").data.a).toBe("0");
+    await expectApplied(apply(all, "--force-conflicts"), "1 changed, 1 unchanged");
+    kubectl(["apply"], configMap("inherited", { a: "5" }));
+    await expectApplied(apply(all), "1 unchanged, 1 failed", 1);
+  });
+
+  test("a changed roleRef needs --replace, which deletes nothing for an invalid successor", async () => {
+    await expectApplied(apply([binding("swap", "view")]), "1 created");
+    expect(await expectApplied(apply([binding("swap", "edit")]), "1 failed", 1)).toContain(
+      "roleRef cannot change",
+    );
+    const invalid = { ...binding("swap", "edit"), subjects: [{ kind: "Robot", name: "x" }] };
+    await expectApplied(apply([invalid], "--replace"), "1 failed", 1);
+    expect(get("rolebinding", "swap").roleRef.name).toBe("view");
+    await expectApplied(apply([binding("swap", "edit")], "--replace"), "1 replaced");
+    expect(get("rolebinding", "swap").roleRef.name).toBe("edit");
+  });
+
+  test("Secret values appear in no preview or relayed error", async () => {
+    const secret = (stringData) => [object("v1", "Secret", "login", { stringData })];
+    kubectl(["apply"], secret({ word: "first-value" })[0]);
+    const runs = [
+      await apply(secret({ word: "second-value", gone: "third-value" })),
+      await apply(secret({ word: "fourth-value" }), "-o", "json"),
+      await apply(secret({ word: 86753091 })),
+    ];
+    expect(runs.map(({ status }) => status)).toEqual([0, 0, 1]);
+    expect(runs[0].stdout).toContain("~ data.word: (hidden)");
+    expect(JSON.stringify(runs)).not.toMatch(/-value|86753091|Zmlyc3Q|c2Vjb25k|dGhpcm|Zm91cnRo/);
+    expect(Object.keys(get("secret", "login").data)).toEqual(["word"]);
+  });
+
+  test("nor do sensitive Terraform values, even once they have left the source", async () => {
+    const module = (labels) => ({
+      "main.tf": `variable "word" { sensitive = true }
+        resource "kubernetes_manifest" "a" {
+          manifest = { apiVersion = "v1", kind = "ConfigMap", metadata = { name = "marked", namespace = "default", labels = ${labels} } }
+        }`,
+    });
+    const runs = [];
+    for (const word of ["first-value", "second-value", "third-value !"])
+      runs.push(await apply(module("{ word = var.word }"), `--var=word=${word}`));
+    runs.push(await apply(module('{ other = "plain" }'), "--var=word=x"));
+    expect(runs.map(({ status }) => status)).toEqual([0, 0, 1, 0]);
+    expect(runs[2].stdout).toContain('Invalid value: "(hidden)"');
+    expect(JSON.stringify(runs)).not.toContain("-value");
+  });
+
+  test("a partial render is applied only on request, and never pruned by", async () => {
+    const files = {
+      "good.json": JSON.stringify(configMap("partial")),
+      "bad.yaml": "apiVersion: v1\nkind: [",
+    };
+    const paths = Object.keys(files);
+    for (const flags of [[], ["--allow-partial", "--prune", "--inventory=partial-set"]])
+      expect(await apply(files, ...paths, ...flags)).toMatchObject({
+        status: 1,
+        stderr: expect.stringContaining("Nothing was applied"),
+      });
+    expect(get("configmap", "partial")).toBeUndefined();
+    await expectApplied(apply(files, ...paths, "--allow-partial"), "1 created", 1);
+  });
+
+  test("asks on a terminal, and refuses to go on without one", async () => {
+    const refused = await startApply(cluster.kubeconfig, [configMap("asked")], []).done;
+    expect(refused).toMatchObject({ status: 2, stderr: expect.stringContaining("--yes") });
+    const line = `'${process.execPath}' '${built("fleetward")}' apply --kubeconfig '${cluster.kubeconfig}'`;
+    const answer = (input) =>
+      run("script", ["-qec", line, "/dev/null"], { cwd: sources([configMap("asked")]), input });
+    expect(answer("\n")).toMatchObject({
+      status: 1,
+      stdout: expect.stringContaining("Make 1 change? [y/N]"),
+    });
+    expect(get("configmap", "asked")).toBeUndefined();
+    expect(answer("y\n")).toMatchObject({ status: 0, stdout: expect.stringContaining("Applying 1/1") });
+    expect(get("configmap", "asked")).toBeDefined();
+  });
+
+  test("each cluster of a fleet gets its own sources, whatever happens to the others", async () => {
+    const dead = await startFaultProxy(cluster, () => "drop");
+    const config = JSON.parse(readFileSync(cluster.kubeconfig, "utf8"));
+    config.clusters.push({ name: "dead", cluster: { ...config.clusters[0].cluster, server: dead.server } });
+    config.contexts.push({ name: "edge", context: { cluster: "dead", user: "admin" } });
+    const kubeconfig = join(folder({ config: JSON.stringify(config) }), "config");
+    const objectDefinition = configMap("default/wrapped");
+    const files = {
+      "fleetward.yaml":
+        "clusters: {hub: {}, edge: {}}\ncontexts: {hub: local}\nsources: [{path: hub, to: hub}, {path: edge, to: edge}]",
+      "hub/a.json": JSON.stringify(configMap("for-hub")),
+      "hub/policy.json": JSON.stringify(
+        object("policy.open-cluster-management.io/v1", "ConfigurationPolicy", "default/p", {
+          spec: {
+            remediationAction: "enforce",
+            "object-templates": [{ complianceType: "musthave", objectDefinition }],
+          },
+        }),
+      ),
+      "edge/a.json": JSON.stringify(configMap("for-edge")),
+    };
+    const { status, stdout } = await applyVia(kubeconfig, files, "-o", "json");
+    const [hub, edge] = JSON.parse(stdout).clusters;
+    expect(hub.objects.map(({ action, name, error }) => [action, name, error?.rule])).toEqual([
+      ["created", "for-hub", undefined],
+      ["failed", "p", "apply/unknown-kind"],
+    ]);
+    expect([status, edge.error]).toEqual([2, expect.stringContaining("ECONNRESET")]);
+    expect((await applyVia(kubeconfig, files, "hub", "--prune", "--inventory=part")).stderr).toContain(
+      "only some of the sources",
+    );
+    expect((await applyVia(kubeconfig, files, "--context=other")).stderr).toContain(
+      'has the context "other"',
+    );
+  });
+
+  describe("--prune", () => {
+    test("removes only its own, and spares Namespaces and CRDs unless told", async () => {
+      const prune = (given, ...flags) => apply(given, "--prune", "--inventory=own", ...flags);
+      const kept = configMap("own-kept");
+      await expectApplied(
+        prune([kept, namespace("own"), configMap("own/old"), crd("Relic", {})]),
+        "4 created",
+      );
+      const { labels } = get("configmap", "own/old").metadata;
+      kubectl(["create"], { ...configMap("own/copy"), metadata: { name: "copy", namespace: "own", labels } });
+      await expectApplied(apply([configMap("own/old", { a: "2" })]), "1 changed");
+      await expectApplied(apply([kept], "--inventory=rival"), "1 failed", 1);
+      expect((await prune({ "all.yaml": "# nothing\n" }, "all.yaml")).status).toBe(1);
+      await expectApplied(prune([kept, configMap("nowhere/new")]), "1 unchanged, 3 spared, 1 failed", 1);
+      await expectApplied(prune([kept]), "1 unchanged, 1 pruned, 2 spared");
+      expect(names("configmaps", "own")).toEqual(["copy"]);
+      await expectApplied(prune([kept], "--prune-namespaces", "--prune-crds"), "1 unchanged, 2 pruned");
+      expect(get("configmap", "own").metadata.annotations).toMatchObject({
+        "applyset.kubernetes.io/contains-group-kinds": "ConfigMap",
+        "applyset.kubernetes.io/additional-namespaces": "",
+      });
+    });
+
+    test("names its inventory as kubectl does, and leaves kubectl's alone", async () => {
+      const flags = ["apply", "--prune", "--applyset=configmap/twin", "-n", "default", "-f", "-"];
+      const env = { KUBECONFIG: cluster.kubeconfig, KUBECTL_APPLYSET: "true", KUBECACHEDIR: folder() };
+      run("kubectl", flags, { cwd: "/", env, input: JSON.stringify(configMap("twin-member")) });
+      const { labels } = get("configmap", "twin").metadata;
+      expect((await apply([configMap("twin-new")], "--inventory=twin")).stdout).toContain(
+        "not an inventory of fleetward's",
+      );
+      cluster.kubectl(["delete", "configmap", "twin"]);
+      await expectApplied(apply([configMap("twin-new")], "--inventory=twin", "--prune"), "1 created");
+      expect(get("configmap", "twin").metadata.labels).toEqual(labels);
+    });
+
+    // The writes are: widen the inventory, create, delete and create to replace, prune, narrow.
+    test.for([1, 2, 3, 4, 5, 6])(
+      "killed at write %i, a run with yet other sources converges",
+      async (fatal) => {
+        const ns = `killed-${fatal}`;
+        const flags = ["--yes", "--prune", "--replace", `--inventory=${ns}/set`];
+        const base = (role) => [namespace(ns), binding(`${ns}/b`, role)];
+        await expectApplied(apply([...base("view"), configMap(`${ns}/old`)], ...flags), "3 created");
+        let writes = 0;
+        const proxy = await startFaultProxy(cluster, ({ isWrite }) => {
+          if (!isWrite || ++writes < fatal) return undefined;
+          running.child.kill("SIGKILL");
+          return "lose";
+        });
+        const running = startApply(
+          proxy.kubeconfig(),
+          [...base("edit"), object(`${RBAC}/v1`, "Role", `${ns}/passing`)],
+          flags,
+        );
+        expect((await running.done).status).toBeNull();
+        expect((await apply(base("edit"), ...flags)).status).toBe(0);
+        expect(names("configmaps,roles,rolebindings", ns)).toEqual(["set", "b"]);
+        expect(get("rolebinding", `${ns}/b`).roleRef.name).toBe("edit");
+      },
+    );
+  });
+
+  describe("through faults", () => {
+    const many = (ns, count) => [
+      namespace(ns),
+      ...Array.from({ length: count }, (_, i) => configMap(`${ns}/c${i}`)),
+    ];
+
+    test.for([
+      { name: "dropped", fault: "drop" },
+      { name: "lost", fault: "lose" },
+      { name: "throttled", fault: { status: 429, headers: { "retry-after": "0" } } },
+    ])("every request is $name once", async ({ name, fault }) => {
+      const met = new Set();
+      const proxy = await startFaultProxy(cluster, ({ method, url }) =>
+        met.delete(method + url) ? undefined : met.add(method + url) && fault,
+      );
+      const flags = ["--prune", `--inventory=${name}/set`];
+      await expectApplied(applyVia(proxy.kubeconfig(), many(name, 4), ...flags), "5 created");
+      await expectApplied(applyVia(proxy.kubeconfig(), many(name, 2), ...flags), "3 unchanged, 2 pruned");
+      expect(names("configmaps", name)).toEqual(["c0", "c1", "set"]);
+    });
+
+    test("a plugin's credential that expires mid-run is renewed once", async () => {
+      const home = folder({
+        "plugin.cjs": `const fs = require("node:fs"), log = __dirname + "/runs";
+          fs.appendFileSync(log, "x");
+          const { apiVersion } = JSON.parse(process.env.KUBERNETES_EXEC_INFO);
+          console.log(JSON.stringify({ apiVersion, status: { token: "token-" + fs.readFileSync(log) } }));`,
+      });
+      const exec = {
+        apiVersion: "client.authentication.k8s.io/v1",
+        command: process.execPath,
+        args: [join(home, "plugin.cjs")],
+      };
+      const proxy = await startFaultProxy(cluster, ({ headers }) =>
+        proxy.seen.length > 8 && headers.authorization === "Bearer token-x" ? { status: 401 } : undefined,
+      );
+      await expectApplied(applyVia(proxy.kubeconfig({ exec }), many("renewed", 20)), "21 created");
+      expect(readFileSync(join(home, "runs"), "utf8")).toBe("xx");
+    });
+
+    test("a token that expires for good ends the run, and is not shown", async () => {
+      const proxy = await startFaultProxy(cluster, ({ headers }) =>
+        proxy.seen.length > 6 ? { status: 401, body: { message: headers.authorization } } : undefined,
+      );
+      const { status, stdout, stderr } = await applyVia(
+        proxy.kubeconfig(),
+        many("expired", 20),
+        "--concurrency=1",
+      );
+      expect([status, proxy.seen.length]).toEqual([2, 7]);
+      expect(stdout).toContain("3 created, 18 failed, error: the server refused the credential");
+      expect(stdout + stderr).not.toContain("test-token");
+    });
+  });
+});

@@ -22,5 +22,6 @@ export const COMMANDS: Readonly<Record<string, Listing>> = {
   },
   crds: { summary: "print the operator's CustomResourceDefinitions", load: () => import("./crds.ts") },
   apply: { summary: "put what the sources give on live clusters", load: () => import("./apply.ts") },
+  init: { summary: "draft a fleetward.yaml", load: () => import("./init.ts") },
   plugin: { summary: "put PolicyGenerator where Kustomize looks for it", load: () => import("./plugin.ts") },
 };

@@ -1,4 +1,3 @@
-import { dirname } from "node:path";
 import { byBytes } from "../core/order.ts";
 import { isInside } from "../core/paths.ts";
 import type { RenderContext } from "./context.ts";
@@ -11,11 +10,10 @@ import type { Sources } from "./sources.ts";
 
 /** What lies in the folders that were asked about, and was not read. */
 export async function skippedFiles(sources: Sources): Promise<Skipped[]> {
-  const { context } = sources;
+  const { context, configs, sent } = sources;
   if (!context) return [];
-  const read = new Set(sources.sent.flatMap(({ root }) => [...root.inputs]));
+  const read = new Set([...configs, ...sent.map(({ root }) => root)].flatMap(({ inputs }) => [...inputs]));
   const skipped = new Map([...(await passedOver(sources, read, context)), ...sources.skipped]);
-  for (const config of sources.configs) for (const input of config.inputs) skipped.delete(input);
   const groups = groupBy(
     [...skipped].filter(([path]) => !read.has(path)),
     ([, reason]) => reason,
@@ -30,25 +28,21 @@ export async function skippedFiles(sources: Sources): Promise<Skipped[]> {
 
 /** A config's sources, or a folder that is a root, may leave out other sources beside them. */
 async function passedOver(
-  { configs, isPart, targets, searched }: Sources,
+  { configs, asked, searched }: Sources,
   read: ReadonlySet<string>,
   context: RenderContext,
 ): Promise<[string, string][]> {
   const { files } = context;
-  const whole = isPart ? [] : configs.map(({ path }) => dirname(path));
-  const asked = [...whole, ...targets.filter(({ isStdin }) => !isStdin).map(({ path }) => path)];
-  const folders = [...new Set(asked)].filter(
-    (path) =>
-      !searched.includes(path) &&
-      !whole.some((top) => top !== path && isInside(top, path)) &&
-      orNothing(() => files.kind(path)) === "directory",
+  const isSearched = (path: string): boolean => searched.some((folder) => isInside(folder, path));
+  const folders = asked.filter(
+    (path) => !isSearched(path) && orNothing(() => files.kind(path)) === "directory",
   );
   const walks = await Promise.all(folders.map((folder) => walk(files.realPath(folder), context)));
   const reason =
-    whole.length > 0 ? "not used by the sources of fleetward.yaml" : "not used by the root that was named";
+    configs.length > 0 ? "not used by the sources of fleetward.yaml" : "not used by the root that was named";
   return walks
     .flatMap(({ paths }) => paths)
-    .filter((path) => !read.has(path) && !searched.some((folder) => isInside(folder, path)))
+    .filter((path) => !read.has(path) && !isSearched(path))
     .filter((path) => fileTypeOf(path, () => orNothing(() => files.read(path).text) ?? "").is !== "skipped")
     .map((path) => [path, reason]);
 }

@@ -22,7 +22,10 @@ export interface FleetRequest extends SourceRequest {
  * as findings. It rejects only when `clusters` is malformed or matches none.
  */
 export async function loadFleet(request: FleetRequest): Promise<Fleet> {
-  const sources = await readSources(request, true);
+  return fleetOf(await readSources(request, true), request.clusters);
+}
+
+export async function fleetOf(sources: Sources, selector?: string): Promise<Fleet> {
   const { sent, configs, isPart } = sources;
   const inventory = configs[0]?.clusters;
   const own = [...sources.findings, ...furtherConfigs(sources)];
@@ -32,8 +35,7 @@ export async function loadFleet(request: FleetRequest): Promise<Fleet> {
   ];
   // A config that could not be read has said so, which helps more than a complaint about the flag.
   const isUnreadable = !inventory && configs.some((config) => config.gaps.length > 0);
-  const chosen =
-    request.clusters === undefined || isUnreadable ? undefined : selectClusters(request.clusters, inventory);
+  const chosen = selector === undefined || isUnreadable ? undefined : selectClusters(selector, inventory);
   const roots = sent.map(({ root }) => root);
   const { destinations, policies } = inventory
     ? placeByCluster({

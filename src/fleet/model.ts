@@ -20,6 +20,8 @@ export type RootKind =
 export interface Root extends Rendered {
   /** Relative to the working directory, with `/`. */
   readonly path: string;
+  /** The same path, absolute. */
+  readonly location: string;
   readonly kind: RootKind;
   /** An error makes it `failed`, and an unknown `partial`. Either keeps the objects that could be read. */
   readonly status: "complete" | "partial" | "failed";

@@ -2,7 +2,7 @@ import { realpathSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { decodeText } from "../adapters/files.ts";
 import { fileProblem, type Files } from "../core/files.ts";
-import { errorAt, tidyFindings, type Finding } from "../core/finding.ts";
+import { errorAt, tidyFindings, warningAt, type Finding, type Problem } from "../core/finding.ts";
 import { startOf } from "../core/origin.ts";
 import { combine, rendered, type Rendered } from "../core/rendered.ts";
 import type { AccessModel } from "../domain/rbac/access/model.ts";
@@ -87,7 +87,10 @@ export async function readSources(given: SourceRequest, looksUp: boolean): Promi
     searched: found.flatMap(({ folder }) => folder ?? []),
     sent: expanded.sent,
     skipped: new Map(found.flatMap(({ skipped }) => [...skipped])),
-    findings: [...found.flatMap(({ findings }) => findings), ...expanded.findings],
+    findings: [...found.flatMap(({ findings }) => findings), ...expanded.findings].map((finding) =>
+      // One empty folder is odd, but a run that read nothing must not pass.
+      finding.rule === NO_ROOT && sent.size === 0 ? errorAt(finding, finding) : finding,
+    ),
   };
 }
 
@@ -128,7 +131,7 @@ async function readTarget(
     const found = await discover(kind === "kpt" ? dirname(path) : path, context);
     return found.roots.length > 0
       ? found
-      : { ...found, findings: [...found.findings, errorAt(start, noRoot(start.file))] };
+      : { ...found, findings: [...found.findings, warningAt(start, noRoot(start.file))] };
   } catch (error) {
     return { roots: [], skipped: new Map(), findings: [errorAt(start, fileProblem(error))] };
   }
@@ -141,9 +144,11 @@ function kindOf(path: string, files: Files): RootKind | undefined {
   return is === "skipped" || is === "pass-store" ? "manifests" : is;
 }
 
-function noRoot(folder: string): Pick<Finding, "rule" | "message" | "hint"> {
+const NO_ROOT = "source/no-root";
+
+function noRoot(folder: string): Problem {
   return {
-    rule: "source/no-root",
+    rule: NO_ROOT,
     message: `nothing to read was found in ${folder}`,
     hint: "name a folder with manifests, a kustomization, a generator config or Terraform files",
   };

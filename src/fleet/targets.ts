@@ -18,6 +18,8 @@ export interface Target extends ConfiguredSource {
 
 export interface Plan {
   readonly targets: readonly Target[];
+  /** The user's paths, absolute. A config stands for its folder. */
+  readonly asked: readonly string[];
   readonly configs: readonly FleetConfig[];
   /** Only some of a config's sources are read. */
   readonly isPart: boolean;
@@ -27,20 +29,18 @@ export interface Plan {
 export async function planTargets(request: SourceRequest, looksUp: boolean): Promise<Plan> {
   const configs = new Map<string, FleetConfig>();
   const targets: Target[] = [];
+  const asked: string[] = [];
   for (const written of request.paths?.length ? request.paths : ["."]) {
-    const isStdin = written === "-";
-    const path = isStdin ? request.cwd : resolve(request.cwd, written);
-    const repository = repositoryOf(path, request.cwd);
-    const plain: Target = { path, repository, isStdin, isNamed: true, variables: [], locals: {} };
+    const plain = namedTarget(written, request.cwd);
+    const { path, repository, isStdin } = plain;
     const own = isStdin ? undefined : configAt(path);
     const file = own ?? (looksUp ? configAbove(path, repository) : undefined);
+    if (!isStdin) asked.push(own ? dirname(own) : path);
     if (!file) {
       targets.push(plain);
       continue;
     }
-    const { readConfig } = await import("./config/read.ts");
-    const config =
-      configs.get(file) ?? readConfig(file, openRepository(repository, own ? [file] : [], request));
+    const config = configs.get(file) ?? (await configOf(file, plain, request));
     configs.set(file, config);
     targets.push(
       ...(own ? config.sources.map((source) => ({ ...source, repository })) : narrowed(plain, config)),
@@ -50,9 +50,25 @@ export async function planTargets(request: SourceRequest, looksUp: boolean): Pro
     targets.some((target) => target.path === path && !target.isStdin);
   return {
     targets,
+    asked,
     configs: [...configs.values()],
     isPart: [...configs.values()].some(({ sources }) => !sources.every(isRead)),
   };
+}
+
+function namedTarget(written: string, cwd: string): Target {
+  const isStdin = written === "-";
+  const path = isStdin ? cwd : resolve(cwd, written);
+  return { path, repository: repositoryOf(path, cwd), isStdin, isNamed: true, variables: [], locals: {} };
+}
+
+async function configOf(
+  file: string,
+  { path, repository }: Target,
+  request: SourceRequest,
+): Promise<FleetConfig> {
+  const { readConfig } = await import("./config/read.ts");
+  return readConfig(file, openRepository(repository, [path], request));
 }
 
 function configAt(path: string): string | undefined {

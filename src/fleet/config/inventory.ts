@@ -1,6 +1,6 @@
 import { dirname, join, resolve } from "node:path";
 import { fileProblem, type Files } from "../../core/files.ts";
-import { errorAt, hasErrors, type Finding } from "../../core/finding.ts";
+import { errorAt, hasErrors, type Finding, type Problem } from "../../core/finding.ts";
 import { identityOf } from "../../core/identity.ts";
 import { isLabelKey, isLabelValue } from "../../core/names.ts";
 import type { Sourced } from "../../core/origin.ts";
@@ -39,10 +39,7 @@ export function readInventory(reading: Reading): ListedCluster[] | undefined {
   }));
 }
 
-export function unknownCluster(
-  name: string,
-  names: readonly string[],
-): Pick<Finding, "rule" | "message" | "hint"> {
+export function unknownCluster(name: string, names: readonly string[]): Problem {
   return {
     rule: "config/unknown-cluster",
     message: `there is no cluster named ${name}`,

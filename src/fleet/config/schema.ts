@@ -86,7 +86,7 @@ export function configSchema(choose: Choose, source: z.ZodMiniType, waiver: z.Zo
       "The kubeconfig context of each cluster whose context is not its name.",
     ),
     sources: optional(
-      z.array(source),
+      z.array(source).check(z.minLength(1, "list a source, or remove the key to read the whole folder")),
       "What is sent where. The default is every root below this folder, to every cluster.",
     ),
     waivers: optional(z.array(waiver), "Findings that are accepted for a time."),

@@ -1,4 +1,4 @@
-// Which files are sources. A new format needs a row here, and its routing in ../render.ts.
+// Which files are sources. A new format needs a row in ROWS or LISTINGS, and its routing in ../render.ts.
 import { basename } from "node:path";
 import { isVariableFile, looksLikeAccessVariables } from "../../domain/rbac/access/recognise.ts";
 import { isTerraformFile } from "../../domain/terraform/modules/file-names.ts";
@@ -53,9 +53,22 @@ function hasFields(text: string, before: string): boolean {
   return ["apiVersion", "kind", "metadata"].filter(has).length >= 2;
 }
 
-/** Whether a text has a manifest's fields at its top level, so that failing to read it is an error. */
-export function looksLikeManifest(text: string): boolean {
-  return hasFields(text, /^\s*\{\s*"/.test(text) ? String.raw`(^\s{0,4}|^\{\s*|^\{[^{]*,\s*)` : "^ ?");
+function looksLikeManifest(text: string): boolean {
+  if (/^\s*\{\s*"/.test(text)) return hasFields(text, String.raw`(^\s{0,4}|^\{[^{]*,\s*|^\{\s*)`);
+  // A whole document may be indented, and a stray space is the commonest way to break one.
+  const indent = /^(?!---)( *)[^\s#]/m.exec(text)?.[1] ?? "";
+  return hasFields(text, `^(${indent})? ?`);
+}
+
+/** The output of other tools that is read as a source, each known by the words that it always holds. */
+const LISTINGS: readonly (readonly RegExp[])[] = [
+  [/\bkind"?: *"?compute#firewall/],
+  [/"format_version"\s*:/, /"terraform_version"\s*:/],
+];
+
+/** Whether a text is plainly meant as a source, so that failing to read it is an error. */
+export function isSurelySource(text: string): boolean {
+  return looksLikeManifest(text) || LISTINGS.some((marks) => marks.every((mark) => mark.test(text)));
 }
 
 /** The first row that fits decides. A file that fits none is of no interest, and is not even listed. */
@@ -74,12 +87,8 @@ const ROWS: readonly Row[] = [
     text: (text) => /^object-templates(-raw)?:/m.test(text) && !looksLikeManifest(text),
     type: skipped("policy fragments that no generator includes"),
   },
-  { name: isData, text: having(/["']?kind["']?: *["']?compute#firewall/), type: { is: "manifests" } },
-  {
-    name: isData,
-    text: (text) => text.includes('"format_version"') && text.includes('"terraform_version"'),
-    type: { is: "manifests" },
-  },
+  { name: isData, text: isSurelySource, type: { is: "manifests" } },
+  // Only parsing can tell.
   { name: isData, text: (text) => hasFields(text, String.raw`(?<!\w)`), type: { is: "manifests" } },
   { name: isData, type: skipped(NOT_KUBERNETES) },
 ];

@@ -11,7 +11,7 @@ import { readYaml } from "../../core/yaml/read.ts";
 import type { RenderContext } from "../context.ts";
 import type { Root } from "../model.ts";
 import { renderPath } from "../render.ts";
-import { looksLikeManifest, NOT_KUBERNETES } from "./file-types.ts";
+import { isSurelySource, NOT_KUBERNETES } from "./file-types.ts";
 import type { KptPackage } from "./kpt.ts";
 import { orNothing } from "./repository.ts";
 import { renderRoot, withStatus } from "./root.ts";
@@ -26,7 +26,11 @@ export async function renderLooseFile(path: string, context: RenderContext): Pro
   const objects = root.objects.filter(({ object }) => !isLocalConfig(object));
   if (objects.length > 0 || root.unknowns.length > 0) return { ...root, objects };
   if (root.objects.length > 0 && !hasErrors(root.findings)) return "marked as local-config";
-  return looksLikeManifest(text) && root.findings.length > 0 ? { ...root, objects } : NOT_KUBERNETES;
+  return isSurelySource(text) && root.findings.length > 0 ? { ...root, objects } : emptyReason(text);
+}
+
+function emptyReason(text: string): string {
+  return /^(?!---)[ \t]*[^\s#]/m.test(text) ? NOT_KUBERNETES : "only comments";
 }
 
 function isLocalConfig(object: ValueMap): boolean {
@@ -87,6 +91,7 @@ export function groupLooseFiles(
     return withStatus({
       ...combine([...own.map(({ findings, unknowns }) => rendered({ findings, unknowns })), ...members]),
       path: context.files.display(home),
+      location: home,
       kind: own.length > 0 ? "kpt" : "manifests",
       context,
       inputs: new Set([home, ...[...own, ...members].flatMap(({ inputs }) => [...inputs])]),

@@ -18,7 +18,7 @@ export async function renderRoot(
     (error: unknown) => rendered({ findings: [errorAt(startOf(display), problemOf(error, context))] }),
   );
   const judged = await excuseIgnored(result, inputs, context);
-  return withStatus({ ...judged, path: display, kind, context, inputs });
+  return withStatus({ ...judged, path: display, location: path, kind, context, inputs });
 }
 
 function problemOf(error: unknown, { env }: RenderContext): Problem {

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { OUTPUT_INDEX } from "../../adapters/output-folder.ts";
 import { fileProblem, type Files } from "../../core/files.ts";
 import { errorAt, findingAt, type Finding } from "../../core/finding.ts";
@@ -17,8 +17,11 @@ export interface Walk {
 }
 
 const NEVER_ENTERED = [".git", "node_modules", ".terraform", ".terragrunt-cache"];
-/** Not `test`, which is as often an environment. */
-const FIXTURES = /^(tests|testdata|(test[-_])?fixtures|__\w+__)$/;
+const FIXTURES = /^(testdata|(test[-_])?fixtures|__(tests|fixtures|mocks|snapshots)__)$/;
+/** These may as well name an environment, so they count only beside or around a test runner's file. */
+const MAYBE_FIXTURES = /^(tests?|e2e)$/;
+const TEST_RUNNER =
+  /^(suite|(kyverno|kuttl|chainsaw)-test)\.ya?ml$|^test_.*\.py$|[._](test|tftest|spec)\.(go|rego|hcl|[jt]s|py|rb|sh)$|\.bats$/;
 
 /** Lists what Git sees below a folder, which must have its symbolic links resolved. */
 export async function walk(top: string, { files, env }: RenderContext): Promise<Walk> {
@@ -38,22 +41,21 @@ export async function walk(top: string, { files, env }: RenderContext): Promise<
     for (const name of names.filter((each) => !NEVER_ENTERED.includes(each))) {
       const path = join(folder, name);
       try {
-        if (!ignored?.has(path)) visit(path, name, reason);
+        if (!ignored?.has(path)) visit(path, reason);
       } catch (error) {
         const problem = fileProblem(error);
-        if (problem.rule === "source/outside-repository") result.skipped.set(path, LINKS);
-        else if (orNothing(() => files.kind(path)) === undefined) result.skipped.set(path, LINKS);
+        if (orNothing(() => files.kind(path)) === undefined) result.skipped.set(path, LINKS);
         else result.findings.push(errorAt(startOf(files.display(path)), problem));
       }
     }
   }
 
-  function visit(path: string, name: string, reason: string | undefined): void {
+  function visit(path: string, reason: string | undefined): void {
     const kind = files.kind(path);
     if (kind === "directory") {
       // Git does not follow links either, and so no loop can form.
       if (files.realPath(path) !== path) result.skipped.set(path, LINKS);
-      else visitFolder(path, reason ?? (FIXTURES.test(name) ? "test fixtures" : undefined));
+      else visitFolder(path, reason ?? (holdsFixtures(path, files) ? "test fixtures" : undefined));
     } else if (isOfInterest(path)) {
       const why = kind ? reason : LINKS;
       if (why) result.skipped.set(path, why);
@@ -66,6 +68,17 @@ export async function walk(top: string, { files, env }: RenderContext): Promise<
 }
 
 const LINKS = "symbolic links to folders, to nothing or out of the repository";
+
+function holdsFixtures(folder: string, files: Files): boolean {
+  const name = basename(folder);
+  if (!MAYBE_FIXTURES.test(name)) return FIXTURES.test(name);
+  const names = files.list(folder);
+  const below = names.flatMap((child) => orNothing(() => files.list(join(folder, child))) ?? []);
+  return (
+    files.list(dirname(folder)).includes("suite.yaml") ||
+    [...names, ...below].some((each) => TEST_RUNNER.test(each))
+  );
+}
 
 function folderReason(names: readonly string[], isNamed: boolean): string | undefined {
   if (names.includes("Chart.yaml")) return "Helm charts";

@@ -389,6 +389,22 @@ describeWith(CLUSTER_PROGRAMS, "fleetward apply", () => {
       expect(readFileSync(join(home, "runs"), "utf8")).toBe("xx");
     });
 
+    test("a cluster that keeps refusing is given up, without quoting it", async () => {
+      const overloaded = {
+        status: 503,
+        headers: { "retry-after": "3600" },
+        body: { message: "no room for private-word" },
+      };
+      const proxy = await startFaultProxy(cluster, ({ isWrite }) => (isWrite ? overloaded : undefined));
+      const secrets = [..."abcde"].map((name) =>
+        object("v1", "Secret", name, { stringData: { a: "private-word" } }),
+      );
+      const { status, stdout } = await applyVia(proxy.kubeconfig(), secrets, "--concurrency=1");
+      expect([status, proxy.seen.filter(({ isWrite }) => isWrite).length]).toEqual([2, 3]);
+      expect(stdout).toContain("5 failed, error: the server keeps answering with HTTP status 503");
+      expect(stdout).not.toContain("private-word");
+    });
+
     test("a token that expires for good ends the run, and is not shown", async () => {
       const proxy = await startFaultProxy(cluster, ({ headers }) =>
         proxy.seen.length > 6 ? { status: 401, body: { message: headers.authorization } } : undefined,

@@ -1,7 +1,13 @@
 import pMap from "p-map";
 import { backoffDelay, pause } from "../../adapters/kube/backoff.ts";
 import type { KubeClient } from "../../adapters/kube/client.ts";
-import { ConnectionError, hasStatus, KubeconfigError, KubeError } from "../../adapters/kube/errors.ts";
+import {
+  ApiError,
+  ConnectionError,
+  hasStatus,
+  KubeconfigError,
+  KubeError,
+} from "../../adapters/kube/errors.ts";
 import type { ValueMap } from "../../core/value.ts";
 import { failed, FIELD_MANAGER, type ApplyOptions, type Step } from "./model.ts";
 import { conflictsIn, isFirstTakeover } from "./ownership.ts";
@@ -72,10 +78,16 @@ export class Session {
       const isSilence = error instanceof ConnectionError || hasStatus(error, 429, 502, 503, 504);
       this.#silences = isSilence ? this.#silences + 1 : 0;
       const isLockedOut = error instanceof KubeconfigError || hasStatus(error, 401);
-      if (isLockedOut || this.#silences >= SILENCES_BEFORE_GIVING_UP) this.lost ??= error.message;
+      if (isLockedOut || this.#silences >= SILENCES_BEFORE_GIVING_UP) this.lost ??= whyLost(error);
       return failed(step, problemOf(error));
     }
   }
+}
+
+/** This is shown for the whole cluster, where no object's secrets are known, so the server is not quoted. */
+function whyLost(error: KubeError): string {
+  const isServersWord = error instanceof ApiError && error.status !== 401;
+  return isServersWord ? `the server keeps answering with HTTP status ${error.status}` : error.message;
 }
 
 export function takenFrom(manager: string): string {

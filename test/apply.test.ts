@@ -396,7 +396,7 @@ describeWith(CLUSTER_PROGRAMS, "fleetward apply", () => {
         body: { message: "no room for private-word" },
       };
       const proxy = await startFaultProxy(cluster, ({ isWrite }) => (isWrite ? overloaded : undefined));
-      const secrets = [..."abcde"].map((name) =>
+      const secrets = ["a", "b", "c", "d", "e"].map((name) =>
         object("v1", "Secret", name, { stringData: { a: "private-word" } }),
       );
       const { status, stdout } = await applyVia(proxy.kubeconfig(), secrets, "--concurrency=1");

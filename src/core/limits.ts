@@ -44,6 +44,8 @@ export const LIMITS = {
   templateSteps: 5_000_000,
   /** What one template prints, and any string that it builds. */
   templateBytes: 16 * MIB,
+  /** The parts of one list of traffic. Crossing rules can make a cubic number of them. */
+  trafficFlows: 1000,
 } as const;
 
 export function inMebibytes(bytes: number): string {

@@ -1,0 +1,43 @@
+// What an answer about traffic leaves out.
+import { FAMILIES, INTERNET } from "./addresses.ts";
+import { overlaps, type Span } from "./intervals.ts";
+import { ACCOUNT, type FirewallRule } from "./model.ts";
+import { addressesAt, type Question } from "./question.ts";
+import { parseService } from "./services.ts";
+import { isToMetadataServer } from "./traffic/reach.ts";
+
+export const OUTSIDE_THE_MODEL =
+  "hierarchical and network firewall policies, routes, NAT, load balancers and the instances' own firewalls";
+
+/** Where Google treats traffic in its own way, whatever the rules say. */
+export function notesOn(question: Question): string[] {
+  const { from, to, services, directions } = question;
+  const asksOnly = (text: string): boolean => String(services) === String(parseService(text) as Span);
+  const isOutward =
+    directions.join() === "EGRESS" &&
+    FAMILIES.some((family) => overlaps(addressesAt(to, family), INTERNET[family]));
+  const isToItself =
+    from.addresses &&
+    to.addresses &&
+    FAMILIES.every((family) => String(addressesAt(from, family)) === String(addressesAt(to, family)));
+  const notes: [unknown, string][] = [
+    [isToMetadataServer(question), "an instance can always reach its metadata server"],
+    [isToItself, "an instance's traffic to itself is always allowed"],
+    [isOutward && asksOnly("tcp/25"), "Google blocks TCP 25 to external addresses for most projects"],
+    [
+      directions.includes("INGRESS") && ["udp/68", "udp/546"].some(asksOnly),
+      "Google blocks incoming DHCP offers",
+    ],
+    [
+      from.labels.length > 0 && directions.includes("INGRESS"),
+      "a sender's tags and account count only on its primary interface, towards internal addresses",
+    ],
+  ];
+  return notes.filter(([applies]) => applies).map(([, note]) => note);
+}
+
+/** Accounts that rules name by reference, and whose email the sources do not give. */
+export function unresolvedAccounts(rules: readonly FirewallRule[]): string[] {
+  const labels = rules.flatMap(({ targets, senders }) => [...targets, ...senders]);
+  return [...new Set(labels.filter((label) => label.startsWith(ACCOUNT) && label.includes("/")))];
+}

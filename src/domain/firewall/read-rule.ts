@@ -1,0 +1,139 @@
+import type { Sourced } from "../../core/origin.ts";
+import { didYouMean } from "../../core/suggest.ts";
+import { listAt, mapAt, stringAt, valueAt, type ValueMap } from "../../core/value.ts";
+import { addressesOf, EVERY_ADDRESS, type Addresses, type Range } from "./addresses.ts";
+import { DIRECTIONS, type Direction, type FirewallRule, type Label } from "./model.ts";
+import { isComputeName, resourceName, type Referent } from "./names.ts";
+import { checkCombinations, SOURCE_FIELDS } from "./spec-checks.ts";
+import {
+  checkReference,
+  readAccounts,
+  readRanges,
+  readServices,
+  readTags,
+  wrongType,
+  type Flaw,
+  type Reading,
+} from "./spec-fields.ts";
+
+export interface ReadRule {
+  readonly source: Sourced;
+  /** Undefined when a flaw is fatal. A rule that Google would merely refuse is still analysed. */
+  readonly rule: FirewallRule | undefined;
+  readonly flaws: readonly Flaw[];
+}
+
+export const ALL_METADATA = "INCLUDE_ALL_METADATA";
+export const LOG_METADATA = [ALL_METADATA, "EXCLUDE_ALL_METADATA"];
+
+/** Stands for an account whose email is not known. No email has a slash. */
+export function unresolvedAccount({ namespace, name }: Referent): string {
+  return `${namespace}/${name}`;
+}
+
+/** Reads an object in the shape of a ComputeFirewall, and finds all of its mistakes. */
+export function readRule(source: Sourced, accountOf = unresolvedAccount): ReadRule {
+  const { object } = source;
+  const reading: Reading = { object, flaws: [], accountOf };
+  const spec = mapAt(object, "spec");
+  checkReference(reading, spec.networkRef, ["spec", "networkRef"]);
+  const direction = readDirection(reading, spec);
+  const [from, to] = [readRanges(reading, "sourceRanges"), readRanges(reading, "destinationRanges")];
+  const families = new Set([...from, ...to].map(({ family }) => family));
+  const senders = sorted(readTags(reading, "sourceTags"), readAccounts(reading, "sourceServiceAccounts"));
+  const isIpv6 = families.has(6) && !families.has(4);
+  const [allowed, denied] = [readServices(reading, "allow", isIpv6), readServices(reading, "deny", isIpv6)];
+  // Omitted ranges stand for all of IPv4, unless the rule's other ranges are IPv6.
+  const omitted = { 4: isIpv6 ? [] : EVERY_ADDRESS[4], 6: families.has(6) ? EVERY_ADDRESS[6] : [] };
+  const addresses = (ranges: readonly Range[]): Addresses =>
+    ranges.length > 0 ? addressesOf(ranges) : omitted;
+  const rule: FirewallRule = {
+    name: readName(reading),
+    allows: allowed.length > 0,
+    direction,
+    priority: readPriority(reading, spec),
+    disabled: readFlag(reading, "disabled") ?? false,
+    targets: sorted(readTags(reading, "targetTags"), readAccounts(reading, "targetServiceAccounts")),
+    senders,
+    sources: senders.length > 0 ? addressesOf(from) : addresses(from),
+    destinations: addresses(to),
+    services: allowed.length > 0 ? allowed : denied,
+    mayMatchIpv6: senders.length > 0 && families.size === 0,
+    description: stringAt(spec, "description") ?? "",
+    logging: readLogging(reading, spec),
+    source,
+  };
+  const { flaws } = reading;
+  flaws.push(...checkCombinations(spec, rule, families.size));
+  return { source, flaws, rule: flaws.some(({ isFatal }) => isFatal) ? undefined : rule };
+}
+
+function sorted(tags: readonly Label[], accounts: readonly Label[]): Label[] {
+  return [...new Set([...tags, ...accounts])].toSorted();
+}
+
+function readName({ object, flaws }: Reading): string {
+  const name = resourceName(object);
+  if (isComputeName(name)) return name;
+  const isOwn = Boolean(stringAt(object, "spec", "resourceID"));
+  flaws.push({
+    kind: "invalid-name",
+    path: isOwn ? ["spec", "resourceID"] : ["metadata", "name"],
+    message: `"${name}" is not a name that Google Cloud accepts for a rule`,
+    hint: `use at most 63 lower-case letters, digits and -, starting with a letter${isOwn || !object.apiVersion ? "" : ", here or in spec.resourceID"}`,
+  });
+  return name;
+}
+
+function readDirection({ flaws }: Reading, spec: ValueMap): Direction {
+  const written = spec.direction || "INGRESS";
+  const direction = DIRECTIONS.find((each) => each === written);
+  if (direction) return direction;
+  flaws.push({
+    kind: "invalid-rule",
+    path: ["spec", "direction"],
+    message: "direction must be INGRESS or EGRESS",
+    hint: didYouMean(stringAt(spec, "direction") ?? "", DIRECTIONS, "write one of the two, in capitals"),
+    isFatal: true,
+  });
+  // The direction that raises no further complaints about what the rule has.
+  return SOURCE_FIELDS.some((field) => listAt(spec, field).length > 0) ? "INGRESS" : "EGRESS";
+}
+
+function readPriority(reading: Reading, spec: ValueMap): number {
+  const priority = spec.priority ?? 1000;
+  const path = ["spec", "priority"];
+  if (typeof priority !== "bigint" && !Number.isInteger(priority)) wrongType(reading, path, "a whole number");
+  else if (Number(priority) < 0 || Number(priority) > 65_535) {
+    const [message, hint] = [
+      "priority is outside 0-65535",
+      "use 0 for the strongest rule, and 65535 for the weakest",
+    ];
+    reading.flaws.push({ kind: "invalid-rule", path, message, hint, isFatal: true });
+  }
+  return typeof priority === "number" ? priority : 1000;
+}
+
+function readFlag(reading: Reading, field: string): boolean | undefined {
+  const flag = valueAt(reading.object, "spec", field) ?? undefined;
+  if (flag === undefined || typeof flag === "boolean") return flag;
+  wrongType(reading, ["spec", field], "true or false");
+  return undefined;
+}
+
+function readLogging(reading: Reading, spec: ValueMap): string | undefined {
+  const isEnabled = readFlag(reading, "enableLogging");
+  if (!spec.logConfig) return isEnabled ? ALL_METADATA : undefined;
+  const metadata = stringAt(spec, "logConfig", "metadata") ?? "";
+  if (!LOG_METADATA.includes(metadata)) {
+    const message = `logConfig.metadata must be ${LOG_METADATA.join(" or ")}`;
+    const hint = didYouMean(metadata, LOG_METADATA, "write one of the two");
+    reading.flaws.push({ kind: "invalid-rule", path: ["spec", "logConfig", "metadata"], message, hint });
+  }
+  if (isEnabled === false) {
+    const message = "enableLogging is false, but logConfig turns logging on";
+    const hint = "remove enableLogging to log, or both to stop";
+    reading.flaws.push({ kind: "invalid-rule", path: ["spec", "enableLogging"], message, hint });
+  }
+  return metadata;
+}

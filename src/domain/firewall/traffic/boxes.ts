@@ -1,0 +1,82 @@
+import { covers, intersect, overlaps, subtract, type Intervals } from "../intervals.ts";
+
+/** Every packet with one of these sources, one of these destinations and one of these services. */
+export type Box = readonly [sources: Intervals, destinations: Intervals, services: Intervals];
+
+type Axis = 0 | 1 | 2;
+const AXES: readonly Axis[] = [0, 1, 2];
+
+export function boxesMeet(a: Box, b: Box): boolean {
+  return overlaps(a[2], b[2]) && overlaps(a[0], b[0]) && overlaps(a[1], b[1]);
+}
+
+export function sharedBox(a: Box, b: Box): Box {
+  return [intersect(a[0], b[0]), intersect(a[1], b[1]), intersect(a[2], b[2])];
+}
+
+export function isEmptyBox(box: Box): boolean {
+  return box.some((set) => set.length === 0);
+}
+
+interface Part<T> {
+  readonly box: Box;
+  readonly others: readonly T[];
+}
+
+/**
+ * What `others` leave of a box, as disjoint boxes. It splits depth first and lazily, so asking only for the
+ * first is cheap even where the whole answer has a cubic number of parts. `used` collects those that took any.
+ */
+export function* remainder<T extends { readonly box: Box }>(
+  box: Box,
+  others: readonly T[],
+  used?: Set<T>,
+): Generator<Box, void> {
+  const pending: Part<T>[] = isEmptyBox(box) ? [] : [{ box, others }];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const part = shrink(next, used);
+    if (!part) continue;
+    const [cutter] = part.others;
+    if (!cutter) {
+      yield part.box;
+      continue;
+    }
+    const axis = AXES.find((each) => !covers(cutter.box[each], part.box[each])) as Axis;
+    for (const cut of [intersect, subtract])
+      pending.push({ ...part, box: along(part.box, axis, cut(part.box[axis], cutter.box[axis])) });
+  }
+}
+
+export function isCovered<T extends { readonly box: Box }>(
+  box: Box,
+  others: readonly T[],
+  used?: Set<T>,
+): boolean {
+  return remainder(box, others, used).next().done === true;
+}
+
+/** Takes away all that span the box on two axes, since what they leave is still one box. */
+function shrink<T extends { readonly box: Box }>(part: Part<T>, used?: Set<T>): Part<T> | undefined {
+  let { box, others } = part;
+  for (let before: Box | undefined; before !== box;) {
+    before = box;
+    const crossing: T[] = [];
+    for (const other of others) {
+      if (!boxesMeet(box, other.box)) continue;
+      const [axis, second] = AXES.filter((each) => !covers(other.box[each], box[each]));
+      if (second !== undefined) {
+        crossing.push(other);
+        continue;
+      }
+      used?.add(other);
+      if (axis === undefined) return undefined;
+      box = along(box, axis, subtract(box[axis], other.box[axis]));
+    }
+    others = crossing;
+  }
+  return { box, others };
+}
+
+function along(box: Box, axis: Axis, set: Intervals): Box {
+  return box.with(axis, set) as unknown as Box;
+}

@@ -61,16 +61,17 @@ export async function fleetOf(sources: Sources, selector?: string): Promise<Flee
   };
 }
 
-/** Templates and undecided placements leave a root's output whole, but not what it does to clusters. */
+/** Templates, undecided placements and cloud rules leave a root's output whole, but not the picture of what it does. */
 function withPolicyGaps(root: Root, policies: readonly PlacedPolicy[]): Root {
   const templates = hubObjects(root)
     .filter(({ object }) => ocmKindOf(object) === "Policy" || ocmKindOf(object) === "ConfigurationPolicy")
     .flatMap(contentsOf);
   const decisions = policies.flatMap(({ routes }) => routes.map(({ decision }) => decision));
+  const parts = [root, ...templates, ...(root.cloud ? [root.cloud] : [])];
   return withStatus({
     ...root,
-    findings: [...root.findings, ...templates.flatMap(({ findings }) => findings)],
-    unknowns: [root, ...templates, ...decisions].flatMap(({ unknowns }) => unknowns),
+    findings: parts.flatMap(({ findings }) => findings),
+    unknowns: [...parts, ...decisions].flatMap(({ unknowns }) => unknowns),
   });
 }
 

@@ -4,6 +4,7 @@ import type { Sourced } from "../core/origin.ts";
 import { combine, rendered, type Rendered } from "../core/rendered.ts";
 import type { TextSource } from "../core/text-source.ts";
 import { listAt, stringAt } from "../core/value.ts";
+import { mayBeListing } from "../domain/firewall/recognise.ts";
 import { isGeneratorConfig } from "../domain/generator/api.ts";
 import { isVariableFile } from "../domain/rbac/access/recognise.ts";
 import { isTerraformFile } from "../domain/terraform/modules/file-names.ts";
@@ -48,6 +49,8 @@ export async function renderYaml(
   directory: string,
   context: RenderContext,
 ): Promise<Rendered> {
+  const listing = mayBeListing(source.text) && (await import("./firewall/listing.ts")).renderListing(source);
+  if (listing) return listing;
   const generators = source.text.includes("PolicyGenerator")
     ? await renderConfigs(source, directory, context)
     : undefined;

@@ -34,5 +34,12 @@ export function renderTerraformEntry(directory: string, context: RenderContext):
       hint: "to send it, name it in a manifests entry of its own",
     }),
   );
-  return combine([result, rendered({ findings })]);
+  const dropped = (result.cloud?.objects ?? []).map(({ origin }) =>
+    warningAt(origin([]), {
+      rule: "firewall/not-analysed",
+      message: "a policy cannot carry this firewall rule, so it is neither sent nor analysed",
+      hint: "move it to a module of its own, or write it as a ComputeFirewall",
+    }),
+  );
+  return combine([result, rendered({ findings: [...findings, ...dropped] })]);
 }

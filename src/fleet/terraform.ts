@@ -16,7 +16,7 @@ export function renderTerraformFolder(directory: string, context: RenderContext)
 /** The objects of one file's resources and module calls. Its siblings supply what they refer to. */
 export function renderTerraformFile(file: string, context: RenderContext): Rendered {
   const result = render({ directory: dirname(file), file }, context);
-  if (result.objects.length > 0 || !isComplete(result)) return result;
+  if (result.objects.length > 0 || result.cloud || !isComplete(result)) return result;
   const nothing = warningAt(startOf(context.files.display(file)), {
     rule: "terraform/no-objects",
     message: "this file makes no Kubernetes objects",

@@ -10,6 +10,10 @@ interface Listing {
 export const AREAS: readonly Listing[] = [
   { load: () => import("./schemas.ts") },
   { load: () => import("./policies.ts") },
+  {
+    kinds: ["ComputeFirewall", "google_compute_firewall", "compute#firewall"],
+    load: () => import("./firewall.ts"),
+  },
   { kinds: ["PassSecret", "pass-store"], load: () => import("./secrets.ts") },
   { load: () => import("./rbac.ts") },
 ];

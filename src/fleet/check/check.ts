@@ -27,12 +27,12 @@ export async function checkFleet(fleet: Fleet, now: Date): Promise<Review> {
       const findings = mergeVariants([...fresh, ...notices]);
       return {
         findings,
-        roots: fleet.roots.map(({ path, kind, status, reasons, objects }) => ({
+        roots: fleet.roots.map(({ path, kind, status, reasons, objects, cloud }) => ({
           path,
           kind,
           status,
           reasons,
-          objects: objects.length,
+          objects: objects.length + (cloud?.objects.length ?? 0),
         })),
         skipped: fleet.skipped,
         waived,
@@ -50,7 +50,9 @@ function countBySeverity(findings: readonly CheckFinding[]): Record<Severity, nu
 }
 
 function coverageOf({ roots, destinations }: Fleet): CheckResult["summary"]["coverage"] {
-  if (!roots.some(({ objects, kind }) => objects.length > 0 || kind === "pass-store")) return "none";
+  const holdsAny = ({ objects, cloud, kind }: Fleet["roots"][number]): boolean =>
+    objects.length + (cloud?.objects.length ?? 0) > 0 || kind === "pass-store";
+  if (!roots.some(holdsAny)) return "none";
   const isWhole =
     roots.every(({ status }) => status === "complete") && destinations.every(({ gaps }) => gaps.length === 0);
   return isWhole ? "complete" : "partial";

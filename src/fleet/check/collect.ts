@@ -46,7 +46,7 @@ function gapsAtDestinations({ destinations }: Fleet, reported: readonly Finding[
 
 function kindsIn({ roots, destinations }: Fleet): Set<unknown> {
   const kinds = new Set<unknown>(roots.map(({ kind }) => kind));
-  for (const { objects } of [...roots, ...destinations]) {
+  for (const { objects } of [...roots, ...roots.flatMap(({ cloud }) => cloud ?? []), ...destinations]) {
     for (const { object } of objects) kinds.add(object.kind);
   }
   return kinds;

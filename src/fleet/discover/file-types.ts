@@ -1,5 +1,6 @@
 // Which files are sources. A new format needs a row in ROWS or LISTINGS, and its routing in ../render.ts.
 import { basename } from "node:path";
+import { mayBeListing } from "../../domain/firewall/recognise.ts";
 import { isVariableFile, looksLikeAccessVariables } from "../../domain/rbac/access/recognise.ts";
 import { isTerraformFile } from "../../domain/terraform/modules/file-names.ts";
 import { KUSTOMIZATION_NAMES } from "../kustomize/kustomization.ts";
@@ -87,6 +88,7 @@ const ROWS: readonly Row[] = [
     text: (text) => /^object-templates(-raw)?:/m.test(text) && !looksLikeManifest(text),
     type: skipped("policy fragments that no generator includes"),
   },
+  { name: isData, text: mayBeListing, type: { is: "manifests" } },
   { name: isData, text: isSurelySource, type: { is: "manifests" } },
   // Only parsing can tell.
   { name: isData, text: (text) => hasFields(text, String.raw`(?<!\w)`), type: { is: "manifests" } },

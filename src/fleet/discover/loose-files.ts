@@ -21,7 +21,7 @@ export async function renderLooseFile(path: string, context: RenderContext): Pro
   const root = await renderRoot({ path, kind: "manifests" }, context, (own) => renderPath(path, own));
   const text = orNothing(() => context.files.read(path).text);
   // A file that cannot be read may be anything.
-  if (text === undefined) return root;
+  if (text === undefined || root.cloud) return root;
   if (isTemplate(text, root)) return "templates that nothing includes";
   const objects = root.objects.filter(({ object }) => !isLocalConfig(object));
   if (objects.length > 0 || root.unknowns.length > 0) return { ...root, objects };

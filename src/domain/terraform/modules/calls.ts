@@ -3,7 +3,7 @@ import { posix, resolve } from "node:path";
 import { fileProblem, type Files } from "../../../core/files.ts";
 import { LIMITS } from "../../../core/limits.ts";
 import { evaluate } from "../evaluate/evaluate.ts";
-import { holdsObjects } from "../resources/resource-types.ts";
+import type { ResourceType } from "../resources/schema.ts";
 import type { Block } from "../syntax/ast.ts";
 import { findingOf, HclError, pastLimit } from "../values/errors.ts";
 import { addressOf, loadConfiguration, namesAfter, type Configuration } from "./configuration.ts";
@@ -106,13 +106,13 @@ export function calledFolders(directory: string, files: Files): string[] {
   return [...new Set(calls.flatMap((block) => plainSource(configuration, block) ?? []))];
 }
 
-/** Whether a module, or any below it, could put objects on a cluster. In doubt, it could. */
-export function mayHoldObjects(run: Run, start: Configuration): boolean {
+/** Whether a module, or any below it, could hold a resource of a wanted type. In doubt, it could. */
+export function mayHold(run: Run, start: Configuration, isWanted: (type: ResourceType) => boolean): boolean {
   const reached = new Set([start]);
   for (const configuration of reached) {
     if (configuration.findings.length > 0) return true;
     for (const block of configuration.blocks.values()) {
-      if (block.type === "resource" && holdsObjects(typeOfBlock(block))) return true;
+      if (block.type === "resource" && isWanted(typeOfBlock(block))) return true;
       if (block.type !== "module") continue;
       const callee = plainCallee(run, configuration, block);
       if (!callee || callee === start) return true;

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import type { Files } from "../../../core/files.ts";
 import { tidyFindings, warningAt, type Finding } from "../../../core/finding.ts";
 import { startOf } from "../../../core/origin.ts";
-import { combine, rendered, type Rendered } from "../../../core/rendered.ts";
+import { asCloud, combine, rendered, type Rendered } from "../../../core/rendered.ts";
 import { didYouMean } from "../../../core/suggest.ts";
 import { createSession } from "../evaluate/scope.ts";
 import { FUNCTIONS } from "../functions/index.ts";
@@ -11,7 +11,7 @@ import { holdsObjects } from "../resources/resource-types.ts";
 import type { Block } from "../syntax/ast.ts";
 import { findingOf } from "../values/errors.ts";
 import { positionOf, type Span } from "../values/place.ts";
-import { configurationAt, mayHoldObjects } from "./calls.ts";
+import { configurationAt, mayHold } from "./calls.ts";
 import { addressOf, namesAfter, type Configuration } from "./configuration.ts";
 import type { Expansion } from "./expansion.ts";
 import { gatherInputs, type Settings } from "./inputs.ts";
@@ -92,7 +92,8 @@ function renderResource(module: ModuleInstance, block: Block): Rendered | undefi
   if (type.render) checkBlockReferences(module, block);
   const expansion = module.resources(block, block);
   if (type.omission) return omitted(module, block, expansion, type.omission);
-  return eachInstance(module, block, expansion, (instance) => instance.render());
+  const result = eachInstance(module, block, expansion, (instance) => instance.render());
+  return type.isCloud ? asCloud(result) : result;
 }
 
 const REMOTE = {
@@ -103,15 +104,21 @@ const REMOTE = {
 function renderCall(module: ModuleInstance, block: Block): Rendered | undefined {
   const callee = module.callee(block, block);
   if (!callee) return omitted(module, block, module.calls(block, block), REMOTE);
-  if (!mayHoldObjects(module.run, callee.configuration)) return undefined;
+  if (!mayHold(module.run, callee.configuration, holdsObjects)) return undefined;
   checkBlockReferences(module, block);
   const blocks = [...callee.configuration.blocks.values()];
-  return eachInstance(
+  const result = eachInstance(
     module,
     block,
     module.calls(block, block),
     (call) => call.module && renderModule(call.module, blocks),
   );
+  const reachesCluster = mayHold(
+    module.run,
+    callee.configuration,
+    (type) => holdsObjects(type) && !type.isCloud,
+  );
+  return reachesCluster ? result : asCloud(result);
 }
 
 function omitted(

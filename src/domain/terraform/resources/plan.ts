@@ -1,7 +1,7 @@
 // The output of `tofu show -json`, for a plan or a state.
 import { errorAt, warningAt } from "../../../core/finding.ts";
 import { within, type Sourced } from "../../../core/origin.ts";
-import { combine, rendered, type Rendered } from "../../../core/rendered.ts";
+import { asCloud, combine, rendered, type Rendered } from "../../../core/rendered.ts";
 import { childOf, listAt, mapAt, stringAt, valueAt, type Path, type Value } from "../../../core/value.ts";
 import { findingOf } from "../values/errors.ts";
 import { shownAddress } from "./address.ts";
@@ -83,7 +83,9 @@ function renderResource(shown: Shown, path: Path, expressions: Value | undefined
       sensitive: resource.sensitive_values,
       expressions,
     };
-    return type.render?.({ address, at, values: plannedValues(planned, type.schema) }) ?? rendered({});
+    const result =
+      type.render?.({ address, at, values: plannedValues(planned, type.schema) }) ?? rendered({});
+    return type.isCloud ? asCloud(result) : result;
   } catch (error) {
     return rendered({ findings: [findingOf(error, at)] });
   }

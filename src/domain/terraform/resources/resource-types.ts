@@ -1,5 +1,6 @@
 import { STRING } from "../values/types.ts";
 import { DOCUMENT_SOURCES } from "./documents.ts";
+import { GOOGLE_FIREWALL, GOOGLE_NETWORK } from "./google-firewall.ts";
 import { KUBECTL_MANIFEST } from "./kubectl-manifest.ts";
 import { KUBERNETES_MANIFEST } from "./kubernetes-manifest.ts";
 import { schemaOf, type ResourceType, type Schema } from "./schema.ts";
@@ -44,6 +45,9 @@ const TYPES = new Map<string, ResourceType>([
     ["", "_v1"].map((suffix) => [`kubernetes_${name}${suffix}`, type] as const),
   ),
   ...Object.entries(DOCUMENT_SOURCES).map(([name, type]) => [`data.${name}`, type] as const),
+  ["google_compute_firewall", GOOGLE_FIREWALL],
+  ["google_compute_network", GOOGLE_NETWORK],
+  ["data.google_compute_network", GOOGLE_NETWORK],
   ["helm_release", HELM_RELEASE],
   ["kustomization_resource", OTHER_PROVIDER],
   ["k8s_manifest", OTHER_PROVIDER],
@@ -58,7 +62,7 @@ export function resourceType(name: string): ResourceType {
   return TYPES.get(name) ?? (/^(kubernetes|kubectl)_/.test(name) ? OTHER_TYPED : FOREIGN);
 }
 
-/** Whether a resource of this type puts objects on a cluster. No other is evaluated unless referred to. */
+/** Whether a resource of this type gives objects or firewall rules. No other is evaluated unless referred to. */
 export function holdsObjects({ render, omission }: ResourceType): boolean {
   return render !== undefined || omission !== undefined;
 }

@@ -53,6 +53,8 @@ export interface Deriving {
 export interface ResourceType {
   readonly schema: Schema;
   readonly render?: (instance: Instance) => Rendered;
+  /** What it renders goes to a cloud provider, not to a cluster. */
+  readonly isCloud?: boolean;
   /** Why the objects that it sends to a cluster are not rendered. Completes "ADDRESS …". */
   readonly omission?: { readonly reason: string; readonly fix: string };
   /** The attributes that the provider derives from the arguments, for references to see. */

@@ -187,3 +187,10 @@ test("a caller may respell paths", async () => {
   const { roots } = await fleetIn({ "a/a.yaml": configMap("a") }, { display: (path) => `old/${path}` });
   expect([roots[0]?.path, roots[0]?.objects[0]?.origin([]).file]).toEqual(["old/a", "old/a/a.yaml"]);
 });
+
+test("a policy fragment beside an object does not fail its root", async () => {
+  const { roots } = await fleetIn({ "a.yaml": `${configMap("a")}\n---\nobject-templates-raw: "[]"\n` });
+  expect(roots).toMatchObject([
+    { status: "complete", objects: [{}], findings: [{ rule: "source/stray-fragment" }] },
+  ]);
+});

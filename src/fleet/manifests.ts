@@ -61,11 +61,22 @@ function disagreements(kubectl: Value | undefined, kustomize: Sourced<Value>, pa
   ];
 }
 
+const STRAY_FRAGMENT = {
+  rule: "source/stray-fragment",
+  message: "this document is a policy fragment that no generator includes, so it is left out",
+  hint: "list its file under a generator's manifests, or comment it out",
+};
+
 /** Unpacks Lists, and reports documents that are not Kubernetes objects. */
 export function asManifests(documents: readonly Sourced[]): Rendered {
   const objects: Sourced[] = [];
   const findings: Finding[] = [];
+  const besideObjects = documents.some(({ object }) => object.kind !== undefined);
   for (const source of unpackLists(documents)) {
+    if (besideObjects && source.object.kind === undefined && "object-templates-raw" in source.object) {
+      findings.push(warningAt(source.origin([]), STRAY_FRAGMENT));
+      continue;
+    }
     const named = stringAt(source.object, "metadata", "generateName") ? [] : [["metadata", "name"]];
     const missing = missingFields(source, [["apiVersion"], ["kind"], ...named]);
     if (missing.length === 0) objects.push(source);

@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import { readStore, type Store } from "../domain/secrets/store.ts";
 import { oncePerFleet } from "./check/area.ts";
 
@@ -6,5 +5,5 @@ import { oncePerFleet } from "./check/area.ts";
 export const storesOf = oncePerFleet(({ roots }): readonly Store[] =>
   roots
     .filter(({ kind, status }) => kind === "pass-store" && status !== "failed")
-    .map(({ path, context }) => readStore(resolve(context.cwd, path), context.files)),
+    .map(({ location, context }) => readStore(location, context.files)),
 );

@@ -25,6 +25,14 @@ export const SOURCE_RULES: readonly RuleInfo[] = [
     fix: "Add the field, or correct its spelling.",
   },
   {
+    id: "source/stray-fragment",
+    severity: "warning",
+    title: "A manifest holds `object-templates-raw` beside its objects",
+    explanation:
+      "Such a document means something only to a generator. The file's objects are read without it.",
+    fix: "List the file under a generator's manifests, or comment the document out.",
+  },
+  {
     id: "source/limit",
     severity: "error",
     title: "Input is larger than a limit",

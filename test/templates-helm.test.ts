@@ -5,7 +5,11 @@ import { FAILS, helms, ours, UNKNOWN } from "./support/go-templates.ts";
 import { describeWith } from "./support/programs.ts";
 import { GENERATORS } from "./support/template-probes.ts";
 
-const lines = (text) => text.trim().split("\n").map((line) => line.replaceAll("´", "`"));
+const lines = (text) =>
+  text
+    .trim()
+    .split("\n")
+    .map((line) => line.replaceAll("´", "`"));
 
 const RENDERED = lines(String.raw`
 a {{- 1 -}} b {{- /* c */ -}} c {{-3}}
@@ -67,7 +71,9 @@ const expected = (probe) => ours(probe).replaceAll("<no value>", "");
 
 function disagreements(probes) {
   const theirs = helms(probes);
-  return probes.map((probe, i) => ({ probe, ours: expected(probe), helm: theirs[i] })).filter((each) => each.ours !== each.helm);
+  return probes
+    .map((probe, i) => ({ probe, ours: expected(probe), helm: theirs[i] }))
+    .filter((each) => each.ours !== each.helm);
 }
 
 const COUNT = Number(process.env.TEMPLATE_PROBES ?? 400);

@@ -46,6 +46,8 @@ export const LIMITS = {
   templateBytes: 16 * MIB,
   /** The parts of one list of traffic. Crossing rules can make a cubic number of them. */
   trafficFlows: 1000,
+  /** Different results of one hub template that offline analyses follow, each being a group of clusters. */
+  hubTemplateVariants: 100,
 } as const;
 
 export function inMebibytes(bytes: number): string {

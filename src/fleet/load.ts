@@ -1,20 +1,24 @@
 import { errorAt, tidyFindings, type Finding } from "../core/finding.ts";
 import { startOf } from "../core/origin.ts";
+import type { ValueMap } from "../core/value.ts";
 import { ocmKindOf } from "../domain/policy/kinds.ts";
 import type { PlacedPolicy } from "../domain/policy/placement/model.ts";
 import { contentsOf } from "../domain/policy/unwrap/unwrap.ts";
 import { skippedFiles } from "./coverage.ts";
 import { withStatus } from "./discover/root.ts";
-import type { Fleet, Root } from "./model.ts";
+import type { Destination, Fleet, Root } from "./model.ts";
 import { placeByCluster } from "./place/by-cluster.ts";
 import { placeBySelector } from "./place/by-selector.ts";
 import { selectClusters } from "./place/cluster-filter.ts";
 import { groupBy, hubObjects } from "./place/destination.ts";
+import { loadHubResolver } from "./place/hub-templates.ts";
 import { readSources, type SourceRequest, type Sources } from "./sources.ts";
 
 export interface FleetRequest extends SourceRequest {
   /** Cluster names and label requirements, in kubectl's syntax. */
   readonly clusters?: string;
+  /** For a question about one cluster: hub templates are filled in for it alone, however many others there are. */
+  readonly focus?: string;
 }
 
 /**
@@ -22,10 +26,10 @@ export interface FleetRequest extends SourceRequest {
  * as findings. It rejects only when `clusters` is malformed or matches none.
  */
 export async function loadFleet(request: FleetRequest): Promise<Fleet> {
-  return fleetOf(await readSources(request, true), request.clusters);
+  return fleetOf(await readSources(request, true), request.clusters, request.focus);
 }
 
-export async function fleetOf(sources: Sources, selector?: string): Promise<Fleet> {
+export async function fleetOf(sources: Sources, selector?: string, focus?: string): Promise<Fleet> {
   const { sent, configs, isPart } = sources;
   const inventory = configs[0]?.clusters;
   const own = [...sources.findings, ...furtherConfigs(sources)];
@@ -45,11 +49,14 @@ export async function fleetOf(sources: Sources, selector?: string): Promise<Flee
         gaps,
         isPart,
         now: Date.now(),
+        resolve: await loadHubResolver(sent),
+        focus,
       })
     : placeBySelector(roots, gaps);
+  const variants = variantsAt(destinations);
   const policiesByRoot = groupBy(policies, ({ root }) => root);
   return {
-    roots: roots.map((root) => withPolicyGaps(root, policiesByRoot.get(root.path) ?? [])),
+    roots: roots.map((root) => withPolicyGaps(root, policiesByRoot.get(root.path) ?? [], variants)),
     skipped: await skippedFiles(sources),
     clusters: chosen ?? inventory,
     inventory,
@@ -61,10 +68,23 @@ export async function fleetOf(sources: Sources, selector?: string): Promise<Flee
   };
 }
 
+type Variants = ReadonlyMap<ValueMap, ReadonlySet<PlacedPolicy>>;
+
+/** The forms in which each written Policy reaches clusters, once its hub templates are filled in. */
+function variantsAt(destinations: readonly Destination[]): Variants {
+  const variants = new Map<ValueMap, Set<PlacedPolicy>>();
+  for (const { policy } of destinations.flatMap(({ deliveries }) => deliveries)) {
+    const written = policy.written ?? policy.object;
+    variants.set(written, (variants.get(written) ?? new Set()).add(policy));
+  }
+  return variants;
+}
+
 /** Templates, undecided placements and cloud rules leave a root's output whole, but not the picture of what it does. */
-function withPolicyGaps(root: Root, policies: readonly PlacedPolicy[]): Root {
+function withPolicyGaps(root: Root, policies: readonly PlacedPolicy[], variants: Variants): Root {
   const templates = hubObjects(root)
     .filter(({ object }) => ocmKindOf(object) === "Policy" || ocmKindOf(object) === "ConfigurationPolicy")
+    .flatMap((source) => [...(variants.get(source.object) ?? [source])])
     .flatMap(contentsOf);
   const decisions = policies.flatMap(({ routes }) => routes.map(({ decision }) => decision));
   const parts = [root, ...templates, ...(root.cloud ? [root.cloud] : [])];

@@ -30,14 +30,27 @@ export function helms(probes: readonly string[]): string[] {
     `templates/p${i}.yaml`,
     `p${i}: "{{ tpl (b64dec "${Buffer.from(probe).toString("base64")}") dict | b64enc }}"`,
   ]);
-  const chart = folder({ "Chart.yaml": "{apiVersion: v2, name: probes, version: 1.0.0}", ...Object.fromEntries(files) });
+  const chart = folder({
+    "Chart.yaml": "{apiVersion: v2, name: probes, version: 1.0.0}",
+    ...Object.fromEntries(files),
+  });
   const env = { PATH: process.env.PATH, HOME: chart, KUBECONFIG: `${chart}/none`, TZ: "UTC" };
-  const { status, stdout, stderr } = spawnSync("helm", ["template", chart], { env, encoding: "utf8", maxBuffer: 2 ** 28 });
+  const { status, stdout, stderr } = spawnSync("helm", ["template", chart], {
+    env,
+    encoding: "utf8",
+    maxBuffer: 2 ** 28,
+  });
   if (status === 0) {
-    const printed = new Map(Array.from(stdout.matchAll(/^p(\d+): "(.*)"$/gm), ([, i, text]) => [Number(i), text]));
+    const printed = new Map(
+      Array.from(stdout.matchAll(/^p(\d+): "(.*)"$/gm), ([, i, text]) => [Number(i), text]),
+    );
     return probes.map((_, i) => Buffer.from(printed.get(i), "base64").toString());
   }
   const [, failed] = /templates\/p(\d+)\.yaml/.exec(stderr) ?? [];
   if (failed === undefined) throw new Error(`helm failed: ${stderr}`);
-  return (probes.length > 1 ? helms(probes.toSpliced(Number(failed), 1)) : []).toSpliced(Number(failed), 0, FAILS);
+  return (probes.length > 1 ? helms(probes.toSpliced(Number(failed), 1)) : []).toSpliced(
+    Number(failed),
+    0,
+    FAILS,
+  );
 }

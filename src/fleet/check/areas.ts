@@ -14,6 +14,7 @@ export const AREAS: readonly Listing[] = [
     kinds: ["ComputeFirewall", "google_compute_firewall", "compute#firewall"],
     load: () => import("./firewall.ts"),
   },
+  { load: () => import("./templates.ts") },
   { kinds: ["PassSecret", "pass-store"], load: () => import("./secrets.ts") },
   { load: () => import("./rbac.ts") },
 ];

@@ -8,6 +8,7 @@ import type { Root } from "../model.ts";
 import type { SentRoot } from "../sources.ts";
 import { unplaced } from "./by-selector.ts";
 import { destinationOf, gapsOf, groupBy, hubObjects, mayHidePolicies, type Placing } from "./destination.ts";
+import type { HubResolver } from "./hub-templates.ts";
 
 export interface Sending {
   readonly sent: readonly SentRoot[];
@@ -19,6 +20,10 @@ export interface Sending {
   /** Only some of the fleet's sources were read. */
   readonly isPart: boolean;
   readonly now: number;
+  /** Undefined when there are no hub templates. */
+  readonly resolve: HubResolver | undefined;
+  /** The one cluster for which hub templates are filled in. Undefined means each. */
+  readonly focus?: string;
 }
 
 interface Shape extends Arrivals {
@@ -45,7 +50,9 @@ export function placeByCluster({ sent, inventory, only, isPart, now, ...sending 
     ...distinct(arrivalsAt(names[0], policies)),
   }));
   const order = new Map(everyone.map((name, index) => [name, index]));
-  const destinations = [...groupBy(shapes, contentKey()).values()].map((group) => {
+  const focused = managed.filter(({ name }) => name === (sending.focus ?? name));
+  const resolved = sending.resolve ? byHubTemplates(shapes, focused, sending.resolve) : shapes;
+  const destinations = [...groupBy(resolved, contentKey()).values()].map((group) => {
     const clusters = group
       .flatMap(({ names }) => names)
       .toSorted((a, b) => (order.get(a) ?? 0) - (order.get(b) ?? 0));
@@ -69,6 +76,45 @@ export function placeByCluster({ sent, inventory, only, isPart, now, ...sending 
       ...unplaced(all, gaps, ({ object }) => arrived.has(object) || !arrived.add(object)),
     ],
   };
+}
+
+/** Fills in hub templates, and parts a shape only where its clusters get different results. */
+function byHubTemplates(
+  shapes: readonly Shape[],
+  clusters: readonly ManagedCluster[],
+  resolve: HubResolver,
+): Shape[] {
+  const shapeOf = new Map(shapes.flatMap((shape) => shape.names.map((name) => [name, shape] as const)));
+  const receivers = new Map<PlacedPolicy, ManagedCluster[]>();
+  for (const cluster of clusters) {
+    for (const { policy } of shapeOf.get(cluster.name)?.deliveries ?? [])
+      if (!receivers.get(policy)?.push(cluster)) receivers.set(policy, [cluster]);
+  }
+  const variants = new Map([...receivers].map(([policy, to]) => [policy, resolve(policy, to)]));
+  const numberOf = numbering();
+  return shapes.flatMap((shape) => {
+    const tables = shape.deliveries.map(({ policy }) => variants.get(policy));
+    const groups = groupBy(shape.names, (name) => tables.map((table) => numberOf(table?.get(name))).join());
+    return [...groups.values()].map((names) => {
+      const own = tables.map((table) => table?.get(names[0]));
+      const deliveries = shape.deliveries.map((delivery, i) => ({
+        ...delivery,
+        policy: own[i]?.policy ?? delivery.policy,
+      }));
+      return {
+        ...shape,
+        names,
+        deliveries,
+        unknowns: [...shape.unknowns, ...own.flatMap((variant) => variant?.errors ?? [])],
+      };
+    });
+  });
+}
+
+/** Numbers things by identity, for use in keys. */
+function numbering(): (thing: unknown) => number {
+  const numbers = new Map<unknown, number>();
+  return (thing) => numbers.get(thing) ?? numbers.set(thing, numbers.size).size - 1;
 }
 
 /** The distinct sets of roots that make a cluster a hub. */
@@ -106,9 +152,7 @@ function distinct(arrivals: Arrivals): Arrivals {
 
 /** Equal for shapes that different selectors happen to give the same content. */
 function contentKey(): (shape: Shape) => string {
-  const numbers = new Map<unknown, number>();
-  const numberOf = (thing: unknown): number =>
-    numbers.get(thing) ?? numbers.set(thing, numbers.size).size - 1;
+  const numberOf = numbering();
   const sentKey = ({ policy, remediationAction }: Delivery): string =>
     `${numberOf(policy.object)}${remediationAction}`;
   return ({ roots, deliveries, possible, unknowns }) =>

@@ -1,11 +1,6 @@
-import { isLabelKey, isLabelValue } from "../../core/names.ts";
-import { matchesSelector, type LabelRequirement } from "../../core/selector.ts";
+import { meetsTerm, parseTerm, splitTerms } from "../../core/label-query.ts";
 import { didYouMean } from "../../core/suggest.ts";
-import { stringAt } from "../../core/value.ts";
 import type { Cluster } from "../model.ts";
-
-const TERM =
-  /^(?<not>!)?\s*(?<key>[^\s!=<>(),]+)(?:\s*(?<sign>==?|!=|[<>])\s*(?<value>[^\s(),]*)|\s+(?<word>in|notin)\s*\((?<list>[^()]*)\))?$/;
 
 /**
  * The clusters that `--clusters` asks for: those with any of its names, if it has some, that meet all
@@ -15,7 +10,7 @@ export function selectClusters<T extends Cluster>(selector: string, clusters: re
   if (!clusters)
     throw new Error("choosing clusters needs a fleetward.yaml that lists them; `fleetward init` drafts one");
   const known = new Set(clusters.map(({ name }) => name));
-  const terms = selector.split(/,(?![^()]*\))/).map((term) => term.trim());
+  const terms = splitTerms(selector);
   const names = terms.filter((term) => known.has(term));
   const tests = terms.filter((term) => !known.has(term)).map((term) => testOf(term, clusters));
   const chosen = clusters.filter(
@@ -31,30 +26,8 @@ function testOf(term: string, clusters: readonly Cluster[]): (cluster: Cluster) 
     throw new Error(
       `"${term}" is neither a cluster's name nor a selector such as env=prod or 'env in (a,b)'`,
     );
-  const { key, operator, values } = requirement;
-  if (operator === "<" || operator === ">")
-    return ({ labels }) => compares(stringAt(labels, key), operator, values.join());
-  if (operator === "Exists") refuseUnknownWord(key, clusters);
-  return ({ labels }) => matchesSelector({ matchExpressions: [requirement] }, labels);
-}
-
-function parseTerm(term: string): Required<LabelRequirement> | undefined {
-  const { not, key = "", sign, value = "", word, list } = TERM.exec(term)?.groups ?? {};
-  const values = (list ?? value).split(",").map((each) => each.trim());
-  const relation = sign ?? word;
-  const isValid = isLabelKey(key) && values.every(isLabelValue) && !(not && relation);
-  return isValid ? { key, values, operator: operatorOf(relation, not) } : undefined;
-}
-
-function operatorOf(relation: string | undefined, not: string | undefined): string {
-  if (!relation) return not ? "DoesNotExist" : "Exists";
-  if (relation === "<" || relation === ">") return relation;
-  return relation === "!=" || relation === "notin" ? "NotIn" : "In";
-}
-
-function compares(label: string | undefined, sign: string, bound: string): boolean {
-  if (!/^\d+$/.test(label ?? "") || !/^\d+$/.test(bound)) return false;
-  return sign === "<" ? Number(label) < Number(bound) : Number(label) > Number(bound);
+  if (requirement.operator === "Exists") refuseUnknownWord(requirement.key, clusters);
+  return ({ labels }) => meetsTerm(requirement, labels);
 }
 
 function refuseUnknownWord(word: string, clusters: readonly Cluster[]): void {

@@ -46,6 +46,8 @@ export interface PlacedPolicy extends HubObject {
   /** `NAMESPACE/NAME` */
   readonly name: string;
   readonly isDisabled: boolean;
+  /** The Policy as it was written, when `object` has hub templates filled in for some clusters. */
+  readonly written?: ValueMap;
   readonly routes: readonly Route[];
 }
 

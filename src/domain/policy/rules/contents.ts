@@ -4,16 +4,7 @@ import { within } from "../../../core/origin.ts";
 import { holdsTemplate } from "../../../core/placed.ts";
 import type { Rule } from "../../../core/rule.ts";
 import { closest } from "../../../core/suggest.ts";
-import {
-  isList,
-  isMap,
-  listAt,
-  mapAt,
-  stringAt,
-  valueAt,
-  type Path,
-  type Value,
-} from "../../../core/value.ts";
+import { isMap, listAt, mapAt, stringAt, valueAt, type Path } from "../../../core/value.ts";
 import { selectNamespaces } from "../unwrap/namespaces.ts";
 import { templatesIn, type Arrival, type SentTemplate } from "./arrival.ts";
 
@@ -99,47 +90,3 @@ export const invalidTemplate: Rule<Arrival> = {
     }
   },
 };
-
-export const unclosedTemplate: Rule<Arrival> = {
-  id: "policy/unclosed-template",
-  severity: "error",
-  title: "A template in a policy is not closed, or its hub delimiters are misspelt",
-  explanation:
-    "A hub template runs from `{{hub` to `hub}}`, with no space inside either, and a cluster template from `{{` to `}}`. The hub accepts anything else, and the policy then fails on each cluster.",
-  fix: "Close the template with the delimiter that matches its opening.",
-  *check(arrival) {
-    for (const source of templatesIn(arrival).filter(({ hasTemplates }) => hasTemplates)) {
-      for (const [path, text] of stringsIn(valueAt(source.object, "spec"), ["spec"])) {
-        const flaw = delimiterFlaw(text);
-        if (flaw) yield { source, path: [...path, flaw.offset], message: flaw.message, hint: flaw.hint };
-      }
-    }
-  },
-};
-
-function* stringsIn(value: Value | undefined, path: Path): Iterable<[Path, string]> {
-  if (typeof value === "string" && value.includes("{{")) yield [path, value];
-  const children = isList(value) ? value.entries() : Object.entries(isMap(value) ? value : {});
-  for (const [step, child] of children) yield* stringsIn(child, [...path, step]);
-}
-
-function delimiterFlaw(text: string): { offset: number; message: string; hint: string } | undefined {
-  const spaced = text.search(/\{\{-? +hub /);
-  if (spaced >= 0)
-    return {
-      offset: spaced,
-      message: "this is not read as a hub template",
-      hint: "write {{hub and hub}} without spaces",
-    };
-  // A delimiter in quotes of its own is text that the template prints.
-  const marks = [...text.matchAll(/(["`])(?:\{\{hub|hub\}\})\1|\{\{hub|hub\}\}/g)].filter(
-    ([, quote]) => !quote,
-  );
-  const open = marks.find(([mark], i) => mark === "{{hub" && marks[i + 1]?.[0] !== "hub}}");
-  if (open)
-    return { offset: open.index, message: "this hub template is not closed", hint: "end it with hub}}" };
-  const last = text.lastIndexOf("{{");
-  return text.includes("}}", last)
-    ? undefined
-    : { offset: last, message: "this template is not closed", hint: "end it with }}" };
-}

@@ -1,25 +1,19 @@
 // The entry point of Open Cluster Management's templates. docs/templates.md describes their behaviour.
 import { errorAt } from "../../../core/finding.ts";
 import type { Origin, Sourced } from "../../../core/origin.ts";
+import { holdsTemplate } from "../../../core/placed.ts";
 import { embeddedSource } from "../../../core/text-source.ts";
 import { describeType, isList, isMap, type Value, type ValueMap } from "../../../core/value.ts";
 import { readYaml } from "../../../core/yaml/read.ts";
-import {
-  compile,
-  DEFINITION,
-  HUB,
-  RAW,
-  writtenForm,
-  type Compiled,
-  type Form,
-  type Written,
-} from "./compile.ts";
+import { textCache } from "./cache.ts";
+import { DEFINITION, HUB, RAW, writtenForm, type Compiled, type Form, type Written } from "./compile.ts";
 import type { ClusterContext, Context, Outside } from "./ports.ts";
-import { render, type Outcome, type Rendering } from "./render.ts";
-import type { Rewritten } from "./rewrite.ts";
+import { render, type Job, type Outcome, type Rendering } from "./render.ts";
+
 import type { Run } from "./run.ts";
 
 export type { Answer, ClusterContext, Context, HubContext, Lookup, Outside, Query } from "./ports.ts";
+export { holdsTemplate as mentions };
 export type { Rendering } from "./render.ts";
 
 /** What is rendered has origins in the user's files, down to the line of a raw template that printed a field. */
@@ -37,13 +31,19 @@ export interface Templates {
 }
 
 /**
- * Makes an engine, which parses each distinct template once. Given the `sources` that it will render,
+ * Makes an engine, which parses each distinct template and result once. Given the `sources` that it will render,
  * it loads regular expressions only if they mention any.
  */
 export async function loadTemplates(outside: Outside = {}, sources?: readonly Value[]): Promise<Templates> {
-  const needsPatterns = sources?.some((source) => mentions(source, /[rR]egex/)) ?? true;
+  const needsPatterns = sources?.some((source) => holdsTemplate(source, /[rR]egex/)) ?? true;
   const patterns = needsPatterns ? await import("../../../core/patterns.ts") : undefined;
-  const [dumps, compiled] = [new WeakMap<ValueMap, Written | undefined>(), compilationCache()];
+  const dumps = new WeakMap<ValueMap, Written | undefined>();
+  const parsed = {
+    hub: textCache<Compiled>(),
+    definition: textCache<Compiled>(),
+    raw: textCache<Compiled>(),
+  };
+  const outputs: Job["outputs"] = textCache();
 
   function run<T>(context: Context, work: (state: Run) => Outcome<T>): Rendering<T> {
     const traits = { isSensitive: false, hasNoValue: false, isReproducible: true };
@@ -51,7 +51,7 @@ export async function loadTemplates(outside: Outside = {}, sources?: readonly Va
   }
 
   function renderAs(form: Form, written: Written, origin: Origin, state: Run): Outcome<Sourced<Value>> {
-    return render({ written, origin, form, compile: (source) => compiled(source, form) }, state);
+    return render({ written, origin, form, parsed: parsed[form.name], outputs }, state);
   }
 
   return {
@@ -59,7 +59,7 @@ export async function loadTemplates(outside: Outside = {}, sources?: readonly Va
       run(context, (state) => {
         const { object, origin } = definition;
         if (!dumps.has(object))
-          dumps.set(object, mentions(object, TEMPLATED) ? writtenForm(object) : undefined);
+          dumps.set(object, holdsTemplate(object, TEMPLATED) ? writtenForm(object) : undefined);
         const [written, form] = [dumps.get(object), context.phase === "hub" ? HUB : DEFINITION];
         if (!written || (form === HUB && !written.text.includes(HUB.delimiters.open)))
           return { status: "rendered", value: definition };
@@ -76,39 +76,6 @@ export async function loadTemplates(outside: Outside = {}, sources?: readonly Va
 }
 
 const TEMPLATED = /\{\{|\$ocm_encrypted:/;
-
-/** Whether any key or string matches. */
-export function mentions(value: Value, pattern: RegExp): boolean {
-  if (typeof value === "string") return pattern.test(value);
-  if (isList(value)) return value.some((item) => mentions(item, pattern));
-  return (
-    isMap(value) && Object.entries(value).some(([key, item]) => pattern.test(key) || mentions(item, pattern))
-  );
-}
-
-/** Hub templates can give every cluster its own text, so the cache cannot keep all that it sees. */
-const MOST_CACHED_CHARACTERS = 4_000_000;
-
-function compilationCache(): (source: Rewritten, form: Form) => Compiled {
-  const cache = {
-    hub: new Map<string, Compiled>(),
-    definition: new Map<string, Compiled>(),
-    raw: new Map<string, Compiled>(),
-  };
-  let size = 0;
-  return (source, form) => {
-    let found = cache[form.name].get(source.text);
-    if (!found) {
-      size += source.text.length;
-      if (size > MOST_CACHED_CHARACTERS) for (const map of Object.values(cache)) map.clear();
-      if (size > MOST_CACHED_CHARACTERS) size = source.text.length;
-      found = compile({ text: source.text, offsetOf: (offset) => offset }, form);
-      cache[form.name].set(source.text, found);
-    }
-    const { offsetOf } = found;
-    return { ...found, offsetOf: (offset) => source.offsetOf(offsetOf(offset)) };
-  };
-}
 
 /** Without a template in it, the string is read by the controller's usual YAML library. */
 function readPlain(text: string, origin: Origin): Outcome<Sourced<Value>> {

@@ -1,9 +1,10 @@
 // One rendering: decrypt, parse, run, and read the result as YAML.
-import { findingAt, type Finding } from "../../../core/finding.ts";
+import { errorAt, findingAt, type Finding } from "../../../core/finding.ts";
 import type { Origin, Position, Sourced } from "../../../core/origin.ts";
-import type { Value } from "../../../core/value.ts";
-import { readYaml } from "../../../core/yaml/read.ts";
-import type { Compiled, Form, Written } from "./compile.ts";
+import type { Path, Value } from "../../../core/value.ts";
+import { readYaml, type YamlDocuments } from "../../../core/yaml/read.ts";
+import type { TextCache } from "./cache.ts";
+import { compile, type Compiled, type Form, type Written } from "./compile.ts";
 import { decrypt, ENCRYPTED } from "./encryption.ts";
 import { Failure, pastLimit, unknown } from "./failure.ts";
 import { Skip } from "./functions/cluster.ts";
@@ -25,10 +26,12 @@ export interface Job {
   readonly written: Written;
   readonly origin: Origin;
   readonly form: Form;
-  readonly compile: (source: Rewritten) => Compiled;
+  readonly parsed: TextCache<Compiled>;
+  /** The data in each text that was printed. Without `object` it is not YAML. */
+  readonly outputs: TextCache<{ readonly object?: Value }>;
 }
 
-export function findingOf({ status, problem }: Failure, at: Position): Finding {
+function findingOf({ status, problem }: Failure, at: Position): Finding {
   return findingAt(status === "error" ? "error" : "warning", at, problem);
 }
 
@@ -42,10 +45,10 @@ export function render(job: Job, run: Run): Outcome<Sourced<Value>> {
       template,
       mistakes: [mistake],
       ...compiled
-    } = job.compile(source);
-    offsetOf = compiled.offsetOf;
+    } = job.parsed(source.text, () => compile(unedited(source.text), job.form));
+    offsetOf = (offset) => source.offsetOf(compiled.offsetOf(offset));
     if (mistake) throw run.traits.isSensitive ? unnamed(mistake) : mistake;
-    return readOutput(execute(template, contextValue(run), job.form.functions, run), positionAt, job.origin);
+    return readOutput(execute(template, contextValue(run), job.form.functions, run), positionAt, job);
   } catch (error) {
     if (error instanceof Skip) return { status: "skipped" };
     // The engine's own limits come first, but for data that a parser nests and a string that one call swells.
@@ -85,19 +88,29 @@ function decrypted(text: string, run: Run): Rewritten {
   return applyEdits(unedited(text), edits);
 }
 
+/** Equal texts give the very same data. Positions differ with the source, and are found only when asked for. */
 function readOutput(
   { text, sourceOf }: Output,
   positionAt: (offset: number) => Position,
-  origin: Origin,
+  job: Job,
 ): Outcome<Sourced<Value>> {
-  const { documents, findings } = readYaml(
-    { text, positionAt: (offset) => positionAt(sourceOf(offset)) },
-    "kustomize",
+  let yaml: YamlDocuments | undefined;
+  const read = (): YamlDocuments =>
+    (yaml ??= readYaml({ text, positionAt: (offset) => positionAt(sourceOf(offset)) }, "kustomize"));
+  const { object } = job.outputs(text, () =>
+    read().findings.length > 0 ? {} : { object: read().documents[0]?.object ?? null },
   );
-  const [[finding], [document = { object: null, origin }]] = [findings, documents];
-  if (!finding) return { status: "rendered", value: document };
+  const origin = (path: Path): Position => (read().documents[0] ?? job).origin(path);
+  if (object !== undefined) return { status: "rendered", value: { object, origin } };
   // The parser's own words may quote what was rendered.
   const message = "what the template renders is not valid YAML";
   const hint = "look for a quote or a line break in a value, a repeated key, or wrong indentation";
-  return { status: "error", finding: { ...finding, rule: "template/invalid-output", message, hint } };
+  return {
+    status: "error",
+    finding: errorAt(read().findings[0] ?? job.origin([]), {
+      rule: "template/invalid-output",
+      message,
+      hint,
+    }),
+  };
 }

@@ -1,4 +1,4 @@
-// What a policy holds, before any cluster is in view. This is the only file that looks at templates.
+// What a policy holds, before any cluster is in view.  Templates are noticed here, not rendered.
 import { errorAt, warningAt, type Finding } from "../../../core/finding.ts";
 import { describeObject } from "../../../core/identity.ts";
 import { within, type Sourced } from "../../../core/origin.ts";
@@ -24,6 +24,10 @@ export interface ObjectTemplate extends Sourced {
 
 /** One entry of `policy-templates`, or a bare ConfigurationPolicy. */
 export interface PolicyTemplate extends ObjectTemplate {
+  /** Where it is in its Policy. */
+  readonly path: Path;
+  /** Where any templates in it would be rendered. */
+  readonly phases: { readonly onHub: boolean; readonly onCluster: boolean };
   /** Empty for any kind but ConfigurationPolicy. */
   readonly entries: readonly ObjectTemplate[];
   /** The mistakes in `object-templates-raw`. */
@@ -37,11 +41,14 @@ const CLUSTER = /\{\{(?!-? ?hub\b)/;
 
 /** The templates of a Policy, or a bare ConfigurationPolicy as its own only template. */
 export function templatesOf(source: Sourced): PolicyTemplate[] {
-  if (ocmKindOf(source.object) !== "Policy") return [readTemplate(source, false, source)];
+  if (ocmKindOf(source.object) !== "Policy") return [readTemplate(source, [], false, source)];
   return listAt(source.object, "spec", "policy-templates").flatMap((entry, index) => {
     const object = valueAt(entry, "objectDefinition");
-    const origin = within(source.origin, "spec", "policy-templates", index, "objectDefinition");
-    return isMap(object) ? [readTemplate({ object, origin }, rendersTemplates(source.object), source)] : [];
+    const path = ["spec", "policy-templates", index, "objectDefinition"];
+    const origin = within(source.origin, ...path);
+    return isMap(object)
+      ? [readTemplate({ object, origin }, path, rendersTemplates(source.object), source)]
+      : [];
   });
 }
 
@@ -55,7 +62,7 @@ function rendersTemplates(object: ValueMap): boolean {
   return !/^(1|t|true)$/i.test(flag ?? "");
 }
 
-function readTemplate(template: Sourced, onHub: boolean, policy: Sourced): PolicyTemplate {
+function readTemplate(template: Sourced, path: Path, onHub: boolean, policy: Sourced): PolicyTemplate {
   const { object, origin } = template;
   const kind = stringAt(object, "kind");
   const onCluster = (kind === "ConfigurationPolicy" || kind === "OperatorPolicy") && rendersTemplates(object);
@@ -67,7 +74,15 @@ function readTemplate(template: Sourced, onHub: boolean, policy: Sourced): Polic
   );
   const live = spec.find(([, value]) => isLive(value));
   const unknowns = live ? [templated(policy, template, ["spec", live[0], ...pathTo(live[1], isLive)])] : [];
-  const read = { ...template, hasTemplates: live !== undefined, entries: [], findings: [], unknowns };
+  const read = {
+    ...template,
+    path,
+    phases: { onHub, onCluster },
+    hasTemplates: live !== undefined,
+    entries: [],
+    findings: [],
+    unknowns,
+  };
   const raw = stringAt(object, ...RAW);
   if (ocmKindOf(object) !== "ConfigurationPolicy" || isLive(raw)) return read;
   const { list, findings } = raw

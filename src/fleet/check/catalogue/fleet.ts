@@ -122,7 +122,7 @@ export const FLEET_RULES: readonly RuleInfo[] = [
     severity: "warning",
     title: "A policy uses templates",
     explanation:
-      "They are filled in on the hub or the cluster. Templated values are not judged, the objects of a templated `object-templates-raw` are unknown, and the root is partial.",
+      "They need a live hub or cluster, unlike the hub templates that the inventory and the sources settle. Templated values are not judged, the objects of a templated `object-templates-raw` are unknown, and the root is partial.",
     fix: "Move what needs reviewing into a manifest without templates.",
   },
 ];

@@ -17,31 +17,10 @@ export const TEMPLATE_RULES: readonly RuleInfo[] = [
     fix: "Check quoting and indentation, and what each branch prints.",
   },
   {
-    id: "template/limit",
-    severity: "warning",
-    title: "Rendering a template goes past a limit",
-    explanation: "A cluster has no such limits, so its result is unknown.",
-    fix: "Look for a loop or a call that runs away, or split the template.",
-  },
-  {
-    id: "template/syntax",
-    severity: "error",
-    title: "A policy template cannot be parsed",
-    explanation: "It is not valid in Go's template language.",
-    fix: "Correct the place that the finding names.",
-  },
-  {
     id: "template/unknown",
     severity: "warning",
     title: "A template needs something that is not known here",
     explanation: "Its result is not judged.",
     fix: "Follow the finding's advice.",
-  },
-  {
-    id: "template/unknown-function",
-    severity: "error",
-    title: "A template calls a function that does not exist",
-    explanation: "Policies have only some of the functions that Helm has.",
-    fix: "Correct the name, or use another function.",
   },
 ];

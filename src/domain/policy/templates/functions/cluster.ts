@@ -1,9 +1,10 @@
 // The functions with which Open Cluster Management reads a cluster.
+import { meetsTerm, parseTerm, splitTerms } from "../../../../core/label-query.ts";
 import type { Labels } from "../../../../core/selector.ts";
 import { mapAt, stringAt, type ValueMap } from "../../../../core/value.ts";
 import { protect } from "../encryption.ts";
 import { invalid } from "../failure.ts";
-import { parseLabelQuery } from "../label-query.ts";
+
 import { about, CLUSTER_GROUP, confinement, find, objectValue, type Found } from "../lookups.ts";
 import type { Query } from "../ports.ts";
 import { spendOnWalk, type Run } from "../run.ts";
@@ -14,6 +15,20 @@ import { define, variadic, type FunctionTable, type GoFunction } from "./define.
 
 function labelsOf(object: ValueMap): Labels {
   return mapAt(object, "metadata", "labels") as Labels;
+}
+
+/** Far above what a URL can carry to an API server. */
+const LONGEST_SELECTOR = 10_000;
+
+function parseLabelQuery(text: string): (labels: Labels) => boolean {
+  if (text.trim() === "") return () => true;
+  const terms = text.length > LONGEST_SELECTOR ? [undefined] : splitTerms(text).map(parseTerm);
+  if (terms.every((term) => term !== undefined))
+    return (labels) => terms.every((term) => meetsTerm(term, labels));
+  throw invalid(
+    "the label selector is not valid",
+    "write it as for kubectl -l, such as env=prod or tier in (web,db)",
+  );
 }
 
 function listValue(objects: readonly ValueMap[], found: Found, run: Run): Dict {

@@ -4,7 +4,7 @@ import { decodeBase64 } from "../../../../core/encodings.ts";
 import { Failure, invalid, unknown } from "../failure.ts";
 import { spend, type Run } from "../run.ts";
 import { bufferOf } from "../values/bytes.ts";
-import { define, variadic, type FunctionTable } from "./define.ts";
+import { define, variadic, type FunctionTable, type GoFunction } from "./define.ts";
 import { randomBytes } from "./random.ts";
 
 const BLOCK = 16;
@@ -94,13 +94,25 @@ const generator = variadic([], "any", () => {
   );
 });
 
-function refusal(status: Failure["status"], message: string): FunctionTable[string] {
+type Refusal = Pick<Failure, "status" | "problem">;
+
+function refusal(status: Refusal["status"], message: string): Refusal {
+  const hint = "keep the value in a ConfigMap, and read it with fromConfigMap";
+  return { status, problem: { rule: "template/refused-function", message, hint } };
+}
+
+const NO_ENVIRONMENT = refusal("error", "a policy may not read the controller's environment");
+
+export const REFUSED: ReadonlyMap<string, Refusal> = new Map([
+  ["env", NO_ENVIRONMENT],
+  ["expandenv", NO_ENVIRONMENT],
+  // A controller does ask DNS, so here it is only we who cannot tell.
+  ["getHostByName", refusal("unknown", "DNS is never asked")],
+]);
+
+function refusing({ status, problem }: Refusal): GoFunction {
   return variadic([], "any", () => {
-    throw new Failure(status, {
-      rule: "template/refused-function",
-      message,
-      hint: "keep the value in a ConfigMap, and read it with fromConfigMap",
-    });
+    throw new Failure(status, problem);
   });
 }
 
@@ -109,8 +121,5 @@ export const KEY_FUNCTIONS: FunctionTable = {
   decryptAES: define(["string", "string"], ([password, text]) => text && decrypt(password, text)),
   derivePassword,
   ...Object.fromEntries(GENERATORS.split(" ").map((name) => [name, generator])),
-  env: refusal("error", "a policy may not read the controller's environment"),
-  expandenv: refusal("error", "a policy may not read the controller's environment"),
-  // A controller does ask DNS, so here it is only we who cannot tell.
-  getHostByName: refusal("unknown", "DNS is never asked"),
+  ...Object.fromEntries([...REFUSED].map(([name, why]) => [name, refusing(why)])),
 };

@@ -23,7 +23,12 @@ function library({ patterns }: Run): typeof Patterns {
 function trySearch(source: string, bytes: string, run: Run): Search | undefined {
   spend(run, source.length);
   const [pattern, text] = [library(run).compilePattern(textOf(source)), textOf(bytes)];
-  if (typeof pattern === "string") return undefined;
+  if (typeof pattern === "string") {
+    // Go allows this, and re2js does not.
+    if (/^[^`]*duplicate/.test(pattern))
+      throw unknown("two groups of the regular expression share a name", "rename one");
+    return undefined;
+  }
   return { pattern, text, matches: library(run).findMatches(pattern, text, (steps) => spend(run, steps)) };
 }
 

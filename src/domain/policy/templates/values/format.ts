@@ -19,10 +19,10 @@ export function sprint(values: readonly GoValue[]): string {
 }
 
 function formatValue(value: GoValue, verb: Verb): string {
+  if (isNothing(value)) return "vT".includes(verb.letter) ? pad("<nil>", verb) : `%!${verb.letter}(<nil>)`;
   if (verb.letter === "T") return formatString(typeOf(value), { ...verb, letter: "s" }) ?? "";
-  if (isNothing(value)) return verb.letter === "v" ? pad("<nil>", verb) : `%!${verb.letter}(<nil>)`;
   if (value instanceof Slice || value instanceof Dict) return formatCollection(value, verb);
-  const plain = { ...verb, letter: "v", flags: verb.flags.replaceAll("#", "") };
+  const plain = { ...verb, letter: "v" };
   return formatScalar(value, verb) ?? `%!${verb.letter}(${typeOf(value)}=${formatScalar(value, plain)})`;
 }
 
@@ -39,7 +39,7 @@ function formatScalar(
 }
 
 function formatCollection(value: Slice | Dict, verb: Verb): string {
-  const isGoSyntax = verb.letter === "v" && verb.flags.includes("#");
+  const { isGoSyntax } = verb;
   let size = 0;
   const part = (item: GoValue): string => {
     const nil = isGoSyntax ? "interface {}(nil)" : "<nil>";
@@ -93,7 +93,12 @@ function formatDirective(parts: Partial<Record<string, string>>, operands: Opera
 
 function verbOf(parts: Partial<Record<string, string>>, width = 0, precision?: number): Verb {
   const [letter = ""] = charactersOf(parts.letter ?? "");
-  return { letter, flags: (parts.flags ?? "") + (width < 0 ? "-" : ""), width: Math.abs(width), precision };
+  const flags = (parts.flags ?? "") + (width < 0 ? "-" : "");
+  const verb = { letter, flags, width: Math.abs(width), precision };
+  // With `%v`, these two flags choose a notation instead.
+  return letter === "v"
+    ? { ...verb, flags: flags.replace(/[+#]/g, ""), isGoSyntax: flags.includes("#") }
+    : verb;
 }
 
 function applyVerb(verb: Verb, operands: Operands): string {

@@ -164,11 +164,19 @@ function readElement(piece: string, text: string, reading: Reading): number | un
   const element = ELEMENTS.get(piece);
   const [found] = (element?.pattern ?? patternOf(piece)).exec(text) ?? [];
   if (found === undefined) return undefined;
-  if (element) reading[element.field] = element.read(found);
-  else if (piece === "MST") reading.zone = found;
+  if (element) return store(element, found, reading);
+  if (piece === "MST") reading.zone = found;
   else if (/^[.,]/.test(piece)) reading.fraction = found.slice(1, 10);
   else reading.offset = offsetOf(found);
   return found.length;
+}
+
+const MOST: Partial<Record<Field, number>> = { month: 12, hour: 23, hour12: 12, minute: 59, second: 59 };
+
+function store({ field, read }: Element, found: string, reading: Reading): number | undefined {
+  const value = read(found);
+  reading[field === "hour12" ? "hour" : field] = value;
+  return value > (MOST[field] ?? value) || (field === "month" && value === 0) ? undefined : found.length;
 }
 
 function offsetOf(written: string): number {
@@ -185,20 +193,13 @@ function dateOf({ year = 0, month, day, yearDay }: Reading): Date | undefined {
   return wanted.every((value, i) => value === undefined || value === found[i]) ? date : undefined;
 }
 
-function secondOfDay({
-  hour12 = 0,
-  hour = hour12,
-  half,
-  minute = 0,
-  second = 0,
-}: Reading): number | undefined {
-  if (hour > 23 || hour12 > 12 || minute > 59 || second > 59) return undefined;
+function secondOfDay({ hour = 0, half, minute = 0, second = 0 }: Reading): number {
   return (half === undefined || hour > 12 ? hour : (hour % 12) + 12 * half) * 3600 + minute * 60 + second;
 }
 
 function instantOf(reading: Reading): Instant | undefined {
   const [date, second] = [dateOf(reading), secondOfDay(reading)];
-  if (!date || second === undefined) return undefined;
+  if (!date) return undefined;
   const { offset = 0, fraction = "", zone = offset === 0 ? "UTC" : "" } = reading;
   return {
     nanos: BigInt(date.getTime() / 1000 + second - offset) * SECOND + BigInt(fraction.padEnd(9, "0")),

@@ -7,6 +7,8 @@ export interface Verb {
   readonly flags: string;
   readonly width?: number;
   readonly precision?: number;
+  /** `%#v` */
+  readonly isGoSyntax?: boolean;
 }
 
 export function pad(bytes: string, { flags, width }: Verb, mayZero = true): string {
@@ -44,7 +46,7 @@ export function formatString(bytes: string, verb: Verb): string | undefined {
   if (letter === "x" || letter === "X") return pad(hexBytes(bytes.slice(0, precision), verb), verb);
   const cut = precision === undefined ? bytes : charactersOf(bytes).slice(0, precision).join("");
   if (letter === "s") return pad(cut, verb);
-  if (letter === "v") return pad(flags.includes("#") ? quote(cut) : cut, verb);
+  if (letter === "v") return pad(verb.isGoSyntax ? quote(cut) : cut, verb);
   if (letter !== "q") return undefined;
   return pad(
     flags.includes("#") && canBackquote(cut) ? `\`${cut}\`` : quote(cut, '"', flags.includes("+")),
@@ -59,10 +61,9 @@ function hexBytes(bytes: string, { letter, flags }: Verb): string {
   return letter === "X" ? written.toUpperCase() : written;
 }
 
-function signOf(isBelowZero: boolean, { letter, flags }: Verb): string {
+function signOf(isBelowZero: boolean, { flags }: Verb): string {
   if (isBelowZero) return "-";
-  // With `%v`, a plus asks for field names.
-  if (flags.includes("+") && letter !== "v") return "+";
+  if (flags.includes("+")) return "+";
   return flags.includes(" ") ? " " : "";
 }
 
@@ -117,7 +118,7 @@ function floatDigits(size: number, { letter, flags, precision }: Verb): string {
       .join("p")
       .replace(/p(?=\d)/, "p+");
   const digits = style === "x" ? hexFloat(size, precision) : formatSize(size, style, precision);
-  return flags.includes("#") && letter !== "v" ? alternativeForm(digits, letter, precision) : digits;
+  return flags.includes("#") ? alternativeForm(digits, letter, precision) : digits;
 }
 
 /** It always has a point, and `%g` keeps its trailing zeros. */
@@ -125,7 +126,7 @@ function alternativeForm(digits: string, letter: string, precision = 6): string 
   const [, mantissa = "", power = ""] =
     (/x/i.test(letter) ? /^(.*)(p.*)$/ : /^([^e]*)(.*)$/).exec(digits) ?? [];
   const shown = mantissa === "0" ? 1 : mantissa.replace(".", "").replace(/^0+/, "").length;
-  const zeros = /[gGx]/.test(letter) ? Math.max(0, precision - shown) : 0;
+  const zeros = /[vgGx]/.test(letter) ? Math.max(0, precision - shown) : 0;
   return mantissa + (mantissa.includes(".") ? "" : ".") + "0".repeat(zeros) + power;
 }
 

@@ -25,7 +25,6 @@ function expectAllToParse(objects, least) {
   const mistakes = templates.flatMap(({ object, origin, phases }) =>
     templateMistakes(object, phases).map(({ path, message }) => `${formatPosition(origin(path))} ${message}`),
   );
-  console.log(templates.length);
   expect([...new Set(mistakes)]).toEqual([]);
   expect(templates.length).toBeGreaterThanOrEqual(least);
 }
@@ -33,14 +32,15 @@ function expectAllToParse(objects, least) {
 test("every template that the policy samples build parses", async () => {
   const { roots } = await loadFleet({
     cwd: inProject("../shared/corpus/repositories/acm-policy-samples"),
-    paths: [], env: process.env,
+    paths: [],
+    env: process.env,
   });
   expectAllToParse(
     roots.flatMap(({ objects }) => objects),
-    78,
+    400,
   );
 });
 
 test("every template that the upstream generator wrote parses", () => {
-  expectAllToParse(objectsIn(inProject("../shared/corpus/generator/expected")), 10);
+  expectAllToParse(objectsIn(inProject("../shared/corpus/generator/expected")), 190);
 });

@@ -157,7 +157,7 @@ spec: {size: 3, port: http, extra: {anything: [1]}}
 `,
 };
 
-const OURS = /^(schema|policy|secrets|source|generator)\/(?!templated|further-namespaces)/;
+const OURS = /^(schema|template|policy|secrets|source|generator)\/(?!templated|further-namespaces)/;
 const found = (file, from, to) => findingsIn(edited(FLEET, file, from, to), OURS);
 const added = (file, text) => [file, FLEET[file], `${FLEET[file]}---\n${text}\n`];
 const configMap = (data) =>

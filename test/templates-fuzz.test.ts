@@ -30,7 +30,7 @@ test("any text gives a result, and any finding a place inside the text", () => {
     const { status, finding } = templates.renderRaw({ object: text, origin }, { lookup });
     statuses.add(finding?.rule ?? status);
     // The YAML parser adds a last line break.
- expect(finding?.column ?? 0).toBeLessThanOrEqual(text.length + 1);
+    expect(finding?.column ?? 0).toBeLessThanOrEqual(text.length + 1);
     const policy = { spec: { "object-templates-raw": text.replace("{{", "{{hub").replace("}}", "hub}}") } };
     for (const { hint } of templateMistakes(policy, { onHub: true, onCluster: true }))
       expect(hint).not.toBe("");

@@ -9,7 +9,7 @@ const joined = (...parts) =>
     .map((all) => all.join(""));
 const many = (part, most: number, separator = "") =>
   fc.array(part, { maxLength: most }).map((all) => all.join(separator));
-const quoted = (text) => text.map(JSON.stringify);
+const quoted = (text): fc.Arbitrary<string> => text.map(JSON.stringify);
 
 const string = quoted(
   fc.oneof(

@@ -48,6 +48,11 @@ export const LIMITS = {
   trafficFlows: 1000,
   /** Different results of one hub template that offline analyses follow, each being a group of clusters. */
   hubTemplateVariants: 100,
+  /** Kubernetes's own limit on the data of a Secret. */
+  secretBytes: MIB,
+  /** An entry of a `pass` store, both encrypted and unpacked. */
+  storeEntryBytes: 4 * MIB,
+  storePathLength: 4096,
 } as const;
 
 export function inMebibytes(bytes: number): string {

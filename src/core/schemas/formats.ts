@@ -154,7 +154,14 @@ const PASS_SECRET = {
     type: "string",
     immutable: "boolean",
   },
+  values: { "*": { format: "Trimmed|Raw|FirstLine", field: "string", omit: "boolean" } },
+  templates: { "*": "string" },
+  recreate: "boolean",
+  deletionPolicy: "Delete|Retain",
+  rolloutRestart: "boolean",
 };
+
+const PASS_SECRET_GRANT = { "namespaces!": STRINGS, "paths!": STRINGS, targetNamespaces: STRINGS, types: STRINGS };
 
 const REFERENCE = { external: "string", name: "string", namespace: "string" };
 const TRAFFIC = [{ "protocol!": "string", ports: STRINGS }];
@@ -191,5 +198,6 @@ export const FORMAT_KINDS: Readonly<Record<string, Readonly<Record<string, Notat
   [`${CLUSTER_GROUP}/v1beta2 ManagedClusterSetBinding`]: { spec: { clusterSet: "string" } },
   [`${APPS_GROUP}/v1 PlacementRule`]: { "spec!": PLACEMENT_RULE },
   "secrets.premiscale.com/v1alpha1 PassSecret": { "spec!": PASS_SECRET },
+  "fleetward.dev/v1alpha1 PassSecretGrant": { "spec!": PASS_SECRET_GRANT },
   "compute.cnrm.cloud.google.com/v1beta1 ComputeFirewall": { "spec!": COMPUTE_FIREWALL },
 };

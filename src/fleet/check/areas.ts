@@ -15,6 +15,6 @@ export const AREAS: readonly Listing[] = [
     load: () => import("./firewall.ts"),
   },
   { load: () => import("./templates.ts") },
-  { kinds: ["PassSecret", "pass-store"], load: () => import("./secrets.ts") },
+  { kinds: ["PassSecret", "PassSecretGrant", "pass-store"], load: () => import("./secrets.ts") },
   { load: () => import("./rbac.ts") },
 ];

@@ -1,5 +1,13 @@
+import { declaredTenancy } from "../../domain/secrets/declared-tenancy.ts";
 import { isPassSecret, readPassSecret } from "../../domain/secrets/pass-secret.ts";
-import { clusterCredential, invalidKey, missingKey, unknownType } from "../../domain/secrets/rules/keys.ts";
+import { broadGrant, invalidGrant, notGranted } from "../../domain/secrets/rules/grants.ts";
+import {
+  clusterCredential,
+  invalidKey,
+  invalidOption,
+  missingKey,
+  unknownType,
+} from "../../domain/secrets/rules/keys.ts";
 import { invalidPath, missingEntry } from "../../domain/secrets/rules/paths.ts";
 import {
   extraRecipient,
@@ -23,6 +31,10 @@ export const areas = [
       missingEntry,
       invalidTarget,
       contestedSecret,
+      invalidOption,
+      notGranted,
+      invalidGrant,
+      broadGrant,
     ],
     ({ objects }, fleet) => ({
       claims: objects
@@ -36,6 +48,7 @@ export const areas = [
           via?.complianceType !== "musthave",
       ),
       stores: storesOf(fleet),
+      tenancy: declaredTenancy(objects),
     }),
   ),
   perFleet([extraRecipient, missingRecipient, unverifiedRecipients, unreadableEntry], (fleet) =>

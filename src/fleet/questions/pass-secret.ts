@@ -14,6 +14,7 @@ import type { Entry, Store } from "../../domain/secrets/store.ts";
 import type { Recipient, Way, WhoCanResult } from "../../report/access/result.ts";
 import type { Fleet } from "../model.ts";
 import { storesOf } from "../stores.ts";
+import { grantWriters, reachOf, type Reach } from "./pass-secret-reach.ts";
 import { reached } from "./reached.ts";
 import { answerEach, missingRolesIn, NEVER_SEEN, type View } from "./views.ts";
 
@@ -36,11 +37,16 @@ export function passSecretReaders(
     const copies = all.filter(
       (other) => !isWanted(other) && entriesOf(other).some((one) => entries.includes(one)),
     );
+    const reach = reachOf(view.destination.objects, claims, entries);
     return {
       question: `read ${claims.map(describeClaim).join(" or ")}`,
-      subjects: reached(graph, routesInto(graph, claims, copies)),
+      subjects: reached(graph, routesInto(graph, claims, copies, reach)),
       recipients: entries.flatMap((entry) => stores.flatMap((store) => recipientsOf(entry, store))),
-      unseen: [...unseenOn(view, claims), ...entries.flatMap((entry) => unseenIn(entry, stores))],
+      unseen: [
+        ...unseenOn(view, claims),
+        ...reach.unseen,
+        ...entries.flatMap((entry) => unseenIn(entry, stores)),
+      ],
     };
   });
   if (answers.length === 0) throw new Error(notFound(views, wanted));
@@ -87,15 +93,15 @@ function routesInto(
   graph: AccessGraph,
   claims: readonly PassSecret[],
   copies: readonly PassSecret[],
+  { homes, tenants }: Reach,
 ): Found[] {
-  const homes = [...new Set(claims.map(({ namespace }) => namespace))];
   const authoring = {
     action: "has the operator copy the entries",
     assumption: "it can read a Secret somewhere",
   };
   const ways: Found[] = [
     ...claims.flatMap(({ secret }) => secretReaders(graph, secret)),
-    ...homes
+    ...[...homes, ...tenants]
       .flatMap((namespace) =>
         writersOf(graph, { group: PASS_SECRET_GROUP, resource: "passsecrets", namespace }, authoring),
       )
@@ -103,10 +109,11 @@ function routesInto(
     ...copies
       .flatMap(({ secret }) => secretReaders(graph, secret))
       .map(({ route }): Found => ({ way: "copy", route })),
-    // The operator's private key is a Secret beside its PassSecrets, under a name that the sources need not show.
+    // The operator's private key is a Secret in its namespace, under a name that the sources need not show.
     ...homes
       .flatMap((namespace) => secretReaders(graph, { namespace, name: "" }))
       .map(({ route }): Found => ({ way: "operator", route })),
+    ...grantWriters(graph).map((route): Found => ({ way: "grant", route })),
   ];
   return [...new Map(ways.toReversed().map((found) => [found.route.subject.id, found])).values()];
 }
@@ -127,12 +134,8 @@ function recipientsOf(path: string, store: Store): Recipient[] {
   ];
 }
 
-function unseenOn({ destination, rbac }: View, claims: readonly PassSecret[]): string[] {
-  const hasGrants = destination.objects.some(({ object }) => object.kind === "PassSecretGrant");
-  return [
-    ...new Set(claims.flatMap(({ secret }) => missingRolesIn(rbac, secret.namespace))),
-    ...(hasGrants ? ["PassSecret authors in the other namespaces that a PassSecretGrant lets in"] : []),
-  ];
+function unseenOn({ rbac }: View, claims: readonly PassSecret[]): string[] {
+  return [...new Set(claims.flatMap(({ secret }) => missingRolesIn(rbac, secret.namespace)))];
 }
 
 function unseenIn(path: string, stores: readonly Store[]): string[] {

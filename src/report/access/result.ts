@@ -60,7 +60,7 @@ export interface Step {
   readonly grants: readonly Granted[];
 }
 
-export type Way = "direct" | "workload" | "indirect" | "passsecret" | "copy" | "operator";
+export type Way = "direct" | "workload" | "indirect" | "passsecret" | "copy" | "operator" | "grant";
 
 export interface Reached {
   readonly subject: string;

@@ -11,6 +11,7 @@ const WAYS: Readonly<Record<Way, string>> = {
   passsecret: "By writing a PassSecret",
   copy: "From another Secret with the same entries",
   operator: "With the operator's key",
+  grant: "By writing a PassSecretGrant",
 };
 
 const indent = (lines: readonly string[]): string[] => lines.map((line) => `  ${line}`);

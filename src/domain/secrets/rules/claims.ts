@@ -1,4 +1,5 @@
 import type { Placed } from "../../../core/placed.ts";
+import type { DeclaredTenancy } from "../declared-tenancy.ts";
 import type { PassSecret } from "../pass-secret.ts";
 import type { Store } from "../store.ts";
 
@@ -13,6 +14,7 @@ export interface Claims {
   readonly secrets: readonly Placed[];
   /** Every store in the sources. */
   readonly stores: readonly Store[];
+  readonly tenancy: DeclaredTenancy;
 }
 
 export const DATA = ["spec", "encryptedData"] as const;

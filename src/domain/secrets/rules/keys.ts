@@ -2,7 +2,10 @@ import { isFragment, isTemplated } from "../../../core/placed.ts";
 import type { Rule } from "../../../core/rule.ts";
 import { closest, didYouMean } from "../../../core/suggest.ts";
 import { mapAt } from "../../../core/value.ts";
+import { someOf } from "../../../core/words.ts";
+import { readOptions, secretKeys } from "../options.ts";
 import { isSecretKey, SECRET_TYPES } from "../secret-types.ts";
+import { optionFlaws } from "../values.ts";
 import { DATA, TARGET, type Claims } from "./claims.ts";
 
 export const invalidKey: Rule<Claims> = {
@@ -24,6 +27,28 @@ export const invalidKey: Rule<Claims> = {
           hint: isSwapped ? "write KEY: STORE/PATH, not the reverse" : "use letters, digits, -, _ and .",
         };
       }
+    }
+  },
+};
+
+export const invalidOption: Rule<Claims> = {
+  id: "secrets/invalid-option",
+  severity: "error",
+  title: "A PassSecret's `values` or `templates` do not fit its keys",
+  explanation:
+    "Each key of `values`, and each `$(KEY)` in a template, must be a key of `encryptedData`. The operator writes nothing for a PassSecret with such a mistake.",
+  fix: "Correct the key. In a template, write `$$(` for a plain `$(`.",
+  *check({ claims }) {
+    for (const { source, keys } of claims.filter((claim) => !isFragment(claim.source))) {
+      const names = keys.map(({ key }) => key);
+      if (names.some((name) => isTemplated(source, name))) continue;
+      for (const [path, message] of optionFlaws(names, readOptions(source.object)))
+        yield {
+          source,
+          path: ["spec", ...path],
+          message,
+          hint: `correct it; encryptedData has ${someOf(names, 10) || "no keys"}`,
+        };
     }
   },
 };
@@ -59,7 +84,7 @@ export const missingKey: Rule<Claims> = {
   *check({ claims }) {
     for (const { source, secret } of claims.filter((claim) => !isFragment(claim.source))) {
       const { keys = [], annotation } = SECRET_TYPES.get(secret.type) ?? {};
-      const given = Object.keys(mapAt(source.object, ...DATA));
+      const given = secretKeys(Object.keys(mapAt(source.object, ...DATA)), readOptions(source.object));
       const absent = keys.filter((choice) => !choice.some((key) => given.includes(key)));
       const at = { source, path: [...TARGET, "type"] };
       if (annotation && !secret.annotations[annotation]) {

@@ -14,6 +14,7 @@ import { inProject, ROOT } from "./project.mjs";
 const ENTRIES = [
   { name: "fleetward", source: "src/bin/fleetward.ts", warmUp: ["build"] },
   { name: "policy-generator", source: "src/bin/policy-generator.ts", warmUp: ["policy-generator.yaml"] },
+  { name: "gpg-worker", source: "src/adapters/gpg/worker.ts" },
 ];
 
 /** What every run needs. All other packages stay in node_modules, and load with the code that uses them. */

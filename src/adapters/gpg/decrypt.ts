@@ -1,0 +1,86 @@
+import { config as defaults, enums, readMessage } from "openpgp";
+import type { Config, KeyID, Message, SecretKeyPacket, SessionKey } from "openpgp";
+import { inMebibytes, LIMITS } from "../../core/limits.ts";
+import { armorOf } from "./keys.ts";
+import type { Decrypted } from "./protocol.ts";
+
+// The library's declarations leave out these members, which its own decryption uses.
+interface SessionKeyPacket {
+  readonly publicKeyID: KeyID & { isWildcard(): boolean };
+  readonly sessionKey: Uint8Array;
+  readonly sessionKeyAlgorithm: enums.symmetric | null;
+  decrypt(key: SecretKeyPacket): Promise<void>;
+}
+
+interface Encrypted {
+  decrypt(keys: null, passwords: null, session: SessionKey[], at: Date, config: Config): Promise<Opened>;
+}
+
+interface Opened extends Message<Uint8Array> {
+  unwrapCompressed(): Message<Uint8Array>;
+}
+
+const CONFIG: Config = { ...defaults, maxDecompressedMessageSize: LIMITS.storeEntryBytes };
+const TEXT_FORMATS = [enums.literal.text, enums.literal.utf8];
+const DAMAGED = "is damaged, or uses a cipher that is not supported, such as Camellia";
+
+export async function decrypt(bytes: Uint8Array, keys: readonly SecretKeyPacket[]): Promise<Decrypted> {
+  const message = await parse(bytes).catch(() => undefined);
+  if (!message) return { failure: "is not an OpenPGP message, or is cut short" };
+  if (message.packets.findPacket(enums.packet.symmetricallyEncryptedData))
+    return { failure: "has no integrity protection; encrypt it again" };
+  const packets = message.packets.filterByTag(enums.packet.publicKeyEncryptedSessionKey);
+  const pairs = (packets as unknown as SessionKeyPacket[]).flatMap((packet) =>
+    keys
+      .filter((key) => packet.publicKeyID.isWildcard() || packet.publicKeyID.equals(key.getKeyID()))
+      .map((key) => ({ packet, key })),
+  );
+  const sessionKey = await firstSessionKey(pairs);
+  if (sessionKey) return open(message, sessionKey).catch(explain);
+  if (pairs.some(({ packet }) => !packet.publicKeyID.isWildcard())) return { failure: DAMAGED };
+  const failure =
+    "is not encrypted to the operator's key, or only to an X448 or Kyber one; run `pass init` with a key of the operator";
+  return { failure };
+}
+
+function parse(bytes: Uint8Array): Promise<Message<Uint8Array | string>> {
+  const armoredMessage = armorOf(bytes);
+  return armoredMessage === undefined
+    ? readMessage({ binaryMessage: bytes, config: CONFIG })
+    : readMessage({ armoredMessage, config: CONFIG });
+}
+
+/** Not the library's own search, which refuses a cipher outside the key's preferences. gpg takes any. */
+async function firstSessionKey(
+  pairs: readonly { packet: SessionKeyPacket; key: SecretKeyPacket }[],
+): Promise<SessionKey | undefined> {
+  for (const { packet, key } of pairs) {
+    try {
+      await packet.decrypt(key);
+    } catch {
+      continue;
+    }
+    const algorithm = Object.entries(enums.symmetric).find(
+      ([, id]) => id === packet.sessionKeyAlgorithm,
+    )?.[0];
+    return { data: packet.sessionKey, algorithm } as SessionKey;
+  }
+  return undefined;
+}
+
+async function open(message: unknown, sessionKey: SessionKey): Promise<Decrypted> {
+  const opened = await (message as Encrypted).decrypt(null, null, [sessionKey], new Date(), CONFIG);
+  const plaintext = opened.getLiteralData();
+  if (!(plaintext instanceof Uint8Array)) return { failure: DAMAGED };
+  const literal = opened.unwrapCompressed().packets.findPacket(enums.packet.literalData);
+  const { format } = literal as unknown as { format: enums.literal };
+  // Text mode stores CRLF, and gpg drops the CRs again. Copied, since a view would bring its whole buffer along.
+  return {
+    plaintext: TEXT_FORMATS.includes(format) ? plaintext.filter((byte) => byte !== 0x0d) : plaintext.slice(),
+  };
+}
+
+function explain(error: unknown): Decrypted {
+  const isTooLarge = /decompressed.* size/i.test(String(error));
+  return { failure: isTooLarge ? `unpacks to more than ${inMebibytes(LIMITS.storeEntryBytes)}` : DAMAGED };
+}

@@ -1,0 +1,23 @@
+// What passes between Keyring and its thread.
+
+/** A failure is one of our own phrases, to follow "the entry": the library's may quote what it read. */
+export type Decrypted = { readonly plaintext: Uint8Array } | { readonly failure: string };
+
+export interface KeyMaterial {
+  readonly privateKeys: Uint8Array;
+  readonly passphrase: string;
+  /** The public keys whose signatures count. */
+  readonly signers: Uint8Array | undefined;
+}
+
+export interface Jobs {
+  describe(): Promise<{ names: readonly string[]; signers: number }>;
+  decrypt(ciphertext: Uint8Array): Promise<Decrypted>;
+  verify(payload: Uint8Array, signature: string): Promise<boolean>;
+}
+
+export interface Answer {
+  readonly id: number;
+  readonly result?: unknown;
+  readonly error?: string;
+}

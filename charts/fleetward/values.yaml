@@ -22,9 +22,36 @@ passSecret:
     # Required.
     url: ""
     branch: main
+    # OpenPGP or SSH public keys. When set, every commit must be signed by one of them.
+    allowedSigners: ""
+    allowForcePush: false
+  # Each `secretName` is a Secret that you create in the release's namespace; the fields beside it name its keys.
   gpg:
-    # A Secret in the release's namespace, with the private key under `key`.
     secretName: fleetward-gpg
+    key: key
+    passphraseKey: ""
+  ssh:
+    secretName: ""
+    key: key
+    # Lines of a known_hosts file. Any other server is refused.
+    knownHosts: |
+      github.com ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIOMqqnkVzrm0SdG6UOoqKLsabgH5C9okWi0dh2l9GKJl
+  https:
+    secretName: ""
+    tokenKey: token
+    caKey: ""
+    username: x-access-token
+  webhook:
+    secretName: ""
+    key: secret
+  # Seconds between fetches.
+  interval: 60
+  # Require a PassSecretGrant in the release's namespace too.
+  strictTenancy: false
+  # Lets the operator patch workloads, which `rolloutRestart` in a PassSecret needs.
+  rolloutRestart: false
+  # Secrets of the release's namespace that no PassSecret may write, besides those named above.
+  protectedSecrets: [private-gpg-key, private-ssh-key]
 
 # It must never run beside Config Connector.
 computeFirewall:

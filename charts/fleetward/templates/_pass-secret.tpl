@@ -1,5 +1,35 @@
 {{/* What the PassSecret controller needs. _controllers.tpl describes the parts. */}}
 {{- define "fleetward.pass-secret" -}}
+{{- $v := .Values.passSecret -}}
+{{- /* Each becomes a file, named by the variable's _FILE form. */ -}}
+{{- $files := list
+  (list "PASS_GPG_KEY" (required "set passSecret.gpg.secretName" $v.gpg.secretName) $v.gpg.key)
+  (list "PASS_GPG_PASSPHRASE" $v.gpg.secretName $v.gpg.passphraseKey)
+  (list "PASS_SSH_PRIVATE_KEY" $v.ssh.secretName $v.ssh.key)
+  (list "PASS_GIT_TOKEN" $v.https.secretName $v.https.tokenKey)
+  (list "PASS_GIT_CA" $v.https.secretName $v.https.caKey)
+  (list "PASS_WEBHOOK_SECRET" $v.webhook.secretName $v.webhook.key) -}}
+{{- $env := dict
+  "PASS_GIT_URL" (required "set passSecret.git.url" $v.git.url)
+  "PASS_GIT_BRANCH" $v.git.branch
+  "PASS_GIT_USERNAME" $v.https.username
+  "PASS_SSH_KNOWN_HOSTS" $v.ssh.knownHosts
+  "PASS_ALLOWED_SIGNERS" $v.git.allowedSigners
+  "PASS_ALLOW_FORCE_PUSH" $v.git.allowForcePush
+  "PASS_STRICT_TENANCY" $v.strictTenancy
+  "OPERATOR_INTERVAL" $v.interval -}}
+{{- $sources := list -}}
+{{- $protected := $v.protectedSecrets -}}
+{{- range $file := $files -}}
+{{- if and (index $file 1) (index $file 2) -}}
+{{- $path := first $file | lower -}}
+{{- $items := list (dict "key" (index $file 2) "path" $path) -}}
+{{- $sources = append $sources (dict "secret" (dict "name" (index $file 1) "items" $items)) -}}
+{{- $protected = append $protected (index $file 1) -}}
+{{- $_ := set $env (printf "%s_FILE" (first $file)) (printf "/etc/fleetward/pass/%s" $path) -}}
+{{- end -}}
+{{- end -}}
+{{- $_ := set $env "PASS_PROTECTED_SECRETS" (uniq $protected | join ",") -}}
 clusterRules:
   - apiGroups: [secrets.premiscale.com]
     resources: [passsecrets]
@@ -7,18 +37,38 @@ clusterRules:
   - apiGroups: [secrets.premiscale.com]
     resources: [passsecrets/status]
     verbs: [patch]
+  - apiGroups: [fleetward.dev]
+    resources: [passsecretgrants]
+    verbs: [list, watch]
+  # RBAC cannot limit these to the Secrets with the operator's label.
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [get, list, watch, create, update, delete]
+  {{- if $v.rolloutRestart }}
+  - apiGroups: [apps]
+    resources: [deployments, statefulsets, daemonsets]
+    verbs: [list, patch]
+  {{- end }}
+namespaceRules:
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [create]
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [fleetward-pass-secret]
+    verbs: [get, update]
 env:
-  - name: PASS_GIT_URL
-    value: {{ required "set passSecret.git.url" .Values.passSecret.git.url | quote }}
-  - name: PASS_GIT_BRANCH
-    value: {{ .Values.passSecret.git.branch | quote }}
-  - name: PASS_GPG_KEY_FILE
-    value: /etc/fleetward/gpg/key
+  {{- range $name, $value := $env }}
+  {{- if $value }}
+  - name: {{ $name }}
+    value: {{ $value | quote }}
+  {{- end }}
+  {{- end }}
 volumes:
-  - name: gpg
-    secret:
-      secretName: {{ .Values.passSecret.gpg.secretName | quote }}
+  - name: pass
+    projected:
       defaultMode: 0440
+      sources: {{ toJson $sources }}
 volumeMounts:
-  - {name: gpg, mountPath: /etc/fleetward/gpg, readOnly: true}
+  - {name: pass, mountPath: /etc/fleetward/pass, readOnly: true}
 {{- end }}

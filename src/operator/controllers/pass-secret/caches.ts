@@ -1,0 +1,101 @@
+import { stringAt, type ValueMap } from "../../../core/value.ts";
+import { readGrant, type Grant } from "../../../domain/secrets/grants.ts";
+import { ownerUidOf, WATCH_LABEL } from "../../../domain/secrets/ownership.ts";
+import { readPassSecret } from "../../../domain/secrets/pass-secret.ts";
+import type { Context } from "../../controller.ts";
+import type { Informer } from "../../informer.ts";
+import { GRANTS, keyFor, PASS_SECRETS, SECRETS, type Named } from "./resources.ts";
+
+interface Change {
+  readonly key: string;
+  readonly now: ValueMap | undefined;
+  readonly before: ValueMap | undefined;
+}
+
+/** An informer's keys by some trait of their objects, so that no pass has to look through them all. */
+class Index {
+  readonly #traitOf: (object: ValueMap) => string | undefined;
+  readonly #traits = new Map<string, string>();
+  readonly #keys = new Map<string, Set<string>>();
+
+  constructor(traitOf: (object: ValueMap) => string | undefined) {
+    this.#traitOf = traitOf;
+  }
+
+  update({ key, now }: Change): void {
+    const [old, trait] = [this.#traits.get(key) ?? "", now && this.#traitOf(now)];
+    const fellows = this.#keys.get(old);
+    if (fellows?.delete(key) && fellows.size === 0) this.#keys.delete(old);
+    this.#traits.delete(key);
+    if (!trait) return;
+    this.#traits.set(key, trait);
+    this.#keys.set(trait, (this.#keys.get(trait) ?? new Set<string>()).add(key));
+  }
+
+  get(trait = ""): string[] {
+    return [...(this.#keys.get(trait) ?? [])];
+  }
+}
+
+/** What the controller watches. Each change names, to `enqueue`, the PassSecrets that it bears on. */
+export class Caches {
+  readonly passSecrets: Informer;
+  /** Only those with our label. */
+  readonly secrets: Informer;
+  readonly #grants: Informer;
+  readonly #byUid = new Index((object) => stringAt(object, "metadata", "uid"));
+  readonly #byTarget = new Index((object) => keyFor(readPassSecret(object).secret));
+  readonly #byOwner = new Index(ownerUidOf);
+  #readGrants: readonly Grant[] | undefined;
+
+  constructor(context: Context, enqueue: (keys: readonly string[]) => void) {
+    this.passSecrets = context.watch({
+      ...PASS_SECRETS,
+      ignoresStatus: true,
+      onChange: (change) => {
+        this.#byUid.update(change);
+        this.#byTarget.update(change);
+        enqueue([change.key]);
+      },
+    });
+    this.secrets = context.watch({
+      ...SECRETS,
+      labelSelector: `${WATCH_LABEL}=pass-secret`,
+      onChange: (change) => {
+        this.#byOwner.update(change);
+        enqueue([
+          ...this.#byTarget.get(change.key),
+          ...this.#byUid.get(change.now && ownerUidOf(change.now)),
+        ]);
+      },
+    });
+    this.#grants = context.watch({
+      ...GRANTS,
+      isOptional: true,
+      onChange: () => {
+        this.#readGrants = undefined;
+        enqueue(this.passSecrets.keys());
+      },
+    });
+  }
+
+  grants(): readonly Grant[] {
+    return (this.#readGrants ??= this.#grants.values().map(readGrant));
+  }
+
+  exists(uid: string): boolean {
+    return this.#byUid.get(uid).length > 0;
+  }
+
+  /** The keys of the PassSecrets that ask for a Secret. */
+  claimsOn(secret: Named): string[] {
+    return this.#byTarget.get(keyFor(secret));
+  }
+
+  ownedBy(uid: string): ValueMap[] {
+    return this.#byOwner
+      .get(uid)
+      .map((key) => this.secrets.get(key))
+      .filter((secret) => secret !== undefined);
+  }
+}

@@ -1,0 +1,16 @@
+import type { Controller } from "../../controller.ts";
+import { crds } from "./crds.ts";
+import { SETTINGS } from "./settings.ts";
+
+export const controller: Controller = {
+  settings: SETTINGS,
+  crds,
+  async prepare(settings, surroundings) {
+    if (settings.releaseFinalizers)
+      return (await import("./finalizer.ts")).releaseAll(settings.dryRun !== undefined);
+    const config = await (await import("./config.ts")).readConfig(settings, surroundings);
+    if (settings.dryRun) return (await import("./dry-run.ts")).dryRun(config, surroundings);
+    const { start } = await import("./service.ts");
+    return { start: (context) => start(config, context) };
+  },
+};

@@ -1,0 +1,51 @@
+import type { KubeClient } from "../../../adapters/kube/client.ts";
+import { hasStatus } from "../../../adapters/kube/errors.ts";
+import { identityOf } from "../../../core/identity.ts";
+import { listAt, stringAt, type ValueMap } from "../../../core/value.ts";
+import { counted } from "../../../core/words.ts";
+import { FINALIZER, FINALIZER_ADDED, hasFinalizer } from "../../../domain/secrets/ownership.ts";
+import type { Task } from "../../controller.ts";
+import { keyFor, PASS_SECRETS } from "./resources.ts";
+
+const ATTEMPTS = 5;
+
+/** Fails with a 409 if the object has changed, since the list is replaced whole. */
+export function setFinalizer(kube: KubeClient, object: ValueMap, isWanted: boolean): Promise<ValueMap> {
+  const { namespace, name } = identityOf(object);
+  const others = listAt(object, "metadata", "finalizers").filter((finalizer) => finalizer !== FINALIZER);
+  const metadata = {
+    resourceVersion: stringAt(object, "metadata", "resourceVersion") ?? "",
+    finalizers: isWanted ? [...others, FINALIZER] : others,
+    annotations: { [FINALIZER_ADDED]: isWanted ? "true" : null },
+  };
+  return kube.patch({ ...PASS_SECRETS, namespace, name }, { metadata });
+}
+
+/** For uninstalling: with no operator, a finalizer would hold up its namespace for ever. Secrets are left alone. */
+export function releaseAll(isDryRun: boolean): Task {
+  return {
+    async run(kube, print) {
+      const held = (await kube.list(PASS_SECRETS)).items.filter(hasFinalizer);
+      for (const object of held) {
+        if (!isDryRun) await release(kube, object);
+        print(`${keyFor(identityOf(object))}\n`);
+      }
+      print(`${counted(held.length, "PassSecret")} ${isDryRun ? "would be released" : "released"}\n`);
+      return 0;
+    },
+  };
+}
+
+async function release(kube: KubeClient, listed: ValueMap): Promise<void> {
+  const { namespace, name } = identityOf(listed);
+  let object: ValueMap | undefined = listed;
+  for (let attempt = 1; object; attempt++) {
+    try {
+      await setFinalizer(kube, object, false);
+      return;
+    } catch (error) {
+      if (!hasStatus(error, 404, 409) || attempt === ATTEMPTS) throw error;
+      object = await kube.get({ ...PASS_SECRETS, namespace, name });
+    }
+  }
+}

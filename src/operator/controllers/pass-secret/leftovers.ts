@@ -1,0 +1,55 @@
+// The Secrets that a PassSecret no longer asks for: after a rename or a move, and when it is deleted.
+import type { KubeClient } from "../../../adapters/kube/client.ts";
+import { identityOf } from "../../../core/identity.ts";
+import { mapAt, stringAt, type ValueMap } from "../../../core/value.ts";
+import { permissionOf, type Tenancy } from "../../../domain/secrets/grants.ts";
+import { isSecretName } from "../../../domain/secrets/locate.ts";
+import { claimantOf, lastHandled, ownerUidOf, standingOf } from "../../../domain/secrets/ownership.ts";
+import type { Caches } from "./caches.ts";
+import { keyFor, secretAddress, type Named } from "./resources.ts";
+
+export interface Sources {
+  readonly kube: KubeClient;
+  readonly caches: Pick<Caches, "ownedBy" | "claimsOn" | "exists">;
+  readonly tenancy: Tenancy;
+}
+
+export function lastWritten(object: ValueMap): Named {
+  const secret = mapAt(object, "status", "secret");
+  return { namespace: stringAt(secret, "namespace") ?? "", name: stringAt(secret, "name") ?? "" };
+}
+
+export function isDeleted(object: ValueMap): boolean {
+  return stringAt(object, "metadata", "deletionTimestamp") !== undefined;
+}
+
+/** Needs neither the store nor a key. */
+export async function leftoversOf(object: ValueMap, { kube, caches, tenancy }: Sources): Promise<ValueMap[]> {
+  const claimant = claimantOf(object, tenancy.home);
+  const kept = isDeleted(object) ? undefined : keyFor(claimant.secret);
+  const handled = lastHandled(object);
+  const found = new Map(caches.ownedBy(claimant.uid).map((secret) => [keyFor(identityOf(secret)), secret]));
+  // The cache may be behind, and never has a Secret that lacks our label.
+  const likely = [claimant.secret, lastWritten(object), ...(claimant.isInherited ? [handled.secret] : [])];
+  for (const [key, named] of new Map(likely.filter(isSecretName).map((other) => [keyFor(other), other]))) {
+    if (key === kept) continue;
+    const secret = await kube.get(secretAddress(named));
+    if (secret && (ownerUidOf(secret) === claimant.uid || isInheritance(secret))) found.set(key, secret);
+    else found.delete(key);
+  }
+  return [...found].filter(([key]) => key !== kept).map(([, secret]) => secret);
+
+  /** One that pass-operator wrote for this PassSecret, that holds nothing else, and that no other asks for. */
+  function isInheritance(secret: ValueMap): boolean {
+    const { namespace, name } = identityOf(secret);
+    const target = { ...claimant.secret, namespace, name, type: stringAt(secret, "type") ?? "" };
+    const keys = new Set([...claimant.keys, ...handled.keys].map(({ key }) => key));
+    return (
+      claimant.isInherited &&
+      standingOf(secret, claimant, (uid) => caches.exists(uid)) === "adoptable" &&
+      "paths" in permissionOf({ ...claimant, secret: target }, tenancy) &&
+      Object.keys(mapAt(secret, "data")).every((key) => keys.has(key)) &&
+      caches.claimsOn(target).every((key) => key === keyFor(claimant))
+    );
+  }
+}

@@ -1,0 +1,239 @@
+import { ApiError, hasStatus } from "../../../adapters/kube/errors.ts";
+import type { PassStore, Update } from "../../../adapters/pass-store/store.ts";
+import { identityOf } from "../../../core/identity.ts";
+import { definedFields, stringAt, valueAt, type ValueMap } from "../../../core/value.ts";
+import { someOf } from "../../../core/words.ts";
+import { permissionOf, type Tenancy } from "../../../domain/secrets/grants.ts";
+import { locateEntries, specFlaws } from "../../../domain/secrets/locate.ts";
+import { readOptions, type Options } from "../../../domain/secrets/options.ts";
+import {
+  claimantOf,
+  conflictWith,
+  hasFinalizer,
+  markOf,
+  standingOf,
+  type Claimant,
+} from "../../../domain/secrets/ownership.ts";
+import { planSecret, RECREATE_NEEDED, type Plan } from "../../../domain/secrets/plan.ts";
+import type { Obstacle } from "../../../domain/secrets/values.ts";
+import type { Context } from "../../controller.ts";
+import type { Outcome } from "../../queue.ts";
+import type { Caches } from "./caches.ts";
+import type { Config } from "./config.ts";
+import { setFinalizer } from "./finalizer.ts";
+import { isDeleted, lastWritten, leftoversOf } from "./leftovers.ts";
+import { readValues, type Values } from "./read-values.ts";
+import { Repairs } from "./repairs.ts";
+import { report, type Report } from "./report.ts";
+import { keyFor, secretAddress } from "./resources.ts";
+import { restartWorkloads } from "./restart.ts";
+import { carryOut, giveUp, refusalOf } from "./secret-writes.ts";
+
+interface Parts {
+  readonly context: Context;
+  readonly config: Config;
+  readonly caches: Caches;
+  readonly store: PassStore;
+  readonly latest: () => Update | undefined;
+}
+
+/** One PassSecret, as read at the start of a pass. */
+interface Subject {
+  readonly object: ValueMap;
+  readonly claimant: Claimant;
+  readonly options: Options;
+}
+
+/** No watch tells when these end, so they are looked at again. */
+const UNWATCHED = [
+  "Conflict",
+  "Contested",
+  "NamespaceMissing",
+  "RecreateNeeded",
+  "RestartFailed",
+  "SecretRefused",
+  "SecretTerminating",
+];
+const LOOK_AGAIN_MS = 15_000;
+
+const TERMINATING = {
+  reason: "SecretTerminating",
+  message: "the Secret is being deleted, and waits for a finalizer",
+};
+const CONTESTED = {
+  reason: "Contested",
+  message: "something else keeps changing or deleting the Secret; repairs are slowed down",
+};
+const DONE = { create: "Created", update: "Updated", recreate: "Recreated" };
+
+export class Reconciler {
+  readonly #parts: Parts;
+  readonly #repairs = new Repairs();
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  async reconcile(key: string): Promise<Outcome> {
+    const { caches, config, context } = this.#parts;
+    const object = caches.passSecrets.get(key);
+    if (!object) this.#repairs.forget(key);
+    if (!object) return { result: "done" };
+    const subject = {
+      object,
+      claimant: claimantOf(object, config.tenancy.home),
+      options: readOptions(object),
+    };
+    const outcome = await (isDeleted(object) ? this.#finalize(subject) : this.#sync(subject)).catch(explain);
+    if (outcome === "stale") return { result: "retry" };
+    if (outcome === undefined) return { result: "done" };
+    await report(context, caches.passSecrets, object, outcome);
+    if (outcome.obstacles.length === 0) return { result: "done" };
+    const looksAgain = outcome.obstacles.some(({ reason }) => UNWATCHED.includes(reason));
+    return {
+      result: "stalled",
+      afterMs: looksAgain ? Math.min(config.intervalMs, LOOK_AGAIN_MS) : undefined,
+    };
+  }
+
+  get #tenancy(): Tenancy {
+    return { ...this.#parts.config.tenancy, grants: this.#parts.caches.grants() };
+  }
+
+  /** Undefined before the first fetch, which brings every PassSecret back here. */
+  async #sync(subject: Subject): Promise<Report | undefined> {
+    const { claimant, options } = subject;
+    const flaws = specFlaws(claimant, options);
+    if (flaws.length > 0) return { obstacles: flaws };
+    const permission = permissionOf(claimant, this.#tenancy);
+    if (!("paths" in permission)) return { obstacles: [permission] };
+    const update = this.#parts.latest();
+    if (!update) return undefined;
+    const behind = update.problem ? [update.problem] : [];
+    if (!update.snapshot) return { obstacles: behind };
+    const files = locateEntries(claimant, permission.paths, update.snapshot.tree);
+    const values = Array.isArray(files) ? files : await readValues(files, options, this.#parts.store);
+    const outcome = Array.isArray(values)
+      ? { obstacles: values }
+      : await this.#deliver(subject, values, update.snapshot.commit);
+    return { ...outcome, obstacles: [...outcome.obstacles, ...behind] };
+  }
+
+  async #deliver(subject: Subject, values: Values, commit: string): Promise<Report> {
+    const { claimant } = subject;
+    const plan = await this.#write(subject, values);
+    if (Array.isArray(plan)) return { obstacles: plan };
+    // Only now, so that a rename never leaves a moment with neither Secret.
+    await this.#giveUpLeftovers(subject);
+    const { restartedFor, obstacles } = await this.#restart(subject, plan.secret);
+    const isSameRevision = stringAt(subject.object, "status", "revision") === values.revision;
+    const synced = definedFields({
+      secret: { namespace: claimant.secret.namespace, name: claimant.secret.name },
+      revision: values.revision,
+      // Not the latest, or each commit would rewrite every status.
+      commit: isSameRevision ? stringAt(subject.object, "status", "commit") : commit,
+      foreignKeys: plan.foreign.length > 0 ? plan.foreign : undefined,
+      restartedFor,
+    });
+    return { obstacles, synced };
+  }
+
+  async #write(subject: Subject, { data, revision }: Values): Promise<Plan | Obstacle[]> {
+    const { caches, context } = this.#parts;
+    const { object, claimant, options } = subject;
+    const target = keyFor(claimant.secret);
+    const live = caches.secrets.get(target) ?? (await context.kube.get(secretAddress(claimant.secret)));
+    const standing = live && standingOf(live, claimant, (uid) => caches.exists(uid));
+    if (standing === "foreign") return [conflictWith(claimant)];
+    if (live && isDeleted(live)) return [TERMINATING];
+    const restarts = options.restartsWorkloads && (live !== undefined || hadOtherValues(subject, revision));
+    const plan = planSecret({ claimant, data, restarts }, live, new Date());
+    if (plan.action === "recreate" && !options.recreates) return [RECREATE_NEEDED];
+    // Before the Secret, which nothing else would clean up: an owner reference cannot cross namespaces.
+    if (!hasFinalizer(object)) caches.passSecrets.record(await setFinalizer(context.kube, object, true));
+    return this.#apply(subject, plan, live, revision);
+  }
+
+  async #apply(
+    { object, claimant }: Subject,
+    plan: Plan,
+    live: ValueMap | undefined,
+    revision: string,
+  ): Promise<Plan | Obstacle[]> {
+    const { caches, context } = this.#parts;
+    if (plan.action === "keep") return plan;
+    const wanted = JSON.stringify([claimant.uid, valueAt(object, "metadata", "generation"), revision]);
+    if (this.#repairs.isTooMany(keyFor(claimant), wanted)) return [CONTESTED];
+    const secret = await carryOut(context.kube, plan, live);
+    this.#repairs.count(keyFor(claimant), wanted);
+    caches.secrets.record(secret);
+    const isAdoption = live && markOf(live, "ownerUid") !== claimant.uid;
+    this.#announce(object, isAdoption ? "Adopted" : DONE[plan.action], `Secret ${keyFor(claimant.secret)}`);
+    return { ...plan, secret };
+  }
+
+  /** The Secret itself says that a restart is due, so one that a crash cuts short is finished later. */
+  async #restart(
+    { object, claimant, options }: Subject,
+    secret: ValueMap,
+  ): Promise<{ restartedFor?: string; obstacles: Obstacle[] }> {
+    const [due, restartedFor] = [markOf(secret, "restartFor"), stringAt(object, "status", "restartedFor")];
+    if (!options.restartsWorkloads || !due || due === restartedFor) return { restartedFor, obstacles: [] };
+    try {
+      const names = await restartWorkloads(this.#parts.context.kube, claimant.secret, due);
+      if (names.length > 0) this.#announce(object, "Restarted", someOf(names, 10));
+      return { restartedFor: due, obstacles: [] };
+    } catch (error) {
+      if (!(error instanceof ApiError)) throw error;
+      const message = `workloads cannot be listed or patched (HTTP status ${error.status}); check the operator's role`;
+      return { restartedFor, obstacles: [{ reason: "RestartFailed", message }] };
+    }
+  }
+
+  async #giveUpLeftovers({ object, options }: Subject): Promise<void> {
+    const { caches, context } = this.#parts;
+    for (const secret of await leftoversOf(object, { kube: context.kube, caches, tenancy: this.#tenancy })) {
+      if (isDeleted(secret)) continue;
+      await giveUp(context.kube, secret, options.retains);
+      this.#announce(
+        object,
+        options.retains ? "Retained" : "Deleted",
+        `Secret ${keyFor(identityOf(secret))}`,
+      );
+    }
+  }
+
+  async #finalize(subject: Subject): Promise<undefined> {
+    const { context } = this.#parts;
+    if (!hasFinalizer(subject.object)) return;
+    try {
+      await this.#giveUpLeftovers(subject);
+    } catch (error) {
+      // Waiting for a refusal to end would hold up the PassSecret, and its namespace, for ever.
+      if (!hasStatus(error, 400, 403, 422)) throw error;
+      const message = `the Secret is left behind, since ${refusalOf(error as ApiError).message}`;
+      context.log.warn({ key: keyFor(subject.claimant) }, message);
+      context.event(subject.object, { type: "Warning", reason: "SecretLeft", message });
+    }
+    await setFinalizer(context.kube, subject.object, false);
+  }
+
+  #announce(object: ValueMap, reason: string, what: string): void {
+    const message = `${reason.toLowerCase()} ${what}`;
+    this.#parts.context.log.info({ key: keyFor(identityOf(object)) }, message);
+    this.#parts.context.event(object, { type: "Normal", reason, message });
+  }
+}
+
+/** Whether a Secret that is now absent held something else, as when a recreation was cut short. */
+function hadOtherValues({ object, claimant }: Subject, revision: string): boolean {
+  const isSameSecret = keyFor(lastWritten(object)) === keyFor(claimant.secret);
+  return isSameSecret && stringAt(object, "status", "revision") !== revision;
+}
+
+/** No refusal gets past this to the log, where it could quote a value. `stale` is for a cache that was behind. */
+function explain(error: unknown): Report | "stale" {
+  if (!(error instanceof ApiError)) throw error;
+  const isGone = error.status === 404 && !error.message.startsWith("namespaces ");
+  return error.status === 409 || isGone ? "stale" : { obstacles: [refusalOf(error)] };
+}

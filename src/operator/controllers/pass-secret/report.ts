@@ -1,0 +1,43 @@
+import { isMap, listAt, mapAt, type ValueMap } from "../../../core/value.ts";
+import type { Obstacle } from "../../../domain/secrets/values.ts";
+import type { Condition } from "../../conditions.ts";
+import type { Context } from "../../controller.ts";
+import type { Informer } from "../../informer.ts";
+
+const MOST_MESSAGES = 10;
+
+export interface Report {
+  /** The first gives the reason. */
+  readonly obstacles: readonly Obstacle[];
+  /** The status fields of a Secret that matches the last accepted commit. Without them, the old ones stay. */
+  readonly synced?: ValueMap;
+}
+
+export function readyCondition(object: ValueMap): ValueMap | undefined {
+  return listAt(object, "status", "conditions")
+    .filter(isMap)
+    .find(({ type }) => type === "Ready");
+}
+
+/** Writes the status if it differs, and an Event for a problem that is new. */
+export async function report(
+  context: Context,
+  informer: Informer,
+  object: ValueMap,
+  { obstacles, synced }: Report,
+): Promise<void> {
+  const [ready, before] = [conditionOf("Ready", obstacles), readyCondition(object)];
+  const conditions = [ready, conditionOf("Synced", synced ? [] : obstacles)];
+  await context.writeStatus(informer, object, { conditions, fields: synced ?? mapAt(object, "status") });
+  const { reason, message } = ready;
+  if (obstacles.length > 0 && before?.message !== message)
+    context.event(object, { type: "Warning", reason, message });
+}
+
+function conditionOf(type: string, obstacles: readonly Obstacle[]): Condition {
+  const [first] = obstacles;
+  if (!first) return { type, status: "True", reason: "Synced", message: "the Secret matches the store" };
+  const messages = obstacles.slice(0, MOST_MESSAGES).map(({ message }) => message);
+  if (obstacles.length > MOST_MESSAGES) messages.push(`and ${obstacles.length - MOST_MESSAGES} more`);
+  return { type, status: "False", reason: first.reason, message: messages.join("; ") };
+}

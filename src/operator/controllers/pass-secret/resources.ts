@@ -1,0 +1,21 @@
+import type { ObjectAddress } from "../../../adapters/kube/paths.ts";
+import { GRANT_API_VERSION } from "../../../domain/secrets/grants.ts";
+import { PASS_SECRET_GROUP } from "../../../domain/secrets/pass-secret.ts";
+
+export const PASS_SECRETS = { apiVersion: `${PASS_SECRET_GROUP}/v1alpha1`, plural: "passsecrets" };
+export const GRANTS = { apiVersion: GRANT_API_VERSION, plural: "passsecretgrants" };
+export const SECRETS = { apiVersion: "v1", plural: "secrets" };
+
+export interface Named {
+  readonly namespace: string;
+  readonly name: string;
+}
+
+/** As informers key their objects. */
+export function keyFor({ namespace, name }: Named): string {
+  return `${namespace}/${name}`;
+}
+
+export function secretAddress({ namespace, name }: Named): ObjectAddress {
+  return { ...SECRETS, namespace, name };
+}

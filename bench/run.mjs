@@ -40,10 +40,11 @@ function choose(all) {
 }
 
 /** Prints one benchmark's figures, and returns whether it met its targets. */
-async function runBenchmark({ name, title, runs, prepare, targets = [] }) {
-  console.log(`\n${name}: ${title} (median of ${runs})`);
+async function runBenchmark({ name, title, runs, prepare, observe, targets = [] }) {
+  console.log(`\n${name}: ${title}${observe ? "" : ` (median of ${runs})`}`);
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), "fleetward-bench-")));
   try {
+    if (observe) return await observe(scratch);
     const results = await measure(await prepare(join(scratch, "input")), runs, scratch);
     const verdicts = targets.map((target) => judge(target, results));
     console.log([resultTable(results), ...verdicts.map(({ line }) => line)].join("\n"));

@@ -20,6 +20,7 @@ const PROJECT = {
     export const letters = modern + named + old() + all.named;`,
   "src/index.ts": 'export const letters = async () => (await import("./heavy.ts")).letters;',
   "src/bin/policy-generator.ts": "console.log(import.meta.url);",
+  "src/adapters/gpg/worker.ts": "",
   "src/bin/fleetward.ts": `
     import { greeting } from "commander";
     import { letters } from "../index.ts";

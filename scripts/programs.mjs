@@ -54,9 +54,9 @@ export function installPackages(prefix, packages) {
   if (status !== 0) console.error(`${installer} could not install ${packages.join(" ")}`);
 }
 
-/** A PATH with the programs on it, as far as they can be had. sshd is in a folder that only root has on PATH. */
+/** A PATH with the programs on it, as far as they can be had. */
 export function pathWith(programs = Object.keys(PACKAGES)) {
-  const path = [join(PREFIX, "bin"), process.env.PATH, "/usr/sbin"].join(delimiter);
+  const path = [join(PREFIX, "bin"), process.env.PATH].join(delimiter);
   const missing = programs.filter((program) => !isOnPath(program, path));
   if (missing.length > 0) installPackages(PREFIX, [...new Set(missing.flatMap((name) => PACKAGES[name]))]);
   return path;

@@ -3,6 +3,8 @@ const MIB = 1024 * 1024;
 /** Bounds on input, each far above real use. `docs/limits.md` lists them for users. */
 export const LIMITS = {
   fileBytes: 64 * MIB,
+  /** The files of one Git revision, which `diff` writes to a temporary folder. */
+  revisionBytes: 4096 * MIB,
   /** GitHub sends no more than 25 MB. */
   webhookBytes: 25 * MIB,
   /** The deepest published CRDs stay under 100 levels. */

@@ -1,4 +1,5 @@
 import type { Files } from "../core/files.ts";
+import type { Rendered } from "../core/rendered.ts";
 import type { AccessModel } from "../domain/rbac/access/model.ts";
 
 /** Values for Terraform, in the order given: a later one replaces an earlier one. */
@@ -28,7 +29,7 @@ export interface RenderContext {
   readonly cwd: string;
   /** Read for `TF_VAR_*`, and passed on to Kustomize. */
   readonly env: Readonly<Record<string, string | undefined>>;
-  readonly options: RenderOptions;
+  readonly options: RenderOptions & { readonly memo?: RenderMemo };
   /** Collects the access files inside generators, whose references are checked against the whole run. */
   readonly accessModels?: AccessModel[];
   /** Set when running as `PolicyGenerator`, which may reach whatever upstream's generator may. */
@@ -39,3 +40,12 @@ export interface RenderContext {
     readonly unrestricted: boolean;
   };
 }
+
+type Render = (context: RenderContext) => Promise<Rendered>;
+
+/** May answer for a root that was rendered before, and then adds to `inputs` what that rendering read. */
+export type RenderMemo = (
+  root: { readonly path: string; readonly kind: string; readonly inputs: Set<string> },
+  context: RenderContext,
+  render: Render,
+) => Render;

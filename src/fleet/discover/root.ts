@@ -14,7 +14,8 @@ export async function renderRoot(
 ): Promise<Root> {
   const inputs = new Set<string>();
   const display = shown ?? context.files.display(path);
-  const result = await render({ ...context, files: recording(context.files, inputs) }).catch(
+  const run = context.options.memo?.({ path, kind, inputs }, context, render) ?? render;
+  const result = await run({ ...context, files: recording(context.files, inputs) }).catch(
     (error: unknown) => rendered({ findings: [errorAt(startOf(display), problemOf(error, context))] }),
   );
   const judged = await excuseIgnored(result, inputs, context);

@@ -4,7 +4,9 @@ import type { ValueMap } from "./core/value.ts";
 import type { RenderOptions } from "./fleet/context.ts";
 import { renderSources } from "./fleet/sources.ts";
 import type { CheckFinding, CheckResult } from "./report/check/result.ts";
+import type { Change, DiffResult } from "./report/diff/result.ts";
 
+export type { Change, DiffResult };
 export type { CheckFinding, CheckResult, Finding };
 
 /** A Kubernetes object. An integer too large for a `number` is a `bigint`. */
@@ -70,4 +72,21 @@ export async function check(options: CheckOptions = {}): Promise<CheckResult> {
   const baseline = options.baseline === undefined ? undefined : readBaseline(options.baseline, cwd);
   const fleet = await loadFleet({ ...options, cwd, env: process.env });
   return (await checkFleet(fleet, new Date())).against(baseline);
+}
+
+export interface DiffOptions extends SourceOptions {
+  /** A Git revision or a folder. `paths` lie within each side. */
+  readonly base: string;
+  /** A Git revision or a folder. The default is the working tree. */
+  readonly head?: string;
+  /** False compares with `base` itself, as `--no-merge-base` does. */
+  readonly mergeBase?: boolean;
+  /** Cluster names and label requirements, as for `--clusters`. */
+  readonly clusters?: string;
+}
+
+/** What `fleetward diff -o json` prints. What cannot be evaluated is a change with the effect `unknown`. */
+export async function diff(options: DiffOptions): Promise<DiffResult> {
+  const { diffFleet } = await import("./fleet/diff/diff.ts");
+  return diffFleet({ ...options, cwd: options.cwd ?? process.cwd(), env: process.env });
 }

@@ -10,6 +10,7 @@ export const COMMANDS: Readonly<Record<string, Listing>> = {
   build: { summary: "print the plain manifests that the sources give", load: () => import("./build.ts") },
   check: { summary: "find mistakes and risks, offline", load: () => import("./check.ts") },
   reach: { summary: "say whether firewall rules let traffic through", load: () => import("./reach.ts") },
+  diff: { summary: "say what a change means, on which clusters", load: () => import("./diff.ts") },
   explain: { summary: "describe a rule", load: () => import("./explain.ts") },
   "can-i": { summary: "say whether the sources allow a request", load: () => import("./can-i.ts") },
   "who-can": { summary: "list who may make a request, and how", load: () => import("./who-can.ts") },

@@ -1,0 +1,220 @@
+// Permissions gained, lost and retained, subject by subject.
+import { identityOf } from "../../core/identity.ts";
+import type { Sourced } from "../../core/origin.ts";
+import type { Placed } from "../../core/placed.ts";
+import { sameValue } from "../../core/value.ts";
+import { subtract } from "../../domain/rbac/coverage.ts";
+import { roleKey, type Evidence, type Grant, type Rbac, type Site } from "../../domain/rbac/model.ts";
+import { gainedPermissions, type EffectivePermission } from "../../domain/rbac/permissions.ts";
+import { describeBinding, describeRole, describeScopes } from "../../domain/rbac/wording.ts";
+import { groupBy } from "../place/destination.ts";
+import { on, type Cause } from "./blame.ts";
+import type { Detail, Draft } from "./draft.ts";
+import { headline, linesFor } from "./permission-words.ts";
+import type { States } from "./rbac-states.ts";
+import { explain, type Leftover } from "./rollout.ts";
+import type { Scene } from "./scene.ts";
+import type { SideName } from "./sides.ts";
+
+export function accessChanges(scene: Scene, { before, declared, live }: States): Draft[] {
+  const gained = difference(before.rbac, live.rbac);
+  const retained = live === declared ? [] : without(difference(declared.rbac, live.rbac), gained);
+  const bySubject = (permissions: readonly EffectivePermission[]): Held[] => [
+    ...groupBy(permissions, ({ subject }) => subject.id).values(),
+  ];
+  return [
+    ...bySubject(gained).map((held) => changeOf("gained", held, scene)),
+    ...bySubject(difference(live.rbac, before.rbac)).map((held) => changeOf("lost", held, scene)),
+    ...bySubject(retained).map((held) => retentionOf(held, scene)),
+    ...unknownRoles(before.rbac, declared.rbac, "head", scene),
+    ...unknownRoles(declared.rbac, before.rbac, "base", scene),
+  ];
+}
+
+type Held = [EffectivePermission, ...EffectivePermission[]];
+
+/** Most subjects hold the same rules on both sides, which is far quicker to see than that nothing is new. */
+function difference(from: Rbac, to: Rbac): EffectivePermission[] {
+  const isSame = (grant: Grant, other: Grant | undefined): boolean =>
+    other !== undefined &&
+    grant.role?.rules.length === other.role?.rules.length &&
+    (grant.role?.rules ?? []).every((rule, i) =>
+      FIELDS.every((field) => sameValue(rule[field], other.role?.rules[i]?.[field])),
+    );
+  const touched = [...to.bySubject].filter(([id, byScope]) =>
+    [...byScope].some(([scope, grants]) =>
+      grants.some((grant, i) => !isSame(grant, from.bySubject.get(id)?.get(scope)?.[i])),
+    ),
+  );
+  return gainedPermissions(from, { ...to, bySubject: new Map(touched) });
+}
+
+const FIELDS = ["verbs", "apiGroups", "resources", "resourceNames", "nonResourceURLs"] as const;
+
+function without(
+  permissions: readonly EffectivePermission[],
+  others: readonly EffectivePermission[],
+): EffectivePermission[] {
+  const bySubject = groupBy(others, ({ subject }) => subject.id);
+  return permissions.flatMap((held) => {
+    const taken = (bySubject.get(held.subject.id) ?? []).filter(
+      ({ scope }) => scope === held.scope || !scope,
+    );
+    return subtract(
+      held.permission,
+      taken.map(({ permission }) => permission),
+    ).map((permission) => ({ ...held, permission }));
+  });
+}
+
+/** `Group support`. */
+export function spoken(id: string): string {
+  return id.replace("/", " ");
+}
+
+/** The fields that make a permission what it is. */
+function sitesOf({ grant, rule }: Evidence): Site[] {
+  const { source } = grant.binding;
+  const role = rule.site?.source;
+  const isAggregated = role && grant.role && roleKey(rule.owner) !== roleKey(grant.role);
+  return [
+    grant.site,
+    rule.site,
+    source && { source, path: ["roleRef"] },
+    source && { source, path: ["metadata", "namespace"] },
+    isAggregated ? { source: role, path: ["metadata", "labels"] } : undefined,
+  ].filter((site) => site !== undefined);
+}
+
+export function quotesOf(evidence: readonly Evidence[]): Sourced[] {
+  return [...new Set(evidence.flatMap(sitesOf).map(({ source }) => source))];
+}
+
+/** The side in whose files an object of the live state is written. */
+export function sideOf(source: Sourced, { leftovers }: Scene, side: SideName): SideName {
+  return leftovers.some(({ placed }) => placed === source) ? "base" : side;
+}
+
+/** The edited line behind some evidence. A grant that Kubernetes ships changes only through the sources' roles. */
+export function causeOf(evidence: readonly Evidence[], side: SideName, scene: Scene): Cause {
+  const sites = evidence.flatMap(sitesOf);
+  const own = sites.filter(({ source }) => sideOf(source, scene, side) === side);
+  const roles = scene.pairs
+    .flatMap((pair) => pair[side])
+    .filter(({ object }) => identityOf(object).kind.includes("Role"));
+  const elsewhere = scene.pairs.flatMap((pair) => pair[side === "head" ? "base" : "head"]);
+  const whole = (sources: readonly Placed[]): Site[] =>
+    sources.slice(0, 1).map((source) => ({ source, path: [] }));
+  return (scene.causeOf(side, own) ??
+    scene.causeOf(side, whole(roles)) ??
+    scene.causeOf(side === "head" ? "base" : "head", whole(elsewhere))) as Cause;
+}
+
+function detailsOf(held: Held, side: SideName, scene: Scene): Detail[] {
+  const lines = linesFor(held);
+  const routes = groupBy(
+    lines.map(({ first }) => first),
+    routeOf,
+  );
+  return [
+    ...[...routes].map(([message, [{ grant }]]) => ({
+      message,
+      at: grant.site && on(sideOf(grant.site.source, scene, side), grant.site.source.origin(grant.site.path)),
+    })),
+    ...(headline(lines, held) === lines[0]?.text ? [] : lines.map(({ text }) => ({ message: text }))),
+  ];
+}
+
+function routeOf({ grant }: Evidence): string {
+  const policy = (grant.site?.source as Placed | undefined)?.via?.policy;
+  return `via ${policy ? `policy ${policy} > ` : ""}${describeBinding(grant.binding)} > ${describeRole(grant.binding.roleRef)}`;
+}
+
+function changeOf(effect: "gained" | "lost", held: Held, scene: Scene): Draft {
+  const side = effect === "gained" ? "head" : "base";
+  const [lines, subject] = [linesFor(held), held[0].subject.id];
+  const evidence = lines.map(({ first }) => first);
+  return {
+    area: "access",
+    effect,
+    severity: effect === "gained" ? (lines[0]?.level ?? "low") : "low",
+    subject,
+    message: `${spoken(subject)} ${effect === "gained" ? "gains" : "loses"} ${headline(lines, held)}`,
+    at: causeOf(evidence.slice(0, 1), side, scene),
+    details: detailsOf(held, side, scene),
+    quotes: quotesOf(held),
+  };
+}
+
+/** What keeps some evidence alive. */
+export function leftoversBehind(evidence: readonly Evidence[], { leftovers }: Scene): Leftover[] {
+  const sources = new Set(quotesOf(evidence));
+  const direct = leftovers.filter(({ placed }) => sources.has(placed));
+  // Otherwise it is a label or a selector of aggregation that stays.
+  return direct.length > 0 ? direct : leftovers.filter(({ placed }) => placed.object.kind === "ClusterRole");
+}
+
+export function reasonsOf(leftovers: readonly Leftover[]): { details: Detail[]; hint: string } {
+  const reasons = leftovers.map(explain);
+  return {
+    details: [...new Set(reasons.map(({ cause }) => `not revoked: ${cause}`))].map((message) => ({
+      message,
+    })),
+    hint: [...new Set(reasons.map(({ fix }) => fix))].join("; ") || "delete what grants it from the clusters",
+  };
+}
+
+function retentionOf(held: Held, scene: Scene): Draft {
+  const [lines, subject] = [linesFor(held), held[0].subject.id];
+  const { details, hint } = reasonsOf(leftoversBehind(held, scene));
+  return {
+    area: "access",
+    effect: "retained",
+    severity: "high",
+    subject,
+    message: `${spoken(subject)} keeps ${headline(lines, held)}`,
+    at: causeOfRetention(held, scene),
+    details: [...details, ...detailsOf(held, "head", scene)],
+    hint,
+    quotes: quotesOf(held),
+  };
+}
+
+export function causeOfRetention(evidence: readonly Evidence[], scene: Scene): Cause {
+  const sites = evidence.flatMap(sitesOf).filter(({ source }) => sideOf(source, scene, "head") === "base");
+  return scene.causeOf("base", sites) ?? causeOf(evidence, "base", scene);
+}
+
+/** Bindings of `to` alone, to roles that no source defines. A cluster may well have those roles. */
+function unknownRoles(from: Rbac, to: Rbac, side: SideName, scene: Scene): Draft[] {
+  const keyOf = ({ subject, binding }: Grant): string =>
+    [subject.id, binding.scope, roleKey(binding.roleRef)].join("\n");
+  const open = to.grants.filter(({ role, site }) => !role && site);
+  const known = new Set(open.length > 0 ? from.grants.map(keyOf) : []);
+  const fresh = groupBy(
+    open.filter((grant) => !known.has(keyOf(grant))),
+    ({ subject, binding }) => `${subject.id}\n${binding.roleRef.name}`,
+  );
+  return [...fresh.values()].map((grants): Draft => {
+    const [{ subject, binding, site }] = grants;
+    const sites = [site as Site, { source: (site as Site).source, path: ["roleRef"] }];
+    const stays =
+      side === "base"
+        ? scene.leftovers.filter(({ placed }) => placed.origin === sites[0]?.source.origin)
+        : [];
+    const verb = side === "head" ? "is now" : stays.length > 0 ? "stays" : "is no longer";
+    const role = `${describeRole(binding.roleRef)} ${describeScopes(grants.map((grant) => grant.binding.scope))}`;
+    return {
+      area: "access",
+      effect: stays.length > 0 ? "retained" : "unknown",
+      severity: verb === "is no longer" ? "low" : "medium",
+      subject: subject.id,
+      message: `${spoken(subject.id)} ${verb} bound to ${role}, which no source defines`,
+      at: scene.causeOf(side, sites) as Cause,
+      quotes: sites.map(({ source }) => source),
+      ...(stays.length > 0
+        ? reasonsOf(stays)
+        : { hint: "add the role to the sources, to see what it grants" }),
+    };
+  });
+}

@@ -1,0 +1,43 @@
+// Routes to cluster-admin that the change opens. The edit that opens one may lie at any of its hops.
+import { grantSite, hopsOf, ruleSite } from "../../domain/rbac/chain.ts";
+import { isBuiltin, routesToClusterAdmin, type Route } from "../../domain/rbac/graph.ts";
+import type { Evidence } from "../../domain/rbac/model.ts";
+import { causeOf, quotesOf, sideOf, spoken } from "./access.ts";
+import { on } from "./blame.ts";
+import type { Draft } from "./draft.ts";
+import type { States } from "./rbac-states.ts";
+import type { Scene } from "./scene.ts";
+
+export function newChains(scene: Scene, { before, live }: States): Draft[] {
+  const chains = routesToClusterAdmin(live.graph).filter(
+    (route) => route.onward && (!isBuiltin(live.graph, route.subject) || ruleSite(route.act.proof)),
+  );
+  if (chains.length === 0) return [];
+  const known = new Map(routesToClusterAdmin(before.graph).map((route) => [route.subject.id, route]));
+  return chains
+    .filter(
+      ({ subject, isChancy }) => !known.has(subject.id) || (known.get(subject.id)?.isChancy && !isChancy),
+    )
+    .map((route) => chainOf(route, scene));
+}
+
+export function evidenceOf(route: Route): Evidence[] {
+  return hopsOf(route).flatMap(({ proof }) => proof);
+}
+
+function chainOf(route: Route, scene: Scene): Draft {
+  return {
+    area: "access",
+    effect: "gained",
+    severity: route.isChancy ? "medium" : "high",
+    subject: route.subject.id,
+    message: `${spoken(route.subject.id)} ${route.isChancy ? "may be able to" : "can now"} become cluster-admin`,
+    at: causeOf(evidenceOf(route), "head", scene),
+    chain: hopsOf(route).map(({ proof, ...hop }) => {
+      const site = ruleSite(proof) ?? grantSite(proof);
+      return { ...hop, at: site && on(sideOf(site.source, scene, "head"), site.source.origin(site.path)) };
+    }),
+    hint: "break one hop: narrow the permission, or move the powerful account to a namespace of its own",
+    quotes: quotesOf(evidenceOf(route)),
+  };
+}

@@ -1,0 +1,54 @@
+import { resolve } from "node:path";
+import { listFiles } from "../../adapters/checkout.ts";
+import { byBytes } from "../../core/order.ts";
+import { orNothing } from "../discover/repository.ts";
+import type { Root } from "../model.ts";
+import { both, type Both, type Side } from "./sides.ts";
+
+/** The files that differ by more than their line endings: those asked about, and any other that a source reads. */
+export function changedFiles(sides: Both<Side>): Set<string> {
+  const listed = both((side) => listingOf(sides[side]));
+  const read = Object.values(sides).flatMap((side) => [
+    ...side.configFiles,
+    ...side.fleet.roots.flatMap(inputsOf),
+  ]);
+  const differs = (file: string): boolean => {
+    const [before, after] = [listed.base.get(file), listed.head.get(file)];
+    if (typeof before === "string" || typeof after === "string") {
+      if (before !== after) return true;
+    }
+    const [old, now] = [bytesOf(sides.base, file), bytesOf(sides.head, file)];
+    if (!old || !now) return old !== now || before !== after;
+    return !old.equals(now) && withoutReturns(old) !== withoutReturns(now);
+  };
+  const all = new Set([...listed.base.keys(), ...listed.head.keys(), ...read]);
+  return new Set([...all].filter(differs).toSorted(byBytes));
+}
+
+function listingOf({ scope, ignored, files }: Side): Map<string, number | string> {
+  const entries = scope.flatMap((path) => [...listFiles(path, ignored)]);
+  return new Map(entries.map(([path, mark]) => [files.display(path), mark]));
+}
+
+function bytesOf({ files, cwd }: Side, file: string): Buffer | undefined {
+  const path = resolve(cwd, file);
+  const bytes = orNothing(() => (files.kind(path) === "file" ? files.readBytes(path) : undefined));
+  return bytes && Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
+function withoutReturns(bytes: Buffer): string {
+  return bytes.toString("latin1").replaceAll("\r\n", "\n");
+}
+
+export function textOf({ files, cwd }: Side, file: string): string | undefined {
+  return orNothing(() => files.read(resolve(cwd, file)).text);
+}
+
+const spelt = new WeakMap<Root, readonly string[]>();
+
+/** A root's inputs, as positions spell them. */
+export function inputsOf(root: Root): readonly string[] {
+  const inputs = spelt.get(root) ?? [...root.inputs].map((path) => root.context.files.display(path));
+  spelt.set(root, inputs);
+  return inputs;
+}

@@ -1,0 +1,84 @@
+// Runs every area over the two sides.
+import { isComputeFirewall } from "../../domain/firewall/names.ts";
+import type { Fleet } from "../model.ts";
+import { accessChanges } from "./access.ts";
+import type { Blame } from "./blame.ts";
+import { seeingPast, type Gap } from "./blind-spots.ts";
+import { certificateAccess, certificateEdits, describeEdit } from "./certificates.ts";
+import { newChains } from "./chains.ts";
+import { configChanges } from "./config.ts";
+import type { Draft } from "./draft.ts";
+import { explainedByMoves, policyMoves } from "./moves.ts";
+import { objectChanges } from "./objects.ts";
+import { comparable, placesOf, unsentPlaces } from "./places.ts";
+import { policyEdits, seenIn } from "./policy-edits.ts";
+import { statesOf } from "./rbac-states.ts";
+import { readerChanges } from "./readers.ts";
+import { recipientChanges } from "./recipients.ts";
+import { sceneMaker, type Scene } from "./scene.ts";
+import { both, type Both, type Side } from "./sides.ts";
+import { otherTerraform, templateInputs, unreadRoots } from "./unknowns.ts";
+
+interface Comparison {
+  readonly sides: Both<Side>;
+  readonly changed: ReadonlySet<string>;
+  readonly blame: Blame;
+  /** Those that only one side has. */
+  readonly gaps: Both<readonly Gap[]>;
+}
+
+export async function compareSides({ sides, changed, blame, gaps }: Comparison): Promise<Draft[]> {
+  const loaded = both((side) => sides[side].fleet);
+  const fleets = comparable(loaded);
+  const [sceneAt, seePast] = [sceneMaker(fleets, blame), seeingPast(fleets, gaps)];
+  const places = placesOf(fleets);
+  const scenes = places.map(seePast).map(sceneAt);
+  const unsent = unsentPlaces(fleets, places).map(seePast).map(sceneAt);
+  // With its config unread, the head has no stores and no users at all.
+  const isHeadLost = gaps.head.some(({ root }) => !root) && fleets.head.roots.length === 0;
+  const [seen, explained] = [seenIn(scenes), explainedByMoves(scenes)];
+  const certificates = isHeadLost ? [] : certificateEdits(fleets, gaps.head);
+  const told = new Set<unknown>();
+
+  const atPlaces = scenes.flatMap((scene) => {
+    const states = statesOf(scene);
+    const viaCertificates = certificates.flatMap((edit) =>
+      certificateAccess(edit, scene, states).filter(() => told.add(edit)),
+    );
+    return here(scene, [
+      ...(states.differ ? [...accessChanges(scene, states), ...newChains(scene, states)] : []),
+      ...viaCertificates,
+      ...readerChanges(scene, states),
+      ...policyMoves(scene),
+      ...policyEdits(scene, seen),
+      ...objectChanges(scene, states, explained),
+    ]);
+  });
+  return [
+    ...atPlaces,
+    ...unsent.flatMap((scene) =>
+      here(scene, [...policyEdits(scene, seen), ...objectChanges(scene, undefined, explained)]),
+    ),
+    ...certificates.filter((edit) => !told.has(edit)).map(describeEdit),
+    ...(isHeadLost ? [] : recipientChanges(fleets, changed)),
+    ...(hasRules(fleets)
+      ? (await import("./traffic.ts")).trafficChanges(fleets, { scenes, blame, gaps: gaps.head })
+      : []),
+    ...configChanges(loaded, blame),
+    ...unreadRoots(fleets, gaps, scenes, blame),
+    ...otherTerraform(sides, scenes, blame),
+    ...templateInputs(fleets, scenes, blame),
+  ];
+}
+
+function here({ clusters, label }: Scene, drafts: readonly Draft[]): Draft[] {
+  return drafts.map((draft) => ({ clusters, label, ...draft }));
+}
+
+function hasRules({ base, head }: Both<Fleet>): boolean {
+  return [base, head].some(
+    ({ roots, destinations }) =>
+      roots.some(({ cloud }) => cloud) ||
+      destinations.some(({ objects }) => objects.some(({ object }) => isComputeFirewall(object))),
+  );
+}

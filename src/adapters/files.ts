@@ -17,6 +17,9 @@ import { fileSource, type TextSource } from "../core/text-source.ts";
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
+/** CI systems keep the checkout's token in `.git/config`, and no commit can hold a file there. */
+const GIT_FOLDER = /(^|[/\\])\.git[/\\]/i;
+
 interface Entry {
   readonly real: string;
   /** Undefined when nothing is there. */
@@ -56,10 +59,12 @@ export function openFiles(root: string, cwd: string, named: readonly string[] = 
 
   function confined(path: string): Entry {
     const entry = entries.get(path) ?? attempt(path, () => inspect(resolve(path)));
-    if (isInside(root, entry.real) || named.includes(path)) return entry;
+    const isOwn = isInside(root, entry.real);
+    if ((isOwn && !GIT_FOLDER.test(entry.real.slice(root.length))) || named.includes(path)) return entry;
+    const where = isOwn ? "among Git's own files" : `outside the repository (${display(root)})`;
     throw new FileError({
       rule: "source/outside-repository",
-      message: `${display(path)} is outside the repository (${display(root)})`,
+      message: `${display(path)} is ${where}`,
       hint: "move it into the repository; outside Git, run from a folder that holds every source",
     });
   }
@@ -88,6 +93,7 @@ export function openFiles(root: string, cwd: string, named: readonly string[] = 
 
   function list(directory: string): string[] {
     const { real } = existing(directory);
+    if (basename(real) === ".git") return [];
     return attempt(directory, () => readdirSync(real)).toSorted(byBytes);
   }
 

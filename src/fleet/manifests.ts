@@ -2,7 +2,7 @@ import { warningAt, type Finding } from "../core/finding.ts";
 import { unpackLists } from "../core/lists.ts";
 import { missingFields } from "../core/object-checks.ts";
 import type { Sourced } from "../core/origin.ts";
-import type { Rendered } from "../core/rendered.ts";
+import { combine, type Rendered } from "../core/rendered.ts";
 import type { TextSource } from "../core/text-source.ts";
 import {
   childOf,
@@ -14,6 +14,7 @@ import {
   type Path,
   type Value,
 } from "../core/value.ts";
+import { isJson } from "../core/yaml/invisible.ts";
 import { readObjects } from "../core/yaml/read.ts";
 
 /** Text on which kubectl and Kustomize may disagree, besides duplicate keys: word booleans, dates and merges. */
@@ -24,7 +25,9 @@ export function readPlainYaml(source: TextSource): Rendered {
   const strict = readObjects(source, "kustomize");
   if (strict.findings.length === 0 && !DISPUTED.test(source.text)) return strict;
   const read = readObjects(source, "kubectl");
-  if (read.findings.length > 0) return read;
+  if (read.findings.length > 0) return readJsonStream(source) ?? read;
+  // A repeated key may come before or after a merge, and our parser does not keep that order.
+  if (strict.findings.length > 0 && /<<["']?\s*:/.test(source.text)) return strict;
   const duplicates = strict.findings.map((finding) =>
     warningAt(finding, {
       ...finding,
@@ -33,6 +36,19 @@ export function readPlainYaml(source: TextSource): Rendered {
   );
   const differences = strict.objects.flatMap((other, i) => disagreements(read.objects[i]?.object, other, []));
   return { ...read, findings: [...duplicates, ...differences] };
+}
+
+/** JSON objects one after another, as `jq` prints them and kubectl takes them. */
+function readJsonStream({ text, positionAt }: TextSource): Rendered | undefined {
+  const pieces = text.split(/(?<=\n)(?=\{)/);
+  if (pieces.length < 2 || !pieces.every(isJson)) return undefined;
+  let end = 0;
+  const parts = pieces.map((piece) => {
+    const start = end;
+    end += piece.length;
+    return readPlainYaml({ text: piece, positionAt: (offset) => positionAt(start + offset) });
+  });
+  return combine(parts);
 }
 
 function disagreements(kubectl: Value | undefined, kustomize: Sourced<Value>, path: Path): Finding[] {

@@ -7,10 +7,10 @@ export function paint(style: Style, text: string, color: boolean): string {
   return color ? `\u001b[${on}m${text}\u001b[${off}m` : text;
 }
 
-/** Spells out control and direction characters, so that text from a repository cannot steer a terminal or forge a line. */
+/** Spells out control, direction and invisible characters, so that text cannot steer a terminal, forge a line or hide a mistake. */
 export function printable(text: string): string {
   return text.replaceAll(
-    /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu,
+    /[\p{Cc}\u00a0\u200b\u200e\u200f\u2028-\u202e\u2060\u2066-\u2069\ufeff]/gu,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
 }

@@ -17,6 +17,13 @@ export type Dialect = "kubectl" | "kustomize" | "verbatim";
 /** Stands for `<<` in the kubectl dialect, whose merges are applied after loading. YAML cannot hold a NUL. */
 export const PENDING_MERGE = "\0<<";
 
+let merges = 0;
+
+/** Numbers each `<<`, so that several in one map stay apart. */
+export function pendingMerge(text: string): string | undefined {
+  return text === "<<" ? `${PENDING_MERGE}${merges++}` : undefined;
+}
+
 function scalar(name: string, parse: (text: string) => Scalar | undefined): Type {
   return new Type(`tag:yaml.org,2002:${name}`, {
     kind: "scalar",
@@ -45,7 +52,7 @@ export const SCHEMAS: Readonly<Record<Dialect, Schema>> = {
       text.length <= 5 ? (BOOLEANS.get(text) ?? WORD_BOOLEANS.get(text)) : undefined,
     ),
     number,
-    scalar("pending-merge", (text) => (text === "<<" ? PENDING_MERGE : undefined)),
+    scalar("pending-merge", pendingMerge),
   ]),
   kustomize: schema([
     scalar("bool", (text) => (text.length <= 5 ? BOOLEANS.get(text) : undefined)),

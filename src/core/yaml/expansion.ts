@@ -71,15 +71,16 @@ function below(step: string | number, { problem, path }: Flaw): Flaw {
 /** Applies `<<` as kubectl does: in the order written, so that it overrides the keys above it. */
 export function applyPendingMerges(value: Value): Value {
   if (isList(value)) return value.map(applyPendingMerges);
-  if (!isMap(value)) return value === PENDING_MERGE ? "<<" : value;
+  if (!isMap(value)) return typeof value === "string" && value.startsWith(PENDING_MERGE) ? "<<" : value;
   const map: Record<string, Value> = {};
   for (const [key, child] of Object.entries(value)) {
     const resolved = applyPendingMerges(child);
-    const sources = key === PENDING_MERGE ? [resolved].flat().toReversed() : [];
+    const isMerge = key.startsWith(PENDING_MERGE);
+    const sources = isMerge ? [resolved].flat().toReversed() : [];
     const fields =
       sources.length > 0 && sources.every(isMap)
         ? sources
-        : [{ [key.replace(PENDING_MERGE, "<<")]: resolved }];
+        : [{ [isMerge ? "<<" : key]: resolved }];
     for (const [name, field] of fields.flatMap((source) => Object.entries(source))) setKey(map, name, field);
   }
   return map;

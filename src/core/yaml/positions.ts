@@ -66,9 +66,10 @@ function lineEnd(text: string, from: number): number {
 
 /** The map that supplies a key. In the kubectl dialect that may be one which `<<` has yet to merge in. */
 function holderOf(value: Value | undefined, step: string | number): Value | undefined {
-  const pending = childOf(value, PENDING_MERGE);
-  if (pending === undefined || childOf(value, step) !== undefined) return value;
-  return [pending].flat().find((source) => childOf(source, step) !== undefined);
+  if (!isMap(value) || childOf(value, step) !== undefined) return value;
+  const pending = Object.keys(value).filter((key) => key.startsWith(PENDING_MERGE));
+  const sources = pending.toReversed().flatMap((key) => value[key]);
+  return sources.find((source) => childOf(source, step) !== undefined);
 }
 
 function record(node: Node, text: string, containers: Map<Value | undefined, Offsets>): void {

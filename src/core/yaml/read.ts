@@ -6,6 +6,7 @@ import type { TextSource } from "../text-source.ts";
 import { describeType, isMap, type Value } from "../value.ts";
 import type { Dialect } from "./dialects.ts";
 import { applyPendingMerges, expansionCheck } from "./expansion.ts";
+import { hiddenBreak, withoutMarks } from "./invisible.ts";
 import { loadDocuments } from "./load.ts";
 import { indexOffsets, type OffsetFinder } from "./positions.ts";
 import { syntaxFinding } from "./syntax-errors.ts";
@@ -18,6 +19,12 @@ export interface YamlDocuments {
 
 /** Reads YAML, or JSON, as the named tool would. */
 export function readYaml(source: TextSource, dialect: Dialect): YamlDocuments {
+  const hidden = hiddenBreak(source);
+  if (hidden) return { documents: [], findings: [hidden] };
+  return parse({ text: withoutMarks(source.text), positionAt: source.positionAt }, dialect);
+}
+
+function parse(source: TextSource, dialect: Dialect): YamlDocuments {
   let values: Value[];
   try {
     values = loadDocuments(source.text, dialect);

@@ -11,6 +11,16 @@ const KINDS = new Set(["Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding
 /** OpenShift stores these as RBAC objects, but they have other fields. */
 const OPENSHIFT_GROUP = "authorization.openshift.io";
 
+/** Where kinds of OCM, OpenShift, Hive and Crossplane hold objects that their controllers create. */
+const CARRIERS = new Map<unknown, Path>([
+  ["ManifestWork", ["spec", "workload", "manifests"]],
+  ["ManifestWorkReplicaSet", ["spec", "manifestWorkTemplate", "workload", "manifests"]],
+  ["Template", ["objects"]],
+  ["SyncSet", ["spec", "resources"]],
+  ["SelectorSyncSet", ["spec", "resources"]],
+  ["Object", ["spec", "forProvider", "manifest"]],
+]);
+
 const DECIDING_FIELDS: readonly Path[] = [
   ["metadata", "name"],
   ["metadata", "namespace"],
@@ -31,7 +41,7 @@ export function storedName(placed: Placed): RoleName | undefined {
 /** What keeps an applied object from counting in full, and whether any of it counts. */
 export function admit(source: Placed): { readonly gaps: readonly Gap[]; readonly counts: boolean } {
   const { object } = source;
-  if (!KINDS.has(object.kind as string)) return { gaps: [], counts: false };
+  if (!KINDS.has(object.kind as string)) return { gaps: carriedGaps(source), counts: false };
   const identity = identityOf(object);
   if (identity.group !== RBAC_GROUP && identity.group !== OPENSHIFT_GROUP) return { gaps: [], counts: false };
   const unplaced = whyUnplaced(source, identity);
@@ -46,6 +56,15 @@ export function admit(source: Placed): { readonly gaps: readonly Gap[]; readonly
     gaps.push({ kind: "unknown", source, path, message: "a template decides part of it", hint });
   }
   return { gaps, counts };
+}
+
+function carriedGaps(source: Placed): Gap[] {
+  const path = CARRIERS.get(source.object.kind);
+  if (!path) return [];
+  const carried = [valueAt(source.object, ...path)].flat();
+  if (!carried.some((object) => KINDS.has(stringAt(object, "kind") ?? ""))) return [];
+  const message = "the roles and bindings that it carries are not analysed";
+  return [{ kind: "unknown", source, path, message, hint: "check them as plain manifests, or in a policy" }];
 }
 
 function whyUnplaced(source: Placed, identity: Identity): Pick<Gap, "path" | "message" | "hint"> | undefined {

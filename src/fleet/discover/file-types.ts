@@ -1,5 +1,9 @@
 // Which files are sources. A new format needs a row in ROWS or LISTINGS, and its routing in ../render.ts.
 import { basename } from "node:path";
+import { fileSource } from "../../core/text-source.ts";
+import { childOf, isList, isMap, stringAt } from "../../core/value.ts";
+import { HIDDEN_BREAKS } from "../../core/yaml/invisible.ts";
+import { readYaml } from "../../core/yaml/read.ts";
 import { mayBeListing } from "../../domain/firewall/recognise.ts";
 import { isVariableFile, looksLikeAccessVariables } from "../../domain/rbac/access/recognise.ts";
 import { isTerraformFile } from "../../domain/terraform/modules/file-names.ts";
@@ -61,6 +65,27 @@ function looksLikeManifest(text: string): boolean {
   return hasFields(text, `^(${indent})? ?`);
 }
 
+/**
+ * Whether parsing finds an object for a cluster. Patterns miss some ways to write one, such as JSON
+ * among YAML or an escape in a key, so they alone must not decide that a file is left out.
+ */
+function holdsObjects(text: string): boolean {
+  if (!/apiVersion|\\[xuU\r\n]|!\S*binary/.test(text)) return false;
+  const { documents } = readYaml(fileSource("", text), "kubectl");
+  return documents
+    .flatMap(({ object }) => object)
+    .some((object) => {
+      const version = stringAt(object, "apiVersion");
+      const hasBody = isMap(childOf(object, "metadata")) || isList(childOf(object, "items"));
+      return hasBody && version !== undefined && !TOOLS.test(version) && stringAt(object, "kind") !== undefined;
+    });
+}
+
+/** Without what hides a source from patterns: UTF-16's zero bytes, byte-order marks and unusual line breaks. */
+function visible(text: string): string {
+  return text.replaceAll("\0", "").replaceAll("\ufeff", "").replaceAll(HIDDEN_BREAKS, "\n");
+}
+
 /** The output of other tools that is read as a source, each known by the words that it always holds. */
 const LISTINGS: readonly (readonly RegExp[])[] = [
   [/\bkind"?: *"?compute#firewall/],
@@ -68,8 +93,10 @@ const LISTINGS: readonly (readonly RegExp[])[] = [
 ];
 
 /** Whether a text is plainly meant as a source, so that failing to read it is an error. */
-export function isSurelySource(text: string): boolean {
-  return looksLikeManifest(text) || LISTINGS.some((marks) => marks.every((mark) => mark.test(text)));
+export function isSurelySource(written: string): boolean {
+  const text = visible(written);
+  const isListing = (marks: readonly RegExp[]): boolean => marks.every((mark) => mark.test(text));
+  return looksLikeManifest(text) || LISTINGS.some(isListing) || holdsObjects(text);
 }
 
 /** The first row that fits decides. A file that fits none is of no interest, and is not even listed. */
@@ -79,13 +106,18 @@ const ROWS: readonly Row[] = [
   { name: named("Kptfile"), type: { is: "kpt" } },
   { name: named(".gpg-id"), type: { is: "pass-store" } },
   { name: named(CONFIG_NAME), type: skipped("fleets of their own: name the folder to read one") },
+  {
+    name: (name) => isData(name) || isVariableFile(name),
+    text: having(/^(version https:\/\/git-lfs\.github\.com\/spec\/v1\s+oid \S+\s+size \d+\s*$|GITCRYPT(?!\w*\s*[:=]))/),
+    type: skipped("Git LFS pointers, and files that git-crypt has locked"),
+  },
   { name: isVariableFile, text: looksLikeAccessVariables, type: { is: "access" } },
   { name: isVariableFile, type: skipped("variable files that no source names") },
   { name: isData, text: having(/\bkind["']?: *["']?PolicyGenerator\b/), type: { is: "generator" } },
-  { name: isData, text: configuresTool, type: skipped("settings of other tools") },
+  { name: isData, text: (text) => configuresTool(text) && !holdsObjects(text), type: skipped("settings of other tools") },
   {
     name: isData,
-    text: (text) => /^object-templates(-raw)?:/m.test(text) && !looksLikeManifest(text),
+    text: (text) => /^object-templates(-raw)?:/m.test(text) && !isSurelySource(text),
     type: skipped("policy fragments that no generator includes"),
   },
   { name: isData, text: mayBeListing, type: { is: "manifests" } },
@@ -103,5 +135,7 @@ export function isOfInterest(path: string): boolean {
 /** `read` is called only if the name does not decide. */
 export function fileTypeOf(path: string, read: () => string): FileType {
   const name = basename(path);
-  return ROWS.find((row) => row.name(name) && (row.text?.(read()) ?? true))?.type ?? skipped(NOT_KUBERNETES);
+  let text: string | undefined;
+  const fits = (row: Row): boolean => row.name(name) && (row.text?.((text ??= visible(read()))) ?? true);
+  return ROWS.find(fits)?.type ?? skipped(NOT_KUBERNETES);
 }

@@ -55,7 +55,10 @@ export function kustomizationUnit(folder: string, files: Files): Unit {
 
 /** Undefined for a file that only mentions a generator, as a policy that carries one would. */
 export function generatorUnit(path: string, files: Files): Unit | undefined {
-  const { objects, findings } = readObjects(files.read(path), "kustomize");
+  const source = orNothing(() => files.read(path));
+  // Rendering it says why it cannot be read, without stopping the other roots.
+  if (!source) return { path, kind: "generator", includes: [] };
+  const { objects, findings } = readObjects(source, "kustomize");
   const configs = objects.filter(isGeneratorConfig);
   if (configs.length === 0 && findings.length === 0) return undefined;
   const includes = configs.flatMap((config) =>

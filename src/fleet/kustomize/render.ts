@@ -1,4 +1,5 @@
 import { errorAt, hasErrors, warningAt } from "../../core/finding.ts";
+import { unpackLists } from "../../core/lists.ts";
 import { duplicateObjects } from "../../core/object-checks.ts";
 import type { Sourced } from "../../core/origin.ts";
 import type { Rendered } from "../../core/rendered.ts";
@@ -75,12 +76,9 @@ async function buildWithKustomize(
     // The output is Go's own YAML, in which every string that needs quotes has them.
     const built = readObjects(fileSource(origin([]).file, result.yaml), "kubectl");
     for (const finding of built.findings) reach.findings.push(errorAt(origin([]), finding));
-    return traceObjects(
-      built.objects.map((source) => source.object),
-      stage,
-      wantsNotes,
-      reach.files,
-    );
+    const objects = built.objects.map((source) => source.object);
+    // Kustomize passes on a wrapper whose kind is no List, and kubectl then applies its items.
+    return unpackLists(traceObjects(objects, stage, wantsNotes, reach.files));
   }
   if (result.status === "not-installed") {
     reach.unknown(origin, {

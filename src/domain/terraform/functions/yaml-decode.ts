@@ -5,8 +5,9 @@ import { LIMITS } from "../../../core/limits.ts";
 import type { Origin } from "../../../core/origin.ts";
 import type { TextSource } from "../../../core/text-source.ts";
 import type { Path } from "../../../core/value.ts";
-import { PENDING_MERGE } from "../../../core/yaml/dialects.ts";
+import { PENDING_MERGE, pendingMerge } from "../../../core/yaml/dialects.ts";
 import { BARE_TEMPLATE } from "../../../core/yaml/expansion.ts";
+import { hiddenBreak } from "../../../core/yaml/invisible.ts";
 import { indexOffsets, MAP_AS_KEY, type OffsetFinder } from "../../../core/yaml/positions.ts";
 import { BOOLEANS, NULLS, parseTimestamp, WORD_BOOLEANS } from "../../../core/yaml/scalars.ts";
 import { syntaxFinding } from "../../../core/yaml/syntax-errors.ts";
@@ -39,21 +40,21 @@ function readNumber(text: string): HclNumber | undefined {
   return /^[-+]?[\d.]/.test(text) ? parseNumber(text) : undefined;
 }
 
-/** Numbers each `<<`, so that several in one map stay apart. */
-let merges = 0;
-
 const SCHEMA = FAILSAFE_SCHEMA.extend({
   implicit: [
     scalar("null", (text) => (NULLS.has(text) ? null : undefined)),
     scalar("bool", (text) => BOOLEANS.get(text) ?? WORD_BOOLEANS.get(text)),
     scalar("timestamp", (text) => parseTimestamp(text)?.replace(/\.\d+/, "")),
     scalar("float", readNumber),
-    scalar("pending-merge", (text) => (text === "<<" ? `${PENDING_MERGE}${merges++}` : undefined)),
+    scalar("pending-merge", pendingMerge),
   ],
   explicit: [scalar("int", readNumber), scalar("binary", (text) => text)],
 });
 
 function load(source: TextSource): unknown[] {
+  // OpenTofu reads such a text, so `try` must not turn our refusal into its fallback.
+  const hidden = hiddenBreak(source);
+  if (hidden) throw new HclError(hidden, () => hidden, true);
   const options = {
     schema: SCHEMA,
     json: true,
@@ -70,7 +71,7 @@ function load(source: TextSource): unknown[] {
 }
 
 export function decodeYaml(source: TextSource): HclValue {
-  const hasContent = source.text.split("\n").some((line) => /^[^#]/.test(line.trim()));
+  const hasContent = source.text.split(/[\r\n\u0085\u2028\u2029]/).some((line) => /^[^#]/.test(line.trim()));
   const documents = hasContent ? load(source) : [];
   if (documents.length !== 1) {
     const hint =

@@ -1,4 +1,5 @@
 import { sep } from "node:path";
+import { LIMITS } from "../core/limits.ts";
 import { findProgram, runProgram, whenProcessorFree, type Environment } from "./programs.ts";
 import { withScratchFolder } from "./scratch.ts";
 
@@ -15,6 +16,7 @@ export type KustomizeResult =
   | { readonly status: "built"; readonly yaml: string }
   /** Paths in the message are those of `files`. */
   | { readonly status: "failed"; readonly message: string }
+  | { readonly status: "stopped"; readonly limit: "seconds" | "bytes" }
   | { readonly status: "not-installed" };
 
 /** Runs the real Kustomize, or else the one inside kubectl, without plugins. */
@@ -27,7 +29,13 @@ export async function runKustomize({ files, root, enableHelm, env }: KustomizeJo
   const ownEnv = { ...env, KUBERC: "off" };
   return whenProcessorFree(() =>
     withScratchFolder(files, async (folder): Promise<KustomizeResult> => {
-      const { succeeded, stdout, stderr } = await runProgram(program, args, { cwd: folder, env: ownEnv });
+      const bounds = { seconds: LIMITS.kustomizeSeconds, bytes: LIMITS.fileBytes };
+      const { succeeded, stdout, stderr, passed } = await runProgram(program, args, {
+        cwd: folder,
+        env: ownEnv,
+        bounds,
+      });
+      if (passed) return { status: "stopped", limit: passed };
       if (succeeded) return { status: "built", yaml: stdout.toString() };
       return { status: "failed", message: stderr.replaceAll(folder + sep, "") };
     }),

@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { spawn, type ChildProcess } from "node:child_process";
 import { accessSync, constants, statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { delimiter, isAbsolute, join } from "node:path";
@@ -10,6 +10,14 @@ export interface Outcome {
   readonly succeeded: boolean;
   readonly stdout: Buffer;
   readonly stderr: string;
+  /** The bound at which the program was stopped, if it was. */
+  readonly passed?: keyof Bounds;
+}
+
+interface Bounds {
+  readonly seconds: number;
+  /** Of both output streams together. */
+  readonly bytes: number;
 }
 
 /** Finds a program on PATH. Relative entries are passed over, since they could name a repository's file. */
@@ -32,7 +40,7 @@ function isExecutable(path: string): boolean {
 export function runProgram(
   program: string,
   args: readonly string[],
-  options: { readonly cwd: string; readonly env: Environment },
+  { bounds, ...options }: { readonly cwd: string; readonly env: Environment; readonly bounds?: Bounds },
 ): Promise<Outcome> {
   return new Promise((resolve, reject) => {
     const child = spawn(program, args, { ...options, stdio: ["ignore", "pipe", "pipe"] });
@@ -41,14 +49,37 @@ export function runProgram(
     const release = onEarlyExit(() => child.kill());
     child.stdout.on("data", (chunk: Buffer) => stdout.push(chunk));
     child.stderr.setEncoding("utf8").on("data", (chunk: string) => (stderr += chunk));
+    const passed = bounds && keepWithin(child, bounds);
     child.on("error", (cause) =>
       reject(new Error(`${program} could not be started: ${cause.message}`, { cause })),
     );
     child.on("close", (status) => {
       release();
-      resolve({ succeeded: status === 0, stdout: Buffer.concat(stdout), stderr });
+      resolve({ succeeded: status === 0, stdout: Buffer.concat(stdout), stderr, passed: passed?.() });
     });
   });
+}
+
+/** Stops a program at either bound. The returned function tells which one that was. */
+function keepWithin(child: ChildProcess, bounds: Bounds): () => Outcome["passed"] {
+  const streams = [child.stdout, child.stderr];
+  let passed: Outcome["passed"];
+  let bytes = 0;
+  const stop = (bound: keyof Bounds): void => {
+    passed ??= bound;
+    child.kill("SIGKILL");
+    // Its own children, such as Helm, may hold the pipes open.
+    for (const stream of streams) stream?.destroy();
+  };
+  const timer = setTimeout(stop, bounds.seconds * 1000, "seconds");
+  child.on("close", () => clearTimeout(timer));
+  for (const stream of streams) {
+    stream?.on("data", ({ length }: Buffer | string) => {
+      bytes += length;
+      if (bytes > bounds.bytes) stop("bytes");
+    });
+  }
+  return () => passed;
 }
 
 let freeSlots = availableParallelism();

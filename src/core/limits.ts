@@ -11,6 +11,10 @@ export const LIMITS = {
   yamlDepth: 300,
   /** How much anchors, aliases and `<<` may add to one file. */
   yamlExpansionBytes: 16 * MIB,
+  /** All the objects of one root, with shared parts counted each time. */
+  rootBytes: 256 * MIB,
+  /** One run of Kustomize, whose time grows with the square of the number of objects. */
+  kustomizeSeconds: 120,
   /** Kustomizations and generators that include one another. */
   includeDepth: 64,
   /** What one access file may expand to: namespaces, roles and subjects multiply. */

@@ -78,9 +78,7 @@ export function applyPendingMerges(value: Value): Value {
     const isMerge = key.startsWith(PENDING_MERGE);
     const sources = isMerge ? [resolved].flat().toReversed() : [];
     const fields =
-      sources.length > 0 && sources.every(isMap)
-        ? sources
-        : [{ [isMerge ? "<<" : key]: resolved }];
+      sources.length > 0 && sources.every(isMap) ? sources : [{ [isMerge ? "<<" : key]: resolved }];
     for (const [name, field] of fields.flatMap((source) => Object.entries(source))) setKey(map, name, field);
   }
   return map;

@@ -77,7 +77,9 @@ function holdsObjects(text: string): boolean {
     .some((object) => {
       const version = stringAt(object, "apiVersion");
       const hasBody = isMap(childOf(object, "metadata")) || isList(childOf(object, "items"));
-      return hasBody && version !== undefined && !TOOLS.test(version) && stringAt(object, "kind") !== undefined;
+      return (
+        hasBody && version !== undefined && !TOOLS.test(version) && stringAt(object, "kind") !== undefined
+      );
     });
 }
 
@@ -108,13 +110,19 @@ const ROWS: readonly Row[] = [
   { name: named(CONFIG_NAME), type: skipped("fleets of their own: name the folder to read one") },
   {
     name: (name) => isData(name) || isVariableFile(name),
-    text: having(/^(version https:\/\/git-lfs\.github\.com\/spec\/v1\s+oid \S+\s+size \d+\s*$|GITCRYPT(?!\w*\s*[:=]))/),
+    text: having(
+      /^(version https:\/\/git-lfs\.github\.com\/spec\/v1\s+oid \S+\s+size \d+\s*$|GITCRYPT(?!\w*\s*[:=]))/,
+    ),
     type: skipped("Git LFS pointers, and files that git-crypt has locked"),
   },
   { name: isVariableFile, text: looksLikeAccessVariables, type: { is: "access" } },
   { name: isVariableFile, type: skipped("variable files that no source names") },
   { name: isData, text: having(/\bkind["']?: *["']?PolicyGenerator\b/), type: { is: "generator" } },
-  { name: isData, text: (text) => configuresTool(text) && !holdsObjects(text), type: skipped("settings of other tools") },
+  {
+    name: isData,
+    text: (text) => configuresTool(text) && !holdsObjects(text),
+    type: skipped("settings of other tools"),
+  },
   {
     name: isData,
     text: (text) => /^object-templates(-raw)?:/m.test(text) && !isSurelySource(text),

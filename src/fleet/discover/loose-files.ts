@@ -38,7 +38,7 @@ function isLocalConfig(object: ValueMap): boolean {
   return mark !== undefined && mark !== "false" && mark !== false;
 }
 
-const ACTION = /\{\{.{0,1000}?\}\}|\{%.{0,1000}?%\}/g;
+const ACTION = /\{\{(?:(?!\{\{).)*?\}\}|\{%(?:(?!\{%).)*?%\}/g;
 const UNQUOTED = /[:-] +\{\{/;
 const AS_KEY = new RegExp(`^${MAP_AS_KEY.replaceAll(/[[\]]/g, "\\$&")}$`);
 

@@ -1,7 +1,9 @@
 import { FileError, type Files } from "../../core/files.ts";
 import { errorAt, hasErrors, tidyFindings, warningAt, type Problem } from "../../core/finding.ts";
+import { inMebibytes, LIMITS } from "../../core/limits.ts";
 import { startOf } from "../../core/origin.ts";
 import { rendered, type Rendered } from "../../core/rendered.ts";
+import { isList, isMap, type Value } from "../../core/value.ts";
 import type { RenderContext } from "../context.ts";
 import type { Root, RootKind } from "../model.ts";
 import { orNothing, recording } from "./repository.ts";
@@ -15,11 +17,30 @@ export async function renderRoot(
   const inputs = new Set<string>();
   const display = shown ?? context.files.display(path);
   const run = context.options.memo?.({ path, kind, inputs }, context, render) ?? render;
-  const result = await run({ ...context, files: recording(context.files, inputs) }).catch(
-    (error: unknown) => rendered({ findings: [errorAt(startOf(display), problemOf(error, context))] }),
-  );
+  const result = await run({ ...context, files: recording(context.files, inputs) })
+    .then(refuseVast)
+    .catch((error: unknown) =>
+      rendered({ findings: [errorAt(startOf(display), problemOf(error, context))] }),
+    );
   const judged = await excuseIgnored(result, inputs, context);
   return withStatus({ ...judged, path: display, location: path, kind, context, inputs });
+}
+
+/** A loop or a generator can share one large value among many objects, and everything later copies it. */
+function refuseVast(result: Rendered): Rendered {
+  let budget: number = LIMITS.rootBytes;
+  function fits(value: Value | undefined): boolean {
+    budget -= typeof value === "string" ? value.length + 4 : 4;
+    if (isList(value)) return budget >= 0 && value.every(fits);
+    if (isMap(value)) for (const key in value) if (!fits(key) || !fits(value[key])) return false;
+    return budget >= 0;
+  }
+  if (result.objects.every(({ object }) => fits(object))) return result;
+  throw new FileError({
+    rule: "source/limit",
+    message: `the objects of this source are larger than the limit of ${inMebibytes(LIMITS.rootBytes)}`,
+    hint: "look for a large value that is repeated, or split the source",
+  });
 }
 
 function problemOf(error: unknown, { env }: RenderContext): Problem {

@@ -1,5 +1,6 @@
 import type { Files } from "../../core/files.ts";
-import { errorAt, type Finding } from "../../core/finding.ts";
+import { errorAt, type Finding, type Problem } from "../../core/finding.ts";
+import { inMebibytes, LIMITS } from "../../core/limits.ts";
 import type { Stage, Staged } from "./stage.ts";
 
 const LONGEST_MESSAGE = 600;
@@ -24,6 +25,16 @@ export function failureFinding(stderr: string, stage: Stage, files: Files): Find
     message: `Kustomize failed: ${withoutData(innermostCause(renamed)).slice(0, LONGEST_MESSAGE)}`,
     hint: "correct what it names; `kustomize build` on this folder shows the whole message",
   });
+}
+
+export function stoppedProblem(limit: "seconds" | "bytes"): Problem {
+  const bound =
+    limit === "seconds" ? `${LIMITS.kustomizeSeconds} seconds` : `${inMebibytes(LIMITS.fileBytes)} of output`;
+  return {
+    rule: "kustomize/limit",
+    message: `Kustomize was stopped at the limit of ${bound}`,
+    hint: "look for bases that are included many times over, or split the kustomization",
+  };
 }
 
 /** Kustomize wraps its error once for every folder on the way down. */

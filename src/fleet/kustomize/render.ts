@@ -8,7 +8,7 @@ import { listAt, type ValueMap } from "../../core/value.ts";
 import { readObjects } from "../../core/yaml/read.ts";
 import type { RenderContext } from "../context.ts";
 import { inKustomizeOrder, listedObjects } from "./direct.ts";
-import { failureFinding } from "./failure.ts";
+import { failureFinding, stoppedProblem } from "./failure.ts";
 import { KUSTOMIZE_NOT_INSTALLED } from "./kustomization.ts";
 import type { Layer } from "./layer.ts";
 import { Reach } from "./reach.ts";
@@ -86,6 +86,10 @@ async function buildWithKustomize(
       message: "this kustomization needs Kustomize, and neither kustomize nor kubectl is on PATH",
       hint: "install either one",
     });
+    return [];
+  }
+  if (result.status === "stopped") {
+    reach.findings.push(errorAt(origin([]), stoppedProblem(result.limit)));
     return [];
   }
   const failure = failureFinding(result.message, stage, reach.files);

@@ -18,14 +18,19 @@ import { evaluateTraversal, evaluateVariable } from "./traverse.ts";
 
 type Rule<Node> = (node: Node, scope: Scope, evaluate: Evaluate) => HclValue;
 
+/** Charged for the memory that each keeps, so that a runaway loop meets the limit before the heap's end. */
+const [STEPS_PER_TUPLE, STEPS_PER_OBJECT] = [6, 24];
+
 const RULES: { readonly [K in Expression["kind"]]: Rule<Extract<Expression, { kind: K }>> } = {
   literal: (node) => node.value,
   group: (node, scope) => evaluate(node.inner, scope),
-  tuple: (node, scope) =>
-    tupleValue(
+  tuple(node, scope) {
+    spend(scope.session, STEPS_PER_TUPLE);
+    return tupleValue(
       node.items.map((item) => evaluate(item, scope)),
       node,
-    ),
+    );
+  },
   object: evaluateObject,
   variable: evaluateVariable,
   traversal: evaluateTraversal,
@@ -54,6 +59,7 @@ export function evaluate(node: Expression, scope: Scope): HclValue {
 }
 
 function evaluateObject(node: ObjectExpression, scope: Scope): HclValue {
+  spend(scope.session, STEPS_PER_OBJECT);
   const entries = new Map<string, HclValue>();
   const places = new Map<string, Expression>();
   let sensitive: boolean | undefined;

@@ -1,3 +1,4 @@
+import { LIMITS } from "../../../core/limits.ts";
 import type { CallContext, HclFunction } from "../evaluate/scope.ts";
 import { invalid } from "../values/errors.ts";
 import { leadingSpace, sliceOf, TextBuilder, withoutTrailingSpace } from "../values/text.ts";
@@ -62,11 +63,16 @@ function chomp(value: StringValue): StringValue {
   return sliceOf(value, 0, end);
 }
 
+/** A part also keeps where it came from. */
+const PART_WEIGHT = 4 * VALUE_WEIGHT;
+
 /** The start and end of each part between separators. An empty separator parts every character. */
 function* partsOf(whole: string, separator: string): Generator<[number, number]> {
   let [start, count] = [0, 0];
-  for (const part of separator === "" ? whole : whole.split(separator)) {
-    checkWeight(++count * VALUE_WEIGHT);
+  for (const part of separator === ""
+    ? whole
+    : whole.split(separator, LIMITS.hclValueBytes / PART_WEIGHT + 1)) {
+    checkWeight(++count * PART_WEIGHT);
     yield [start, start + part.length];
     start += part.length + separator.length;
   }

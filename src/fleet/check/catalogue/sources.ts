@@ -143,7 +143,7 @@ export const SOURCE_RULES: readonly RuleInfo[] = [
   {
     id: "kustomize/limit",
     severity: "error",
-    title: "Kustomizations include one another too deeply or too often",
+    title: "A kustomization is too deep or too large to build",
     explanation: "The limits are far above real use.",
     fix: "Flatten the tree.",
   },

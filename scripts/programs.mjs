@@ -22,6 +22,7 @@ const PACKAGES = {
   kustomize: ["kustomize=5.8.1"],
   openssl: ["openssl"],
   tofu: ["opentofu=1.11.5"],
+  zsh: ["zsh"],
 };
 
 function isExecutable(file) {

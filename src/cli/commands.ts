@@ -26,4 +26,5 @@ export const COMMANDS: Readonly<Record<string, Listing>> = {
   apply: { summary: "put what the sources give on live clusters", load: () => import("./apply.ts") },
   init: { summary: "draft a fleetward.yaml", load: () => import("./init.ts") },
   plugin: { summary: "put PolicyGenerator where Kustomize looks for it", load: () => import("./plugin.ts") },
+  completion: { summary: "print a shell completion script", load: () => import("./completion.ts") },
 };

@@ -15,7 +15,8 @@ export async function main(args: readonly string[], terminal: Terminal): Promise
   const wanted = args[0] === "help" ? args[1] : args[0];
   for (const [name, { summary, load }] of Object.entries(COMMANDS)) {
     const command = program.command(name).summary(summary);
-    if (name !== wanted) continue;
+    // Completion lists the flags of every command.
+    if (name !== wanted && wanted !== "completion") continue;
     const module = await load();
     module.define(command);
     command.action(async () => {

@@ -26,7 +26,7 @@ describeWith(["zsh"], "zsh", () => {
     // The command is a function that prints what the completed line came to.
     const program = `zmodload zsh/zpty
 zpty shell zsh -f -i
-zpty -w shell 'autoload -Uz compinit; compinit -u; source ./script; fleetward() { print "got:$@[-1]:end" }'
+zpty -w shell 'autoload -Uz compinit; compinit -u; source ./script; fleetward() { print "got:\${@[-1]}:end" }'
 for line; do zpty -w shell "$line"$'\\t'; zpty -r shell seen '*got:[-a-z]*:end*'; print -r -- $seen; done
 zpty -d shell`;
     const lines = [...CASES, ["fleetward build scr", "script"]];

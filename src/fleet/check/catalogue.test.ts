@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { AREAS } from "./areas.ts";
 import { allRules } from "./catalogue.ts";
 
 const SOURCE = new URL("../../", import.meta.url);
@@ -30,8 +31,11 @@ test("every id that the code can report is documented, in a rule or in src/fleet
   expect([...used].filter((id) => !ids.includes(id))).toEqual([]);
 });
 
-test("every documented id is one that the code can report", () => {
-  expect(ids.filter((id) => !used.has(id))).toEqual([]);
+test("every documented id is one that the code can report", async () => {
+  // A rule that `check` runs reports its own id, however that is put together.
+  const modules = await Promise.all(AREAS.map(({ load }) => load()));
+  const run = modules.flatMap(({ areas }) => areas.flatMap((area) => area.rules.map(({ id }) => id)));
+  expect(ids.filter((id) => !used.has(id) && !run.includes(id))).toEqual([]);
 });
 
 test("each id is documented once, in full", () => {

@@ -2,6 +2,7 @@ import { byBytes } from "../../core/order.ts";
 import type { RuleInfo } from "../../core/rule.ts";
 import { AREAS } from "./areas.ts";
 import { ACCESS_RULES } from "./catalogue/access.ts";
+import { APPLY_RULES } from "./catalogue/apply.ts";
 import { FLEET_RULES } from "./catalogue/fleet.ts";
 import { GENERATOR_RULES } from "./catalogue/generator.ts";
 import { QUESTION_RULES } from "./catalogue/questions.ts";
@@ -16,6 +17,7 @@ export async function allRules(): Promise<RuleInfo[]> {
   const checked = modules.flatMap(({ areas }) => areas.flatMap(({ rules }) => rules));
   return [
     ...checked,
+    ...APPLY_RULES,
     ...WAIVER_RULES,
     ...SOURCE_RULES,
     ...TEMPLATE_RULES,

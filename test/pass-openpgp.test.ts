@@ -38,9 +38,19 @@ describeWith(STORE_PROGRAMS, "decrypting what GnuPG wrote", () => {
     ["dsa1024", "elg1024"],
     ["brainpoolP256r1", "brainpoolP256r1"],
     ["secp256k1", "secp256k1"],
-  ])("a %s key with a %s subkey", async ([primary, subkey]) => {
+  ])("a %s key with a %s subkey", async ([primary, subkey], { skip }) => {
     const own = workstation.key(subkey, { primary, subkey });
+    // GnuPG 2.5 still makes such a key, but cannot encrypt to it.
+    skip(subkey === "secp256k1" && !/ 2\.[24]\./.test(workstation.gpg(["--version"])));
     expect(await open(encrypt([], VALUE, own), keyringOf(own.secret()))).toEqual(VALUE);
+  });
+
+  test("to a key that does not ask for OCB: Twofish is read, and a message without integrity protection is not", async () => {
+    const own = workstation.key("classic", { flags: ["--default-preference-list=AES256"] });
+    const using = keyringOf(own.secret());
+    expect(await open(encrypt(["--cipher-algo=TWOFISH"], VALUE, own), using)).toEqual(VALUE);
+    const bare = encrypt(["--rfc2440", "--cipher-algo=AES"], VALUE, own);
+    expect(await open(bare, using)).toMatch(/no integrity protection/);
   });
 
   test.for([
@@ -50,7 +60,6 @@ describeWith(STORE_PROGRAMS, "decrypting what GnuPG wrote", () => {
     "--cipher-algo=AES",
     "--cipher-algo=3DES --allow-old-cipher-algos",
     "--cipher-algo=CAST5 --allow-old-cipher-algos",
-    "--cipher-algo=TWOFISH",
     "--armor",
     "--textmode",
     "--sign",
@@ -149,11 +158,6 @@ describeWith(STORE_PROGRAMS, "decrypting what GnuPG wrote", () => {
       /damaged/,
     ],
     ["in Camellia", () => encrypt(["--cipher-algo=CAMELLIA256"]), /Camellia/],
-    [
-      "without integrity protection",
-      () => encrypt(["--rfc2440", "--cipher-algo=AES"]),
-      /no integrity protection/,
-    ],
     ["too large, in zlib", () => encrypt(["--compress-algo=zlib"], Buffer.alloc(5e6)), /more than 4 MiB/],
     ["too large, in bzip2", () => encrypt(["--compress-algo=bzip2"], Buffer.alloc(5e6)), /more than 4 MiB/],
   ])("an entry is refused that is %s", async ([, make, message]) => {

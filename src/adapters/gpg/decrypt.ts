@@ -22,7 +22,7 @@ interface Opened extends Message<Uint8Array> {
 
 const CONFIG: Config = { ...defaults, maxDecompressedMessageSize: LIMITS.storeEntryBytes };
 const TEXT_FORMATS = [enums.literal.text, enums.literal.utf8];
-const DAMAGED = "is damaged, or uses a cipher that is not supported, such as Camellia";
+const DAMAGED = "is damaged, or uses a cipher that is not supported: Camellia, or OCB with anything but AES";
 
 export async function decrypt(bytes: Uint8Array, keys: readonly SecretKeyPacket[]): Promise<Decrypted> {
   const message = await parse(bytes).catch(() => undefined);

@@ -3,10 +3,11 @@ import { formatPosition } from "./core/origin.ts";
 import type { ValueMap } from "./core/value.ts";
 import type { RenderOptions } from "./fleet/context.ts";
 import { renderSources } from "./fleet/sources.ts";
+import type { AuditResult } from "./report/audit/result.ts";
 import type { CheckFinding, CheckResult } from "./report/check/result.ts";
 import type { Change, DiffResult } from "./report/diff/result.ts";
 
-export type { Change, DiffResult };
+export type { AuditResult, Change, DiffResult };
 export type { CheckFinding, CheckResult, Finding };
 
 /** A Kubernetes object. An integer too large for a `number` is a `bigint`. */
@@ -89,4 +90,27 @@ export interface DiffOptions extends SourceOptions {
 export async function diff(options: DiffOptions): Promise<DiffResult> {
   const { diffFleet } = await import("./fleet/diff/diff.ts");
   return diffFleet({ ...options, cwd: options.cwd ?? process.cwd(), env: process.env });
+}
+
+export interface AuditOptions extends SourceOptions {
+  /** Folders, as for `--snapshot`. */
+  readonly snapshots?: readonly string[];
+  /** Live clusters. With neither these nor snapshots, every cluster of `fleetward.yaml` is read live. */
+  readonly contexts?: readonly string[];
+  readonly kubeconfig?: string;
+  /** Cluster names and label requirements, as for `--clusters`. */
+  readonly clusters?: string;
+  /** Only these policies, each as `NAME` or `NAMESPACE/NAME`. */
+  readonly policies?: readonly string[];
+  /** The given cluster that answers the lookups of hub templates. */
+  readonly hub?: string;
+}
+
+/** What `fleetward audit -o json` prints. It is an all clear only when `summary.compliant` is `Compliant`. */
+export async function audit(options: AuditOptions = {}): Promise<AuditResult> {
+  const [{ prepareSurvey }, { auditFleet }] = await Promise.all([
+    import("./fleet/audit/survey.ts"),
+    import("./fleet/audit/audit.ts"),
+  ]);
+  return auditFleet(await prepareSurvey({ ...options, cwd: options.cwd ?? process.cwd(), env: process.env }));
 }

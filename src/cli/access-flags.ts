@@ -1,9 +1,9 @@
 // What `can-i` and `who-can` share.
 import { Option, type Command } from "commander";
 import type { Spelling } from "../domain/rbac/spelling.ts";
-import { loadFleet } from "../fleet/load.ts";
 import type { Fleet } from "../fleet/model.ts";
-import { addClustersFlag, addSourceFlags, sourceRequest } from "./source-flags.ts";
+import { addClustersFlag, addSourceFlags } from "./source-flags.ts";
+import { addStateFlags, sourcesOrState } from "./state-flags.ts";
 import type { Terminal } from "./terminal.ts";
 
 export interface AccessFlags {
@@ -29,7 +29,7 @@ export function addAccessFlags(command: Command): Command {
       repeated,
     )
     .addOption(new Option("-o, --output <FORMAT>", "the format").choices(["text", "json"]).default("text"));
-  return addSourceFlags(addClustersFlag(command));
+  return addSourceFlags(addStateFlags(addClustersFlag(command)));
 }
 
 export function spellingOf(command: Command): Spelling {
@@ -40,7 +40,7 @@ export function spellingOf(command: Command): Spelling {
 }
 
 export async function fleetOf(command: Command, terminal: Terminal): Promise<Fleet> {
-  return loadFleet(await sourceRequest(command.opts<AccessFlags>().filename ?? [], command, terminal));
+  return sourcesOrState(command.opts<AccessFlags>().filename ?? [], command, terminal);
 }
 
 export function asJson(result: object): string {

@@ -6,13 +6,13 @@ import { counted } from "../core/words.ts";
 import { formatBaseline, readBaseline } from "../fleet/check/baseline.ts";
 import { checkFleet, type Review } from "../fleet/check/check.ts";
 import { excerptReader } from "../fleet/check/excerpts.ts";
-import { loadFleet } from "../fleet/load.ts";
 import type { Fleet } from "../fleet/model.ts";
 import type { CheckResult } from "../report/check/result.ts";
 import { checkText } from "../report/check/text.ts";
 import { examples } from "./command.ts";
 import { addReportFlags, writeReports, type Formats } from "./report-flags.ts";
-import { addClustersFlag, addSourceFlags, sourceRequest } from "./source-flags.ts";
+import { addClustersFlag, addSourceFlags } from "./source-flags.ts";
+import { addStateFlags, sourcesOrState } from "./state-flags.ts";
 import type { ExitCode, Terminal } from "./terminal.ts";
 
 interface Flags {
@@ -66,7 +66,7 @@ export function define(command: Command): void {
         "clusters",
       ]),
     );
-  addSourceFlags(addClustersFlag(command)).addHelpText(
+  addSourceFlags(addStateFlags(addClustersFlag(command))).addHelpText(
     "after",
     examples(
       ["Review a repository", "fleetward check examples/fleet"],
@@ -83,7 +83,7 @@ export function define(command: Command): void {
 export async function run(command: Command, terminal: Terminal): Promise<ExitCode> {
   const flags = command.opts<Flags>();
   const baseline = flags.baseline === undefined ? undefined : readBaseline(flags.baseline, terminal.cwd);
-  const fleet = await loadFleet(await sourceRequest(command.args, command, terminal));
+  const fleet = await sourcesOrState(command.args, command, terminal);
   const review = await checkFleet(fleet, new Date());
   const result =
     flags.writeBaseline === undefined

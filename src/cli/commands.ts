@@ -14,6 +14,8 @@ export const COMMANDS: Readonly<Record<string, Listing>> = {
   explain: { summary: "describe a rule", load: () => import("./explain.ts") },
   "can-i": { summary: "say whether the sources allow a request", load: () => import("./can-i.ts") },
   "who-can": { summary: "list who may make a request, and how", load: () => import("./who-can.ts") },
+  audit: { summary: "evaluate policies on live or saved clusters", load: () => import("./audit.ts") },
+  snapshot: { summary: "save what audit needs from live clusters", load: () => import("./snapshot.ts") },
   kubeconfig: {
     summary: "issue credentials for declared users and accounts",
     load: () => import("./kubeconfig.ts"),

@@ -57,6 +57,7 @@ export async function fleetOf(sources: Sources, selector?: string, focus?: strin
   const policiesByRoot = groupBy(policies, ({ root }) => root);
   return {
     roots: roots.map((root) => withPolicyGaps(root, policiesByRoot.get(root.path) ?? [], variants)),
+    sent,
     skipped: await skippedFiles(sources),
     clusters: chosen ?? inventory,
     inventory,

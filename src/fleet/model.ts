@@ -14,7 +14,9 @@ export type RootKind =
   | "terraform"
   | "access"
   | "pass-store"
-  | "manifests";
+  | "manifests"
+  /** What a live or saved cluster holds. */
+  | "cluster";
 
 /** A source that nothing else includes, and what it gave. */
 export interface Root extends Rendered {
@@ -84,6 +86,8 @@ export interface Skipped {
 /** What every question about the sources starts from. */
 export interface Fleet {
   readonly roots: readonly Root[];
+  /** The same roots as they were read, each with the clusters that it is sent to directly. */
+  readonly sent: readonly { readonly root: Root; readonly to: ReadonlySet<string> | undefined }[];
   readonly skipped: readonly Skipped[];
   /** Undefined without an inventory. */
   readonly clusters: readonly Cluster[] | undefined;

@@ -25,7 +25,7 @@ const POLICY_FLAGS = {
   informKyvernoPolicies: true,
 };
 
-const POLICY_COLLECTIONS = {
+export const POLICY_COLLECTIONS = {
   categories: ["CM Configuration Management"],
   controls: ["CM-2 Baseline Configuration"],
   standards: ["NIST SP 800-53"],

@@ -6,6 +6,7 @@ import { APPLY_RULES } from "./catalogue/apply.ts";
 import { FLEET_RULES } from "./catalogue/fleet.ts";
 import { GENERATOR_RULES } from "./catalogue/generator.ts";
 import { QUESTION_RULES } from "./catalogue/questions.ts";
+import { SNAPSHOT_RULES } from "./catalogue/snapshots.ts";
 import { SOURCE_RULES } from "./catalogue/sources.ts";
 import { TEMPLATE_RULES } from "./catalogue/templates.ts";
 import { TERRAFORM_RULES } from "./catalogue/terraform.ts";
@@ -20,6 +21,7 @@ export async function allRules(): Promise<RuleInfo[]> {
     ...APPLY_RULES,
     ...WAIVER_RULES,
     ...SOURCE_RULES,
+    ...SNAPSHOT_RULES,
     ...TEMPLATE_RULES,
     ...QUESTION_RULES,
     ...FLEET_RULES,

@@ -43,6 +43,7 @@ export interface Side extends Version {
 
 const NOTHING: Fleet = {
   roots: [],
+  sent: [],
   skipped: [],
   clusters: undefined,
   inventory: undefined,

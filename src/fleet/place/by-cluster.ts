@@ -127,7 +127,7 @@ function hubsAmong(rootLists: readonly (readonly Root[])[]): (readonly Root[])[]
 }
 
 /** Hubs label each cluster with its name, and PlacementRules rely on that. An export shows the real labels. */
-function withNameLabel(cluster: ManagedCluster): ManagedCluster {
+export function withNameLabel(cluster: ManagedCluster): ManagedCluster {
   return cluster.exported ? cluster : { ...cluster, labels: { name: cluster.name, ...cluster.labels } };
 }
 

@@ -1,26 +1,20 @@
 // What `audit -o json` prints, and what every other format is made from. A large fleet repeats itself, so
 // policies and causes are listed once, and each cluster's verdicts refer to them by index.
 import type { Finding } from "../../core/finding.ts";
+import type {
+  Compliance,
+  Reason,
+  RelatedObject,
+  SourceLine,
+} from "../../domain/policy/compliance/verdict.ts";
 
-/** Only `Compliant` passes. */
-export type Compliance = "Compliant" | "NonCompliant" | "Pending" | "Unknown";
-
-interface SourceLine {
-  readonly file: string;
-  readonly line: number;
-}
-
-/** `namespace` is empty for an object without one. The name `-` stands for "no object matched". */
-export interface ObjectName {
-  readonly apiVersion: string;
-  readonly kind: string;
-  readonly namespace: string;
-  readonly name: string;
-}
-
-export interface RelatedObject extends ObjectName {
-  readonly compliant: "Compliant" | "NonCompliant" | "Unknown";
-}
+export type {
+  CauseType,
+  Compliance,
+  FieldDifference,
+  ObjectName,
+  RelatedObject,
+} from "../../domain/policy/compliance/verdict.ts";
 
 /** One of a policy's standards, categories or controls. */
 export interface Annotation {
@@ -42,47 +36,10 @@ export interface AuditedPolicy extends SourceLine {
   readonly controls: Annotation;
 }
 
-/** The line is that of the expected value. */
-export interface FieldDifference extends SourceLine {
-  /** Such as `spec.containers[name=web].image`. */
-  readonly path: string;
-  /** One line of JSON, or `(redacted)`. Absent when the policy wants no such field or item. */
-  readonly expected?: string;
-  /** Likewise. Absent when the object has no such field or item. */
-  readonly actual?: string;
-  /** The field manager that last wrote it, where the cluster records one. */
-  readonly manager?: string;
-}
-
-export type CauseType =
-  /** NonCompliant: the object is absent, differs, or should not exist; or the policy itself is at fault. */
-  | "missing"
-  | "mismatch"
-  | "forbidden"
-  | "error"
-  /** Pending: a dependency is not met. */
-  | "pending"
-  /** Unknown: something could not be read or decided. */
-  | "unknown"
-  /** Changes no verdict, as when `musthave` tolerates further RBAC rules. */
-  | "note";
-
-/** Why a policy is not simply Compliant, on all the clusters that share it. No text holds a secret value. */
-export interface Cause extends SourceLine {
+/** A reason, listed once for all the clusters that share it. */
+export interface Cause extends Reason {
   /** An index into `policies`. Absent when it bears on every policy of a cluster, as being unreachable does. */
   readonly policy?: number;
-  /** The name of the policy template. */
-  readonly template?: string;
-  readonly type: CauseType;
-  /** A whole statement, which names the object. */
-  readonly message: string;
-  readonly hint?: string;
-  readonly object?: ObjectName;
-  readonly fields: readonly FieldDifference[];
-  /** What enforcing would do to the object. Absent when it would not, or could not, put this right. */
-  readonly enforcing?: "create" | "update" | "recreate" | "delete";
-  /** Set where Open Cluster Management's own controller would give another verdict. */
-  readonly upstream?: { readonly compliant: Compliance; readonly reason: string };
 }
 
 /** One policy on one cluster. Equal verdicts may be one shared value. */

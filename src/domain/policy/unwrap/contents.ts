@@ -52,7 +52,7 @@ export function templatesOf(source: Sourced): PolicyTemplate[] {
   });
 }
 
-function rendersTemplates(object: ValueMap): boolean {
+export function rendersTemplates(object: ValueMap): boolean {
   const flag = stringAt(
     object,
     "metadata",

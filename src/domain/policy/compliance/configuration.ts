@@ -1,0 +1,81 @@
+import { byBytes } from "../../../core/order.ts";
+import { within, type Sourced } from "../../../core/origin.ts";
+import { embeddedSource } from "../../../core/text-source.ts";
+import { isList, listAt, mapAt, stringAt, valueAt, type Value } from "../../../core/value.ts";
+import { readYaml } from "../../../core/yaml/read.ts";
+import type { Templates } from "../templates/engine.ts";
+import { rendersTemplates } from "../unwrap/contents.ts";
+import { judgeEntry, unrendered, type Setting } from "./entry.ts";
+import { because, together, type RelatedObject, type Verdict } from "./verdict.ts";
+
+const LIST = ["spec", "object-templates"];
+const RAW = ["spec", "object-templates-raw"];
+
+/** Evaluates a ConfigurationPolicy as it arrives on a cluster, after the hub's templates. */
+export function judgeConfiguration(setting: Setting & { readonly templates: Templates }): Verdict {
+  const { policy, view, templates } = setting;
+  const [raw, list] = [stringAt(policy.object, ...RAW), valueAt(policy.object, ...LIST) ?? []];
+  const [at, isRendered] = [within(policy.origin, ...RAW), rendersTemplates(policy.object)];
+  const asTheyStand = { ...setting, templates: undefined };
+  if (!isList(list))
+    return because("error", policy.origin(LIST), { message: "object-templates must be a list" });
+  if (!raw)
+    return judgeEntries(
+      { object: list, origin: within(policy.origin, ...LIST) },
+      isRendered ? setting : asTheyStand,
+    );
+  if (list.length > 0)
+    return because("error", at([]), {
+      message: "object-templates and object-templates-raw exclude each other",
+      hint: "keep one of them",
+    });
+  if (!isRendered) return judgeUnrenderedRaw({ object: raw, origin: at }, asTheyStand);
+  const rendering = templates.renderRaw({ object: raw, origin: at }, { lookup: view.lookup });
+  if (rendering.status !== "rendered") return unrendered(rendering);
+  if (
+    rendering.value.object.length === 0 &&
+    stringAt(policy.object, "spec", "pruneObjectBehavior")?.startsWith("Delete")
+  )
+    return because("note", at([]), {
+      message: "the template gives no objects, so enforcing would prune all that it gave before",
+      hint: "make it fail when a lookup is empty, or set pruneObjectBehavior: None",
+    });
+  return judgeEntries(rendering.value, {
+    ...asTheyStand,
+    isSensitive: setting.isSensitive || rendering.isSensitive,
+  });
+}
+
+function judgeUnrenderedRaw({ object: text, origin }: Sourced<string>, setting: Setting): Verdict {
+  const { documents, findings } = readYaml(embeddedSource(text, origin), "kubectl");
+  const [list = { object: [], origin }] = documents;
+  const verdict =
+    findings.length === 0 && isList(list.object)
+      ? judgeEntries({ ...list, object: listAt(list.object) }, setting)
+      : because("error", findings[0] ?? origin([]), { message: "object-templates-raw is not a YAML list" });
+  const upstream = {
+    compliant: "Compliant",
+    reason: "it never reads object-templates-raw when templates are disabled",
+  } as const;
+  return {
+    ...verdict,
+    reasons: verdict.reasons.map((reason) => (reason.type === "note" ? reason : { ...reason, upstream })),
+  };
+}
+
+function judgeEntries({ object, origin }: Sourced<readonly Value[]>, setting: Setting): Verdict {
+  const verdict = together(
+    object.map((entry, index) =>
+      judgeEntry({ object: mapAt(entry), origin: within(origin, index) }, setting),
+    ),
+  );
+  return { ...verdict, relatedObjects: lastOfEach(verdict.relatedObjects) };
+}
+
+/** By kind, namespace and name. For an object that is listed twice, the later verdict wins. */
+export function lastOfEach(objects: readonly RelatedObject[]): RelatedObject[] {
+  const byName = new Map(
+    objects.map((each) => [[each.kind, each.namespace, each.name, each.apiVersion].join("\n"), each]),
+  );
+  return [...byName].toSorted(([a], [b]) => byBytes(a, b)).map(([, each]) => each);
+}

@@ -1,6 +1,8 @@
 import { defineConfig } from "vitest/config";
+import { embeddedForVitest } from "./scripts/bundle/embedded.mjs";
 
 export default defineConfig({
+  plugins: [embeddedForVitest],
   test: {
     env: { METADATA_SERVER_DETECTION: "none" },
     // Generous, because many tests start real programs. No test measures time.

@@ -3,6 +3,7 @@ import { build } from "esbuild";
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { cacheCode } from "./bundle/code-cache.mjs";
+import { embeddedForEsbuild } from "./bundle/embedded.mjs";
 import { externals } from "./bundle/externals.mjs";
 import { notices } from "./bundle/notices.mjs";
 import { inProject, ROOT } from "./project.mjs";
@@ -39,7 +40,7 @@ function bundleEntries() {
     entryPoints: ENTRIES.map(({ name, source }) => ({ in: source, out: `${name}.code` })),
     format: "cjs",
     minify: !flags.readable,
-    plugins: [externals(BUNDLED_PACKAGES, "cjs")],
+    plugins: [embeddedForEsbuild, externals(BUNDLED_PACKAGES, "cjs")],
     // The launcher calls this function. A script compiled from a cache has no working import().
     banner: { js: '(function (require, importMeta) {"use strict";' },
     footer: { js: "})" },

@@ -37,6 +37,7 @@ const FORMATS: Formats<Outcome> = {
   junit: async ({ result, flags }) =>
     (await import("../report/check/junit.ts")).checkJunit(result, ({ severity }) => fails(severity, flags)),
   github: async ({ result }) => (await import("../report/check/github.ts")).checkGithub(result),
+  html: async ({ result }) => (await import("../report/html/check.ts")).checkHtml(result),
   async sarif({ result }) {
     const { checkSarif } = await import("../report/check/sarif.ts");
     const { allRules } = await import("../fleet/check/catalogue.ts");

@@ -1,0 +1,115 @@
+import { formatPosition } from "../../core/origin.ts";
+import { xmlText } from "../markup.ts";
+import { policyLabels } from "./policy-labels.ts";
+import type { AuditResult, Cause, ClusterAudit, Compliance, FieldDifference } from "./result.ts";
+
+interface TestCase {
+  readonly name: string;
+  /** Absent for a test that passed. */
+  readonly outcome?: "failure" | "error" | "skipped";
+  readonly lines: readonly string[];
+}
+
+interface Suite {
+  readonly name: string;
+  readonly cases: readonly TestCase[];
+}
+
+/** Viewers count a skipped test as no trouble, so a verdict that is still open is an error. */
+const OUTCOMES = {
+  Compliant: undefined,
+  NonCompliant: "failure",
+  Pending: "error",
+  Unknown: "error",
+} as const satisfies Record<Compliance, TestCase["outcome"]>;
+
+/** A suite for each cluster, with a test for each policy that is placed on it. */
+export function auditJunit(result: AuditResult): string {
+  const labels = policyLabels(result.policies);
+  const suites = [
+    sourceSuite(result),
+    ...result.clusters.map((cluster) => clusterSuite(cluster, result.causes, labels)),
+  ];
+  const time = xmlText(result.evidence.time);
+  return [
+    '<?xml version="1.0" encoding="UTF-8"?>',
+    `<testsuites name="fleetward audit" ${totals(suites.flatMap(({ cases }) => cases))} timestamp="${time}">`,
+    ...suites.flatMap((suite) => [
+      `  <testsuite name="${xmlText(suite.name)}" ${totals(suite.cases)}>`,
+      ...suite.cases.map((one) => caseXml(suite, one)),
+      "  </testsuite>",
+    ]),
+    "</testsuites>\n",
+  ].join("\n");
+}
+
+function sourceSuite({ summary, findings, evidence }: AuditResult): Suite {
+  const stamp = Object.entries(evidence).flatMap(([key, value]) =>
+    value === undefined ? [] : `${key}: ${value}`,
+  );
+  const coverage: TestCase = summary.isComplete
+    ? { name: "the audit is complete", lines: stamp }
+    : {
+        name: "the audit is complete",
+        outcome: "error",
+        lines: ["policies may be missing, or none was evaluated", ...stamp],
+      };
+  const cases = findings.map((finding): TestCase => ({
+    name: `${formatPosition(finding)} ${finding.rule}`,
+    outcome: finding.severity === "error" ? "error" : "skipped",
+    lines: [`${finding.severity}: ${finding.message}`, `fix: ${finding.hint}`],
+  }));
+  // No cluster can have this name.
+  return { name: "(sources)", cases: [coverage, ...cases] };
+}
+
+function clusterSuite(cluster: ClusterAudit, causes: readonly Cause[], labels: readonly string[]): Suite {
+  const cases = cluster.policies.map(({ name, policy, compliant, causes: indexes }): TestCase => {
+    const own = indexes.flatMap((index) => causes[index] ?? []);
+    const reason = own.find(({ type }) => type !== "note")?.message;
+    const headline = compliant === "Compliant" ? [] : [reason ? `${compliant}: ${reason}` : compliant];
+    return {
+      name: labels[policy] ?? name,
+      outcome: OUTCOMES[compliant],
+      lines: [...headline, ...own.flatMap(causeLines)],
+    };
+  });
+  if (cluster.unreachable !== undefined)
+    cases.unshift({ name: "the cluster can be read", outcome: "error", lines: [cluster.unreachable] });
+  return { name: cluster.name, cases };
+}
+
+function causeLines({ file, line, type, message, fields, enforcing, upstream, hint }: Cause): string[] {
+  const details = [
+    ...fields.map(fieldLine),
+    enforcing && `enforcing would ${enforcing} the object`,
+    upstream && `Open Cluster Management would say ${upstream.compliant}: ${upstream.reason}`,
+    hint && `fix: ${hint}`,
+  ];
+  return [`${file}:${line}: ${type}: ${message}`, ...details.flatMap((text) => (text ? `  ${text}` : []))];
+}
+
+function fieldLine({
+  path,
+  expected = "nothing",
+  actual = "nothing",
+  manager,
+  file,
+  line,
+}: FieldDifference): string {
+  return `${path}: expected ${expected} (${file}:${line}), found ${actual}${manager ? `, written by ${manager}` : ""}`;
+}
+
+function totals(cases: readonly TestCase[]): string {
+  const count = (wanted: TestCase["outcome"]): number =>
+    cases.filter(({ outcome }) => outcome === wanted).length;
+  return `tests="${cases.length}" failures="${count("failure")}" errors="${count("error")}" skipped="${count("skipped")}"`;
+}
+
+function caseXml(suite: Suite, { name, outcome, lines }: TestCase): string {
+  const start = `    <testcase classname="${xmlText(suite.name)}" name="${xmlText(name)}"`;
+  const texts = lines.map(xmlText);
+  if (outcome)
+    return `${start}><${outcome} message="${texts[0]}">${texts.join("\n")}</${outcome}></testcase>`;
+  return texts.length > 0 ? `${start}><system-out>${texts.join("\n")}</system-out></testcase>` : `${start}/>`;
+}

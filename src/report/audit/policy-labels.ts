@@ -1,0 +1,10 @@
+import type { AuditedPolicy } from "./result.ts";
+
+/** The namespace is shown only where it tells two policies apart. */
+export function policyLabels(policies: readonly AuditedPolicy[]): string[] {
+  const uses = new Map<string, number>();
+  for (const { name } of policies) uses.set(name, (uses.get(name) ?? 0) + 1);
+  return policies.map(({ name, namespace }) =>
+    uses.get(name) !== 1 && namespace ? `${namespace}/${name}` : name,
+  );
+}

@@ -1,0 +1,23 @@
+import { printable } from "../../terminal-text.ts";
+import { attributesOf, partsOf, type Content } from "../element.ts";
+
+export function find<Found extends Element = HTMLElement>(selector: string): Found {
+  const found = document.querySelector<Found>(selector);
+  if (!found) throw new Error(`The page has no ${selector}`);
+  return found;
+}
+
+/** Replaces an element's children. */
+export function show(parent: Element, content: Content): void {
+  parent.replaceChildren();
+  for (const part of partsOf(content)) {
+    if (typeof part === "string") {
+      parent.append(printable(part));
+      continue;
+    }
+    const child = document.createElement(part.tag);
+    for (const [name, value] of attributesOf(part)) child.setAttribute(name, printable(value));
+    show(child, part.children);
+    parent.append(child);
+  }
+}

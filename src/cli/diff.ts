@@ -26,6 +26,7 @@ const FORMATS: Formats<Outcome> = {
   json: ({ result }) =>
     `${JSON.stringify(result, (_, value) => (typeof value === "bigint" ? String(value) : value), 2)}\n`,
   markdown: async ({ result }) => (await import("../report/diff/markdown.ts")).diffMarkdown(result),
+  html: async ({ result }) => (await import("../report/html/diff.ts")).diffHtml(result),
 };
 
 export function define(command: Command): void {

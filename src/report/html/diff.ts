@@ -1,14 +1,8 @@
 import { writeJson } from "../../core/json.ts";
 import { formatPath, type Value } from "../../core/value.ts";
 import type { CheckFinding } from "../check/result.ts";
-import {
-  LEVELS,
-  type Change,
-  type ComparedSide,
-  type DiffResult,
-  type Hop,
-  type Level,
-} from "../diff/result.ts";
+import { type Change, type ComparedSide, type DiffResult, type Hop, type Level } from "../diff/result.ts";
+import { verdictOf } from "../diff/wording.ts";
 import script from "embedded:./browser/cards.ts";
 import { card, cardSection, detailList, facetMenu, findingCard, stepList } from "./cards.ts";
 import { chainFigure } from "./chain.ts";
@@ -23,7 +17,6 @@ import {
   names,
   notice,
   place,
-  quantity,
   section,
   table,
   tag,
@@ -44,7 +37,7 @@ export function diffHtml(result: DiffResult): string {
   return page({
     command: "diff",
     title: "What this change means",
-    verdict: { tone: toneOf(result), text: verdictOf(result) },
+    verdict: { tone: toneOf(result), text: headline(result) },
     facts: [
       ["Base", sideName(base)],
       ["Head", sideName(head)],
@@ -89,17 +82,9 @@ function toneOf(result: DiffResult): Tone {
   return summary.low > 0 ? "info" : "good";
 }
 
-function verdictOf(result: DiffResult): string {
-  const { changes, summary, findings } = result;
-  const levels = LEVELS.filter((level) => summary[level] > 0).map((level) => `${summary[level]} ${level}`);
-  const nothing = isComplete(result) ? "No change in meaning" : "No change found";
-  return [
-    changes.length > 0 ? `${quantity(changes.length, "change")}: ${levels.join(", ")}` : nothing,
-    findings.introduced.length > 0 && quantity(findings.introduced.length, "new finding"),
-    !isComplete(result) && "not everything could be evaluated",
-  ]
-    .filter(Boolean)
-    .join("; ");
+function headline(result: DiffResult): string {
+  const isUnsaid = !isComplete(result) && result.summary.unknown === 0;
+  return `${verdictOf(result)}${isUnsaid ? "; the sources were not fully evaluated" : ""}`;
 }
 
 function sideName({ name, commit }: ComparedSide): Content {

@@ -25,6 +25,9 @@ interface Outcome {
 const FORMATS: Formats<Outcome> = {
   text: ({ result, flags }, color) => auditText(result, { color, isFull: flags.explain ?? false }),
   json: ({ result }) => `${JSON.stringify(result, null, 2)}\n`,
+  html: async ({ result }) => (await import("../report/html/audit/page.ts")).auditHtml(result),
+  csv: async ({ result }) => (await import("../report/audit/csv.ts")).auditCsv(result),
+  junit: async ({ result }) => (await import("../report/audit/junit.ts")).auditJunit(result),
 };
 
 export function define(command: Command): void {

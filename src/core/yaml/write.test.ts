@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import { dump } from "js-yaml";
 import { expect, test } from "vitest";
 import { writeJson } from "../json.ts";
 import { fileSource } from "../text-source.ts";
@@ -38,4 +39,26 @@ test("numbers keep every digit", () => {
 test("a long template is never folded", () => {
   const template = `{{ fromConfigMap ${'"some-long-argument" '.repeat(20)}}}`;
   expect(writeYaml({ template })).toBe(`template: '${template}'\n`);
+});
+
+test("maps and lists are laid out as js-yaml lays them out", () => {
+  const text = fc.oneof(
+    fc.stringMatching(/^[a-d :#'\n-]{0,6}$/),
+    fc.constantFrom("k".repeat(1024), "k".repeat(1025), "k\n".repeat(600), "__proto__", "  a\n\n  b\n\n"),
+  );
+  const { node } = fc.letrec((tie) => ({
+    node: fc.oneof(
+      { maxDepth: 4 },
+      fc.oneof(text, fc.integer(), fc.boolean(), fc.constant(null)),
+      fc.array(tie("node"), { maxLength: 3 }),
+      fc.dictionary(text, tie("node"), { maxKeys: 4 }),
+      fc.dictionary(text, text, { minKeys: 15, maxKeys: 18 }),
+    ),
+  }));
+  fc.assert(
+    fc.property(node, (value) => {
+      expect(writeYaml(value)).toBe(dump(value, { lineWidth: -1, noRefs: true, sortKeys: true }));
+    }),
+    { seed: 7, numRuns: 200 },
+  );
 });

@@ -1,5 +1,5 @@
 import { dump, FAILSAFE_SCHEMA, Type, type DumpOptions } from "js-yaml";
-import type { Value } from "../value.ts";
+import { isList, isMap, type Value, type ValueMap } from "../value.ts";
 import { BOOLEANS, NULLS, parseNumber, startsLikeNumber, WORD_BOOLEANS } from "./scalars.ts";
 
 /** Dates, base-60 numbers and odd integers, which some YAML reader or other would retype. */
@@ -13,44 +13,99 @@ function needsQuotes(text: string): boolean {
   return text.length > 400 || NUMBER_LIKE.test(text) || parseNumber(text) !== undefined;
 }
 
-function spell(value: unknown): string {
+/** Marks the strings that would be read back as something else. */
+const lookalike = new Type("tag:yaml.org,2002:lookalike", { kind: "scalar", resolve: needsQuotes });
+
+const OPTIONS: DumpOptions = {
+  schema: FAILSAFE_SCHEMA.extend({ implicit: [lookalike] }),
+  // Folding would break the templates that Open Cluster Management evaluates line by line.
+  lineWidth: -1,
+  noRefs: true,
+  noCompatMode: true,
+};
+
+/** Most keys and values are such words, whose style needs no search. */
+const WORD = /^[A-Za-z][\w./-]*$/;
+
+/** YAML wants `?` before a longer key. */
+const LONGEST_PLAIN_KEY = 1024;
+
+const isWord = (text: string): boolean => WORD.test(text) && !needsQuotes(text);
+
+/** `newline` is a line break with the indentation of a block scalar's lines. */
+function spellText(text: string, newline: string): string {
+  if (isWord(text)) return text;
+  return dump(text, OPTIONS).slice(0, -1).replaceAll("\n  ", newline);
+}
+
+function spellKey(key: string): string {
+  if (isWord(key)) return key;
+  // Only in a map does the library know that this is a key, which must stay on one line.
+  const pair = dump({ [key]: "x" }, OPTIONS);
+  return pair.startsWith("? ") ? pair.slice("? ".length, -"\n: x\n".length) : pair.slice(0, -": x\n".length);
+}
+
+function spellOther(value: number | bigint | boolean | null): string {
   if (typeof value !== "number" || Number.isFinite(value)) return String(value);
   if (Number.isNaN(value)) return ".nan";
   return value > 0 ? ".inf" : "-.inf";
 }
 
-// One type does both jobs: it prints every scalar but strings, and marks the strings that look like one.
-const nonString = new Type("tag:yaml.org,2002:non-string", {
-  kind: "scalar",
-  resolve: needsQuotes,
-  predicate: (value: unknown) => value === null || !(typeof value === "string" || typeof value === "object"),
-  represent: spell,
-});
+/**
+ * Lays out maps and lists exactly as js-yaml does, but faster, and leaves the quoting to it.
+ * `newline` is a line break with the indentation of the node; its first line is already begun.
+ */
+function writeNode(value: Value, newline: string): string {
+  if (typeof value === "string") return spellText(value, newline);
+  if (typeof value !== "object" || value === null) return spellOther(value);
+  return isList(value) ? writeList(value, newline) : writeMap(value, newline);
+}
 
-const WORD = /^[A-Za-z][\w./-]*$/;
+function writeList(list: readonly Value[], newline: string): string {
+  const inner = `${newline}  `;
+  let text = "";
+  for (const item of list) text += `${text && newline}- ${writeNode(item ?? null, inner)}`;
+  return text || "[]";
+}
 
-// Most keys and values are such words. Printing them as they are skips the library's search of every
-// character for a scalar style, which is half of its time.
-const word = new Type("tag:yaml.org,2002:word", {
-  kind: "scalar",
-  resolve: () => false,
-  predicate: (value: unknown) => typeof value === "string" && WORD.test(value) && !needsQuotes(value),
-});
+function writeMap(map: ValueMap, newline: string): string {
+  const inner = `${newline}  `;
+  let text = "";
+  for (const key of sortedKeys(map)) {
+    const value = map[key];
+    if (value === undefined) continue;
+    const name = spellKey(key);
+    const body = writeNode(value, inner);
+    if (text !== "") text += newline;
+    if (name.length > LONGEST_PLAIN_KEY) text += `? ${name}${newline}: ${body}`;
+    else text += isBlock(value, body) ? `${name}:${inner}${body}` : `${name}: ${body}`;
+  }
+  return text || "{}";
+}
 
-const OPTIONS: DumpOptions = {
-  schema: FAILSAFE_SCHEMA.extend({ implicit: [word, nonString] }),
-  // Folding would break the templates that Open Cluster Management evaluates line by line.
-  lineWidth: -1,
-  noRefs: true,
-  noCompatMode: true,
-  sortKeys: true,
-};
+/** An insertion sort for the usual handful of keys, where the built-in one spends its time setting up. */
+function sortedKeys(map: ValueMap): string[] {
+  const keys = Object.keys(map);
+  if (keys.length > 16) return keys.toSorted();
+  for (let next = 1; next < keys.length; next++) {
+    const key = keys[next] ?? "";
+    let at = next;
+    for (; at > 0 && (keys[at - 1] ?? "") > key; at--) keys[at] = keys[at - 1] ?? "";
+    keys[at] = key;
+  }
+  return keys;
+}
+
+function isBlock(value: Value, written: string): boolean {
+  return isList(value) ? value.length > 0 : isMap(value) && written !== "{}";
+}
 
 /** One document, which kubectl and Kustomize both read back as the same value. */
 export function writeYaml(value: Value): string {
-  return dump(value, OPTIONS);
+  return `${writeNode(value, typeof value === "string" ? "\n  " : "\n")}\n`;
 }
 
 export function writeYamlDocuments(values: readonly Value[]): string {
-  return values.map((value) => `---\n${writeYaml(value)}`).join("");
+  // Joining makes one string of a document's many pieces, which can then be freed before the next is begun.
+  return values.map((value) => ["---", writeYaml(value)].join("\n")).join("");
 }

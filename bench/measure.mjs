@@ -11,8 +11,8 @@ const ENV = { ...process.env, NODE_EXTRA_CA_CERTS: undefined, NODE_OPTIONS: unde
 const TIMED = 'TIMEFORMAT="%3R %3U %3S"; time "$@" >"$BENCH_OUTPUT" 2>&1';
 
 /**
- * Measures `{ label: { argv, cwd, env, status, check } }`. The commands take turns, so that a machine
- * that gets busier slows all alike. Returns `{ label: { wall, cpu, megabytes } }`, with times in ms.
+ * Measures `{ label: { argv, cwd, env, status, check, mostRuns } }`. The commands take turns, so that a
+ * machine that gets busier slows all alike. Returns `{ label: { runs, wall, cpu, megabytes } }`, with times in ms.
  */
 export async function measure(commands, runs, scratch) {
   const rows = [];
@@ -21,12 +21,17 @@ export async function measure(commands, runs, scratch) {
   }
   for (let round = 0; round < runs; round++) {
     for (const { command, times } of round % 2 ? rows.toReversed() : rows)
-      times.push(timedRun(command, scratch));
+      if (round < (command.mostRuns ?? runs)) times.push(timedRun(command, scratch));
   }
   return Object.fromEntries(
     rows.map(({ label, megabytes, times }) => [
       label,
-      { wall: median(times.map(({ wall }) => wall)), cpu: median(times.map(({ cpu }) => cpu)), megabytes },
+      {
+        runs: times.length,
+        wall: median(times.map(({ wall }) => wall)),
+        cpu: median(times.map(({ cpu }) => cpu)),
+        megabytes,
+      },
     ]),
   );
 }

@@ -1,11 +1,11 @@
 // npm run bench [NAME…]: every file in areas/ exports `benchmarks`. See docs/development.md.
 import { mkdtempSync, readdirSync, realpathSync, rmSync } from "node:fs";
-import { cpus, loadavg, tmpdir } from "node:os";
+import { loadavg, tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { parseArgs } from "node:util";
 import { inProject } from "../scripts/project.mjs";
 import { measure } from "./measure.mjs";
-import { judge, resultTable } from "./report.mjs";
+import { judge, resultTable, summary, verdictLine } from "./report.mjs";
 
 const DEFAULT_RUNS = 7;
 
@@ -39,19 +39,24 @@ function choose(all) {
     .map((benchmark) => ({ ...benchmark, runs: Number(values.runs ?? benchmark.runs ?? DEFAULT_RUNS) }));
 }
 
-/** Prints one benchmark's figures, and returns whether it met its targets. */
-async function runBenchmark({ name, title, runs, prepare, observe, targets = [] }) {
-  console.log(`\n${name}: ${title}${observe ? "" : ` (median of ${runs})`}`);
+async function timedVerdicts({ runs, prepare, targets = [] }, scratch) {
+  const results = await measure(await prepare(join(scratch, "input")), runs, scratch);
+  console.log(resultTable(results));
+  return targets.map((target) => judge(target, results));
+}
+
+/** Prints one benchmark's figures, and returns its verdicts. */
+async function runBenchmark(benchmark) {
+  const { name, title, observe } = benchmark;
+  console.log(`\n${name}: ${title}`);
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), "fleetward-bench-")));
   try {
-    if (observe) return await observe(scratch);
-    const results = await measure(await prepare(join(scratch, "input")), runs, scratch);
-    const verdicts = targets.map((target) => judge(target, results));
-    console.log([resultTable(results), ...verdicts.map(({ line }) => line)].join("\n"));
-    return verdicts.every(({ met }) => met);
+    const verdicts = await (observe ? observe(scratch) : timedVerdicts(benchmark, scratch));
+    for (const verdict of verdicts) console.log(verdictLine(verdict));
+    return verdicts.map((verdict) => ({ ...verdict, name }));
   } catch (error) {
     console.log(`  FAILED  ${error.message}`);
-    return false;
+    return [{ name, what: title, figure: "did not run", target: "", met: false }];
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }
@@ -65,9 +70,8 @@ try {
   console.error(`${error.message}\nusage: npm run bench -- [AREA | AREA/NAME]… [--runs N]`);
   process.exit(2);
 }
-console.log(
-  `Node ${process.version}, ${cpus().length} x ${cpus()[0]?.model}, load ${loadavg()[0].toFixed(1)}`,
-);
-for (const benchmark of chosen) {
-  if (!(await runBenchmark(benchmark))) process.exitCode = 1;
-}
+const [load] = loadavg();
+const verdicts = [];
+for (const benchmark of chosen) verdicts.push(...(await runBenchmark(benchmark)));
+console.log(`\n${summary(verdicts, load)}`);
+if (!verdicts.every(({ met }) => met)) process.exitCode = 1;

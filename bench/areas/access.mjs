@@ -15,7 +15,7 @@ const benchmark = (name, file) => ({
   prepare: (folder) => ({
     "empty script": emptyNode(),
     "500 roles": build(folder, file, 500),
-    "5000 roles": build(folder, file, 5000),
+    "5000 roles": { ...build(folder, file, 5000), mostRuns: 3 },
   }),
   targets: [
     { of: "500 roles", atMost: 10, times: "empty script" },

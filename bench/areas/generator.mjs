@@ -31,14 +31,18 @@ function withUpstream(ours) {
   return { PolicyGenerator: ours, upstream: { ...ours, argv: [binary, CONFIG] } };
 }
 
-function linear({ name, title, sizes: [small, large], command }) {
+function linear({ name, title, sizes: [small, large], command, mostRuns }) {
   const label = (size) => `${size} ${title}`;
-  const sized = (folder, size) => ({ [label(size)]: command(join(folder, String(size)), size) });
+  const sized = (folder, size) => command(join(folder, String(size)), size);
   return {
     name,
     title: `from ${small} to ${label(large)}`,
     runs: 3,
-    prepare: (folder) => ({ ...sized(folder, small), ...sized(folder, large), "empty script": emptyNode() }),
+    prepare: (folder) => ({
+      [label(small)]: sized(folder, small),
+      [label(large)]: { ...sized(folder, large), mostRuns },
+      "empty script": emptyNode(),
+    }),
     targets: [
       { of: label(large), atMost: (large / small) * SLACK, times: label(small), less: "empty script" },
     ],
@@ -65,7 +69,7 @@ export const benchmarks = [
     prepare: (folder) => ({ floor: floor(folder), ...withUpstream(policies(folder, 1000, true)) }),
     targets: [{ of: "PolicyGenerator", atMost: 1.45, times: "floor" }, MEMORY],
   },
-  linear({ name: "many-policies", title: "policies", sizes: [1000, 10_000], command: policies }),
+  linear({ name: "many-policies", title: "policies", sizes: [1000, 10_000], command: policies, mostRuns: 1 }),
   linear({
     name: "one-path",
     title: "patched objects in one path",

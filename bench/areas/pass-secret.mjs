@@ -107,11 +107,7 @@ async function measure(count, storeEnv, cwd) {
 }
 
 function verdict(what, figure, most) {
-  const met = figure <= most;
-  console.log(
-    `  ${met ? "met   " : "MISSED"}  ${what}: ${Number(figure.toFixed(2))}; target at most ${most}`,
-  );
-  return met;
+  return { what, figure: Number(figure.toFixed(2)), target: `at most ${most}`, met: figure <= most };
 }
 
 async function observe(folder) {
@@ -132,7 +128,7 @@ async function observe(folder) {
     verdict(`memory of ${MANY} / memory of ${FEW}`, many.megabytes / few.megabytes, MANY / FEW),
     verdict(`idle decryptions and writes with ${MANY}`, many.idle, 0),
   );
-  return verdicts.every(Boolean);
+  return verdicts;
 }
 
 export const benchmarks = [

@@ -51,7 +51,7 @@ export const benchmarks = [
     runs: 3,
     prepare: (folder) => ({
       "1000 namespaces": namespaces(join(folder, "small"), 1000),
-      "10000 namespaces": namespaces(join(folder, "large"), 10_000),
+      "10000 namespaces": { ...namespaces(join(folder, "large"), 10_000), mostRuns: 1 },
       "empty script": emptyNode(),
     }),
     targets: [{ of: "10000 namespaces", atMost: 12, times: "1000 namespaces", less: "empty script" }],

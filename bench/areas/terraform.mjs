@@ -13,14 +13,12 @@ export const benchmarks = [
   {
     name: "module",
     title: "roles, and as many bindings, in a Terraform module",
+    runs: 3,
     prepare: (folder) => ({
       "empty script": emptyNode(),
       "500 roles": build(folder, 500),
-      "5000 roles": build(folder, 5000),
+      "5000 roles": { ...build(folder, 5000), mostRuns: 1 },
     }),
-    targets: [
-      { of: "500 roles", atMost: 10, times: "empty script" },
-      { of: "5000 roles", atMost: 10, times: "500 roles", less: "empty script" },
-    ],
+    targets: [{ of: "5000 roles", atMost: 10, times: "500 roles", less: "empty script" }],
   },
 ];

@@ -13,7 +13,11 @@ import { inProject, ROOT } from "./project.mjs";
  * code is then cached. A worker thread's entry is a row without one.
  */
 const ENTRIES = [
-  { name: "fleetward", source: "src/bin/fleetward.ts", warmUp: ["build"] },
+  {
+    name: "fleetward",
+    source: "src/bin/fleetward.ts",
+    warmUp: ["build", ".", "access/team.yaml", "access/team.tfvars"],
+  },
   { name: "policy-generator", source: "src/bin/policy-generator.ts", warmUp: ["policy-generator.yaml"] },
   { name: "gpg-worker", source: "src/adapters/gpg/worker.ts" },
 ];

@@ -65,6 +65,19 @@ test("a wrong flag cannot run, and a closed pipe ends quietly", () => {
   ).toEqual({ status: 0, stdout: "---\n", stderr: "" });
 });
 
+test("a slow reader gets all of a large output, also through a pipe that does not block", () => {
+  const cwd = folder({
+    "a.yaml": Array.from({ length: 5000 }, (_, i) => configMap(`a${i}`)).join("---\n"),
+    // Opening the stream is what makes the pipe non-blocking.
+    "open.cjs": "process.stdout;",
+  });
+  const script =
+    '"$0" --require ./open.cjs "$1" build a.yaml | { read first; sleep 0.2; echo "$first"; cat; }';
+  expect(run("sh", ["-c", script, process.execPath, built("fleetward")], { cwd })).toEqual(
+    fleetward(["build", "a.yaml"], { cwd }),
+  );
+});
+
 describe("--out", () => {
   const role = (name) =>
     `---\napiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata: {name: "${name}"}\n`;

@@ -2,7 +2,7 @@ import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { inProject } from "../scripts/project.mjs";
-import { run } from "./support/commands.ts";
+import { built, run } from "./support/commands.ts";
 import { folder } from "./support/folder.ts";
 
 // Away from node_modules, a package that crept onto the start-up path cannot be found.
@@ -20,4 +20,10 @@ test.for([
     env: { NODE_PATH: undefined },
   });
   expect(result).toEqual({ status: 0, stdout: expect.stringContaining(prints), stderr: "" });
+});
+
+test.for(["fleetward", "policy-generator"])("V8 accepts the code cache of %s", (command) => {
+  const script = `process.argv.push("-", "--version"); require(${JSON.stringify(built(command))}).script.cachedDataRejected`;
+  const { stdout } = run(process.execPath, ["--print", script], { env: { NODE_OPTIONS: undefined } });
+  expect(stdout.split("\n")).toContain("false");
 });

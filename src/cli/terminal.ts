@@ -1,3 +1,4 @@
+import { fstatSync, writeSync } from "node:fs";
 import { LIMITS, inMebibytes } from "../core/limits.ts";
 
 /** 0: fine. 1: errors found, denied, noncompliant or invalid input. 2: could not run. */
@@ -17,20 +18,39 @@ export interface Terminal {
 
 /** Touches each stream only when asked, since setting one up takes a noticeable part of a short run. */
 export function processTerminal(): Terminal {
-  const writer = (name: "stdout" | "stderr") => (text: string) => {
-    if (text === "") return;
-    if (process[name].listenerCount("error") === 0) process[name].on("error", ignoreClosedPipe);
-    process[name].write(text);
-  };
   return {
     cwd: process.cwd(),
     env: process.env,
-    out: writer("stdout"),
-    err: writer("stderr"),
+    out: stdoutWriter(),
+    err: (text) => writeToStream("stderr", text),
     isInteractive: (stream) => process[stream].isTTY,
     hasColor: (stream) => process[stream].isTTY && !process.env.NO_COLOR && process.env.TERM !== "dumb",
     readStdin,
   };
+}
+
+const STDOUT = 1;
+
+/** Writes to a file or pipe without a stream. A terminal needs one, and so does a pipe that will not wait. */
+function stdoutWriter(): (text: string) => void {
+  let needsStream: boolean | undefined;
+  return (text) => {
+    needsStream ??= fstatSync(STDOUT).isCharacterDevice();
+    let rest = Buffer.from(text);
+    try {
+      if (!needsStream) while (rest.length > 0) rest = rest.subarray(writeSync(STDOUT, rest));
+    } catch {
+      // The stream waits for a full pipe, and meets any other failure again.
+      needsStream = true;
+    }
+    writeToStream("stdout", rest);
+  };
+}
+
+function writeToStream(name: "stdout" | "stderr", data: string | Uint8Array): void {
+  if (data.length === 0) return;
+  if (process[name].listenerCount("error") === 0) process[name].on("error", ignoreClosedPipe);
+  process[name].write(data);
 }
 
 /** `fleetward build | head` is no failure. */

@@ -1,5 +1,6 @@
 // How Go's YAML libraries type an unquoted scalar. No stock YAML 1.1 or 1.2 schema agrees with them.
 
+const SMALL_DECIMAL = /^[1-9]\d{0,14}$/;
 const INTEGER = /^[-+]?(0[xX][\da-fA-F]+|0[bB][01]+|0[oO]?[0-7]+|0|[1-9]\d*)$/;
 const FLOAT = /^[-+]?(\.\d+|\d+(\.\d*)?)([eE][-+]?\d+)?$/;
 const TIMESTAMP =
@@ -36,6 +37,7 @@ export function startsLikeNumber(text: string): boolean {
 
 export function parseNumber(text: string): number | bigint | undefined {
   if (!startsLikeNumber(text)) return undefined;
+  if (SMALL_DECIMAL.test(text)) return Number(text);
   const digits = text.startsWith(".") ? text : text.replaceAll("_", "");
   const integer = INTEGER.test(digits) ? parseInteger(digits) : undefined;
   if (integer !== undefined) return integer;

@@ -6,14 +6,15 @@ const pending = new Set<() => void>();
  * while one is pending, so that Ctrl-C otherwise stops even a busy process at once.
  */
 export function onEarlyExit(cleanUp: () => void): () => void {
-  if (pending.size === 0) listen("on");
+  if (pending.size === 0) listen("prependListener");
   pending.add(cleanUp);
   return () => {
     if (pending.delete(cleanUp) && pending.size === 0) listen("off");
   };
 }
 
-function listen(action: "on" | "off"): void {
+/** First in line, so that a handler which removes itself on its first signal is still there to be counted. */
+function listen(action: "prependListener" | "off"): void {
   process[action]("exit", runPending);
   for (const signal of SIGNALS) process[action](signal, onSignal);
 }

@@ -1,0 +1,19 @@
+import { expect, onTestFinished, test, vi } from "vitest";
+import { onEarlyExit } from "./early-exit.ts";
+
+test("a program's own handler decides on the first signal, even if it then removes itself", () => {
+  const kill = vi.spyOn(process, "kill").mockReturnValue(true);
+  onTestFinished(() => kill.mockRestore());
+  const [stop, cleanUp] = [vi.fn<() => void>(), vi.fn<() => void>()];
+  process.once("SIGHUP", stop);
+  onTestFinished(onEarlyExit(cleanUp));
+
+  process.emit("SIGHUP", "SIGHUP");
+  expect(stop).toHaveBeenCalledOnce();
+  expect(cleanUp).not.toHaveBeenCalled();
+  expect(kill).not.toHaveBeenCalled();
+
+  process.emit("SIGHUP", "SIGHUP");
+  expect(cleanUp).toHaveBeenCalledOnce();
+  expect(kill).toHaveBeenCalledExactlyOnceWith(process.pid, "SIGHUP");
+});

@@ -9,11 +9,9 @@ import { textCache } from "./cache.ts";
 import { DEFINITION, HUB, RAW, writtenForm, type Compiled, type Form, type Written } from "./compile.ts";
 import type { ClusterContext, Context, Outside } from "./ports.ts";
 import { render, type Job, type Outcome, type Rendering } from "./render.ts";
-
 import type { Run } from "./run.ts";
 
 export type { Answer, ClusterContext, Context, HubContext, Lookup, Outside, Query } from "./ports.ts";
-export { holdsTemplate as mentions };
 export type { Rendering } from "./render.ts";
 
 /** What is rendered has origins in the user's files, down to the line of a raw template that printed a field. */

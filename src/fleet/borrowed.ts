@@ -1,9 +1,10 @@
 // Without an inventory each root is reviewed on its own, yet teams keep shared roles in one folder and
 // bindings in others. Left alone, those bindings would seem to grant nothing.
+import { append } from "../core/groups.ts";
 import { identityOf } from "../core/identity.ts";
 import type { Placed } from "../core/placed.ts";
 import { sameValue } from "../core/value.ts";
-import { append, roleKey, type RoleName } from "../domain/rbac/model.ts";
+import { roleKey, type RoleName } from "../domain/rbac/model.ts";
 import { readRoleRef, readSubjects } from "../domain/rbac/read.ts";
 import type { Destination, Fleet } from "./model.ts";
 

@@ -1,4 +1,5 @@
 import { errorAt, tidyFindings, type Finding } from "../core/finding.ts";
+import { groupBy } from "../core/groups.ts";
 import { startOf } from "../core/origin.ts";
 import type { ValueMap } from "../core/value.ts";
 import { ocmKindOf } from "../domain/policy/kinds.ts";
@@ -10,7 +11,7 @@ import type { Destination, Fleet, Root } from "./model.ts";
 import { placeByCluster } from "./place/by-cluster.ts";
 import { placeBySelector } from "./place/by-selector.ts";
 import { selectClusters } from "./place/cluster-filter.ts";
-import { groupBy, hubObjects } from "./place/destination.ts";
+import { hubObjects } from "./place/destination.ts";
 import { loadHubResolver } from "./place/hub-templates.ts";
 import { readSources, type SourceRequest, type Sources } from "./sources.ts";
 

@@ -2,6 +2,7 @@
 // loses items or ignores the patch. So do we, for a repository to build alike in both, but we report it.
 // Two of its accidents are not copied, both in lists with several keys: it multiplies an item that has a
 // later key but not an earlier one, and an empty item can wipe out the items before it.
+import { append } from "../groups.ts";
 import { childOf, isMap, withField, type Value, type ValueMap } from "../value.ts";
 import { keysInUse, keyText, type Item, type KeyedMerge } from "./keyed-list.ts";
 
@@ -42,7 +43,7 @@ class ItemList {
   append(item: Item): void {
     const slot = { item };
     this.#slots.push(slot);
-    addTo(this.#groups, this.#groupOf(idOf(item.value, this.#keys)), slot);
+    append(this.#groups, this.#groupOf(idOf(item.value, this.#keys)), slot);
   }
 
   clear(): void {
@@ -85,12 +86,6 @@ class ItemList {
 
 function covers(text: string | undefined, part: string): boolean {
   return text !== undefined && (part === "" || text === part);
-}
-
-function addTo<T>(groups: Map<string, T[]>, name: string, member: T): void {
-  const group = groups.get(name);
-  if (group) group.push(member);
-  else groups.set(name, [member]);
 }
 
 export function mergeFlawedKeys(merge: KeyedMerge): KeyedResult {
@@ -136,7 +131,7 @@ function mergePair(merge: KeyedMerge, own: Item | undefined, patch: Item | undef
 function completed(ids: readonly Id[], groupOf: (id: Id) => string, agreeAnyway: boolean): Id[] {
   const cells = ids.map((id) => ({ id }));
   const groups = new Map<string, { id: Id }[]>();
-  for (const cell of cells) addTo(groups, groupOf(cell.id), cell);
+  for (const cell of cells) append(groups, groupOf(cell.id), cell);
   for (const cell of cells) {
     const { id } = cell;
     for (const other of groups.get(groupOf(id)) ?? []) {

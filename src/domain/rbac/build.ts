@@ -1,9 +1,10 @@
+import { append } from "../../core/groups.ts";
 import { isFragment, type Placed } from "../../core/placed.ts";
 import { mapAt, stringAt, type ValueMap } from "../../core/value.ts";
 import { admit, storedName } from "./admit.ts";
 import { aggregate } from "./aggregation.ts";
 import bootstrap from "./bootstrap.generated.json" with { type: "json" };
-import { append, roleKey } from "./model.ts";
+import { roleKey } from "./model.ts";
 import type { Binding, Gap, Grant, PolicyRule, Rbac, Role, RoleName } from "./model.ts";
 import { readLabels, readRoleRef, readRules, readSelectors, readSubjects } from "./read.ts";
 

@@ -1,7 +1,8 @@
 // Which roles, accounts and namespaces can be taken to exist.
+import { append } from "../../core/groups.ts";
 import { identityOf } from "../../core/identity.ts";
 import { closest } from "../../core/suggest.ts";
-import { append, looksTemplated, type Rbac, type RoleName } from "./model.ts";
+import { looksTemplated, type Rbac, type RoleName } from "./model.ts";
 
 const KINDS = new Set(["Role", "ClusterRole", "ServiceAccount", "Namespace"]);
 

@@ -1,6 +1,7 @@
 // Who can come to hold something, and by which shortest route.
+import { append } from "../../core/groups.ts";
 import { holdersOf, isOwn, ownGrantsIn, scopesReaching, type Holder } from "./holder.ts";
-import { append, CLUSTER_WIDE, roleKey, type Grant, type Rbac } from "./model.ts";
+import { CLUSTER_WIDE, roleKey, type Grant, type Rbac } from "./model.ts";
 import { handles, identityMoves, storedTokens, type Act, type Move } from "./moves.ts";
 import { holdsEverything } from "./powers.ts";
 import { probeIndex } from "./probe.ts";

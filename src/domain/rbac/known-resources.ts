@@ -1,5 +1,6 @@
 import { BUILTIN_RESOURCES, type ApiResource } from "../../core/api-resources.ts";
-import { append, looksTemplated, type PolicyRule, type Rbac, type Site } from "./model.ts";
+import { append } from "../../core/groups.ts";
+import { looksTemplated, type PolicyRule, type Rbac, type Site } from "./model.ts";
 
 /** Groups whose resources are all known. Old rules still name `extensions`, which serves nothing now. */
 export const BUILTIN_GROUPS: ReadonlySet<string> = new Set([

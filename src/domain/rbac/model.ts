@@ -104,9 +104,3 @@ export function roleKey({ kind, namespace, name }: RoleName): string {
 export function looksTemplated(text: unknown): text is `${string}{{${string}` {
   return typeof text === "string" && text.includes("{{");
 }
-
-export function append<K, V>(map: Map<K, V[]>, key: K, value: V): void {
-  const list = map.get(key);
-  if (list) list.push(value);
-  else map.set(key, [value]);
-}

@@ -1,8 +1,9 @@
 // The edges of the graph: how one subject comes to act as others.
+import { append } from "../../core/groups.ts";
 import { identityOf } from "../../core/identity.ts";
 import { stringAt } from "../../core/value.ts";
 import { find, isOwn, named, type Holder, type Proof } from "./holder.ts";
-import { append, CLUSTER_WIDE, type Rbac } from "./model.ts";
+import { CLUSTER_WIDE, type Rbac } from "./model.ts";
 import * as powers from "./powers.ts";
 import {
   account,

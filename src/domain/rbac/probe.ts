@@ -1,6 +1,7 @@
 // Finds every grant of one kind of permission at once, which is far quicker than asking subject by subject.
+import { append } from "../../core/groups.ts";
 import { hasEntry } from "./match.ts";
-import { append, type Evidence, type Grant, type Permission, type Role } from "./model.ts";
+import type { Evidence, Grant, Permission, Role } from "./model.ts";
 
 /** Any of the verbs on any of the resources, under whatever names. */
 export interface Probe {

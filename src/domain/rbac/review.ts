@@ -1,11 +1,12 @@
 // What the rules of this area are given, worked out once for each destination.
 import { apiResources, type ApiResource } from "../../core/api-resources.ts";
+import { append } from "../../core/groups.ts";
 import type { Sourced } from "../../core/origin.ts";
 import type { Placed } from "../../core/placed.ts";
 import { buildRbac } from "./build.ts";
 import { buildGraph, routesToClusterAdmin, type AccessGraph, type Route } from "./graph.ts";
 import type { Holder } from "./holder.ts";
-import { append, type Grant, type Rbac, type Role, type Site } from "./model.ts";
+import type { Grant, Rbac, Role, Site } from "./model.ts";
 import { holdsEverything } from "./powers.ts";
 
 export interface Review {

@@ -1,9 +1,8 @@
 import { SEVERITIES } from "../../core/finding.ts";
+import { groupBy, type Group } from "../../core/groups.ts";
 import { byBytes } from "../../core/order.ts";
 import { formatPosition } from "../../core/origin.ts";
 import type { CheckFinding } from "../../report/check/result.ts";
-
-type Group = [CheckFinding, ...CheckFinding[]];
 
 /** Rules that can find one mistake at one place. The more severe is kept; of equals, the first, which says more. */
 const ECHOES: readonly (readonly [RegExp, RegExp])[] = [
@@ -14,10 +13,11 @@ const ECHOES: readonly (readonly [RegExp, RegExp])[] = [
 ];
 
 export function withoutEchoes(findings: readonly CheckFinding[]): CheckFinding[] {
-  const distinct = groups(findings, (finding) => `${lineKey(finding)}\n${finding.severity}`).map(
-    ([first]) => first,
+  const alike = groupBy(findings, (finding) => `${lineKey(finding)}\n${finding.severity}`);
+  const byPlace = groupBy(
+    Array.from(alike.values(), ([first]) => first),
+    formatPosition,
   );
-  const byPlace = new Map(groups(distinct, formatPosition).map((group) => [formatPosition(group[0]), group]));
   return findings.filter(
     (finding) => !byPlace.get(formatPosition(finding))?.some((other) => outweighs(other, finding)),
   );
@@ -36,7 +36,7 @@ function outweighs(other: CheckFinding, finding: CheckFinding): boolean {
 export function mergeRepeats(findings: readonly CheckFinding[]): CheckFinding[] {
   const key = (f: CheckFinding): string =>
     [lineKey(f), f.message, f.object?.kind, f.object?.namespace, f.object?.name].join("\n");
-  return groups(findings.toSorted(worstFirst), key).map(joined);
+  return [...groupBy(findings.toSorted(worstFirst), key).values()].map(joined);
 }
 
 /**
@@ -44,7 +44,8 @@ export function mergeRepeats(findings: readonly CheckFinding[]): CheckFinding[] 
  * Findings on one kind within one root and cluster stay apart: they are different mistakes, as in a `for_each`.
  */
 export function mergeVariants(findings: readonly CheckFinding[]): CheckFinding[] {
-  const merged = groups(findings.toSorted(worstFirst), lineKey).flatMap(([first, ...others]) => {
+  const byLine = groupBy(findings.toSorted(worstFirst), lineKey);
+  const merged = [...byLine.values()].flatMap(([first, ...others]) => {
     const isApart = (other: CheckFinding): boolean =>
       other.message !== first.message &&
       other.object?.kind === first.object?.kind &&
@@ -72,18 +73,7 @@ function mayOverlap(a: readonly string[], b: readonly string[]): boolean {
   return a.length === 0 || b.length === 0 || b.some((name) => names.has(name));
 }
 
-function groups(findings: readonly CheckFinding[], keyOf: (finding: CheckFinding) => string): Group[] {
-  const found = new Map<string, Group>();
-  for (const finding of findings) {
-    const key = keyOf(finding);
-    const group = found.get(key);
-    if (group) group.push(finding);
-    else found.set(key, [finding]);
-  }
-  return [...found.values()];
-}
-
-function joined(group: Group): CheckFinding {
+function joined(group: Group<CheckFinding>): CheckFinding {
   const union = (field: "roots" | "clusters"): readonly string[] =>
     group.map((finding) => finding[field]).reduce(unionOf, NONE);
   return { ...group[0], roots: union("roots"), clusters: union("clusters") };

@@ -1,3 +1,4 @@
+import { append } from "../../core/groups.ts";
 import type { Sourced } from "../../core/origin.ts";
 import { grantsFor } from "../../domain/rbac/authorize.ts";
 import { buildRbac } from "../../domain/rbac/build.ts";
@@ -12,7 +13,7 @@ export function groupAccess(groups: readonly string[], objects: readonly Sourced
     const scopes = new Map<string, string[]>();
     for (const { binding } of grantsFor(rbac, { user: "", groups: [group] })) {
       const role = describeRole({ ...binding.roleRef, namespace: "" });
-      scopes.set(role, [...(scopes.get(role) ?? []), binding.scope]);
+      append(scopes, role, binding.scope);
     }
     return { group, keeps: [...scopes].map(([role, where]) => `${role} ${describeScopes(where)}`) };
   });

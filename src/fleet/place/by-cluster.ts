@@ -1,13 +1,14 @@
 // With an inventory. Clusters are first sorted into those that every selector treats alike, so that
 // policies are followed and unwrapped once for each shape, not once for each cluster.
 import type { Finding } from "../../core/finding.ts";
+import { append, groupBy, numbering } from "../../core/groups.ts";
 import { arrivalsAt, type Arrivals } from "../../domain/policy/placement/deliveries.ts";
 import type { Delivery, ManagedCluster, PlacedPolicy } from "../../domain/policy/placement/model.ts";
 import { placePolicies } from "../../domain/policy/placement/routes.ts";
 import type { Root } from "../model.ts";
 import type { SentRoot } from "../sources.ts";
 import { unplaced } from "./by-selector.ts";
-import { destinationOf, gapsOf, groupBy, hubObjects, mayHidePolicies, type Placing } from "./destination.ts";
+import { destinationOf, gapsOf, hubObjects, mayHidePolicies, type Placing } from "./destination.ts";
 import type { HubResolver } from "./hub-templates.ts";
 
 export interface Sending {
@@ -87,8 +88,7 @@ function byHubTemplates(
   const shapeOf = new Map(shapes.flatMap((shape) => shape.names.map((name) => [name, shape] as const)));
   const receivers = new Map<PlacedPolicy, ManagedCluster[]>();
   for (const cluster of clusters) {
-    for (const { policy } of shapeOf.get(cluster.name)?.deliveries ?? [])
-      if (!receivers.get(policy)?.push(cluster)) receivers.set(policy, [cluster]);
+    for (const { policy } of shapeOf.get(cluster.name)?.deliveries ?? []) append(receivers, policy, cluster);
   }
   const variants = new Map([...receivers].map(([policy, to]) => [policy, resolve(policy, to)]));
   const numberOf = numbering();
@@ -109,12 +109,6 @@ function byHubTemplates(
       };
     });
   });
-}
-
-/** Numbers things by identity, for use in keys. */
-function numbering(): (thing: unknown) => number {
-  const numbers = new Map<unknown, number>();
-  return (thing) => numbers.get(thing) ?? numbers.set(thing, numbers.size).size - 1;
 }
 
 /** The distinct sets of roots that make a cluster a hub. */

@@ -74,11 +74,4 @@ export function dormant(policy: PlacedPolicy): Delivery {
   return { policy, remediationAction: "inform" };
 }
 
-export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<string, [T, ...T[]]> {
-  const groups = new Map<string, [T, ...T[]]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
-}
+export { groupBy } from "../../core/groups.ts";

@@ -1,6 +1,7 @@
 // Fills in the hub templates that the sources settle. Clusters for which a policy comes out the same get
 // the very same value, so they stay in one group.
 import type { Finding } from "../../core/finding.ts";
+import { groupBy } from "../../core/groups.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { formatPosition, wrapping, type Sourced } from "../../core/origin.ts";
 import { holdsTemplate } from "../../core/placed.ts";
@@ -9,7 +10,7 @@ import type { ManagedCluster, PlacedPolicy } from "../../domain/policy/placement
 import type { Answer, Query, Templates } from "../../domain/policy/templates/engine.ts";
 import { contentsOf } from "../../domain/policy/unwrap/unwrap.ts";
 import type { SentRoot } from "../sources.ts";
-import { groupBy, hubObjects } from "./destination.ts";
+import { hubObjects } from "./destination.ts";
 import { hubLookups } from "./hub-lookups.ts";
 
 /** A policy as some clusters get it. A template that is unknown or fails stays as it was written. */

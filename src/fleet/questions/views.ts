@@ -1,17 +1,11 @@
 // What every access question starts from: each destination's RBAC, and what is missing from it.
 import { apiResources } from "../../core/api-resources.ts";
 import type { Finding } from "../../core/finding.ts";
+import { append } from "../../core/groups.ts";
 import { describeObject } from "../../core/identity.ts";
 import type { Position } from "../../core/origin.ts";
 import { buildRbac } from "../../domain/rbac/build.ts";
-import {
-  append,
-  CLUSTER_WIDE,
-  type Evidence,
-  type Grant,
-  type Rbac,
-  type Site,
-} from "../../domain/rbac/model.ts";
+import { CLUSTER_WIDE, type Evidence, type Grant, type Rbac, type Site } from "../../domain/rbac/model.ts";
 import type { Vocabulary } from "../../domain/rbac/spelling.ts";
 import { describeBinding, describeRole } from "../../domain/rbac/wording.ts";
 import type { Granted, Scoped } from "../../report/access/result.ts";

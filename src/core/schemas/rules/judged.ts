@@ -1,3 +1,4 @@
+import { groupBy } from "../../groups.ts";
 import { identityOf, type Identity } from "../../identity.ts";
 import { isFragment, type Placed } from "../../placed.ts";
 import { ANY_OBJECT, kindsDefinedBy, SHIPPED_KINDS, type KnownKind } from "../known-kinds.ts";
@@ -23,11 +24,7 @@ export function judgeWith(objects: readonly Placed[]): (source: Placed) => Judge
   const distinct = new Map(objects.filter(({ intent }) => intent !== "forbidden").map((source) => [source.object, source]));
   const defined = [...distinct.values()].flatMap(({ object, root }) => kindsDefinedBy(object).map((kind) => ({ ...kind, root })));
   const catalogue: Candidate[] = [...defined, ...SHIPPED_KINDS];
-  const byName = new Map<string, Candidate[]>();
-  for (const candidate of catalogue) {
-    const name = `${candidate.apiVersion} ${candidate.kind}`;
-    byName.set(name, [...(byName.get(name) ?? []), candidate]);
-  }
+  const byName = groupBy(catalogue, ({ apiVersion, kind }) => `${apiVersion} ${kind}`);
   return (source) => {
     const identity = identityOf(source.object);
     const all = byName.get(`${identity.apiVersion} ${identity.kind}`) ?? [];

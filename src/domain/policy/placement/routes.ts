@@ -1,4 +1,5 @@
 import { warningAt } from "../../../core/finding.ts";
+import { append } from "../../../core/groups.ts";
 import { identityOf } from "../../../core/identity.ts";
 import { fingerprint, listAt, stringAt, valueAt, type Value } from "../../../core/value.ts";
 import { ocmKindOf, qualifiedName } from "../kinds.ts";
@@ -35,10 +36,7 @@ export function placePolicies(
     const members = listAt(object, "subjects").flatMap((subject) =>
       membersOf(subject, (set) => index.get(near("PolicySet", set))),
     );
-    for (const [member, excluded] of members) {
-      const key = near("Policy", member);
-      routes.set(key, [...(routes.get(key) ?? []), { ...route, excluded }]);
-    }
+    for (const [member, excluded] of members) append(routes, near("Policy", member), { ...route, excluded });
   }
   return hub
     .filter(({ object }) => ocmKindOf(object) === "Policy")

@@ -1,3 +1,4 @@
+import { append } from "../../../core/groups.ts";
 import { describeObject, identityOf } from "../../../core/identity.ts";
 import type { Placed } from "../../../core/placed.ts";
 import type { Rule, Violation } from "../../../core/rule.ts";
@@ -13,9 +14,7 @@ function rivals(objects: readonly Placed[]): Placed[][] {
     const { group, kind, namespace, name } = identityOf(source.object);
     const key = `${group} ${kind} ${namespace} ${name}`;
     if (!name || key.includes("{{") || (!namespace && source.via?.usesNamespaceSelector)) continue;
-    const known = groups.get(key);
-    if (known) known.push(source);
-    else groups.set(key, [source]);
+    append(groups, key, source);
   }
   return [...groups.values()].filter((group) => group.length > 1);
 }

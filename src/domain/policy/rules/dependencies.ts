@@ -1,3 +1,4 @@
+import { append } from "../../../core/groups.ts";
 import { identityOf } from "../../../core/identity.ts";
 import type { Rule } from "../../../core/rule.ts";
 import { listAt, mapAt, stringAt, valueAt, type Path } from "../../../core/value.ts";
@@ -153,7 +154,7 @@ function templateNames({ object }: PlacedPolicy): string[] {
 function nodeFinder(policies: readonly PlacedPolicy[]): (dependency: Dependency) => string {
   const owners = new Map<string, string[]>();
   for (const policy of policies) {
-    for (const name of templateNames(policy)) owners.set(name, [...(owners.get(name) ?? []), policy.name]);
+    for (const name of templateNames(policy)) append(owners, name, policy.name);
   }
   return (dependency) => {
     const target = targetOf(dependency);

@@ -5,7 +5,7 @@ import { EVERYTHING } from "../powers.ts";
 import type { Review } from "../review.ts";
 import { isDefaultAccount, isPublic, MASTERS } from "../subjects.ts";
 import { describeRole, describeScopes, someOf } from "../wording.ts";
-import { groupBy } from "./grouping.ts";
+import { groupByOwner } from "./grouping.ts";
 
 export const clusterAdmin: Rule<Review> = {
   id: "rbac/cluster-admin",
@@ -23,7 +23,7 @@ export const clusterAdmin: Rule<Review> = {
     const total = [...graph.holders.values()]
       .filter(({ subject }) => subject.kind !== "Role" && subject.name !== MASTERS)
       .flatMap((holder) => [...holder.own.keys()].flatMap((scope) => ownTotalGrants(holder, scope)));
-    for (const group of groupBy(total, ({ binding }) => [binding, ""])) {
+    for (const group of groupByOwner(total, ({ binding }) => [binding, ""])) {
       const { scope, roleRef } = group[0].binding;
       const open = group.find(({ subject }) => isPublic(subject) || isDefaultAccount(subject));
       const who = someOf(group.map(({ subject }) => subject.id));

@@ -2,7 +2,7 @@ import type { Rule } from "../../../core/rule.ts";
 import { isBuiltin } from "../graph.ts";
 import type { Review } from "../review.ts";
 import { someOf } from "../wording.ts";
-import { chainOf, groupBy, siteToFix } from "./grouping.ts";
+import { chainOf, groupByOwner, siteToFix } from "./grouping.ts";
 
 export const escalationPath: Rule<Review> = {
   id: "rbac/escalation-path",
@@ -21,7 +21,10 @@ export const escalationPath: Rule<Review> = {
       const site = route.onward && siteToFix(route.act.proof, review);
       return site ? [{ route, site, through: route.onward?.subject.id ?? "" }] : [];
     });
-    for (const group of groupBy(cases, ({ route, through }) => [route.act.proof[0].grant.binding, through])) {
+    for (const group of groupByOwner(cases, ({ route, through }) => [
+      route.act.proof[0].grant.binding,
+      through,
+    ])) {
       const [{ route, site, through }] = group;
       const who = someOf(group.map((one) => one.route.subject.id));
       const isMovable = route.onward && !isBuiltin(review.graph, route.onward.subject);

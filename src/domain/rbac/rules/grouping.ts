@@ -1,3 +1,4 @@
+import { groupBy, type Group } from "../../../core/groups.ts";
 import type { Evidence } from "../../../core/rule.ts";
 import { describeHop, grantSite, hopsOf, ruleSite } from "../chain.ts";
 import type { Route } from "../graph.ts";
@@ -5,19 +6,13 @@ import type { Proof } from "../holder.ts";
 import type { Site } from "../model.ts";
 import type { Review } from "../review.ts";
 
-export type Group<T> = [T, ...T[]];
-
 /** Items that belong to the same thing, compared by identity, and are of the same sort. */
-export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => readonly [unknown, string]): Group<T>[] {
-  const groups = new Map<unknown, Map<string, Group<T>>>();
-  for (const item of items) {
-    const [owner, sort] = keyOf(item);
-    const sorts = groups.get(owner) ?? new Map<string, Group<T>>();
-    const group = sorts.get(sort);
-    if (group) group.push(item);
-    else groups.set(owner, sorts.set(sort, [item]));
-  }
-  return [...groups.values()].flatMap((sorts) => [...sorts.values()]);
+export function groupByOwner<T>(
+  items: Iterable<T>,
+  keyOf: (item: T) => readonly [unknown, string],
+): Group<T>[] {
+  const byOwner = groupBy(items, (item) => keyOf(item)[0]);
+  return [...byOwner.values()].flatMap((own) => [...groupBy(own, (item) => keyOf(item)[1]).values()]);
 }
 
 /** The line to change: the rule when its role serves this one binding, else the subject's place in the binding. */

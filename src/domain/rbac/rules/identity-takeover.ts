@@ -1,14 +1,15 @@
+import { append } from "../../../core/groups.ts";
 import type { Rule } from "../../../core/rule.ts";
 import { isCovered } from "../coverage.ts";
 import type { Route } from "../graph.ts";
 import type { Holder } from "../holder.ts";
-import { append, type Rbac } from "../model.ts";
+import type { Rbac } from "../model.ts";
 import { handles, type Move } from "../moves.ts";
 import { effectivePermissions, heldIn } from "../permissions.ts";
 import type { Review } from "../review.ts";
 import { ALL_ACCOUNTS } from "../subjects.ts";
 import { describePermission, describeScopes, someOf } from "../wording.ts";
-import { chainOf, groupBy, siteToFix } from "./grouping.ts";
+import { chainOf, groupByOwner, siteToFix } from "./grouping.ts";
 
 export const identityTakeover: Rule<Review> = {
   id: "rbac/identity-takeover",
@@ -27,7 +28,10 @@ export const identityTakeover: Rule<Review> = {
       const site = siteToFix(route.act.proof, review);
       return site ? [{ route, site }] : [];
     });
-    const groups = groupBy(cases, ({ route }) => [route.act.proof[0].grant.binding, route.onward.subject.id]);
+    const groups = groupByOwner(cases, ({ route }) => [
+      route.act.proof[0].grant.binding,
+      route.onward.subject.id,
+    ]);
     for (const group of groups) {
       const [{ route, site }] = group;
       const who = someOf(group.map((one) => one.route.subject.id));

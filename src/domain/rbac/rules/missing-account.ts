@@ -4,7 +4,7 @@ import { looksTemplated } from "../model.ts";
 import type { Review } from "../review.ts";
 import { isDefaultAccount } from "../subjects.ts";
 import { describeBinding, someOf } from "../wording.ts";
-import { groupBy } from "./grouping.ts";
+import { groupByOwner } from "./grouping.ts";
 
 export const missingAccount: Rule<Review> = {
   id: "rbac/missing-account",
@@ -28,7 +28,7 @@ export const missingAccount: Rule<Review> = {
         !isProvidedNamespace(subject.namespace),
     );
     const isCertain = isComplete && !declared.hasUnnamed("ServiceAccount");
-    for (const group of groupBy(missing, ({ subject }) => [undefined, subject.id])) {
+    for (const group of groupByOwner(missing, ({ subject }) => [undefined, subject.id])) {
       const [{ subject, site }] = group;
       const meant = declared.closest(subject);
       const elsewhere = declared.namespacesOf(subject);

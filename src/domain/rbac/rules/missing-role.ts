@@ -4,7 +4,7 @@ import { Declared, isProvidedRole } from "../declared.ts";
 import { looksTemplated, roleKey, type RoleName } from "../model.ts";
 import type { Review } from "../review.ts";
 import { describeBinding, describeRole, someOf } from "../wording.ts";
-import { groupBy } from "./grouping.ts";
+import { groupByOwner } from "./grouping.ts";
 
 export const missingRole: Rule<Review> = {
   id: "rbac/missing-role",
@@ -22,7 +22,7 @@ export const missingRole: Rule<Review> = {
     const dangling = grants.filter(({ role, binding }) => !role && !looksTemplated(roleKey(binding.roleRef)));
     if (dangling.length === 0) return;
     const declared = new Declared(rbac);
-    for (const group of groupBy(dangling, ({ binding }) => [undefined, roleKey(binding.roleRef)])) {
+    for (const group of groupByOwner(dangling, ({ binding }) => [undefined, roleKey(binding.roleRef)])) {
       const { roleRef, source } = group[0].binding;
       if (!source || declared.has(roleRef)) continue;
       const slip = slipIn(roleRef, declared);

@@ -5,7 +5,7 @@ import { listAt, mapAt, stringAt, type Path } from "../../../core/value.ts";
 import type { Review } from "../review.ts";
 import { account, ALL_ACCOUNTS, group, isDefaultAccount, type Subject } from "../subjects.ts";
 import { someOf } from "../wording.ts";
-import { groupBy } from "./grouping.ts";
+import { groupByOwner } from "./grouping.ts";
 
 const TEMPLATE = ["spec", "template", "spec"];
 const POD_SPECS = new Map<string, Path>([
@@ -39,7 +39,7 @@ export const needlessToken: Rule<Review> = {
           return [account(namespace || "default", name).id, object];
         }),
     );
-    for (const users of groupBy(pods, ({ subject }) => [undefined, subject.id])) {
+    for (const users of groupByOwner(pods, ({ subject }) => [undefined, subject.id])) {
       const [{ source, path, subject }] = users;
       const defined = accounts.get(subject.id);
       const isUndecided = defined

@@ -1,12 +1,13 @@
 // The form shared by the rules that report one power.
 import type { Severity } from "../../../core/finding.ts";
+import type { Group } from "../../../core/groups.ts";
 import type { Rule, RuleInfo, Violation } from "../../../core/rule.ts";
 import { grantSite, ruleSite } from "../chain.ts";
 import { isOwn, type Holder, type Proof } from "../holder.ts";
 import { CLUSTER_WIDE, type Site } from "../model.ts";
 import type { Review } from "../review.ts";
 import { describeScopes, someOf } from "../wording.ts";
-import { groupBy, type Group } from "./grouping.ts";
+import { groupByOwner } from "./grouping.ts";
 
 interface Risk extends RuleInfo {
   readonly power: (holder: Holder, scope: string, review: Review) => Proof | undefined;
@@ -29,7 +30,7 @@ export function riskRule(risk: Risk): Rule<Review> {
   return {
     ...info,
     check: (review) =>
-      groupBy(casesOf(risk, review), ({ site, scope, proof }) => [
+      groupByOwner(casesOf(risk, review), ({ site, scope, proof }) => [
         ruleSite(proof) ?? site.source,
         String(isWide(scope)),
       ]).map((cases) => violation(risk, cases)),

@@ -1,3 +1,4 @@
+import { globMatcher } from "../../../core/glob.ts";
 import { identityOf } from "../../../core/identity.ts";
 import type { Placed } from "../../../core/placed.ts";
 import { matchesSelector, type Labels } from "../../../core/selector.ts";
@@ -43,7 +44,10 @@ export function selectNamespaces(
   const labels = selectorOf(selector);
   // A namespace that the policy names in full is taken to exist.
   const named = include.filter((pattern) => !/[*?[\\{]/.test(pattern));
-  const [included, excluded] = [(include.length > 0 ? include : ["*"]).map(glob), exclude.map(glob)];
+  const [included, excluded] = [
+    (include.length > 0 ? include : ["*"]).map(globMatcher),
+    exclude.map(globMatcher),
+  ];
   const names = [...new Set([...known.keys(), ...named])].filter(
     (name) =>
       matchesSelector(labels, known.get(name) ?? ownLabel(name)) &&
@@ -51,27 +55,4 @@ export function selectNamespaces(
       !excluded.some((matches) => matches(name)),
   );
   return { names: names.toSorted(), isOpen: hasLabels || named.length < include.length };
-}
-
-/** Go's `filepath.Match`, by stepping through every position at once so that many stars stay cheap. */
-function glob(pattern: string): (name: string) => boolean {
-  const tokens = pattern.match(/\[\^?[^\]]+\]|\\.|./g) ?? [];
-  return (name) => {
-    let ends = [0];
-    for (const token of tokens) {
-      const [first = name.length + 1] = ends;
-      ends =
-        token === "*"
-          ? Array.from({ length: name.length + 1 - first }, (_, i) => first + i)
-          : ends.filter((end) => end < name.length && accepts(token, name.charAt(end))).map((end) => end + 1);
-    }
-    return ends.includes(name.length);
-  };
-}
-
-function accepts(token: string, character: string): boolean {
-  if (token.length === 1 || token.startsWith("\\")) return token === "?" || token.at(-1) === character;
-  const isNegated = token[1] === "^";
-  const ranges = [...token.slice(isNegated ? 2 : 1, -1).matchAll(/\\?(.)(?:-\\?(.))?/g)];
-  return isNegated !== ranges.some(([, low = "", high = low]) => low <= character && character <= high);
 }

@@ -28,3 +28,8 @@ export function describeObject(object: ValueMap): string {
   const { kind, namespace, name } = identityOf(object);
   return `${kind || "object"} ${namespace ? `${namespace}/` : ""}${name || "(unnamed)"}`;
 }
+
+/** Only an object that was read from a cluster has one. */
+export function uidOf(object: ValueMap | undefined): string | undefined {
+  return stringAt(object, "metadata", "uid");
+}

@@ -1,3 +1,5 @@
+import { mapAt, type ValueMap } from "./value.ts";
+
 export type Labels = Readonly<Record<string, string>>;
 
 export type LabelRequirement = {
@@ -28,4 +30,8 @@ function meets({ operator, values }: LabelRequirement, value: string | undefined
   if (operator === "NotIn") return !listed;
   if (operator === "Exists") return value !== undefined;
   return operator === "DoesNotExist" && value === undefined;
+}
+
+export function labelsOf(object: ValueMap): Labels {
+  return mapAt(object, "metadata", "labels") as Labels;
 }

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { KubeClient } from "../adapters/kube/client.ts";
 import { hasStatus } from "../adapters/kube/errors.ts";
-import { identityOf } from "../core/identity.ts";
+import { identityOf, uidOf } from "../core/identity.ts";
 import { definedFields, stringAt, type ValueMap } from "../core/value.ts";
 import type { Logger } from "./log.ts";
 
@@ -74,7 +74,7 @@ export class EventRecorder {
   }
 
   #historyOf(object: ValueMap, now: number): History {
-    const uid = stringAt(object, "metadata", "uid") ?? "";
+    const uid = uidOf(object) ?? "";
     const history = this.#histories.get(uid) ?? { allowance: BURST, at: now };
     history.allowance = Math.min(BURST, history.allowance + Math.max(0, now - history.at) / PERIOD_MS);
     history.at = now;
@@ -123,7 +123,7 @@ function unlessExpired(error: unknown): void {
 
 function newSeries(object: ValueMap, event: ObjectEvent, now: number): Series {
   const { apiVersion, kind, namespace, name } = identityOf(object);
-  const uid = stringAt(object, "metadata", "uid");
+  const uid = uidOf(object);
   return {
     ...event,
     name: `${name.slice(0, 200).replace(/[.-]+$/, "")}.${randomBytes(8).toString("hex")}`,

@@ -1,7 +1,7 @@
 import type { KubeClient } from "../adapters/kube/client.ts";
 import { hasStatus } from "../adapters/kube/errors.ts";
-import { identityOf } from "../core/identity.ts";
-import { sameValue, stringAt, type ValueMap } from "../core/value.ts";
+import { identityOf, uidOf } from "../core/identity.ts";
+import { sameValue, type ValueMap } from "../core/value.ts";
 import { statusWith } from "./conditions.ts";
 import type { Status } from "./controller.ts";
 import { keyOf, type Informer } from "./informer.ts";
@@ -23,7 +23,7 @@ export async function writeStatus(
   const address = { ...informer.collection, namespace, name };
   // An edit of the spec meanwhile is no conflict, but a new object of the same name must not get this status.
   const patch = [
-    { op: "test", path: "/metadata/uid", value: uid },
+    { op: "test", path: "/metadata/uid", value: uid ?? "" },
     { op: "add", path: "/status", value: status },
   ] as const;
   try {
@@ -35,8 +35,4 @@ export async function writeStatus(
     const message = `the installed CRD of ${address.plural} does not take this status; apply \`fleetward crds\``;
     throw new Error(`${message} (${(error as Error).message})`, { cause: error });
   }
-}
-
-function uidOf(object: ValueMap | undefined): string {
-  return stringAt(object, "metadata", "uid") ?? "";
 }

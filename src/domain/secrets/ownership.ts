@@ -1,5 +1,5 @@
 // The marks on a managed Secret, and what they allow.
-import { identityOf } from "../../core/identity.ts";
+import { identityOf, uidOf } from "../../core/identity.ts";
 import { listAt, mapAt, stringAt, valueAt, withField, type Value, type ValueMap } from "../../core/value.ts";
 import { readPassSecret, type PassSecret } from "./pass-secret.ts";
 import type { Obstacle } from "./values.ts";
@@ -43,7 +43,7 @@ export function claimantOf(object: ValueMap, home: string): Claimant {
     valueAt(object, "metadata", "annotations", FINALIZER_ADDED),
   ];
   const isInherited = isHome && hasFinalizer(object) && ourTraces.every((trace) => trace === undefined);
-  return { ...passSecret, uid: stringAt(object, "metadata", "uid") ?? "", isHome, isInherited };
+  return { ...passSecret, uid: uidOf(object) ?? "", isHome, isInherited };
 }
 
 export function hasFinalizer(object: ValueMap): boolean {

@@ -1,7 +1,7 @@
 import pMap from "p-map";
 import type { Discovery, ServedResource } from "../../adapters/kube/discovery.ts";
 import { KubeError } from "../../adapters/kube/errors.ts";
-import { identityOf } from "../../core/identity.ts";
+import { identityOf, uidOf } from "../../core/identity.ts";
 import { stringAt, type ValueMap } from "../../core/value.ts";
 import { membershipOf, PART_OF, type Inventory } from "./inventory.ts";
 import type { ApplyOptions, Step } from "./model.ts";
@@ -60,10 +60,6 @@ function memberStep({ metadata = {} }: ValueMap, place: ServedResource & { names
     address: { apiVersion, plural, namespace, name: identityOf(object).name },
     notes: [],
   };
-}
-
-export function uidOf(object: ValueMap | undefined): string | undefined {
-  return stringAt(object, "metadata", "uid");
 }
 
 export function spared(step: Step, why: string | undefined): Step {

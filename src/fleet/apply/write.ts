@@ -1,10 +1,10 @@
 import { backoffDelay, pause } from "../../adapters/kube/backoff.ts";
 import { hasStatus, KubeError } from "../../adapters/kube/errors.ts";
+import { uidOf } from "../../core/identity.ts";
 import { listAt, stringAt, type ValueMap } from "../../core/value.ts";
 import { FIELD_MANAGER, type Step } from "./model.ts";
 import { CRD, groupKindOf } from "./order.ts";
 import { handOver } from "./ownership.ts";
-import { uidOf } from "./prune.ts";
 import type { Session } from "./session.ts";
 
 const ATTEMPTS = 5;

@@ -1,3 +1,4 @@
+import { uidOf } from "../../core/identity.ts";
 import { listAt, stringAt, withField } from "../../core/value.ts";
 import { awaited, fromBase64, toBase64, type Issuer } from "./issuer.ts";
 
@@ -53,6 +54,6 @@ export async function sign(request: string, issuer: Issuer): Promise<string> {
     );
   } finally {
     // The cluster removes one that is left behind, so failing here must not lose the certificate.
-    await client.delete(address, { uid: stringAt(created, "metadata", "uid") }).catch(() => undefined);
+    await client.delete(address, { uid: uidOf(created) }).catch(() => undefined);
   }
 }

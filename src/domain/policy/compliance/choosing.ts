@@ -3,12 +3,12 @@ import { identityOf } from "../../../core/identity.ts";
 import { isLabelKey, isLabelValue } from "../../../core/names.ts";
 import type { Sourced } from "../../../core/origin.ts";
 import {
+  labelsOf,
   matchesSelector,
   SELECTOR_OPERATORS,
   type LabelRequirement,
-  type Labels,
 } from "../../../core/selector.ts";
-import { listAt, mapAt, stringAt, valueAt, type Value, type ValueMap } from "../../../core/value.ts";
+import { listAt, stringAt, valueAt, type Value, type ValueMap } from "../../../core/value.ts";
 import { requirementsOf, selectorOf } from "../selectors.ts";
 import type { Query } from "../templates/ports.ts";
 import { selectNamespaces } from "../unwrap/namespaces.ts";
@@ -67,10 +67,6 @@ export function chooseObjects(
   return answer.status === "found"
     ? answer.objects.filter((each) => matchesSelector(selector, labelsOf(each)))
     : [];
-}
-
-function labelsOf(object: ValueMap): Labels {
-  return mapAt(object, "metadata", "labels") as Labels;
 }
 
 function isTerminating(namespace: ValueMap): boolean {

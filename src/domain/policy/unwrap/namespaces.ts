@@ -1,8 +1,8 @@
 import { globMatcher } from "../../../core/glob.ts";
 import { identityOf } from "../../../core/identity.ts";
 import type { Placed } from "../../../core/placed.ts";
-import { matchesSelector, type Labels } from "../../../core/selector.ts";
-import { listAt, mapAt, valueAt, type Value } from "../../../core/value.ts";
+import { labelsOf, matchesSelector, type Labels } from "../../../core/selector.ts";
+import { listAt, valueAt, type Value } from "../../../core/value.ts";
 import { selectorOf } from "../selectors.ts";
 
 export type Namespaces = ReadonlyMap<string, Labels>;
@@ -15,7 +15,7 @@ export function namespacesOf(objects: readonly Placed[]): Namespaces {
   for (const { object, intent } of objects) {
     if (object.kind !== "Namespace" || object.apiVersion !== "v1" || intent === "forbidden") continue;
     const { name } = identityOf(object);
-    const labels = mapAt(object, "metadata", "labels") as Labels;
+    const labels = labelsOf(object);
     if (name && !name.includes("{{")) known.set(name, { ...known.get(name), ...labels, ...ownLabel(name) });
   }
   return known;

@@ -1,4 +1,5 @@
-import { stringAt, type ValueMap } from "../../../core/value.ts";
+import { uidOf } from "../../../core/identity.ts";
+import type { ValueMap } from "../../../core/value.ts";
 import { readGrant, type Grant } from "../../../domain/secrets/grants.ts";
 import { ownerUidOf, WATCH_LABEL } from "../../../domain/secrets/ownership.ts";
 import { readPassSecret } from "../../../domain/secrets/pass-secret.ts";
@@ -43,7 +44,7 @@ export class Caches {
   /** Only those with our label. */
   readonly secrets: Informer;
   readonly #grants: Informer;
-  readonly #byUid = new Index((object) => stringAt(object, "metadata", "uid"));
+  readonly #byUid = new Index(uidOf);
   readonly #byTarget = new Index((object) => keyFor(readPassSecret(object).secret));
   readonly #byOwner = new Index(ownerUidOf);
   #readGrants: readonly Grant[] | undefined;

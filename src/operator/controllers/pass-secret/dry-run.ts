@@ -2,8 +2,8 @@
 import type { KubeClient } from "../../../adapters/kube/client.ts";
 import { hasStatus } from "../../../adapters/kube/errors.ts";
 import type { PassStore } from "../../../adapters/pass-store/store.ts";
-import { identityOf } from "../../../core/identity.ts";
-import { mapAt, stringAt, type ValueMap } from "../../../core/value.ts";
+import { identityOf, uidOf } from "../../../core/identity.ts";
+import { mapAt, type ValueMap } from "../../../core/value.ts";
 import { counted } from "../../../core/words.ts";
 import { writeYaml } from "../../../core/yaml/write.ts";
 import { grantFor, permissionOf, readGrant, type Tenancy } from "../../../domain/secrets/grants.ts";
@@ -72,7 +72,7 @@ async function sourcesOf(kube: KubeClient, objects: readonly ValueMap[], config:
     labelSelector: `${WATCH_LABEL}=pass-secret`,
     metadataOnly: true,
   });
-  const uids = new Set(objects.map((object) => stringAt(object, "metadata", "uid")));
+  const uids = new Set(objects.map(uidOf));
   const claims = objects.map(readPassSecret);
   const caches = {
     exists: (uid: string) => uids.has(uid),

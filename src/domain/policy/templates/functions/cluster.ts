@@ -1,7 +1,7 @@
 // The functions with which Open Cluster Management reads a cluster.
 import { meetsTerm, parseTerm, splitTerms } from "../../../../core/label-query.ts";
-import type { Labels } from "../../../../core/selector.ts";
-import { mapAt, stringAt, type ValueMap } from "../../../../core/value.ts";
+import { labelsOf, type Labels } from "../../../../core/selector.ts";
+import { stringAt, type ValueMap } from "../../../../core/value.ts";
 import { protect } from "../encryption.ts";
 import { invalid } from "../failure.ts";
 
@@ -12,10 +12,6 @@ import { bytesOf, textOf } from "../values/bytes.ts";
 import { toJson } from "../values/json.ts";
 import { Dict, Slice } from "../values/value.ts";
 import { define, variadic, type FunctionTable, type GoFunction } from "./define.ts";
-
-function labelsOf(object: ValueMap): Labels {
-  return mapAt(object, "metadata", "labels") as Labels;
-}
 
 /** Far above what a URL can carry to an API server. */
 const LONGEST_SELECTOR = 10_000;

@@ -1,6 +1,7 @@
 import { lstatSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Command } from "commander";
+import { counted } from "../core/words.ts";
 import { draftConfig } from "../fleet/config/draft.ts";
 import { CONFIG_NAME } from "../fleet/discover/file-types.ts";
 import { fleetOf } from "../fleet/load.ts";
@@ -24,7 +25,7 @@ export async function run(command: Command, terminal: Terminal): Promise<ExitCod
     throw new Error(`${shown} exists already; move it away to draft another`);
   const fleet = await fleetOf(await readSources({ cwd, env: terminal.env }, false));
   writeFileSync(path, draftConfig(fleet), { flag: "wx" });
-  const count = `${fleet.roots.length} ${fleet.roots.length === 1 ? "root" : "roots"}`;
+  const count = counted(fleet.roots.length, "root");
   terminal.err(
     `Wrote ${shown} with ${count}. Next, list your clusters in it, and say where each source goes.\n`,
   );

@@ -2,6 +2,7 @@
 // policies are followed and unwrapped once for each shape, not once for each cluster.
 import type { Finding } from "../../core/finding.ts";
 import { append, groupBy, numbering } from "../../core/groups.ts";
+import { someOf } from "../../core/words.ts";
 import { arrivalsAt, type Arrivals } from "../../domain/policy/placement/deliveries.ts";
 import type { Delivery, ManagedCluster, PlacedPolicy } from "../../domain/policy/placement/model.ts";
 import { placePolicies } from "../../domain/policy/placement/routes.ts";
@@ -57,7 +58,7 @@ export function placeByCluster({ sent, inventory, only, isPart, now, ...sending 
     const clusters = group
       .flatMap(({ names }) => names)
       .toSorted((a, b) => (order.get(a) ?? 0) - (order.get(b) ?? 0));
-    const label = clusters.length > 1 ? `${clusters[0]} and ${clusters.length - 1} more` : clusters.join();
+    const label = someOf(clusters, 1);
     return destinationOf({ ...group[0], label, clusters, gaps: [...gaps, ...group[0].unknowns], isPart });
   });
   if (only) return { destinations, policies };

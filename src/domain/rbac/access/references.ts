@@ -2,6 +2,7 @@ import { warningAt, type Finding } from "../../../core/finding.ts";
 import { identityOf } from "../../../core/identity.ts";
 import type { Sourced } from "../../../core/origin.ts";
 import { closest } from "../../../core/suggest.ts";
+import { someOf } from "../../../core/words.ts";
 import { RBAC_GROUP, type AccessModel, type Binding, type RoleReference, type Subject } from "./model.ts";
 import { isShipped, USER_FACING_ROLES } from "./shipped.ts";
 
@@ -83,18 +84,14 @@ function checkRole(role: RoleReference, { scope }: Binding, declared: Declaratio
       : bound.some((namespace) => declared.has("Role", namespace, name)) &&
         "it is a Role: list it under roles";
   const advice = "declare it, or build this together with the source that does";
+  const places = `${lacking.length > 1 ? "namespaces" : "namespace"} ${someOf(lacking)}`;
   return [
     warningAt(word.origin([]), {
       rule: "access/undeclared-role",
-      message: `no source declares ${kind} ${JSON.stringify(name)}${kind === "Role" ? ` in ${someOf(lacking)}` : ""}`,
+      message: `no source declares ${kind} ${JSON.stringify(name)}${kind === "Role" ? ` in ${places}` : ""}`,
       hint: misfiled || declared.hint(kind, first, name, advice),
     }),
   ];
-}
-
-function someOf(namespaces: readonly string[]): string {
-  const more = namespaces.length > 3 ? ` and ${namespaces.length - 3} more` : "";
-  return `namespace${namespaces.length > 1 ? "s" : ""} ${namespaces.slice(0, 3).join(", ")}${more}`;
 }
 
 function checkSubject({ object, origin }: Subject, declared: Declarations): Finding[] {

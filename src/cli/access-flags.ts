@@ -42,7 +42,3 @@ export function spellingOf(command: Command): Spelling {
 export async function fleetOf(command: Command, terminal: Terminal): Promise<Fleet> {
   return sourcesOrState(command.opts<AccessFlags>().filename ?? [], command, terminal);
 }
-
-export function asJson(result: object): string {
-  return `${JSON.stringify(result, undefined, 2)}\n`;
-}

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { Option, type Command } from "commander";
 import { decodeText, openFiles } from "../adapters/files.ts";
 import type { Finding } from "../core/finding.ts";
+import { jsonDocument } from "../core/json.ts";
 import type { Caller } from "../domain/rbac/authorize.ts";
 import { impersonatedGroups } from "../domain/rbac/subjects.ts";
 import { answerBatch, readBatch } from "../fleet/questions/batch.ts";
@@ -10,7 +11,7 @@ import { viewsOf } from "../fleet/questions/views.ts";
 import { canIText, listText } from "../report/access/text.ts";
 import { formatFinding } from "../report/findings-text.ts";
 import { printable } from "../report/terminal-text.ts";
-import { addAccessFlags, asJson, fleetOf, repeated, spellingOf, type AccessFlags } from "./access-flags.ts";
+import { addAccessFlags, fleetOf, repeated, spellingOf, type AccessFlags } from "./access-flags.ts";
 import { examples } from "./command.ts";
 import type { ExitCode, Terminal } from "./terminal.ts";
 
@@ -62,12 +63,12 @@ export async function run(command: Command, terminal: Terminal): Promise<ExitCod
   const caller = callerOf(flags);
   if (flags.list) {
     const result = listPermissions(await fleetOf(command, terminal), caller, flags.namespace);
-    terminal.out(flags.output === "json" ? asJson(result) : listText(result));
+    terminal.out(flags.output === "json" ? jsonDocument(result) : listText(result));
     return 0;
   }
   const spelling = spellingOf(command);
   const result = canI(await fleetOf(command, terminal), caller, spelling);
-  terminal.out(flags.output === "json" ? asJson(result) : canIText(result));
+  terminal.out(flags.output === "json" ? jsonDocument(result) : canIText(result));
   return result.allowed ? 0 : 1;
 }
 

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { Option, type Command } from "commander";
 import { writeWholeFile } from "../adapters/whole-file.ts";
 import { isAtLeast, SEVERITIES, type Finding, type Severity } from "../core/finding.ts";
+import { jsonDocument } from "../core/json.ts";
 import { counted } from "../core/words.ts";
 import { formatBaseline, readBaseline } from "../fleet/check/baseline.ts";
 import { checkFleet, type Review } from "../fleet/check/check.ts";
@@ -32,7 +33,7 @@ interface Outcome {
 const FORMATS: Formats<Outcome> = {
   text: ({ result, fleet, flags }, color) =>
     checkText(result, { color, explain: flags.explain ?? false, excerpt: excerptReader(fleet) }),
-  json: ({ result }) => `${JSON.stringify(result, null, 2)}\n`,
+  json: ({ result }) => jsonDocument(result),
   markdown: async ({ result }) => (await import("../report/check/markdown.ts")).checkMarkdown(result),
   junit: async ({ result, flags }) =>
     (await import("../report/check/junit.ts")).checkJunit(result, ({ severity }) => fails(severity, flags)),

@@ -1,4 +1,5 @@
 import { Option, type Command } from "commander";
+import { jsonDocument } from "../core/json.ts";
 import { didYouMean } from "../core/suggest.ts";
 import { allRules } from "../fleet/check/catalogue.ts";
 import { ruleList, ruleText } from "../report/check/rules.ts";
@@ -30,7 +31,7 @@ export async function run(command: Command, terminal: Terminal): Promise<ExitCod
       `there is no rule ${wanted}; ${didYouMean(wanted ?? "", names, "`fleetward explain` lists them")}`,
     );
   }
-  if (command.opts().output === "json") terminal.out(`${JSON.stringify(rules, null, 2)}\n`);
+  if (command.opts().output === "json") terminal.out(jsonDocument(rules));
   else terminal.out(rules.length === 1 ? ruleText(first) : ruleList(rules));
   return 0;
 }

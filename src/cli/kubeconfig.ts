@@ -3,6 +3,7 @@ import { InvalidArgumentError, Option, type Command } from "commander";
 import { decodeText, openFiles } from "../adapters/files.ts";
 import { parseDuration } from "../core/duration.ts";
 import { hasErrors } from "../core/finding.ts";
+import { jsonDocument } from "../core/json.ts";
 import { issueCredentials } from "../fleet/credentials/issue.ts";
 import { credentialsText } from "../report/credentials.ts";
 import { formatFinding } from "../report/findings-text.ts";
@@ -86,9 +87,7 @@ export async function run(command: Command, terminal: Terminal): Promise<ExitCod
   });
   for (const finding of result.findings) terminal.err(formatFinding(finding, terminal.hasColor("stderr")));
   if (hasErrors(result.findings)) return 1;
-  terminal.out(
-    flags.output === "json" ? `${JSON.stringify(result, undefined, 2)}\n` : credentialsText(result),
-  );
+  terminal.out(flags.output === "json" ? jsonDocument(result) : credentialsText(result));
   return result.credentials.some(({ outcome }) => outcome === "failed") ? 1 : 0;
 }
 

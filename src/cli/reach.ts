@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { Option, type Command } from "commander";
 import { decodeText, openFiles } from "../adapters/files.ts";
+import { jsonDocument } from "../core/json.ts";
 import { fromSpans } from "../domain/firewall/intervals.ts";
 import type { Direction } from "../domain/firewall/model.ts";
 import { directionsBetween, parseEndpoint } from "../domain/firewall/question.ts";
@@ -9,7 +10,7 @@ import { answer, askableNetworks, chooseNetworks, type Askable } from "../fleet/
 import { formatFinding } from "../report/findings-text.ts";
 import { reachText } from "../report/reach.ts";
 import { printable } from "../report/terminal-text.ts";
-import { asJson, fleetOf, repeated } from "./access-flags.ts";
+import { fleetOf, repeated } from "./access-flags.ts";
 import { examples } from "./command.ts";
 import { addSourceFlags } from "./source-flags.ts";
 import type { ExitCode, Terminal } from "./terminal.ts";
@@ -78,7 +79,7 @@ export async function run(command: Command, terminal: Terminal): Promise<ExitCod
   if (flags.batch !== undefined) return runBatch(flags.batch, load, terminal);
   const [question, isListing] = [questionOf(flags), flags.to === undefined];
   const result = answer(await load(), question, isListing);
-  terminal.out(flags.output === "json" ? asJson(result) : reachText(result, isListing));
+  terminal.out(flags.output === "json" ? jsonDocument(result) : reachText(result, isListing));
   if (result.allowed === null) return 2;
   return result.allowed ? 0 : 1;
 }

@@ -1,7 +1,8 @@
 import type { Command } from "commander";
+import { jsonDocument } from "../core/json.ts";
 import { whoCan } from "../fleet/questions/who-can.ts";
 import { whoCanText } from "../report/access/text.ts";
-import { addAccessFlags, asJson, fleetOf, spellingOf, type AccessFlags } from "./access-flags.ts";
+import { addAccessFlags, fleetOf, spellingOf, type AccessFlags } from "./access-flags.ts";
 import { examples } from "./command.ts";
 import type { ExitCode, Terminal } from "./terminal.ts";
 
@@ -29,6 +30,6 @@ export function define(command: Command): void {
 export async function run(command: Command, terminal: Terminal): Promise<ExitCode> {
   const { output, builtin = false } = command.opts<AccessFlags & { builtin?: boolean }>();
   const result = whoCan(await fleetOf(command, terminal), spellingOf(command));
-  terminal.out(output === "json" ? asJson(result) : whoCanText(result, builtin));
+  terminal.out(output === "json" ? jsonDocument(result) : whoCanText(result, builtin));
   return 0;
 }

@@ -22,3 +22,8 @@ export function writeJson(value: Value, indent = ""): string {
   // JSON has no infinity, and the `null` that it would get hides the value.
   return JSON.stringify(typeof value === "number" && !Number.isFinite(value) ? String(value) : value);
 }
+
+/** A result or a saved file as indented JSON, with a final newline. */
+export function jsonDocument(data: object): string {
+  return `${JSON.stringify(data, null, 2)}\n`;
+}

@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import * as z from "zod/mini";
 import { openFiles } from "../../adapters/files.ts";
 import { isAtLeast } from "../../core/finding.ts";
+import { jsonDocument } from "../../core/json.ts";
 import { byBytes } from "../../core/order.ts";
 import { formatPath, valueAt, type Path, type Value } from "../../core/value.ts";
 import { fingerprintOf, objectId, steadyText } from "../../report/check/fingerprint.ts";
@@ -43,7 +44,7 @@ export function baselineOf(findings: readonly CheckFinding[]): Baseline {
 }
 
 export function formatBaseline(findings: Baseline): string {
-  return `${JSON.stringify({ version: VERSION, findings }, null, 2)}\n`;
+  return jsonDocument({ version: VERSION, findings });
 }
 
 /** Throws when the file cannot be used: going on without it would give a different verdict. */

@@ -1,3 +1,4 @@
+import { jsonDocument } from "../../core/json.ts";
 import type { Position } from "../../core/origin.ts";
 import type { RuleInfo } from "../../core/rule.ts";
 import { VERSION } from "../../core/version.ts";
@@ -37,7 +38,7 @@ export function checkSarif(result: CheckResult, catalogue: readonly RuleInfo[]):
     results: result.findings.map(sarifResult),
   };
   const log = { $schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [run] };
-  return `${JSON.stringify(log, null, 2)}\n`;
+  return jsonDocument(log);
 }
 
 function descriptor({ id, severity, title, explanation, fix, cis = [], nist = [] }: RuleInfo): object {

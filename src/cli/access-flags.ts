@@ -2,6 +2,7 @@
 import { Option, type Command } from "commander";
 import type { Spelling } from "../domain/rbac/spelling.ts";
 import type { Fleet } from "../fleet/model.ts";
+import { filenameOption, outputOption } from "./common-flags.ts";
 import { addClustersFlag, addSourceFlags } from "./source-flags.ts";
 import { addStateFlags, sourcesOrState } from "./state-flags.ts";
 import type { Terminal } from "./terminal.ts";
@@ -14,21 +15,13 @@ export interface AccessFlags {
   readonly output: "text" | "json";
 }
 
-export function repeated(value: string, earlier: readonly string[] = []): string[] {
-  return [...earlier, value];
-}
-
 export function addAccessFlags(command: Command): Command {
   command
     .option("-n, --namespace <NAME>", "the namespace of the request (default: default)")
     .addOption(new Option("-A, --all-namespaces", "ask about all namespaces at once").conflicts("namespace"))
     .option("--subresource <NAME>", "such as log or exec")
-    .option(
-      "-f, --filename <PATH>",
-      "a source (repeatable; default: those of fleetward.yaml, or .)",
-      repeated,
-    )
-    .addOption(new Option("-o, --output <FORMAT>", "the format").choices(["text", "json"]).default("text"));
+    .addOption(filenameOption())
+    .addOption(outputOption(["text", "json"]));
   return addSourceFlags(addStateFlags(addClustersFlag(command)));
 }
 

@@ -12,6 +12,7 @@ import { formatFinding } from "../report/findings-text.ts";
 import { printable } from "../report/terminal-text.ts";
 import { addClusterFlags, clusterRequest, durationFlag, type ClusterRequest } from "./cluster-flags.ts";
 import { examples } from "./command.ts";
+import { outputOption } from "./common-flags.ts";
 import { confirm } from "./confirm.ts";
 import { withProgress } from "./progress.ts";
 import { addClustersFlag, addSourceFlags, sourceRequest } from "./source-flags.ts";
@@ -61,7 +62,7 @@ export function define(command: Command): void {
         .argParser(durationFlag)
         .default(60_000, "1m"),
     )
-    .addOption(new Option("-o, --output <FORMAT>", "the format").choices(["text", "json"]).default("text"));
+    .addOption(outputOption(["text", "json"]));
   addSourceFlags(addClustersFlag(addClusterFlags(command, "many"))).addHelpText(
     "after",
     examples(

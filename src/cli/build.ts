@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { Option, type Command } from "commander";
+import type { Command } from "commander";
 import { failsRun } from "../core/finding.ts";
 import { writeJson } from "../core/json.ts";
 import type { Rendered } from "../core/rendered.ts";
@@ -8,6 +8,7 @@ import { KUSTOMIZE_NOT_INSTALLED } from "../fleet/kustomize/kustomization.ts";
 import { renderSources } from "../fleet/sources.ts";
 import { formatFinding } from "../report/findings-text.ts";
 import { examples } from "./command.ts";
+import { outputOption } from "./common-flags.ts";
 import { addSourceFlags, sourceRequest } from "./source-flags.ts";
 import type { ExitCode, Terminal } from "./terminal.ts";
 
@@ -25,7 +26,7 @@ export function define(command: Command): void {
       "Prints the Kubernetes objects that the sources give. Prints none if any part fails or is unknown.",
     )
     .argument("[PATH...]", "files or folders, or - for standard input (default: .)")
-    .addOption(new Option("-o, --output <FORMAT>", "the format").choices(["yaml", "json"]).default("yaml"))
+    .addOption(outputOption(["yaml", "json"]))
     .option("--out <DIR>", "write a file for each object, and remove those of earlier runs that are gone")
     .option("--cluster <NAME>", "print what this cluster is sent, directly or by enforced policies")
     .option("--allow-partial", "print what is known, and name the rest on standard error")

@@ -11,8 +11,9 @@ import { viewsOf } from "../fleet/questions/views.ts";
 import { canIText, listText } from "../report/access/text.ts";
 import { formatFinding } from "../report/findings-text.ts";
 import { printable } from "../report/terminal-text.ts";
-import { addAccessFlags, fleetOf, repeated, spellingOf, type AccessFlags } from "./access-flags.ts";
+import { addAccessFlags, fleetOf, spellingOf, type AccessFlags } from "./access-flags.ts";
 import { examples } from "./command.ts";
+import { repeated } from "./common-flags.ts";
 import type { ExitCode, Terminal } from "./terminal.ts";
 
 interface Flags extends AccessFlags {

@@ -1,8 +1,9 @@
-import { Option, type Command } from "commander";
+import type { Command } from "commander";
 import { writeJson } from "../core/json.ts";
 import { writeYamlDocuments } from "../core/yaml/write.ts";
 import { CONTROLLERS } from "../operator/controller-table.ts";
 import { examples } from "./command.ts";
+import { outputOption } from "./common-flags.ts";
 import { controllerNames } from "./controller-flags.ts";
 import type { ExitCode, Terminal } from "./terminal.ts";
 
@@ -10,7 +11,7 @@ export function define(command: Command): void {
   command
     .description("Prints the CustomResourceDefinitions that the operator's controllers need.")
     .option("--controllers <NAMES>", "only those of these controllers (default: all)", controllerNames)
-    .addOption(new Option("-o, --output <FORMAT>", "the format").choices(["yaml", "json"]).default("yaml"))
+    .addOption(outputOption(["yaml", "json"]))
     .addHelpText("after", examples(["Print the CRDs of every controller", "fleetward crds"]));
 }
 

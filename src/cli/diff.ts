@@ -2,8 +2,8 @@ import { Option, type Command } from "commander";
 import { diffFleet } from "../fleet/diff/diff.ts";
 import { LEVELS, type DiffResult, type Level } from "../report/diff/result.ts";
 import { diffText } from "../report/diff/text.ts";
-import { repeated } from "./access-flags.ts";
 import { examples } from "./command.ts";
+import { filenameOption } from "./common-flags.ts";
 import { addReportFlags, writeReports, type Formats } from "./report-flags.ts";
 import { addClustersFlag, addSourceFlags, sourceRequest } from "./source-flags.ts";
 import type { ExitCode, Terminal } from "./terminal.ts";
@@ -36,10 +36,10 @@ export function define(command: Command): void {
     )
     .argument("<BASE>", "a Git revision or a folder")
     .argument("[HEAD]", "a Git revision or a folder (default: the working tree)")
-    .option(
-      "-f, --filename <PATH>",
-      "a file or folder within each side (repeatable; default: the sources of fleetward.yaml, or .)",
-      repeated,
+    .addOption(
+      filenameOption(
+        "a file or folder within each side (repeatable; default: the sources of fleetward.yaml, or .)",
+      ),
     )
     .option("--no-merge-base", "compare with BASE itself, not with the commit at which HEAD left it");
   addReportFlags(command, FORMATS)

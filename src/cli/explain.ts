@@ -1,16 +1,17 @@
-import { Option, type Command } from "commander";
+import type { Command } from "commander";
 import { jsonDocument } from "../core/json.ts";
 import { didYouMean } from "../core/suggest.ts";
 import { allRules } from "../fleet/check/catalogue.ts";
 import { ruleList, ruleText } from "../report/check/rules.ts";
 import { examples } from "./command.ts";
+import { outputOption } from "./common-flags.ts";
 import type { ExitCode, Terminal } from "./terminal.ts";
 
 export function define(command: Command): void {
   command
     .description("Describes a rule: what it finds, why that matters, and the fix.")
     .argument("[RULE]", "a rule's id, or an area to list (default: list every rule)")
-    .addOption(new Option("-o, --output <FORMAT>", "the format").choices(["text", "json"]).default("text"))
+    .addOption(outputOption(["text", "json"]))
     .addHelpText(
       "after",
       examples(

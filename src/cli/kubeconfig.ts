@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { InvalidArgumentError, Option, type Command } from "commander";
+import { InvalidArgumentError, type Command } from "commander";
 import { decodeText, openFiles } from "../adapters/files.ts";
 import { parseDuration } from "../core/duration.ts";
 import { hasErrors } from "../core/finding.ts";
@@ -9,6 +9,7 @@ import { credentialsText } from "../report/credentials.ts";
 import { formatFinding } from "../report/findings-text.ts";
 import { addClusterFlags, clusterRequest } from "./cluster-flags.ts";
 import { examples } from "./command.ts";
+import { filenameOption, outputOption } from "./common-flags.ts";
 import { addSourceFlags, sourceRequest } from "./source-flags.ts";
 import type { ExitCode, Terminal } from "./terminal.ts";
 
@@ -39,10 +40,8 @@ export function define(command: Command): void {
       "Issues kubeconfigs for the users and service accounts of an access file. A rerun keeps valid ones.",
     )
     .argument("[NAME...]", "users, or accounts as NAME or NAMESPACE/NAME (default: all)")
-    .requiredOption(
-      "-f, --filename <PATH>",
-      "an access file, or a source that holds one (repeatable)",
-      (path, earlier?: string[]) => [...(earlier ?? []), path],
+    .addOption(
+      filenameOption("an access file, or a source that holds one (repeatable)").makeOptionMandatory(),
     )
     .option("--out <DIR>", "where to write (default: output_files_path, or files)")
     .option(
@@ -56,7 +55,7 @@ export function define(command: Command): void {
       "--csr <FILE>",
       "sign a user's own request, so that their key never leaves them; - is standard input",
     )
-    .addOption(new Option("-o, --output <FORMAT>", "the format").choices(["text", "json"]).default("text"));
+    .addOption(outputOption(["text", "json"]));
   addSourceFlags(addClusterFlags(command)).addHelpText(
     "after",
     examples(

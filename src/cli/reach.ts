@@ -10,8 +10,9 @@ import { answer, askableNetworks, chooseNetworks, type Askable } from "../fleet/
 import { formatFinding } from "../report/findings-text.ts";
 import { reachText } from "../report/reach.ts";
 import { printable } from "../report/terminal-text.ts";
-import { fleetOf, repeated } from "./access-flags.ts";
+import { fleetOf } from "./access-flags.ts";
 import { examples } from "./command.ts";
+import { filenameOption, outputOption } from "./common-flags.ts";
 import { addSourceFlags } from "./source-flags.ts";
 import type { ExitCode, Terminal } from "./terminal.ts";
 
@@ -52,12 +53,8 @@ export function define(command: Command): void {
         "direction",
       ]),
     )
-    .option(
-      "-f, --filename <PATH>",
-      "a source (repeatable; default: those of fleetward.yaml, or .)",
-      repeated,
-    )
-    .addOption(new Option("-o, --output <FORMAT>", "the format").choices(["text", "json"]).default("text"));
+    .addOption(filenameOption())
+    .addOption(outputOption(["text", "json"]));
   addSourceFlags(command).addHelpText(
     "after",
     examples(

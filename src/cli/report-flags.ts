@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
-import { InvalidArgumentError, Option, type Command } from "commander";
+import { InvalidArgumentError, type Command } from "commander";
 import { writeWholeFile } from "../adapters/whole-file.ts";
+import { outputOption } from "./common-flags.ts";
 import type { Terminal } from "./terminal.ts";
 
 /** A command's formats by name, the default first. `color` is true only for a terminal. */
@@ -25,7 +26,7 @@ export function addReportFlags<Result>(command: Command, formats: Formats<Result
     return [...earlier, { format, file }];
   };
   return command
-    .addOption(new Option("-o, --output <FORMAT>", "the format").choices(names).default(names[0]))
+    .addOption(outputOption(names))
     .option("--report <FORMAT=FILE>", "also write this format to a file (repeatable)", addReport);
 }
 

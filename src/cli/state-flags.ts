@@ -4,15 +4,12 @@ import { loadFleet } from "../fleet/load.ts";
 import type { Fleet } from "../fleet/model.ts";
 import type { ClustersRequest } from "../fleet/snapshot/clusters.ts";
 import { addClusterFlags, clusterRequest } from "./cluster-flags.ts";
+import { repeated } from "./common-flags.ts";
 import { sourceRequest } from "./source-flags.ts";
 import type { Terminal } from "./terminal.ts";
 
 export function addStateFlags(command: Command): Command {
-  command.option(
-    "--snapshot <DIR>",
-    "a saved cluster, or a folder of them (repeatable)",
-    (folder, earlier?: readonly string[]) => [...(earlier ?? []), folder],
-  );
+  command.option("--snapshot <DIR>", "a saved cluster, or a folder of them (repeatable)", repeated);
   return addClusterFlags(command, "many");
 }
 

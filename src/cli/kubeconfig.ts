@@ -10,6 +10,7 @@ import { formatFinding } from "../report/findings-text.ts";
 import { addClusterFlags, clusterRequest } from "./cluster-flags.ts";
 import { examples } from "./command.ts";
 import { filenameOption, outputOption } from "./common-flags.ts";
+import { withProgress } from "./progress.ts";
 import { addSourceFlags, sourceRequest } from "./source-flags.ts";
 import type { ExitCode, Terminal } from "./terminal.ts";
 
@@ -70,7 +71,7 @@ export function define(command: Command): void {
 
 export async function run(command: Command, terminal: Terminal): Promise<ExitCode> {
   const flags = command.opts<Flags>();
-  const result = await issueCredentials({
+  const request = {
     sources: await sourceRequest(flags.filename, command, terminal),
     cluster: clusterRequest(command, terminal),
     names: command.args,
@@ -79,11 +80,10 @@ export async function run(command: Command, terminal: Terminal): Promise<ExitCod
     longLived: flags.longLived === true,
     renew: flags.renew === true,
     csr: flags.csr === undefined ? undefined : await readRequest(flags.csr, terminal),
-    onProgress: (done, total) => {
-      if (terminal.isInteractive("stderr"))
-        terminal.err(`\r\u001b[K${done < total ? `${done} of ${total} credentials` : ""}`);
-    },
-  });
+  };
+  const result = await withProgress(terminal, { label: "Issuing" }, (onProgress) =>
+    issueCredentials({ ...request, onProgress }),
+  );
   for (const finding of result.findings) terminal.err(formatFinding(finding, terminal.hasColor("stderr")));
   if (hasErrors(result.findings)) return 1;
   terminal.out(flags.output === "json" ? jsonDocument(result) : credentialsText(result));

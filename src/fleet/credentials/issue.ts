@@ -37,7 +37,8 @@ export interface IssueRequest {
   readonly renew: boolean;
   /** The text of a user's own certificate request. */
   readonly csr: string | undefined;
-  readonly onProgress: (done: number, total: number) => void;
+  /** Called for each credential that is done. */
+  readonly onProgress: (total: number) => void;
 }
 
 interface Run {
@@ -72,9 +73,8 @@ export async function issueCredentials(request: IssueRequest): Promise<Credentia
     entry: clusterEntry(settings, own),
     out: request.out ?? settings.outputPath ?? "files",
   };
-  let done = 0;
   const issueCounted = (identity: Identity): Promise<Issued> =>
-    issueOne(identity, run).finally(() => request.onProgress(++done, identities.length));
+    issueOne(identity, run).finally(() => request.onProgress(identities.length));
   try {
     // A cluster that is out of reach is one failure, not one for each identity.
     await client.request({ method: "GET", path: "/api" });

@@ -28,7 +28,8 @@ import {
 const IN_FLIGHT = { concurrency: 8 };
 /** Past this many namespaces of one kind, one list of them all is cheaper. */
 const MANY_NAMESPACES = 16;
-const MOST_CONFLICTS = 3;
+/** For one object, over all the policies that compare it. */
+const MOST_CONFLICTS = 20;
 
 export async function openLive(request: ConnectionRequest & ClientOptions): Promise<Reader> {
   let client: KubeClient | undefined;
@@ -158,12 +159,14 @@ class LiveCluster implements Reader {
     const identity = identityOf(live);
     const address = { ...this.#collectionOf(identity), name: identity.name };
     const outcome = await tryUpdate(this.#client, address, live, merged);
-    this.#dryRuns.set(key, outcome?.status === "stale" ? undefined : outcome);
     const conflicts = this.#conflicts.get(keyOf(identity)) ?? 0;
-    if (outcome?.status !== "stale" || conflicts >= MOST_CONFLICTS) return;
-    // The next round compares the newer object, and asks again.
-    this.#conflicts.set(keyOf(identity), conflicts + 1);
-    this.#shelf.put(outcome.current);
+    if (outcome?.status !== "stale") this.#dryRuns.set(key, outcome);
+    else if (conflicts >= MOST_CONFLICTS) this.#dryRuns.set(key, undefined);
+    else {
+      // The next round compares the newer object, and asks again.
+      this.#conflicts.set(keyOf(identity), conflicts + 1);
+      this.#shelf.put(outcome.current);
+    }
   }
 }
 

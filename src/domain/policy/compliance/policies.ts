@@ -96,7 +96,11 @@ export function policyJudge(site: Site): (arrival: Arrival) => Verdict {
   }
 
   return (arrival) => {
-    const verdict = together((parts.get(arrival) ?? []).flatMap((part) => judgePart(arrival, part) ?? []));
+    const own = parts.get(arrival) ?? [];
+    const verdict = together([
+      ...flawsOf(arrival.policy, own),
+      ...own.flatMap((part) => judgePart(arrival, part) ?? []),
+    ]);
     const passedFirst = verdict.relatedObjects.toSorted((a, b) => RANK[a.compliant] - RANK[b.compliant]);
     const whole = { ...verdict, relatedObjects: lastOfEach(passedFirst) };
     return arrival.doubt ? { ...together([arrival.doubt, whole]), compliant: "Unknown" } : whole;
@@ -104,6 +108,21 @@ export function policyJudge(site: Site): (arrival: Arrival) => Verdict {
 }
 
 const RANK = { Compliant: 0, Unknown: 1, NonCompliant: 2 };
+
+function flawsOf(policy: Sourced, parts: readonly Part[]): Verdict[] {
+  // A hub gives such a policy no status, and a misspelt key must not pass for compliance.
+  if (parts.length === 0)
+    return [because("unknown", policy.origin(TEMPLATES), { message: "the policy has no policy-templates" })];
+  const names = parts.map(({ object }) => identityOf(object).name);
+  return parts
+    .filter((_, index) => names.indexOf(names[index] ?? "") < index)
+    .map(({ origin }) =>
+      because("error", origin(["metadata", "name"]), {
+        message: "two templates of the policy have one name",
+        hint: "rename one of them",
+      }),
+    );
+}
 
 function deliver(policy: Sourced, part: Part, site: Site): Verdict {
   const { view, templates, cluster } = site;

@@ -5,7 +5,7 @@ import { promisify } from "node:util";
 import { Name, Pkcs10CertificateRequest, Pkcs10CertificateRequestGenerator } from "@peculiar/x509";
 
 /** What Kubernetes reads from a client certificate: the user from CN, and the groups from O. */
-export interface CertificateSubject {
+interface CertificateSubject {
   readonly name: string;
   readonly groups: readonly string[];
 }
@@ -94,7 +94,7 @@ function isSubject({ CN = [], O = [] }: SubjectFields, { name, groups }: Certifi
   return spelt(CN) === spelt(name) && spelt(O) === spelt(groups);
 }
 
-export interface CertificateFacts {
+interface CertificateFacts {
   readonly from: Date;
   readonly until: Date;
   isFor(subject: CertificateSubject): boolean;

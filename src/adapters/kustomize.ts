@@ -3,7 +3,7 @@ import { LIMITS } from "../core/limits.ts";
 import { findProgram, runProgram, whenProcessorFree, type Environment } from "./programs.ts";
 import { withScratchFolder } from "./scratch.ts";
 
-export interface KustomizeJob {
+interface KustomizeJob {
   /** Everything that the build may read, by relative path. */
   readonly files: ReadonlyMap<string, string | Uint8Array>;
   /** The folder among them to build. */
@@ -12,7 +12,7 @@ export interface KustomizeJob {
   readonly env: Environment;
 }
 
-export type KustomizeResult =
+type KustomizeResult =
   | { readonly status: "built"; readonly yaml: string }
   /** Paths in the message are those of `files`. */
   | { readonly status: "failed"; readonly message: string }

@@ -77,7 +77,7 @@ function documentNotes([first, second]: readonly ConfigDocument[], start: Origin
   ];
 }
 
-export interface FunctionResult extends Rendered {
+interface FunctionResult extends Rendered {
   /** The objects that came in, which a KRM function passes on. */
   readonly items: readonly Value[];
 }

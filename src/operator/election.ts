@@ -5,7 +5,7 @@ import type { ObjectAddress } from "../adapters/kube/paths.ts";
 import { mapAt, sameValue, stringAt, valueAt, withField, type ValueMap } from "../core/value.ts";
 import type { Logger } from "./log.ts";
 
-export interface Candidate {
+interface Candidate {
   readonly namespace: string;
   /** Of the Lease. */
   readonly name: string;

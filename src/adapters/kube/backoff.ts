@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
-export interface Backoff {
+interface Backoff {
   /** The longest wait after the first failure. It doubles with each further one. */
   readonly firstMs: number;
   readonly maxMs: number;

@@ -15,7 +15,7 @@ const PATCH_TYPES = {
   strategic: "application/strategic-merge-patch+json",
 } as const;
 
-export interface ListOptions extends CallOptions {
+interface ListOptions extends CallOptions {
   readonly labelSelector?: string;
   readonly fieldSelector?: string;
   /** Leaves out everything but `metadata`. */
@@ -23,13 +23,13 @@ export interface ListOptions extends CallOptions {
   readonly pageSize?: number;
 }
 
-export interface Listing {
+interface Listing {
   readonly items: readonly ValueMap[];
   /** Where a watch goes on from. */
   readonly resourceVersion: string;
 }
 
-export interface WriteOptions extends CallOptions {
+interface WriteOptions extends CallOptions {
   /** `fleetward` unless set. */
   readonly fieldManager?: string;
   readonly dryRun?: boolean;
@@ -37,7 +37,7 @@ export interface WriteOptions extends CallOptions {
   readonly isRepeatable?: boolean;
 }
 
-export interface DeleteOptions extends CallOptions {
+interface DeleteOptions extends CallOptions {
   /** Preconditions: any other object of that name is left, with a 409. */
   readonly uid?: string;
   readonly resourceVersion?: string;

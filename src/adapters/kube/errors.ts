@@ -17,7 +17,7 @@ export class ConnectionError extends KubeError {
   }
 }
 
-export interface StatusCause {
+interface StatusCause {
   /** Such as `FieldValueInvalid` or `FieldManagerConflict`. */
   readonly reason: string;
   readonly field: string;

@@ -5,7 +5,7 @@ import type { Clone } from "./clone.ts";
 import { StoreError } from "./remote.ts";
 import { isSigned } from "./signatures.ts";
 
-export interface Snapshot {
+interface Snapshot {
   readonly commit: string;
   readonly tree: Tree;
 }

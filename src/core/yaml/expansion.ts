@@ -23,7 +23,7 @@ export const BARE_TEMPLATE: Problem = {
   hint: "put the whole value in single quotes: '{{ … }}'",
 };
 
-export interface Flaw {
+interface Flaw {
   readonly problem: Problem;
   readonly path: Path;
 }

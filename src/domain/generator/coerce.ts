@@ -3,7 +3,7 @@ import { definitionOf } from "../../core/shape.ts";
 import { isList, isMap, setKey, type Path, type Value, type ValueMap } from "../../core/value.ts";
 import { WORD_BOOLEANS } from "../../core/yaml/scalars.ts";
 
-export interface Coercion {
+interface Coercion {
   /** The text that a scalar was written as, before YAML gave it a type. */
   readonly writtenAt: (path: Path) => string | undefined;
   readonly onWordBoolean: (path: Path, value: boolean) => void;

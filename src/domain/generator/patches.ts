@@ -27,7 +27,7 @@ import {
 } from "./patch-identity.ts";
 import { finished } from "./patch-side-effects.ts";
 
-export interface PatchRequest {
+interface PatchRequest {
   readonly objects: readonly Sourced[];
   /** Not empty. */
   readonly patches: readonly Sourced[];

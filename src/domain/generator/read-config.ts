@@ -14,7 +14,7 @@ export interface ConfigDocument extends Sourced {
   readonly writtenAt: (path: Path) => string | undefined;
 }
 
-export interface ParsedConfig {
+interface ParsedConfig {
   /** With whatever was invalid repaired or left out, so that the other mistakes can still be found. */
   readonly config: Config;
   readonly origin: Origin;

@@ -20,7 +20,7 @@ interface ResourceRequest {
 
 export type Request = ResourceRequest | { readonly verb: string; readonly path: string };
 
-export interface Decision {
+interface Decision {
   readonly allowed: boolean;
   /** Every binding and rule that allows it. `system:masters` needs none. */
   readonly evidence: readonly Evidence[];

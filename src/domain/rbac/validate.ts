@@ -6,7 +6,7 @@ import { isList, isMap, listAt, mapAt, stringAt, valueAt } from "../../core/valu
 import type { Path, Value, ValueMap } from "../../core/value.ts";
 import { looksTemplated, RBAC_GROUP } from "./model.ts";
 
-export interface Fault {
+interface Fault {
   readonly path: Path;
   readonly message: string;
   readonly hint: string;

@@ -35,7 +35,7 @@ export interface Tenancy {
 }
 
 /** The store paths that a PassSecret may read, or why it may not write its Secret at all. */
-export type Permission =
+type Permission =
   | { readonly paths: readonly string[] }
   | { readonly reason: "NotGranted" | "ProtectedSecret"; readonly message: string };
 

@@ -12,7 +12,7 @@ export const RECREATE_NEEDED: Obstacle = {
   message: "the Secret is immutable or of another type; delete it, or set spec.recreate",
 };
 
-export interface Wanted {
+interface Wanted {
   readonly claimant: Claimant;
   /** In base64. */
   readonly data: ReadonlyMap<string, string>;

@@ -18,7 +18,7 @@ import { isEstablished } from "./write.ts";
 const BOOKKEEPING = ["managedFields", "resourceVersion", "generation", "uid", "creationTimestamp"];
 
 /** What the cluster is like, and what earlier stages of the run will have done to it. */
-export interface Outlook {
+interface Outlook {
   readonly session: Session;
   readonly discovery: Discovery;
   readonly inventory: Inventory | undefined;

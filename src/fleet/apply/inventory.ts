@@ -16,7 +16,7 @@ const KINDS = "applyset.kubernetes.io/contains-group-kinds";
 const NAMESPACES = "applyset.kubernetes.io/additional-namespaces";
 
 /** Where members may be. The inventory's own namespace is always among them, and is not listed. */
-export type Scope = { readonly kinds: readonly string[]; readonly namespaces: readonly string[] };
+type Scope = { readonly kinds: readonly string[]; readonly namespaces: readonly string[] };
 
 export interface Inventory extends InventoryName {
   readonly id: string;

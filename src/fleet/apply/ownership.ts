@@ -7,7 +7,7 @@ import { FIELD_MANAGER } from "./model.ts";
 const PREDECESSOR =
   /^(kubectl(-client-side-apply|-create|-last-applied)?|before-first-apply|HashiCorp|Terraform|terraform-provider-.*)$/;
 
-export interface Conflict {
+interface Conflict {
   readonly manager: string;
   readonly field: string;
   /** The manager wrote the field with a plain update, and never asked to own it as an apply does. */

@@ -13,7 +13,7 @@ import { Session } from "./session.ts";
 const CLUSTERS_AT_ONCE = 8;
 
 /** A change that has been worked out, and not made. */
-export interface Preview {
+interface Preview {
   readonly clusters: readonly ClusterResult[];
   /** Makes the change on every cluster that could be read. */
   carryOut(): Promise<ClusterResult[]>;

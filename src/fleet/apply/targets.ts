@@ -8,7 +8,7 @@ import type { Target, Wanted } from "./model.ts";
 
 const IDENTITY = [["apiVersion"], ["kind"], ["metadata", "name"]];
 
-export interface TargetRequest extends SourceRequest {
+interface TargetRequest extends SourceRequest {
   readonly contexts: readonly string[];
   readonly clusters?: string;
 }

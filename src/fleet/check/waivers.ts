@@ -28,7 +28,7 @@ const STALE: RuleInfo = {
 
 export const WAIVER_RULES = [EXPIRED, STALE];
 
-export interface Waived {
+interface Waived {
   readonly open: readonly CheckFinding[];
   readonly waived: readonly WaivedFinding[];
   /** About the waivers themselves. Neither a waiver nor a baseline can set these aside. */

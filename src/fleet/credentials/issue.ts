@@ -26,7 +26,7 @@ import {
   type ClusterEntry,
 } from "./kubeconfig-file.ts";
 
-export interface IssueRequest {
+interface IssueRequest {
   readonly sources: SourceRequest;
   readonly cluster: ConnectionRequest & ClientOptions;
   /** None means every declared identity. */

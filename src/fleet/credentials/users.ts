@@ -9,7 +9,7 @@ const KEY = "tls/private_key";
 const REQUEST = "tls/csr";
 const CERTIFICATE = "tls/user_crt";
 
-export interface UserFiles {
+interface UserFiles {
   readonly folder: PrivateFolder;
   /** The `user` of the kubeconfig that an earlier run wrote. */
   readonly earlier: ValueMap | undefined;

@@ -3,7 +3,7 @@ import { identityOf } from "../../core/identity.ts";
 import type { Sourced } from "../../core/origin.ts";
 import { listAt, stringAt, valueAt, type ValueMap } from "../../core/value.ts";
 
-export interface SyncedFolder {
+interface SyncedFolder {
   readonly path: string;
   /** Without a kustomization, its subfolders are synced with it. */
   readonly isRecursive: boolean;

@@ -41,7 +41,7 @@ export const PLUGIN_FILES: FileFields = {
 };
 
 /** Gives a file's new name, or undefined to drop the list item that names it. */
-export type Rename = (entry: Sourced<string>, use: FileUse) => string | undefined;
+type Rename = (entry: Sourced<string>, use: FileUse) => string | undefined;
 
 function visit(
   { object, origin }: Sourced<Value>,

@@ -16,7 +16,7 @@ import { Stage } from "./stage.ts";
 import { traceObjects } from "./trace.ts";
 import { TreeReader, type TreeServices } from "./tree.ts";
 
-export interface KustomizationRequest {
+interface KustomizationRequest {
   readonly directory: string;
   /** `kustomize build` sorts its output; inside a generator, the declared order is kept. */
   readonly order: "sorted" | "declared";

@@ -12,7 +12,7 @@ import { unplaced } from "./by-selector.ts";
 import { destinationOf, gapsOf, hubObjects, mayHidePolicies, type Placing } from "./destination.ts";
 import type { HubResolver } from "./hub-templates.ts";
 
-export interface Sending {
+interface Sending {
   readonly sent: readonly SentRoot[];
   readonly inventory: readonly ManagedCluster[];
   /** The clusters that a question is about. Undefined means all, and also what reaches none. */

@@ -11,7 +11,7 @@ export interface Placing {
   readonly policies: readonly PlacedPolicy[];
 }
 
-export interface Contents {
+interface Contents {
   readonly label: string;
   readonly clusters?: readonly string[];
   /** The roots that are sent here directly. */

@@ -14,7 +14,7 @@ import { hubObjects } from "./destination.ts";
 import { hubLookups } from "./hub-lookups.ts";
 
 /** A policy as some clusters get it. A template that is unknown or fails stays as it was written. */
-export interface Variant {
+interface Variant {
   readonly policy: PlacedPolicy;
   readonly errors: readonly Finding[];
 }

@@ -15,7 +15,7 @@ import { SEALED, type ClusterView } from "./cluster.ts";
 import { pairsGreedily, pairUp, type Fits } from "./pairing.ts";
 import { quantityOf } from "./quantity.ts";
 
-export interface Place {
+interface Place {
   /** In the live object. */
   readonly path: Path;
   /** In the definition. */

@@ -1,7 +1,7 @@
 const QUANTITY =
   /^([-+]?)(?=\.?\d)(\d{0,40})(?:\.(\d{0,40}))?(?:([KMGTPE])i|([numkMGTPE])|[eE]([-+]?\d{1,2}))?$/;
 
-export interface Quantity {
+interface Quantity {
   /** Equal for equal amounts. */
   readonly amount: string;
   readonly hasUnit: boolean;

@@ -30,7 +30,7 @@ export interface Mistake extends Problem {
   readonly path: Path;
 }
 
-export interface Phases {
+interface Phases {
   readonly onHub: boolean;
   readonly onCluster: boolean;
 }

@@ -25,7 +25,7 @@ function ownLabel(name: string): Labels {
   return { "kubernetes.io/metadata.name": name };
 }
 
-export interface NamespaceChoice {
+interface NamespaceChoice {
   readonly names: readonly string[];
   /** A live cluster may have further namespaces that match. */
   readonly isOpen: boolean;

@@ -9,7 +9,7 @@ import type { Delivery } from "../placement/model.ts";
 import { templatesOf, type ObjectTemplate, type PolicyTemplate } from "./contents.ts";
 import { namespacesOf, selectNamespaces, type Namespaces } from "./namespaces.ts";
 
-export interface Unwrapped {
+interface Unwrapped {
   /** Those sent directly, then those inside policies. */
   readonly objects: readonly Placed[];
   /** What keeps the list from being whole. */

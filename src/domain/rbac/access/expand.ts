@@ -10,14 +10,14 @@ import { objectsOf } from "./objects.ts";
 import { namespacesAmong, resolveScopes, type Namespaces } from "./scopes.ts";
 
 /** What lies around some access files. */
-export interface Surroundings {
+interface Surroundings {
   /** The ordinary objects that are applied with them, whose names they may not take. */
   readonly beside: readonly Sourced[];
   /** What selectors choose from, unless a Namespace of the same name is `beside`. */
   readonly namespaces: Namespaces;
 }
 
-export interface Expansion extends Rendered {
+interface Expansion extends Rendered {
   /** With its selectors resolved, for `checkReferences`. */
   readonly model: AccessModel;
 }

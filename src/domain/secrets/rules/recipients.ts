@@ -12,7 +12,7 @@ interface Batch extends Comparison {
   readonly hasPassphrase: boolean;
 }
 
-export interface Stores {
+interface Stores {
   readonly entries: readonly Entry[];
   readonly batches: readonly Batch[];
 }

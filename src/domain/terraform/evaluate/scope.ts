@@ -36,7 +36,7 @@ export interface CallContext {
 
 export type HclFunction = (args: readonly HclValue[], context: CallContext) => HclValue;
 
-export interface SessionOptions {
+interface SessionOptions {
   /** `FUNCTIONS`. Without it calls are refused, as in a `.tfvars` file, and no function is ever loaded. */
   readonly functions?: ReadonlyMap<string, HclFunction>;
   readonly files?: Files;

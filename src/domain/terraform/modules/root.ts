@@ -21,7 +21,7 @@ import { typeOfBlock } from "./resources.ts";
 import { reporting, type Run } from "./run.ts";
 import { checkVariableBlock } from "./variables.ts";
 
-export interface Root extends Settings {
+interface Root extends Settings {
   readonly files: Files;
   readonly directory: string;
   /** Renders only the resources and module calls of this file. The rest of the folder is its context. */

@@ -56,7 +56,7 @@ export type Step = Span &
     | { readonly kind: "splat"; readonly each: readonly Step[] }
   );
 
-export interface TupleExpression extends Span {
+interface TupleExpression extends Span {
   readonly kind: "tuple";
   readonly items: readonly Expression[];
 }
@@ -75,7 +75,7 @@ export interface Template extends Span {
 export type TemplatePart = TemplateText | Interpolation | IfDirective | ForDirective;
 
 /** Its characters lie one for one in the source, from `start`. */
-export interface TemplateText extends Span {
+interface TemplateText extends Span {
   readonly kind: "text";
   readonly text: string;
 }
@@ -144,7 +144,7 @@ export interface ForExpression extends Span, Loop {
 }
 
 /** Parentheses, or a template that is exactly one interpolation. */
-export interface Group extends Span {
+interface Group extends Span {
   readonly kind: "group";
   readonly inner: Expression;
 }

@@ -7,7 +7,7 @@ import { Cursor } from "./cursor.ts";
 import { GRAMMAR, readExpression } from "./expressions.ts";
 import { readBareTemplate, readQuoted } from "./templates.ts";
 
-export interface ParsedFile {
+interface ParsedFile {
   /** Without the top-level items that have a syntax error. */
   readonly body: Body;
   readonly findings: readonly Finding[];

@@ -1,7 +1,7 @@
 import type { Span } from "../values/place.ts";
 import type { Expression, Loop, Step, TemplatePart } from "./ast.ts";
 
-export interface Reference extends Span {
+interface Reference extends Span {
   /** The leading names: `["module", "m", "out"]` for `module.m.out[0].id`. */
   readonly names: readonly string[];
 }

@@ -10,7 +10,7 @@ export interface Grammar {
   readonly loop: (cursor: Cursor) => Loop;
 }
 
-export interface TextPiece {
+interface TextPiece {
   readonly kind: "text";
   readonly source: Span["source"];
   start: number;
@@ -25,7 +25,7 @@ export type Piece =
   | (Span & { readonly kind: "else" | "endif" | "endfor" });
 
 /** How one kind of template is delimited. */
-export interface Form {
+interface Form {
   readonly quoted: boolean;
   /** Consumes the end of the template if it is here, and throws if it can no longer come. */
   readonly ends: () => boolean;

@@ -14,7 +14,7 @@ interface Written {
   readonly sensitive?: boolean;
 }
 
-export interface NullValue extends Written {
+interface NullValue extends Written {
   readonly kind: "null";
   readonly type: HclType;
 }
@@ -69,7 +69,7 @@ export interface Sequence extends Written {
   readonly summary: Summary;
 }
 
-export type KeyPlaces = (key: string) => Place | undefined;
+type KeyPlaces = (key: string) => Place | undefined;
 
 export interface Mapping extends Written {
   readonly kind: "object" | "map";

@@ -5,7 +5,7 @@ import { stringAt } from "../../../core/value.ts";
 
 const NAME = "fleetward-pass-secret";
 
-export interface AcceptedCommit {
+interface AcceptedCommit {
   /** Undefined the first time, and after a change of remote or branch. */
   readonly commit: string | undefined;
   /** Fails if someone has changed the record since it was read. */

@@ -10,7 +10,7 @@ import type { Config } from "./config.ts";
 /** A long interval should not be the time that it takes to get over a short outage. */
 const AFTER_FAILURE_MS = 15_000;
 
-export interface Fetching {
+interface Fetching {
   /** Undefined until the first fetch has ended. */
   latest(): Update | undefined;
   /** Fetches now. Calls during a fetch add up to one more. */

@@ -9,7 +9,7 @@ import { define, variadic, type FunctionTable, type GoFunction } from "./define.
 /** A hub renders the whole ConfigurationPolicy, in which an objectDefinition starts this far in. */
 export const HUB_INDENT = 8;
 
-export function joinWithin(parts: readonly string[], separator: string): string {
+function joinWithin(parts: readonly string[], separator: string): string {
   checkSize(parts.reduce((size, part) => size + part.length + separator.length, -separator.length));
   return parts.join(separator);
 }

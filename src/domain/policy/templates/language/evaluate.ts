@@ -8,7 +8,7 @@ import { bytesOf } from "../values/bytes.ts";
 import { describe, Dict, isTrue, Sized, Slice, Struct, type GoValue } from "../values/value.ts";
 import type { Constant, Operand, Pipeline } from "./ast.ts";
 
-export interface Variable {
+interface Variable {
   readonly name: string;
   value: GoValue;
 }

@@ -6,7 +6,7 @@ import { tokenize, type Delimiters, type Token } from "./lexer.ts";
 import { parseLiteral } from "./literals.ts";
 import { parsePipeline, peek, take, unexpected, type Cursor } from "./pipelines.ts";
 
-export interface Parsed {
+interface Parsed {
   /** Not to be run when there are mistakes. */
   readonly template: Template;
   /** Every use of a function. Which ones exist is for the caller to say. */

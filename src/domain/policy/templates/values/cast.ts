@@ -3,7 +3,7 @@ import { fitsInt, parseFloat64, parseInteger } from "./numbers.ts";
 import { integerOf, typeOf, type GoValue } from "./value.ts";
 
 /** Go's conversion on amd64, where all that does not fit becomes the least integer. */
-export function truncate(value: number): bigint {
+function truncate(value: number): bigint {
   return Math.abs(value) < 2 ** 63 ? BigInt(Math.trunc(value)) : -(2n ** 63n);
 }
 

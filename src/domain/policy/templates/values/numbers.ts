@@ -41,7 +41,7 @@ interface Digits {
   readonly point: number;
 }
 
-export function shortestDigits(size: number): Digits {
+function shortestDigits(size: number): Digits {
   const [mantissa = "", power] = size.toExponential().split("e");
   return size === 0
     ? { digits: "", point: 1 }

@@ -11,13 +11,13 @@ import {
 import { hex } from "./bytes.ts";
 
 /** From `offset` on, the text stands for the field at `path`: for a string, from its character `inString`. */
-export interface Mark {
+interface Mark {
   readonly offset: number;
   readonly path: Path;
   readonly inString?: number;
 }
 
-export interface Dump {
+interface Dump {
   text: string;
   readonly marks: Mark[];
   readonly spellNumber: (value: number) => string;

@@ -1,3 +1,4 @@
+import { lowerOf, upperOf } from "../../../core/letter-case.ts";
 import { LIMITS } from "../../../core/limits.ts";
 import type { CallContext, HclFunction } from "../evaluate/scope.ts";
 import { invalid } from "../values/errors.ts";
@@ -21,18 +22,6 @@ function transform(change: (value: string) => string): HclFunction {
 
 function test(holds: (whole: string, part: string) => boolean): HclFunction {
   return define({ takes: [string, string], gives: BOOL }, ([whole, part]) => boolValue(holds(whole, part)));
-}
-
-/** Go changes case one character at a time and never into two, so `ß` stays as it is. */
-const SIMPLE_LOWER: Readonly<Record<string, string>> = { "\u0130": "i" };
-
-function upper(char: string): string {
-  const changed = char.toUpperCase();
-  return changed.length === char.length ? changed : char;
-}
-
-function lower(char: string): string {
-  return SIMPLE_LOWER[char] ?? char.toLowerCase();
 }
 
 const WORD_START = /(?<=^|[^\w\u0080-\u{10ffff}]|\p{White_Space})\p{L}/gu;
@@ -95,9 +84,9 @@ function indent(spaces: number, value: StringValue, context: CallContext): Strin
 }
 
 export const STRING_FUNCTIONS: FunctionTable = {
-  upper: transform((value) => value.replace(/[a-z]+|\P{ASCII}/gu, upper)),
-  lower: transform((value) => value.replace(/[A-Z]+|\P{ASCII}/gu, lower)),
-  title: transform((value) => value.replace(WORD_START, upper)),
+  upper: transform((value) => value.replace(/[a-z]+|\P{ASCII}/gu, upperOf)),
+  lower: transform((value) => value.replace(/[A-Z]+|\P{ASCII}/gu, lowerOf)),
+  title: transform((value) => value.replace(WORD_START, upperOf)),
   strrev: transform((value) => graphemes(value).reverse().join("")),
   startswith: test((whole, part) => whole.startsWith(part)),
   endswith: test((whole, part) => whole.endsWith(part)),

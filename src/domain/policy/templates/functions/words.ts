@@ -1,19 +1,15 @@
 // Letter case, abbreviation and wrapping. Sprig does some of these by the byte, and so do we.
+import { lowerOf, upperOf } from "../../../../core/letter-case.ts";
 import { checkSize } from "../failure.ts";
 import { asText, bytesOf } from "../values/bytes.ts";
 import { define, slowly, type FunctionTable, type GoFunction } from "./define.ts";
 
-/** Go maps one character to one, so `ß` has no upper case. */
-function recase(text: string, change: (char: string) => string): string {
-  return text.replace(/\p{Cased}/gu, (char) => (change(char).length === char.length ? change(char) : char));
-}
-
 function upper(text: string): string {
-  return recase(text, (char) => char.toUpperCase());
+  return text.replace(/\p{Cased}/gu, upperOf);
 }
 
 function lower(text: string): string {
-  return recase(text, (char) => (char === "\u0130" ? "i" : char.toLowerCase()));
+  return text.replace(/\p{Cased}/gu, lowerOf);
 }
 
 function onText(change: (text: string) => string): GoFunction {

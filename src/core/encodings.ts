@@ -1,4 +1,13 @@
-// Encodings as Go has them, for the functions of HCL and of policy templates.
+// Encodings as Go has them.
+
+export function toBase64(data: string | Uint8Array): string {
+  return Buffer.from(data).toString("base64");
+}
+
+/** Skips whatever is not base64. For what users write, `decodeBase64` refuses it instead. */
+export function textFromBase64(written = ""): string {
+  return Buffer.from(written, "base64").toString();
+}
 
 /** Standard, padded base64, in which line breaks are ignored. Undefined for anything else. */
 export function decodeBase64(written: string): Buffer | undefined {

@@ -1,4 +1,5 @@
 // Keeps Secret data and sensitive values out of whatever is shown of an object, or said about it.
+import { textFromBase64, toBase64 } from "./encodings.ts";
 import type { Sourced } from "./origin.ts";
 import { sensitivePaths } from "./sensitive.ts";
 import { isList, isMap, valueAt, type Path, type Scalar, type Value } from "./value.ts";
@@ -48,10 +49,10 @@ export function scrubbed(text: string, source: Sourced, ...versions: readonly Va
 
 /** Servers encode, decode and escape. Whatever the escaping, it leaves the runs of plain characters. */
 function spellingsOf(secret: string): string[] {
-  const decoded = /^[\w+/]+=*$/.test(secret) ? [Buffer.from(secret, "base64").toString()] : [];
+  const decoded = /^[\w+/]+=*$/.test(secret) ? [textFromBase64(secret)] : [];
   return [secret, ...decoded].flatMap((text) => [
     text,
-    Buffer.from(text).toString("base64"),
+    toBase64(text),
     JSON.stringify(text).slice(1, -1),
     ...(text.match(/[\w+/.-]{6,}/g) ?? []),
   ]);

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { toBase64 } from "../../core/encodings.ts";
 import { isMap, listAt, mapAt, stringAt, type Value, type ValueMap } from "../../core/value.ts";
 import type { Connection } from "./connection.ts";
 import { KubeconfigError } from "./errors.ts";
@@ -84,7 +85,7 @@ function bearer(written: string | undefined): string | undefined {
 function basic(user: ValueMap): string | undefined {
   const name = stringAt(user, "username");
   if (!name) return undefined;
-  return `Basic ${Buffer.from(`${name}:${stringAt(user, "password") ?? ""}`).toString("base64")}`;
+  return `Basic ${toBase64(`${name}:${stringAt(user, "password") ?? ""}`)}`;
 }
 
 /** The headers for a user's `as` settings. Ignoring those would act with more rights than were meant. */

@@ -3,6 +3,7 @@ import http from "node:http";
 import https from "node:https";
 import { connect, isIP, type Socket } from "node:net";
 import { unescape } from "node:querystring";
+import { toBase64 } from "../../core/encodings.ts";
 import { ConnectionError } from "./errors.ts";
 import { hostOf, portOf } from "./proxy.ts";
 
@@ -29,7 +30,7 @@ function refusal(proxy: URL, server: URL, why: string): ConnectionError {
 
 async function viaConnect(proxy: URL, server: URL, signal: AbortSignal): Promise<Socket> {
   const target = `${server.hostname}:${portOf(server)}`;
-  const login = Buffer.from(`${unescape(proxy.username)}:${unescape(proxy.password)}`).toString("base64");
+  const login = toBase64(`${unescape(proxy.username)}:${unescape(proxy.password)}`);
   const host = hostOf(proxy);
   const request = (proxy.protocol === "https:" ? https : http).request({
     host,

@@ -2,6 +2,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { toBase64 } from "../../core/encodings.ts";
 import type { Environment } from "../programs.ts";
 
 export interface Remote {
@@ -69,7 +70,7 @@ function loginConfig(login: string): Environment {
   return {
     GIT_CONFIG_COUNT: "2",
     GIT_CONFIG_KEY_0: "http.extraHeader",
-    GIT_CONFIG_VALUE_0: `Authorization: Basic ${Buffer.from(login).toString("base64")}`,
+    GIT_CONFIG_VALUE_0: `Authorization: Basic ${toBase64(login)}`,
     // The header would follow a redirect to any host.
     GIT_CONFIG_KEY_1: "http.followRedirects",
     GIT_CONFIG_VALUE_1: "false",

@@ -5,6 +5,7 @@ import {
   resourceOfKind,
   type ApiResource,
 } from "../../core/api-resources.ts";
+import { toBase64 } from "../../core/encodings.ts";
 import type { Problem } from "../../core/finding.ts";
 import { identityOf, type Identity } from "../../core/identity.ts";
 import { formatPosition } from "../../core/origin.ts";
@@ -68,7 +69,7 @@ function sendable(written: ValueMap): ValueMap {
 function withoutStringData(secret: ValueMap): ValueMap {
   const entries = Object.entries(mapAt(secret, "stringData"));
   const encoded = entries.flatMap(([key, text]) =>
-    typeof text === "string" ? [[key, Buffer.from(text).toString("base64")] as const] : [],
+    typeof text === "string" ? [[key, toBase64(text)] as const] : [],
   );
   if (entries.length === 0 || encoded.length < entries.length) return secret;
   const data = { ...mapAt(secret, "data"), ...Object.fromEntries(encoded) };

@@ -1,9 +1,10 @@
 import { hasStatus } from "../../adapters/kube/errors.ts";
+import { textFromBase64 } from "../../core/encodings.ts";
 import { fileSource } from "../../core/text-source.ts";
 import { stringAt, valueAt, type ValueMap } from "../../core/value.ts";
 import { readObjects } from "../../core/yaml/read.ts";
 import type { AccountIdentity } from "../../domain/rbac/access/identities.ts";
-import { awaited, fromBase64, isAccepted, isFresh, type Credential, type Issuer } from "./issuer.ts";
+import { awaited, isAccepted, isFresh, type Credential, type Issuer } from "./issuer.ts";
 
 const DEFAULT_TTL_SECONDS = 24 * 3600;
 const NOT_APPLIED = "is not on the cluster; run `fleetward apply` first";
@@ -34,7 +35,8 @@ function claimsOf(token: string): {
   subject: string | undefined;
   lifetime: { from: Date; until: Date } | undefined;
 } {
-  const claims = readObjects(fileSource("", fromBase64(token.split(".")[1])), "kubectl").objects[0]?.object;
+  const claims = readObjects(fileSource("", textFromBase64(token.split(".")[1])), "kubectl").objects[0]
+    ?.object;
   const time = (claim: string): Date => new Date(Number(valueAt(claims, claim)) * 1000);
   return {
     subject: stringAt(claims, "sub"),
@@ -76,7 +78,7 @@ async function storedToken(
       name: tokenSecret,
     });
     if (!secret) throw new Error(`the Secret ${tokenSecret} ${NOT_APPLIED}`);
-    return fromBase64(stringAt(secret, "data", "token")) || undefined;
+    return textFromBase64(stringAt(secret, "data", "token")) || undefined;
   }, issuer);
   if (!token) throw new Error(`the cluster never put a token into the Secret ${tokenSecret}`);
   if (claimsOf(token).subject === `system:serviceaccount:${namespace}:${name}`) return token;

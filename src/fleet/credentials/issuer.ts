@@ -56,6 +56,3 @@ export async function awaited<T>(
     await setTimeout(pause);
   }
 }
-
-export const toBase64 = (text: string): string => Buffer.from(text).toString("base64");
-export const fromBase64 = (text = ""): string => Buffer.from(text, "base64").toString();

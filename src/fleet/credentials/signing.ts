@@ -1,6 +1,7 @@
+import { textFromBase64, toBase64 } from "../../core/encodings.ts";
 import { uidOf } from "../../core/identity.ts";
 import { listAt, stringAt, withField } from "../../core/value.ts";
-import { awaited, fromBase64, toBase64, type Issuer } from "./issuer.ts";
+import { awaited, type Issuer } from "./issuer.ts";
 
 const REQUESTS = { apiVersion: "certificates.k8s.io/v1", plural: "certificatesigningrequests" };
 
@@ -48,7 +49,7 @@ export async function sign(request: string, issuer: Issuer): Promise<string> {
         );
       return stringAt(current, "status", "certificate");
     }, issuer);
-    if (certificate) return fromBase64(certificate);
+    if (certificate) return textFromBase64(certificate);
     throw new Error(
       "the request was approved but never signed; some managed clusters sign no client certificates",
     );

@@ -1,8 +1,9 @@
 import { checkedRequest, newKeyAndRequest, readCertificate } from "../../adapters/certificates.ts";
 import type { PrivateFolder } from "../../adapters/private-files.ts";
+import { textFromBase64, toBase64 } from "../../core/encodings.ts";
 import { stringAt, type ValueMap } from "../../core/value.ts";
 import type { UserIdentity } from "../../domain/rbac/access/identities.ts";
-import { fromBase64, isAccepted, isFresh, toBase64, type Credential, type Issuer } from "./issuer.ts";
+import { isAccepted, isFresh, type Credential, type Issuer } from "./issuer.ts";
 import { sign } from "./signing.ts";
 
 const KEY = "tls/private_key";
@@ -57,8 +58,8 @@ async function stillGood(
   { earlier }: UserFiles,
   issuer: Issuer,
 ): Promise<Credential | undefined> {
-  const certificate = fromBase64(stringAt(earlier, "client-certificate-data"));
-  const key = earlier?.["client-key"] ? undefined : fromBase64(stringAt(earlier, "client-key-data"));
+  const certificate = textFromBase64(stringAt(earlier, "client-certificate-data"));
+  const key = earlier?.["client-key"] ? undefined : textFromBase64(stringAt(earlier, "client-key-data"));
   const facts = readCertificate(certificate);
   if (!facts?.isFor(user) || !isFresh(facts)) return undefined;
   const entry = userEntry(certificate, key);

@@ -1,4 +1,5 @@
 // The keys of an object that have rules of their own: metadata, status, and a Secret's stringData.
+import { toBase64 } from "../../../core/encodings.ts";
 import {
   childOf,
   definedFields,
@@ -72,7 +73,7 @@ export function withEncodedData(object: ValueMap): ValueMap {
     ]);
   const data = Object.fromEntries([
     ...each("data", (text) => text.replaceAll(/[\r\n]/g, "")),
-    ...each("stringData", (text) => Buffer.from(text).toString("base64")),
+    ...each("stringData", toBase64),
   ]);
   return definedFields({ ...object, data, stringData: undefined });
 }

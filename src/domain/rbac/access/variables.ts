@@ -1,3 +1,4 @@
+import { toBase64 } from "../../../core/encodings.ts";
 import type { Origin, Sourced } from "../../../core/origin.ts";
 import { closest, didYouMean } from "../../../core/suggest.ts";
 import { listAt } from "../../../core/value.ts";
@@ -169,5 +170,5 @@ function readAuthority(reader: VariableReader, variables: Sourced): string | und
   const form = (key: string): string | undefined =>
     (reader.word(own, key) ?? (defaults && reader.word(defaults, key)))?.object;
   const raw = form("raw");
-  return raw ? Buffer.from(raw).toString("base64") : form("encoded");
+  return raw ? toBase64(raw) : form("encoded");
 }

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
 import { gunzipSync } from "node:zlib";
-import { decodeBase64, formatUuid, queryEscape } from "../../../core/encodings.ts";
+import { decodeBase64, formatUuid, queryEscape, toBase64 } from "../../../core/encodings.ts";
 import { LIMITS } from "../../../core/limits.ts";
 import type { HclFunction } from "../evaluate/scope.ts";
 import { invalid } from "../values/errors.ts";
@@ -108,7 +108,7 @@ export function digest(name: string, data: string | Uint8Array): string {
 
 export const ENCODING_FUNCTIONS: FunctionTable = {
   ...Object.fromEntries(DIGESTS.map((name) => [name, recode((value) => digest(name, value))])),
-  base64encode: recode((value) => Buffer.from(value).toString("base64")),
+  base64encode: recode(toBase64),
   base64decode: recode((value) => textOf(fromBase64(value))),
   base64gunzip: recode(gunzip),
   urlencode: recode((value) => queryEscape(Buffer.from(value))),

@@ -1,4 +1,5 @@
 import { posix, relative, resolve, sep } from "node:path";
+import { toBase64 } from "../../../core/encodings.ts";
 import { fileProblem, type Files } from "../../../core/files.ts";
 import { LIMITS } from "../../../core/limits.ts";
 import { didYouMean } from "../../../core/suggest.ts";
@@ -124,7 +125,7 @@ export const FILE_FUNCTIONS: FunctionTable = {
     DIGESTS.map((name) => [`file${name}`, fromFile((bytes) => stringValue(digest(name, bytes)))]),
   ),
   file: fromFile(fileText),
-  filebase64: fromFile((bytes) => stringValue(Buffer.from(bytes).toString("base64"))),
+  filebase64: fromFile((bytes) => stringValue(toBase64(bytes))),
   fileexists: define({ takes: [string], gives: BOOL }, ([written], context) =>
     withPath(written, context, (files, path) => {
       if (files.kind(path) !== "directory") return boolValue(files.kind(path) === "file");

@@ -1,3 +1,4 @@
+import { toBase64 } from "../../../core/encodings.ts";
 import type { Rendered } from "../../../core/rendered.ts";
 import { STRING } from "../values/types.ts";
 import {
@@ -142,5 +143,5 @@ function writeOnlyGap(values: Mapping, name: string, address: string): HclValue 
 }
 
 function encoded(value: HclValue): HclValue {
-  return value.kind === "string" ? stringValue(Buffer.from(value.value).toString("base64"), value.at) : value;
+  return value.kind === "string" ? stringValue(toBase64(value.value), value.at) : value;
 }

@@ -2,6 +2,7 @@
 // bindings in others. Left alone, those bindings would seem to grant nothing.
 import { append } from "../core/groups.ts";
 import { identityOf } from "../core/identity.ts";
+import { oncePer } from "../core/memo.ts";
 import type { Placed } from "../core/placed.ts";
 import { sameValue } from "../core/value.ts";
 import { roleKey, type RoleName } from "../domain/rbac/model.ts";
@@ -10,7 +11,7 @@ import type { Destination, Fleet } from "./model.ts";
 
 const LENT_KINDS = new Set(["ClusterRole", "Role", "ServiceAccount"]);
 
-const lendable = new WeakMap<Fleet, ReadonlyMap<string, readonly Placed[]>>();
+const lendableIn = oncePer(indexLendable);
 
 /**
  * The roles and accounts that a destination's bindings name and only other roots define. One that those
@@ -18,8 +19,7 @@ const lendable = new WeakMap<Fleet, ReadonlyMap<string, readonly Placed[]>>();
  */
 export function borrowedBy({ objects }: Destination, fleet: Fleet): Placed[] {
   if (fleet.clusters || fleet.roots.length < 2) return [];
-  const defined = lendable.get(fleet) ?? indexLendable(fleet);
-  lendable.set(fleet, defined);
+  const defined = lendableIn(fleet);
   const own = new Set(objects);
   const looseFolders = new Set(
     fleet.roots.filter(({ kind }) => kind === "manifests").map(({ path }) => path),

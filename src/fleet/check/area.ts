@@ -1,3 +1,4 @@
+import { oncePer } from "../../core/memo.ts";
 import type { Rule, RuleInfo, Violation } from "../../core/rule.ts";
 import type { Destination, Fleet } from "../model.ts";
 
@@ -50,9 +51,5 @@ function hits<Input>(rules: readonly Rule<Input>[], input?: Input, destination?:
 
 /** For what a view needs of the whole fleet, so that it is not worked out again for each destination. */
 export function oncePerFleet<T>(make: (fleet: Fleet) => T): (fleet: Fleet) => T {
-  const made = new WeakMap<Fleet, T>();
-  return (fleet) => {
-    if (!made.has(fleet)) made.set(fleet, make(fleet));
-    return made.get(fleet) as T;
-  };
+  return oncePer(make);
 }

@@ -1,4 +1,5 @@
 import { tidyFindings, type Finding } from "../../core/finding.ts";
+import { oncePer } from "../../core/memo.ts";
 import type { Placed } from "../../core/placed.ts";
 import { ocmKindOf } from "../../domain/policy/kinds.ts";
 import type { Delivery, HubObject, PlacedPolicy } from "../../domain/policy/placement/model.ts";
@@ -23,21 +24,10 @@ interface Contents {
   readonly isPart?: boolean;
 }
 
-const direct = new WeakMap<Root, readonly Placed[]>();
-
 /** The same values at every destination, so that a caller can tell that it has seen one. */
-function directObjects(root: Root): readonly Placed[] {
-  const objects =
-    direct.get(root) ??
-    root.objects.map(({ object, origin }): Placed => ({
-      object,
-      origin,
-      intent: "applied",
-      root: root.path,
-    }));
-  direct.set(root, objects);
-  return objects;
-}
+const directObjects = oncePer((root: Root): readonly Placed[] =>
+  root.objects.map(({ object, origin }) => ({ object, origin, intent: "applied", root: root.path })),
+);
 
 export function destinationOf({
   label,

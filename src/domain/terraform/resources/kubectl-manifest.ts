@@ -1,6 +1,7 @@
 import { BUILTIN_RESOURCES, resourceOfKind } from "../../../core/api-resources.ts";
 import { warningAt, type Finding } from "../../../core/finding.ts";
 import { identityOf } from "../../../core/identity.ts";
+import { oncePer } from "../../../core/memo.ts";
 import { wrapping, type Sourced } from "../../../core/origin.ts";
 import { withSensitive } from "../../../core/sensitive.ts";
 import { rendered, type Rendered } from "../../../core/rendered.ts";
@@ -71,13 +72,7 @@ interface Body {
 }
 
 /** Rendering an instance and referring to it both need its YAML. */
-const BODIES = new WeakMap<Instance, Body | UnknownValue>();
-
-function bodyOf(instance: Instance): Body | UnknownValue {
-  const body = BODIES.get(instance) ?? readBody(instance);
-  BODIES.set(instance, body);
-  return body;
-}
+const bodyOf = oncePer(readBody);
 
 function readBody({ address, at, values }: Instance): Body | UnknownValue {
   const [body, override] = [argumentOf(values, "yaml_body"), argumentOf(values, "override_namespace")];

@@ -76,7 +76,8 @@ export function openFiles(root: string, cwd: string, named: readonly string[] = 
     const canList = parent.kind === "directory" && isInside(root, parent.real);
     throw new FileError({
       rule: "source/missing-file",
-      message: `${display(path)} does not exist`,
+      // An address written where a path belongs may carry a password.
+      message: `${display(path).replace(/:\/[^/]*@/, ":/…@")} does not exist`,
       hint: didYouMean(basename(path), canList ? list(parent.real) : [], "create it, or correct the path"),
     });
   }

@@ -1,8 +1,10 @@
 import { lstatSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
+import { refuseLinkedOutput } from "./output-path.ts";
 
 /** Replaces a file in one step, creating its folder, so that a failure leaves the earlier file as it was. */
 export function writeWholeFile(path: string, text: string): void {
+  refuseLinkedOutput(path);
   const aside = `${path}.${process.pid}.tmp`;
   try {
     const existing = lstatSync(path, { throwIfNoEntry: false });

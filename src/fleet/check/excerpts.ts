@@ -10,6 +10,7 @@ import type { Fleet, Root } from "../model.ts";
  */
 const SECRET_YAML =
   /kind\W*Secret\b|encryptedData|secretGenerator|(?:\b|string)data["']?\s*[:/]|\/(?:string)?data\b|setters/i;
+const SECRET_ADDRESS = /https?:\/\/[^\s/@]+@|[?&]\w*(token|key|sig(nature)?)=/i;
 const SECRET_TERRAFORM = /sensitive|ephemeral|kubernetes_secret|kind\W*Secret\b/i;
 
 /** Gives a finding's source line, unless its file could hold a Secret's value or a sensitive Terraform value. */
@@ -51,7 +52,7 @@ function safeText(file: string, root: Root): string {
 }
 
 function mayBeShown(path: string, text: string, root: Root): boolean {
-  if (SECRET_YAML.test(text)) return false;
+  if (SECRET_YAML.test(text) || SECRET_ADDRESS.test(text)) return false;
   if (root.kind !== "terraform" && /\.ya?ml$/.test(path)) return true;
   if (root.kind === "access") return !SECRET_TERRAFORM.test(text);
   // A value may be written in one file, or passed in by a caller, and be used as a secret in another.

@@ -48,7 +48,7 @@ function innermostCause(message: string): string {
 /** Kustomize quotes whole objects, patches and literals, any of which may hold a secret. */
 function withoutData(message: string): string {
   return message.replace(
-    /(literal sources?|patch[=:]|map\[|\{|`|line contains|env source|invalid utf8).*/is,
+    /(literal sources?|patch[=:]|map\[|\{|`|line contains|env source|invalid utf8|for value).*/is,
     (_, lead: string) => (/^[a-z ]+$/i.test(lead) ? `${lead} …` : "…"),
   );
 }

@@ -110,7 +110,7 @@ export function isRemote(path: string): boolean {
   return /^(git::|[a-z][a-z0-9+.-]*:\/\/|[a-z][\w-]*@|github\.com[/:])/i.test(path);
 }
 
-/** Several fields take either a path or the YAML itself. */
+/** Several fields take either a path or the YAML itself. Kustomize fetches an address whatever follows it. */
 export function isInline(entry: string): boolean {
-  return /\n|: |^\s*\{/.test(entry);
+  return !isRemote(entry) && /\n|: |^\s*\{/.test(entry);
 }

@@ -1,7 +1,7 @@
 import { byBytes } from "../core/order.ts";
 import { isInside } from "../core/paths.ts";
 import type { RenderContext } from "./context.ts";
-import { fileTypeOf } from "./discover/file-types.ts";
+import { fileTypeOf, ONLY_CONSULTED } from "./discover/file-types.ts";
 import { orNothing } from "./discover/repository.ts";
 import { walk } from "./discover/walk.ts";
 import type { Skipped } from "./model.ts";
@@ -15,7 +15,7 @@ export async function skippedFiles(sources: Sources): Promise<Skipped[]> {
   const read = new Set([...configs, ...sent.map(({ root }) => root)].flatMap(({ inputs }) => [...inputs]));
   const skipped = new Map([...(await passedOver(sources, read, context)), ...sources.skipped]);
   const groups = groupBy(
-    [...skipped].filter(([path]) => !read.has(path)),
+    [...skipped].filter(([path, reason]) => !read.has(path) || reason === ONLY_CONSULTED),
     ([, reason]) => reason,
   );
   return [...groups]

@@ -7,7 +7,7 @@ import { rendered } from "../../core/rendered.ts";
 import type { RenderContext } from "../context.ts";
 import type { Root } from "../model.ts";
 import { renderPath } from "../render.ts";
-import { fileTypeOf, type FileType } from "./file-types.ts";
+import { fileTypeOf, ONLY_CONSULTED, type FileType } from "./file-types.ts";
 import { syncedFolders } from "./gitops.ts";
 import { readPackage, withSetters, type KptPackage } from "./kpt.ts";
 import { groupLooseFiles, renderLooseFile } from "./loose-files.ts";
@@ -38,7 +38,7 @@ export async function discover(folder: string, plain: RenderContext): Promise<Di
   for (const [path, type] of left) {
     if (type.is === "skipped") skipped.set(path, type.reason);
     if (type.is !== "manifests" && type.is !== "generator") continue;
-    const result = await renderLooseFile(path, context);
+    const result = await renderLooseFile(path, packages, context);
     if (typeof result === "string") skipped.set(path, result);
     else loose.set(path, result);
   }
@@ -51,7 +51,22 @@ export async function discover(folder: string, plain: RenderContext): Promise<Di
     ...(await passStores(typed, context)),
   ];
   for (const { inputs } of built.roots.values()) for (const input of inputs) skipped.delete(input);
+  for (const path of onlyConsulted(typed, [...built.roots.values()])) skipped.set(path, ONLY_CONSULTED);
   return { folder, roots: roots.toSorted((a, b) => byBytes(a.path, b.path)), skipped, findings };
+}
+
+/** A module may only hash a manifest, or test for it, and leave applying it to a script. */
+function onlyConsulted(typed: Typed, roots: readonly Root[]): string[] {
+  const manifests = new Set(pathsOfType(typed, "manifests"));
+  const [consulted, used] = [new Set<string>(), new Set<string>()];
+  for (const { kind, status, inputs, objects, context } of roots) {
+    const read = [...inputs].filter((input) => manifests.has(input));
+    const isJudged = kind === "terraform" && status === "complete" && read.length > 0;
+    const origins = new Set(isJudged ? objects.map(({ origin }) => origin(["kind"]).file) : []);
+    for (const path of read)
+      (isJudged && !origins.has(context.files.display(path)) ? consulted : used).add(path);
+  }
+  return [...consulted].filter((path) => !used.has(path));
 }
 
 function typeOf(path: string, files: Files): FileType {
@@ -139,9 +154,14 @@ function passStores(typed: Typed, context: RenderContext): Promise<Root[]> {
     (path) => !folders.some((other) => other !== path && isInside(other, path)),
   );
   return Promise.all(
-    outermost.map(async (path) => ({
-      ...(await renderRoot({ path, kind: "pass-store" }, context, async () => rendered({}))),
-      inputs: new Set([path, ...lists.filter((list) => isInside(path, list))]),
-    })),
+    outermost.map(async (path) => {
+      const own = lists.filter((list) => isInside(path, list));
+      const root = await renderRoot({ path, kind: "pass-store" }, context, async ({ files }) => {
+        // A list that cannot be read fails the store, or it would pass for one that names nobody.
+        for (const list of own) files.read(list);
+        return rendered({});
+      });
+      return { ...root, inputs: new Set([path, ...own]) };
+    }),
   );
 }

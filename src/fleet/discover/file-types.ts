@@ -32,6 +32,14 @@ interface Row {
 }
 
 export const NOT_KUBERNETES = "not Kubernetes";
+export const ONLY_COMMENTS = "only comments";
+export const ONLY_CONSULTED = "manifests that Terraform looks at but makes no object of";
+const OTHER_TOOLS = "settings of other tools";
+
+/** Whether files that are skipped for this reason could still reach a cluster by some way that we do not see. */
+export function mayHoldObjects(reason: string): boolean {
+  return ![NOT_KUBERNETES, ONLY_COMMENTS, OTHER_TOOLS].includes(reason);
+}
 
 const isData = (name: string): boolean => /\.(ya?ml|json)$/i.test(name);
 const named = (wanted: string) => (name: string) => name === wanted;
@@ -109,6 +117,11 @@ const ROWS: readonly Row[] = [
   { name: named(".gpg-id"), type: { is: "pass-store" } },
   { name: named(CONFIG_NAME), type: skipped("fleets of their own: name the folder to read one") },
   {
+    name: (name) => /^(fleetward|kustomization)\.ya?ml$/i.test(name),
+    text: (text) => !holdsObjects(text),
+    type: skipped("misnamed: write fleetward.yaml or kustomization.yaml"),
+  },
+  {
     name: (name) => isData(name) || isVariableFile(name),
     text: having(
       /^(version https:\/\/git-lfs\.github\.com\/spec\/v1\s+oid \S+\s+size \d+\s*$|GITCRYPT(?!\w*\s*[:=]))/,
@@ -121,7 +134,7 @@ const ROWS: readonly Row[] = [
   {
     name: isData,
     text: (text) => configuresTool(text) && !holdsObjects(text),
-    type: skipped("settings of other tools"),
+    type: skipped(OTHER_TOOLS),
   },
   {
     name: isData,

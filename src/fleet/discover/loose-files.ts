@@ -11,26 +11,32 @@ import { readYaml } from "../../core/yaml/read.ts";
 import type { RenderContext } from "../context.ts";
 import type { Root } from "../model.ts";
 import { renderPath } from "../render.ts";
-import { isSurelySource, NOT_KUBERNETES } from "./file-types.ts";
+import { isSurelySource, NOT_KUBERNETES, ONLY_COMMENTS } from "./file-types.ts";
 import type { KptPackage } from "./kpt.ts";
 import { orNothing } from "./repository.ts";
 import { renderRoot, withStatus } from "./root.ts";
 
 /** Renders a file as a root of its own, or says why it is none after all. */
-export async function renderLooseFile(path: string, context: RenderContext): Promise<Root | string> {
+export async function renderLooseFile(
+  path: string,
+  packages: readonly KptPackage[],
+  context: RenderContext,
+): Promise<Root | string> {
   const root = await renderRoot({ path, kind: "manifests" }, context, (own) => renderPath(path, own));
   const text = orNothing(() => context.files.read(path).text);
   // A file that cannot be read may be anything.
   if (text === undefined || root.cloud) return root;
   if (isTemplate(text, root)) return "templates that nothing includes";
   const objects = root.objects.filter(({ object }) => !isLocalConfig(object));
-  if (objects.length > 0 || root.unknowns.length > 0) return { ...root, objects };
+  // Only kpt leaves out single objects. kubectl applies the whole file, and nothing would list what we dropped.
+  const isPackaged = packages.some(({ folder }) => isInside(folder, path));
+  if (objects.length > 0 || root.unknowns.length > 0) return isPackaged ? { ...root, objects } : root;
   if (root.objects.length > 0 && !hasErrors(root.findings)) return "marked as local-config";
   return isSurelySource(text) && root.findings.length > 0 ? { ...root, objects } : emptyReason(text);
 }
 
 function emptyReason(text: string): string {
-  return /^(?!---)[ \t]*[^\s#]/m.test(text) ? NOT_KUBERNETES : "only comments";
+  return /^(?!---)[ \t]*[^\s#]/m.test(text) ? NOT_KUBERNETES : ONLY_COMMENTS;
 }
 
 function isLocalConfig(object: ValueMap): boolean {

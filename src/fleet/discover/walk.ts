@@ -16,7 +16,7 @@ export interface Walk {
   readonly findings: Finding[];
 }
 
-const NEVER_ENTERED = [".git", "node_modules", ".terraform", ".terragrunt-cache"];
+const NEVER_ENTERED = ["node_modules", ".terraform", ".terragrunt-cache"];
 const FIXTURES = /^(testdata|(test[-_])?fixtures|__(tests|fixtures|mocks|snapshots)__)$/;
 /** These may as well name an environment, so they count only beside or around a test runner's file. */
 const MAYBE_FIXTURES = /^(tests?|e2e)$/;
@@ -38,7 +38,7 @@ export async function walk(top: string, { files, env }: RenderContext): Promise<
     if (folder !== top && names.includes(".git"))
       return void result.skipped.set(folder, "other Git repositories: name the folder to read one");
     const reason = inherited ?? folderReason(names, folder === top);
-    for (const name of names.filter((each) => !NEVER_ENTERED.includes(each))) {
+    for (const name of names.filter((each) => each !== ".git")) {
       const path = join(folder, name);
       try {
         if (!ignored?.has(path)) visit(path, reason);
@@ -55,6 +55,7 @@ export async function walk(top: string, { files, env }: RenderContext): Promise<
     if (kind === "directory") {
       // Git does not follow links either, and so no loop can form.
       if (files.realPath(path) !== path) result.skipped.set(path, LINKS);
+      else if (NEVER_ENTERED.includes(basename(path))) result.skipped.set(path, "downloaded dependencies");
       else visitFolder(path, reason ?? (holdsFixtures(path, files) ? "test fixtures" : undefined));
     } else if (isOfInterest(path)) {
       const why = kind ? reason : LINKS;

@@ -7,9 +7,10 @@ import type { Position } from "../../core/origin.ts";
 import { buildRbac } from "../../domain/rbac/build.ts";
 import { CLUSTER_WIDE, type Evidence, type Grant, type Rbac, type Site } from "../../domain/rbac/model.ts";
 import type { Vocabulary } from "../../domain/rbac/spelling.ts";
-import { describeBinding, describeRole } from "../../domain/rbac/wording.ts";
+import { describeBinding, describeRole, someOf } from "../../domain/rbac/wording.ts";
 import type { Granted, Scoped } from "../../report/access/result.ts";
 import { borrowedBy } from "../borrowed.ts";
+import { mayHoldObjects } from "../discover/file-types.ts";
 import type { Destination, Fleet } from "../model.ts";
 
 export interface View {
@@ -43,9 +44,20 @@ export function viewsOf(fleet: Fleet): View[] {
   return destinations.map((destination) => {
     const rbac = buildRbac([...destination.objects, ...borrowedBy(destination, fleet)]);
     const complete = destination.isComplete && rbac.gaps.every(({ kind }) => kind === "rejected");
-    const unseen = [...limited(destination.gaps, cause), ...gapsOf(rbac), ...(isSplit ? [apart] : [])];
+    const unseen = [
+      ...limited(destination.gaps, cause),
+      ...gapsOf(rbac),
+      ...(isSplit ? [apart] : []),
+      ...skippedSources(fleet),
+    ];
     return { destination, rbac, complete, unseen };
   });
+}
+
+function skippedSources({ skipped }: Fleet): string[] {
+  return skipped
+    .filter(({ reason }) => mayHoldObjects(reason))
+    .map(({ reason, files }) => `${someOf(files)}, skipped (${reason})`);
 }
 
 function cause({ message, file, line }: Finding): string {

@@ -59,6 +59,8 @@ export const LIMITS = {
   /** An entry of a `pass` store, both encrypted and unpacked. */
   storeEntryBytes: 4 * MIB,
   storePathLength: 4096,
+  /** Links followed for one path, as in Linux. */
+  storeLinks: 40,
 } as const;
 
 export function inMebibytes(bytes: number): string {

@@ -1,3 +1,5 @@
+import { LIMITS } from "../../core/limits.ts";
+
 /** The files of one commit of a store, by path. */
 export type Tree = ReadonlyMap<string, TreeFile>;
 
@@ -8,9 +10,6 @@ export interface TreeFile {
   /** Where it leads, for a symbolic link. */
   readonly link?: string;
 }
-
-/** As many as Linux follows. */
-const MOST_LINKS = 40;
 
 /**
  * The path that a path leads to through links, whether or not a file is there, so that permission can be
@@ -25,7 +24,7 @@ export function followLinks(tree: Tree, path: string): string | undefined {
     if (/^\.{0,2}$/.test(segment)) continue;
     const link = tree.get([...behind, segment].join("/"))?.link;
     if (link === undefined) behind.push(segment);
-    else if (link.startsWith("/") || ++links > MOST_LINKS) return undefined;
+    else if (link.startsWith("/") || ++links > LIMITS.storeLinks) return undefined;
     else ahead.unshift(...link.split("/"));
   }
   return behind.join("/");

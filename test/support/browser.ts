@@ -1,20 +1,16 @@
-import { existsSync, writeFileSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { chromium, type Browser, type BrowserContextOptions } from "playwright-core";
+import type { Browser, BrowserContextOptions } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
+import { launchChromium } from "../../scripts/chromium.mjs";
 import { folder } from "./folder.ts";
 
 /** Starts Chromium for a group of tests, and gives a function that opens a report from a file, offline. */
 export function useBrowser() {
   let browser: Browser;
   beforeAll(async () => {
-    const places = process.env.PATH.split(delimiter).map((directory) => join(directory, "chromium"));
-    // Playwright's own flags already turn off the browser's background traffic.
-    browser = await chromium.launch({
-      executablePath: places.find(existsSync),
-      args: ["--disable-gpu", "--disable-quic"],
-    });
+    browser = await launchChromium();
   });
   afterAll(() => browser?.close());
 

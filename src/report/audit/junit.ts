@@ -83,10 +83,12 @@ function causeLines({ file, line, type, message, fields, enforcing, upstream, hi
   const details = [
     ...fields.map(fieldLine),
     enforcing && `enforcing would ${enforcing} the object`,
-    upstream && `Open Cluster Management would say ${upstream.compliant}: ${upstream.reason}`,
+    upstream && `a hub would say ${upstream.compliant}: ${upstream.reason}`,
     hint && `fix: ${hint}`,
   ];
-  return [`${file}:${line}: ${type}: ${message}`, ...details.flatMap((text) => (text ? `  ${text}` : []))];
+  // A cluster that cannot be read is a cause without a line.
+  const place = file ? `${file}:${line}: ` : "";
+  return [`${place}${type}: ${message}`, ...details.flatMap((text) => (text ? `  ${text}` : []))];
 }
 
 function fieldLine({

@@ -79,7 +79,7 @@ export function causeCard({ cause, clusters }: SharedCause, policy?: string): El
       table(["Field", "Expected", "Actual", "Last written by", "Source"], fields.map(fieldRow)),
     names("cluster", clusters),
     labelled("Enforcing", enforcing && `would ${enforcing} the object`),
-    labelled("Open Cluster Management", upstream && `would say ${upstream.compliant}: ${upstream.reason}`),
+    labelled("A hub", upstream && `would say ${upstream.compliant}: ${upstream.reason}`),
     labelled("Fix", hint),
   );
 }

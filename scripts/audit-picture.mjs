@@ -7,11 +7,11 @@ import { join } from "node:path";
 import { launchChromium } from "./chromium.mjs";
 import { inProject } from "./project.mjs";
 
-const replacing = (from, to) => (text) => text.replace(from, to);
+const replacing = (from, to) => (text) => text.replaceAll(from, to);
 
 const DRIFT = {
   "prod-1": (text) => text,
-  "prod-2": replacing("enforce: restricted", "enforce: privileged"),
+  "prod-2": replacing("team: web", "team: shop"),
   "staging-1": replacing("pods/log", "pods/exec"),
 };
 

@@ -86,6 +86,13 @@ test("CSV and JUnit give each cluster's result, and no report holds a Secret's v
     expect(html + csv + junit).not.toContain(value);
 });
 
+test("--policy passes no control, whose other policies it may have left out", () => {
+  const args = ["audit", "sources", "--snapshot=intact", "--policy=roles", "-o", "csv"];
+  const { status, stdout } = fleetward(args, { cwd: folder(FILES) });
+  expect(status).toBe(0);
+  expect(stdout).toMatch(/^intact,AC-6,Least Privilege,unknown,.*,roles,Compliant,/m);
+});
+
 describeWith(["chromium"], "in a browser", () => {
   const open = useBrowser();
 

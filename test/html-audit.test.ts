@@ -75,7 +75,7 @@ describeWith(["chromium"], "audit's page", () => {
     await page.locator("[name=policy]").selectOption("roles");
     expect(await rowsOf(page, "#control-table")).toEqual(CONTROLS.slice(0, 1));
     await page.getByTitle("prod-10, AC-6: Fail").click();
-    expect(await page.locator("dialog section > .meta b").allTextContents()).toEqual(["roles", "bindings"]);
+    expect(await page.locator("dialog section > .meta b").allTextContents()).toEqual(["bindings", "roles"]);
   });
 
   test("filters clusters and causes by name, control and verdict", async () => {

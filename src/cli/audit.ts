@@ -25,10 +25,15 @@ interface Outcome {
 const FORMATS: Formats<Outcome> = {
   text: ({ result, flags }, color) => auditText(result, { color, isFull: flags.explain ?? false }),
   json: ({ result }) => `${JSON.stringify(result, null, 2)}\n`,
-  html: async ({ result }) => (await import("../report/html/audit/page.ts")).auditHtml(result),
-  csv: async ({ result }) => (await import("../report/audit/csv.ts")).auditCsv(result),
+  html: async (outcome) => (await import("../report/html/audit/page.ts")).auditHtml(forControls(outcome)),
+  csv: async (outcome) => (await import("../report/audit/csv.ts")).auditCsv(forControls(outcome)),
   junit: async ({ result }) => (await import("../report/audit/junit.ts")).auditJunit(result),
 };
+
+/** `--policy` leaves policies out, and a control must not pass by part of its own. */
+function forControls({ result, flags }: Outcome): AuditResult {
+  return flags.policy ? { ...result, summary: { ...result.summary, isComplete: false } } : result;
+}
 
 export function define(command: Command): void {
   command

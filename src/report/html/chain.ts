@@ -3,7 +3,7 @@ import { printable } from "../terminal-text.ts";
 import { h, type Element } from "./element.ts";
 
 export interface Chain {
-  /** Such as `ServiceAccount/ci/runner`, in order. */
+  /** In order, each as a kind and a name: `ServiceAccount/ci/runner`, `ClusterRole admin cluster-wide`. */
   readonly subjects: readonly string[];
   /** What the last one holds. */
   readonly prize: string;
@@ -41,9 +41,9 @@ function drawing({ subjects, prize, assumed }: Chain, perRow: number, kind: stri
     "svg",
     { class: kind, width, height, viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": label },
     subjects.map((subject, i) => {
-      const slash = subject.indexOf("/");
+      const cut = subject.search(/[/ ]/);
       return [
-        box(corner(i), subject.slice(0, Math.max(slash, 0)), subject.slice(slash + 1), "subject"),
+        box(corner(i), subject.slice(0, Math.max(cut, 0)), subject.slice(cut + 1), "subject"),
         arrow(corner(i), corner(i + 1), i + 1, assumed[i] ?? false),
       ];
     }),
@@ -68,7 +68,8 @@ function box({ x, y }: Point, kind: string, name: string, role: string): Element
 function twoLines(name: string): string[] {
   const letters = Array.from(printable(name));
   if (letters.length <= LETTERS_PER_LINE) return [letters.join("")];
-  const cut = letters.lastIndexOf("/", LETTERS_PER_LINE - 1) + 1 || LETTERS_PER_LINE;
+  const lastBreak = letters.slice(0, LETTERS_PER_LINE).findLastIndex((letter) => "/ -".includes(letter));
+  const cut = lastBreak + 1 || LETTERS_PER_LINE;
   const rest = letters.slice(cut);
   const second = rest.length > LETTERS_PER_LINE ? [...rest.slice(0, LETTERS_PER_LINE - 1), "…"] : rest;
   return [letters.slice(0, cut).join(""), second.join("")];

@@ -121,7 +121,7 @@ function changeCard(change: Change): Element {
     detailList(change.details),
     fieldRows.length > 0 && table(["Field", "Before", "After"], fieldRows),
     labelled("Where", change.where),
-    names("cluster", change.clusters),
+    !change.where.includes(change.clusters.join(", ")) && names("cluster", change.clusters),
     labelled("Fix", change.hint),
   );
 }

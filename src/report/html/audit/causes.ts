@@ -1,4 +1,5 @@
 // Why a policy is not Compliant: across the fleet, and for one cell of a matrix.
+import { STANDINGS } from "../../audit/controls.ts";
 import type {
   AuditResult,
   Cause,
@@ -96,9 +97,12 @@ function fieldRow(field: FieldDifference): Content[] {
   ];
 }
 
-/** All that is known of some policies on one cluster. */
+/** All that is known of some policies on one cluster, worst first. */
 export function cellDetail(result: AuditResult, cluster: ClusterAudit, policies: readonly Column[]): Content {
   const { source, snapshot, unreachable } = cluster;
+  const verdicts = new Map(cluster.policies.map((verdict) => [verdict.policy, verdict]));
+  const rank = ({ index }: Column): number =>
+    STANDINGS.indexOf(verdicts.get(index)?.compliant ?? "NotPlaced");
   return [
     facts([
       ["Read from", source === "live" ? "the live cluster" : "a snapshot"],
@@ -106,13 +110,9 @@ export function cellDetail(result: AuditResult, cluster: ClusterAudit, policies:
       ["Snapshot digest", snapshot && code(snapshot.digest)],
     ]),
     unreachable !== undefined && notice("unknown", "This cluster could not be read.", unreachable),
-    policies.map((column) =>
-      policyDetail(
-        result,
-        column,
-        cluster.policies.find(({ policy }) => policy === column.index),
-      ),
-    ),
+    policies
+      .toSorted((a, b) => rank(a) - rank(b))
+      .map((column) => policyDetail(result, column, verdicts.get(column.index))),
   ];
 }
 

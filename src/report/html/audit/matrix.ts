@@ -1,7 +1,7 @@
 import { STANDINGS, type Standing } from "../../audit/controls.ts";
 import type { AuditResult } from "../../audit/result.ts";
 import { h, type Content, type Element } from "../element.ts";
-import { badge, figure, quantity, quiet, table, tag, type Tone } from "../parts.ts";
+import { badge, figure, folded, quantity, quiet, table, tag, type Tone } from "../parts.ts";
 import { tally, type Column, type Grid, type Row } from "./grid.ts";
 
 export const TONES: Readonly<Record<Standing, Tone>> = {
@@ -33,6 +33,7 @@ const CONTROL_STANDINGS: readonly Standing[] = ["Compliant", "NonCompliant", "Un
 
 /** With more columns than this, a cell has room for its sign but not for its word, and a heading none for totals. */
 const ROOMY_COLUMNS = 7;
+const POLICIES_UNFOLDED = 4;
 
 /** Draws some of a grid's rows. The columns' totals cover them all. */
 export function matrix(grid: Grid, rows: readonly Row[]): Content {
@@ -110,6 +111,7 @@ export function controlTable(grid: Grid, { policies }: AuditResult, labels: read
         policies[index]?.isDisabled && [" ", tag("disabled")],
       ),
     );
+    const list = h("ul", { class: "members" }, members);
     const defaults = column.policies.filter(isDefault).length;
     return [
       [
@@ -118,7 +120,7 @@ export function controlTable(grid: Grid, { policies }: AuditResult, labels: read
         column.title,
         defaults > 0 && h("p", {}, badge("warn", `default in ${quantity(defaults, "policy", "policies")}`)),
       ],
-      h("ul", { class: "members" }, members),
+      members.length > POLICIES_UNFOLDED ? folded(`${members.length} policies`, list) : list,
       ...CONTROL_STANDINGS.map((standing) => {
         const count = counts[standing];
         return count > 0 ? badge(TONES[standing], figure(count)) : h("span", { class: "quiet" }, "0");

@@ -10,6 +10,10 @@ import { moveInMatrix } from "./grid-keys.ts";
 import { pager, type Listing } from "./pager.ts";
 import { unfoldForPrinting, watchFilters } from "./shell.ts";
 
+// Drawing only this much keeps the page quick, whatever the size of the fleet.
+const ROWS_PER_PAGE = 50;
+const CELLS_PER_PAGE = 3000;
+
 const COLUMNS_ON_PAPER = 16;
 
 const result = unpack(JSON.parse(find("#data").textContent) as PackedAudit);
@@ -20,7 +24,12 @@ let filters: Filters = {};
 let shown = grids;
 
 function matrixListing(grid: Grid): Listing {
-  return { length: grid.rows.length, draw: (start, end) => matrix(grid, grid.rows.slice(start, end)) };
+  const pageSize = Math.min(ROWS_PER_PAGE, Math.ceil(CELLS_PER_PAGE / grid.columns.length));
+  return {
+    length: grid.rows.length,
+    pageSize,
+    draw: (start, end) => matrix(grid, grid.rows.slice(start, end)),
+  };
 }
 
 function causeListing(grid: Grid): Listing {
@@ -29,7 +38,11 @@ function causeListing(grid: Grid): Listing {
     causes
       .slice(start, end)
       .map((shared) => causeCard(shared, grids.policies.columns[shared.cause.policy ?? -1]?.label));
-  return { length: causes.length, draw: causes.length > 0 ? cards : () => quiet("No cause to show.") };
+  return {
+    length: causes.length,
+    pageSize: ROWS_PER_PAGE,
+    draw: causes.length > 0 ? cards : () => quiet("No cause to show."),
+  };
 }
 
 /** Only the chosen view is drawn, since this runs at each key press in the search field. */

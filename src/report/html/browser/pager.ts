@@ -2,27 +2,25 @@ import type { Content } from "../element.ts";
 import { figure } from "../parts.ts";
 import { find, show } from "./dom.ts";
 
-/** Drawing only this many keeps the page quick, whatever the size of the fleet. */
-const PAGE_SIZE = 50;
-
 export interface Listing {
   readonly length: number;
+  readonly pageSize: number;
   readonly draw: (start: number, end: number) => Content;
 }
 
 /** Runs a view's Previous and Next buttons. The function that it returns shows a listing from its start. */
 export function pager(view: string): (listing: Listing) => void {
-  let current: Listing = { length: 0, draw: () => undefined };
+  let current: Listing = { length: 0, pageSize: 0, draw: () => undefined };
   let start = 0;
   const buttons = [...document.querySelectorAll<HTMLElement>(`#${view} .pager button`)];
-  const target = (button: HTMLElement): number => start + Number(button.dataset.step) * PAGE_SIZE;
+  const target = (button: HTMLElement): number => start + Number(button.dataset.step) * current.pageSize;
   const isPossible = (button: HTMLElement): boolean => target(button) >= 0 && target(button) < current.length;
 
   function turnTo(first: number): void {
     start = first;
-    const end = Math.min(start + PAGE_SIZE, current.length);
+    const end = Math.min(start + current.pageSize, current.length);
     show(find(`#${view} .items`), current.draw(start, end));
-    find(`#${view} .pager`).hidden = current.length <= PAGE_SIZE;
+    find(`#${view} .pager`).hidden = current.length <= current.pageSize;
     find(`#${view} .pager span`).textContent =
       `${figure(start + 1)} to ${figure(end)} of ${figure(current.length)}`;
     // A button that is truly disabled would drop the keyboard's focus on the last page.

@@ -38,10 +38,10 @@ function auditPage(scratch) {
 const scratch = mkdtempSync(join(tmpdir(), "fleetward-picture-"));
 const browser = await launchChromium();
 try {
-  const page = await browser.newPage({ offline: true, viewport: { width: 1200, height: 900 } });
+  const page = await browser.newPage({ offline: true, viewport: { width: 1240, height: 900 } });
   await page.setContent(auditPage(scratch));
   const { y, height } = await page.locator("#policies").boundingBox();
-  const clip = { x: 0, y: 0, width: 1200, height: y + height + 24 };
+  const clip = { x: 0, y: 0, width: 1240, height: y + height + 24 };
   await page.screenshot({ path: inProject("docs/images/audit.png"), clip });
 } finally {
   await browser.close();

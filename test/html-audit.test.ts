@@ -85,10 +85,7 @@ describeWith(["chromium"], "audit's page", () => {
     const rows = () => view("By policy").then(() => rowsOf(page, "#policies"));
     expect(await causes()).toEqual(["mismatch", "mismatch", "unknown", "pending"]);
     await page.locator("[name=standing]").selectOption("Pending");
-    expect([await causes(), await rows()]).toEqual([
-      ["pending"],
-      [["edge", "Compliant", "Pending", "Compliant"]],
-    ]);
+    expect([await causes(), await rows()]).toEqual([["pending"], [["edge", "Pending"]]]);
     await page.getByRole("button", { name: "Clear" }).click();
     await page.getByRole("searchbox").fill(" PROD");
     await page.locator("[name=control]").selectOption("CM-2 Baseline Configuration");

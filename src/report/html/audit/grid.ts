@@ -104,7 +104,9 @@ function narrowed(grid: Grid, { search = "", standing }: Filters, isKept: (colum
       cluster.name.toLowerCase().includes(name) &&
       (!wanted || columns.some(({ index }) => cells[index] === wanted)),
   );
-  return { ...grid, columns, rows };
+  const hasWanted = ({ index }: Column): boolean =>
+    !wanted || rows.some(({ cells }) => cells[index] === wanted);
+  return { ...grid, columns: columns.filter(hasWanted), rows };
 }
 
 /** How many rows stand each way in a column. */

@@ -71,9 +71,10 @@ export function seeingPast(fleets: Both<Fleet>, gaps: Both<readonly Gap[]>): (pl
     const arrived = new Set(head.deliveries.map(({ policy }) => policy.name));
     const undecided = new Set(head.possible.map(({ policy }) => policy.name));
     const carried = base.deliveries.filter(
-      ({ policy }) => !arrived.has(policy.name) && (undecided.has(policy.name) || isHidden(policy)),
+      ({ policy }) => !arrived.has(policy.name) && !undecided.has(policy.name) && isHidden(policy),
     );
     const opaque = new Set([
+      ...undecided,
       ...carried.map(({ policy }) => policy.name),
       ...head.deliveries.flatMap(unknownTemplates),
     ]);

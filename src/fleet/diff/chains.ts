@@ -1,4 +1,5 @@
 // Routes to cluster-admin that the change opens. The edit that opens one may lie at any of its hops.
+import type { Sourced } from "../../core/origin.ts";
 import { grantSite, hopsOf, ruleSite } from "../../domain/rbac/chain.ts";
 import { isBuiltin, routesToClusterAdmin, type Route } from "../../domain/rbac/graph.ts";
 import type { Evidence } from "../../domain/rbac/model.ts";
@@ -12,13 +13,28 @@ export function newChains(scene: Scene, { before, live }: States): Draft[] {
   const chains = routesToClusterAdmin(live.graph).filter(
     (route) => route.onward && (!isBuiltin(live.graph, route.subject) || ruleSite(route.act.proof)),
   );
-  if (chains.length === 0) return [];
+  if (!chains.some(noveltyTest(scene))) return [];
   const known = new Map(routesToClusterAdmin(before.graph).map((route) => [route.subject.id, route]));
   return chains
     .filter(
       ({ subject, isChancy }) => !known.has(subject.id) || (known.get(subject.id)?.isChancy && !isChancy),
     )
     .map((route) => chainOf(route, scene));
+}
+
+/** A route that rests on unchanged objects alone was open before, which spares searching the base. */
+function noveltyTest({ pairs, leftovers, borrowed }: Scene): (route: Route) => boolean {
+  const touched = new Set<Sourced>([
+    ...pairs.flatMap(({ head }) => head),
+    ...leftovers.map(({ placed }) => placed),
+    ...(borrowed?.head ?? []),
+  ]);
+  // Aggregation and stored tokens bear on a route without being among its evidence.
+  const isIndirect = pairs.some(({ base, head }) =>
+    [...base, ...head].some(({ object }) => object.kind === "ClusterRole" || object.kind === "Secret"),
+  );
+  return (route) =>
+    isIndirect || route.isChancy || quotesOf(evidenceOf(route)).some((source) => touched.has(source));
 }
 
 export function evidenceOf(route: Route): Evidence[] {

@@ -33,7 +33,7 @@ export function policyMoves(scene: Scene): Draft[] {
       subject: name,
       at,
       ...said,
-      details: [...rerouting(move), ...details, ...listing("left in place:", staying)],
+      details: [...rerouting(move), ...details, ...listing("leaves in place", staying)],
       quotes: [...sent, ...deleted, ...staying],
       ...(kept && {
         effect: "retained",

@@ -11,6 +11,7 @@ import {
   readPassSecret,
 } from "../../domain/secrets/pass-secret.ts";
 import { groupBy } from "../place/destination.ts";
+import { reachOf } from "../questions/pass-secret-reach.ts";
 import { causeOf, causeOfRetention, leftoversBehind, quotesOf, reasonsOf, spoken } from "./access.ts";
 import type { Cause } from "./blame.ts";
 import { evidenceOf } from "./chains.ts";
@@ -44,7 +45,7 @@ const AUTHORING = {
 };
 
 export function readerChanges(scene: Scene, states: States): Draft[] {
-  const isClaim = ({ object }: Placed): boolean => isPassSecret(object);
+  const isClaim = ({ object }: Placed): boolean => isPassSecret(object) || isGrant({ object });
   if (!states.differ && !scene.pairs.some(({ base, head }) => base.some(isClaim) || head.some(isClaim)))
     return [];
   const [before, live] = [readersIn(states.before), readersIn(states.live)];
@@ -59,6 +60,10 @@ export function readerChanges(scene: Scene, states: States): Draft[] {
       ...changeOf("retained", retained, scene),
     ];
   });
+}
+
+function isGrant({ object }: Pick<Placed, "object">): boolean {
+  return object.kind === "PassSecretGrant";
 }
 
 function claimsIn(objects: readonly Placed[]): Claim[] {
@@ -77,6 +82,7 @@ function claimsIn(objects: readonly Placed[]): Claim[] {
 
 function readersIn(state: State): Readers {
   const routes = new Map<string, Route[]>();
+  const hasGrants = state.objects.some(isGrant);
   const routesTo = (key: string, find: () => Route[]): Route[] => {
     const isOwn = (route: Route): boolean =>
       !isBuiltin(state.graph, route.subject) || ruleSite(route.act.proof) !== undefined;
@@ -84,12 +90,16 @@ function readersIn(state: State): Readers {
   };
   const readersOf = (claim: Claim): Reader[] => {
     const { home, secret } = claim;
-    const target = { group: PASS_SECRET_GROUP, resource: "passsecrets", namespace: home };
+    const authors = (namespace: string): Route[] =>
+      routesTo(namespace, () =>
+        writersOf(state.graph, { group: PASS_SECRET_GROUP, resource: "passsecrets", namespace }, AUTHORING),
+      );
+    const tenants = hasGrants ? reachOf(state.objects, [], [claim.entry]).tenants : [];
     return [
       ...routesTo(`${secret.namespace}/${secret.name}`, () =>
         secretReaders(state.graph, secret).map(({ route }) => route),
       ),
-      ...routesTo(home, () => writersOf(state.graph, target, AUTHORING)),
+      ...[home, ...tenants].flatMap(authors),
     ]
       .map((route): Reader => ({ name: spoken(route.subject.id), claim, route }))
       .concat({ name: ADMINS, claim });

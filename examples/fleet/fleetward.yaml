@@ -7,3 +7,4 @@ clusters:
   staging-1: {env: staging}
 sources:
   - {path: policies, to: hub} # placements carry the policies onward
+  - {path: store} # a pass store: it gives no objects, only recipients

@@ -30,7 +30,7 @@ policies:
 
   - name: support-access
     placement:
-      name: staging-clusters
+      name: support-clusters
       labelSelector:
         env: staging
     manifests:
@@ -47,3 +47,22 @@ policies:
   - name: log-agent
     manifests:
       - path: log-agent # a Terraform folder
+
+  - name: web-database
+    placement:
+      name: prod-clusters
+      labelSelector:
+        env: prod
+    manifests:
+      - path: manifests/database.yaml
+
+  # The hub manages the cloud network.
+  - name: bastion-ssh
+    categories: [SC System and Communications Protection]
+    controls: [SC-7 Boundary Protection]
+    placement:
+      name: hub-cluster
+      labelSelector:
+        name: hub
+    manifests:
+      - path: manifests/bastion-ssh.yaml

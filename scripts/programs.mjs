@@ -12,6 +12,7 @@ const KUBERNETES = ["kubernetes-server=1.34", "kubernetes-client=1.34"];
 
 /** The conda-forge packages that provide each program. */
 const PACKAGES = {
+  actionlint: ["actionlint"],
   etcd: ["etcd"],
   git: ["git"],
   gpg: ["gnupg"],

@@ -1,14 +1,17 @@
-import { chmodSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { inProject } from "../scripts/project.mjs";
 import { withSides } from "../src/fleet/diff/sides.ts";
 import { diff } from "../src/index.ts";
 import { diffMarkdown } from "../src/report/diff/markdown.ts";
+import { diffText } from "../src/report/diff/text.ts";
 import { fleetward, run } from "./support/commands.ts";
 import { binding, diffFiles, documents, summary } from "./support/diff.ts";
 import { folder } from "./support/folder.ts";
 import { describeWith } from "./support/programs.ts";
 
+const MANUAL = readFileSync(inProject("docs/diff.md"), "utf8");
 const viewers = (...groups) => documents(binding("viewers", "view", groups));
 const FILES = { "rbac/viewers.yaml": viewers("a"), "README.md": "one\n" };
 
@@ -139,6 +142,16 @@ describeWith(["git"], "diff of revisions", () => {
     ]);
   });
 
+  test("gives the output that the manual shows for the example's change", async () => {
+    const { cwd, git, commit } = repository();
+    cpSync(inProject("examples"), join(cwd, "examples"), { recursive: true });
+    commit();
+    git("apply", "examples/fleet-change.patch");
+    const [, shown] = /-f examples\/fleet\n([^]*?)…/.exec(MANUAL);
+    const result = await diff({ cwd, base: "HEAD", paths: ["examples/fleet"] });
+    expect(diffText(result, { color: false, explain: false })).toContain(shown);
+  });
+
   test("exits 0 unless a flag says otherwise, and 2 when it cannot run", () => {
     const { cwd, write } = repository();
     expect(fleetward(["diff", "HEAD", "--exit-code"], { cwd })).toMatchObject({
@@ -160,4 +173,13 @@ test("a comment fits GitHub's limit, says what it leaves out, and keeps names as
   expect(comment.length).toBeLessThan(65_536);
   const prose = comment.replaceAll(/(`+)[^]*?\1(?!`)/g, "");
   expect(prose).not.toContain("@team");
+});
+
+describeWith(["actionlint"], "the manual's workflow", () => {
+  test("passes actionlint", () => {
+    const [, workflow] = /```yaml\n(name: fleetward diff[^]*?)```/.exec(MANUAL);
+    const lint = (input) => run("actionlint", ["-"], { cwd: folder(), input });
+    expect(lint(workflow)).toMatchObject({ status: 0, stdout: "" });
+    expect(lint(workflow.replace("github.token", "github.tokn")).status).toBe(1);
+  });
 });

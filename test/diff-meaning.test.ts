@@ -91,8 +91,8 @@ function expectEach(cases) {
     const result = await compare(each);
     expect(summary(result)).toEqual(each.gives.toSorted());
     expect(result.changes.filter(({ effect, hint }) => effect === "retained" && !hint)).toEqual([]);
-    if (each.at)
-      expect(new Set(result.changes.map(({ file, line }) => `${file}:${line}`))).toEqual(new Set([each.at]));
+    const elsewhere = result.changes.filter(({ file, line }) => each.at && `${file}:${line}` !== each.at);
+    expect(elsewhere).toEqual([]);
   });
 }
 

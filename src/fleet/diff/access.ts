@@ -14,7 +14,7 @@ import { headline, linesFor } from "./permission-words.ts";
 import type { States } from "./rbac-states.ts";
 import { explain, type Leftover } from "./rollout.ts";
 import type { Scene } from "./scene.ts";
-import type { SideName } from "./sides.ts";
+import { opposite, type SideName } from "./sides.ts";
 
 export function accessChanges(scene: Scene, { before, declared, live }: States): Draft[] {
   const gained = difference(before.rbac, live.rbac);
@@ -91,23 +91,25 @@ export function quotesOf(evidence: readonly Evidence[]): Sourced[] {
 }
 
 /** The side in whose files an object of the live state is written. */
-export function sideOf(source: Sourced, { leftovers }: Scene, side: SideName): SideName {
-  return leftovers.some(({ placed }) => placed === source) ? "base" : side;
+export function sideOf(source: Sourced, { stale }: Scene, side: SideName): SideName {
+  return stale.has(source) ? "base" : side;
 }
 
-/** The edited line behind some evidence. A grant that Kubernetes ships changes only through the sources' roles. */
+/** The edited line behind some evidence. */
 export function causeOf(evidence: readonly Evidence[], side: SideName, scene: Scene): Cause {
-  const sites = evidence.flatMap(sitesOf);
-  const own = sites.filter(({ source }) => sideOf(source, scene, side) === side);
-  const roles = scene.pairs
-    .flatMap((pair) => pair[side])
-    .filter(({ object }) => identityOf(object).kind.includes("Role"));
-  const elsewhere = scene.pairs.flatMap((pair) => pair[side === "head" ? "base" : "head"]);
-  const whole = (sources: readonly Placed[]): Site[] =>
-    sources.slice(0, 1).map((source) => ({ source, path: [] }));
-  return (scene.causeOf(side, own) ??
-    scene.causeOf(side, whole(roles)) ??
-    scene.causeOf(side === "head" ? "base" : "head", whole(elsewhere))) as Cause;
+  const own = evidence.flatMap(sitesOf).filter(({ source }) => sideOf(source, scene, side) === side);
+  // Where Kubernetes ships both the grant and the rule, some edited role must have joined them.
+  const editedRole = (each: SideName): Cause | undefined => {
+    const source = scene.pairs
+      .flatMap((pair) => pair[each])
+      .find(({ object }) => identityOf(object).kind.includes("Role"));
+    return source && scene.causeOf(each, [{ source, path: [] }]);
+  };
+  const unedited = (): Cause | undefined => {
+    const [other] = evidence.flatMap(sitesOf);
+    return other && on(sideOf(other.source, scene, side), other.source.origin(other.path));
+  };
+  return (scene.causeOf(side, own) ?? editedRole(side) ?? editedRole(opposite(side)) ?? unedited()) as Cause;
 }
 
 function detailsOf(held: Held, side: SideName, scene: Scene): Detail[] {

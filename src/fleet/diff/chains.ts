@@ -23,10 +23,10 @@ export function newChains(scene: Scene, { before, live }: States): Draft[] {
 }
 
 /** A route that rests on unchanged objects alone was open before, which spares searching the base. */
-function noveltyTest({ pairs, leftovers, borrowed }: Scene): (route: Route) => boolean {
+function noveltyTest({ pairs, stale, borrowed }: Scene): (route: Route) => boolean {
   const touched = new Set<Sourced>([
     ...pairs.flatMap(({ head }) => head),
-    ...leftovers.map(({ placed }) => placed),
+    ...stale,
     ...(borrowed?.head ?? []),
   ]);
   // Aggregation and stored tokens bear on a route without being among its evidence.

@@ -166,7 +166,7 @@ function describeReader({ name, claim: { secret }, route }: Reader): {
 }
 
 function causeOfReader(effect: keyof typeof VERBS, { claim, route }: Reader, scene: Scene): Cause {
-  const isLeft = scene.leftovers.some(({ placed }) => placed === claim.source);
+  const isLeft = scene.stale.has(claim.source);
   const side = effect === "lost" || isLeft ? "base" : "head";
   const isEdited = isLeft || scene.pairs.some((pair) => pair[side].includes(claim.source));
   if (route && !isEdited)

@@ -1,6 +1,7 @@
 // What a place holds once the head is rolled out over the base. That is more than the head declares:
 // a policy takes away only what its settings tell it to.
 import { identityOf } from "../../core/identity.ts";
+import type { Sourced } from "../../core/origin.ts";
 import { isFragment, type Placed } from "../../core/placed.ts";
 import { childOf, isList, isMap, sameValue, stringAt, valueAt, withField } from "../../core/value.ts";
 import type { Value, ValueMap } from "../../core/value.ts";
@@ -23,6 +24,8 @@ export interface Leftover {
 export interface Rollout extends Place {
   readonly pairs: readonly Pair[];
   readonly leftovers: readonly Leftover[];
+  /** The objects of `leftovers`. */
+  readonly stale: ReadonlySet<Sourced>;
   /** Objects of the base that their policy deletes. */
   readonly pruned: readonly Placed[];
   /** The head's objects, after the leftovers. */
@@ -75,6 +78,7 @@ export function rollOut(place: Place): Rollout {
     ...place,
     pairs,
     leftovers,
+    stale: new Set(leftovers.map(({ placed }) => placed)),
     pruned: fates.filter(({ fate }) => fate === "pruned").map(({ placed }) => placed),
     live: [...leftovers.map(({ placed }) => placed), ...place.head.objects],
   };

@@ -10,6 +10,7 @@ import { inProject } from "./project.mjs";
 const replacing = (from, to) => (text) => text.replaceAll(from, to);
 
 const DRIFT = {
+  hub: (text) => text,
   "prod-1": (text) => text,
   "prod-2": replacing("team: web", "team: shop"),
   "staging-1": replacing("pods/log", "pods/exec"),

@@ -1,7 +1,7 @@
 import builtin from "./api-resources.generated.json" with { type: "json" };
 import { identityOf } from "./identity.ts";
 import type { Sourced } from "./origin.ts";
-import { listAt, mapAt, stringAt, type ValueMap } from "./value.ts";
+import { listAt, mapAt, stringAt, stringsAt, type ValueMap } from "./value.ts";
 
 /** A kind as discovery lists it. The core group is `""`. */
 export interface ApiResource {
@@ -40,7 +40,7 @@ function definedBy(object: ValueMap): ApiResource[] {
       plural,
       singular: stringAt(names, "singular") ?? kind.toLowerCase(),
       kind,
-      shortNames: listAt(names, "shortNames").filter((name) => typeof name === "string"),
+      shortNames: stringsAt(names, "shortNames"),
       subresources: [...new Set(subresources)],
       isNamespaced: stringAt(object, "spec", "scope") !== "Cluster",
     },

@@ -48,6 +48,11 @@ export function listAt(value: Value | undefined, ...path: Path): readonly Value[
   return isList(found) ? found : [];
 }
 
+/** The strings of a list. Any other item is passed over. */
+export function stringsAt(value: Value | undefined, ...path: Path): string[] {
+  return listAt(value, ...path).filter((item) => typeof item === "string");
+}
+
 /** Sets a key on a map under construction. Plain assignment would take `__proto__` for the prototype. */
 export function setKey(map: Record<string, Value>, key: string, value: Value): void {
   if (key !== "__proto__") map[key] = value;

@@ -1,5 +1,5 @@
 import type { ApiResource } from "../../core/api-resources.ts";
-import { listAt, stringAt, type Value, type ValueMap } from "../../core/value.ts";
+import { listAt, stringAt, stringsAt, type Value, type ValueMap } from "../../core/value.ts";
 import type { KubeClient } from "./client.ts";
 import { ApiError, ConnectionError } from "./errors.ts";
 import type { CallOptions } from "./transport.ts";
@@ -58,10 +58,10 @@ function fromAggregated(item: Value): Discovery[] {
       plural: stringAt(resource, "resource") ?? "",
       singular: stringAt(resource, "singularResource") ?? "",
       kind: stringAt(resource, "responseKind", "kind") ?? "",
-      shortNames: strings(resource, "shortNames"),
+      shortNames: stringsAt(resource, "shortNames"),
       subresources: listAt(resource, "subresources").flatMap((sub) => stringAt(sub, "subresource") ?? []),
       isNamespaced: stringAt(resource, "scope") === "Namespaced",
-      verbs: strings(resource, "verbs"),
+      verbs: stringsAt(resource, "verbs"),
     }));
     return { resources, unavailable: stringAt(version, "freshness") === "Stale" ? [apiVersion] : [] };
   });
@@ -69,7 +69,10 @@ function fromAggregated(item: Value): Discovery[] {
 
 function versionsOf(index: ValueMap): string[] {
   const grouped = listAt(index, "groups").flatMap((group) => listAt(group, "versions"));
-  return [...strings(index, "versions"), ...grouped.flatMap((item) => stringAt(item, "groupVersion") ?? [])];
+  return [
+    ...stringsAt(index, "versions"),
+    ...grouped.flatMap((item) => stringAt(item, "groupVersion") ?? []),
+  ];
 }
 
 function fromResourceList(apiVersion: string, items: readonly Value[]): ServedResource[] {
@@ -84,14 +87,10 @@ function fromResourceList(apiVersion: string, items: readonly Value[]): ServedRe
       plural,
       singular: stringAt(item, "singularName") || kind.toLowerCase(),
       kind,
-      shortNames: strings(item, "shortNames"),
+      shortNames: stringsAt(item, "shortNames"),
       subresources: names.flatMap(([parent, sub]) => (parent === plural && sub ? [sub] : [])),
       isNamespaced: (item as ValueMap).namespaced === true,
-      verbs: strings(item, "verbs"),
+      verbs: stringsAt(item, "verbs"),
     };
   });
-}
-
-function strings(value: Value, key: string): string[] {
-  return listAt(value, key).filter((item) => typeof item === "string");
 }

@@ -1,6 +1,6 @@
 // Tenancy: which PassSecret may put which entries where.
 import { identityOf } from "../../core/identity.ts";
-import { listAt, valueAt, type ValueMap } from "../../core/value.ts";
+import { stringsAt, valueAt, type ValueMap } from "../../core/value.ts";
 import { entryOf, type PassSecret } from "./pass-secret.ts";
 import { SECRET_TYPES } from "./secret-types.ts";
 
@@ -47,7 +47,7 @@ export function readGrant(object: ValueMap): Grant {
   const texts = (field: string): string[] | undefined =>
     (valueAt(object, "spec", field) ?? undefined) === undefined
       ? undefined
-      : listAt(object, "spec", field).filter((item) => typeof item === "string");
+      : stringsAt(object, "spec", field);
   return {
     name: identityOf(object).name,
     namespaces: texts("namespaces") ?? [],

@@ -1,7 +1,7 @@
 // `dependencies` and `extraDependencies`, which are checked on the same cluster.
 import { identityOf } from "../../../core/identity.ts";
 import { within, type Origin, type Sourced } from "../../../core/origin.ts";
-import { listAt, stringAt, type Path, type ValueMap } from "../../../core/value.ts";
+import { listAt, stringAt, stringsAt, type Path, type ValueMap } from "../../../core/value.ts";
 import type { ClusterView } from "./cluster.ts";
 import { because, together, type Verdict } from "./verdict.ts";
 
@@ -89,14 +89,12 @@ function describe({ kind, namespace, name }: Dependency): string {
 function membersOf(dependency: Dependency, declared: Surroundings["declared"]): Dependency[] {
   const set = dependency.kind === "PolicySet" ? declared.get(keyOf(dependency)) : undefined;
   if (!set) return [dependency];
-  return listAt(set, "spec", "policies")
-    .filter((name) => typeof name === "string")
-    .map((name) => ({
-      ...dependency,
-      apiVersion: POLICY_API,
-      kind: "Policy",
-      name,
-    }));
+  return stringsAt(set, "spec", "policies").map((name) => ({
+    ...dependency,
+    apiVersion: POLICY_API,
+    kind: "Policy",
+    name,
+  }));
 }
 
 /** What the sources do not hold may come from elsewhere, so the cluster's own status is read. */

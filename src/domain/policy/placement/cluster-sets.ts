@@ -1,7 +1,7 @@
 import { identityOf } from "../../../core/identity.ts";
 import type { Sourced } from "../../../core/origin.ts";
 import { matchesSelector } from "../../../core/selector.ts";
-import { listAt, stringAt, valueAt } from "../../../core/value.ts";
+import { stringAt, stringsAt, valueAt } from "../../../core/value.ts";
 import { ocmKindOf } from "../kinds.ts";
 import { selectorOf } from "../selectors.ts";
 import type { ManagedCluster } from "./model.ts";
@@ -40,7 +40,7 @@ export function candidateFinder(
   }
 
   return ({ object }) => {
-    const wanted = listAt(object, "spec", "clusterSets").filter((name) => typeof name === "string");
+    const wanted = stringsAt(object, "spec", "clusterSets");
     // Sources that bind no set at all leave that to the hub's installer.
     if (bindings.length === 0)
       return wanted.length > 0 && wanted.every(members)

@@ -1,7 +1,7 @@
 import { warningAt } from "../../../core/finding.ts";
 import { append } from "../../../core/groups.ts";
 import { identityOf } from "../../../core/identity.ts";
-import { fingerprint, listAt, stringAt, valueAt, type Value } from "../../../core/value.ts";
+import { fingerprint, listAt, stringAt, stringsAt, valueAt, type Value } from "../../../core/value.ts";
 import { ocmKindOf, qualifiedName } from "../kinds.ts";
 import { candidateFinder } from "./cluster-sets.ts";
 import { decidePlacement, decidePlacementRule } from "./decide.ts";
@@ -61,14 +61,12 @@ function membersOf(
   const [kind, name = ""] = [stringAt(subject, "kind"), stringAt(subject, "name")];
   if (kind !== "PolicySet") return kind === "Policy" ? [[name, NOBODY]] : [];
   const spec = findSet(name)?.object.spec;
-  return listAt(spec, "policies")
-    .filter((member) => typeof member === "string")
-    .map((member) => {
-      const excluded = listAt(spec, "exclusions")
-        .filter((exclusion) => stringAt(exclusion, "policyName") === member)
-        .flatMap((exclusion) => listAt(exclusion, "clusterNames"));
-      return [member, new Set(excluded.filter((cluster) => typeof cluster === "string"))];
-    });
+  return stringsAt(spec, "policies").map((member) => {
+    const excluded = listAt(spec, "exclusions")
+      .filter((exclusion) => stringAt(exclusion, "policyName") === member)
+      .flatMap((exclusion) => listAt(exclusion, "clusterNames"));
+    return [member, new Set(excluded.filter((cluster) => typeof cluster === "string"))];
+  });
 }
 
 /** A generator writes one placement for each policy, mostly alike, so equal ones are decided once. */

@@ -1,7 +1,7 @@
 import { append } from "../../../core/groups.ts";
 import { identityOf } from "../../../core/identity.ts";
 import type { Rule } from "../../../core/rule.ts";
-import { listAt, mapAt, stringAt, valueAt, type Path } from "../../../core/value.ts";
+import { listAt, mapAt, stringAt, stringsAt, valueAt, type Path } from "../../../core/value.ts";
 import type { PlacedPolicy } from "../placement/model.ts";
 import type { Arrival } from "./arrival.ts";
 import { absence, reference, referenceTo, type Hub } from "./hub.ts";
@@ -134,7 +134,7 @@ function graphOf({ policies, objects }: Hub): Graph {
     graph.set(referenceTo(policy.object), parts);
   }
   for (const { object } of objects.filter((source) => source.object.kind === "PolicySet")) {
-    const members = listAt(object, "spec", "policies").filter((name) => typeof name === "string");
+    const members = stringsAt(object, "spec", "policies");
     graph.set(
       referenceTo(object),
       members.map((name) => ({ to: reference("Policy", identityOf(object).namespace, name) })),

@@ -2,7 +2,7 @@ import { globMatcher } from "../../../core/glob.ts";
 import { identityOf } from "../../../core/identity.ts";
 import type { Placed } from "../../../core/placed.ts";
 import { labelsOf, matchesSelector, type Labels } from "../../../core/selector.ts";
-import { listAt, valueAt, type Value } from "../../../core/value.ts";
+import { stringsAt, valueAt, type Value } from "../../../core/value.ts";
 import { selectorOf } from "../selectors.ts";
 
 export type Namespaces = ReadonlyMap<string, Labels>;
@@ -36,9 +36,7 @@ export function selectNamespaces(
   selector: Value | undefined,
   known: Namespaces,
 ): NamespaceChoice | undefined {
-  const [include = [], exclude = []] = ["include", "exclude"].map((field) =>
-    listAt(selector, field).filter((pattern) => typeof pattern === "string"),
-  );
+  const [include = [], exclude = []] = ["include", "exclude"].map((field) => stringsAt(selector, field));
   const hasLabels = Boolean(valueAt(selector, "matchLabels") ?? valueAt(selector, "matchExpressions"));
   if (!hasLabels && include.length === 0) return undefined;
   const labels = selectorOf(selector);

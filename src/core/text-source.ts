@@ -42,3 +42,8 @@ export function lastAtOrBefore(offsets: readonly number[], offset: number): numb
   }
   return low;
 }
+
+export function lineEnd(text: string, from: number): number {
+  const end = text.indexOf("\n", from);
+  return end < 0 ? text.length : end;
+}

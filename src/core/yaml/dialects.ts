@@ -1,5 +1,4 @@
 import { FAILSAFE_SCHEMA, Type, type Schema } from "js-yaml";
-import type { Scalar } from "../value.ts";
 import { BOOLEANS, NULLS, parseNumber, parseTimestamp, WORD_BOOLEANS } from "./scalars.ts";
 
 /**
@@ -24,7 +23,7 @@ export function pendingMerge(text: string): string | undefined {
   return text === "<<" ? `${PENDING_MERGE}${merges++}` : undefined;
 }
 
-function scalar(name: string, parse: (text: string) => Scalar | undefined): Type {
+export function scalarType(name: string, parse: (text: string) => unknown): Type {
   return new Type(`tag:yaml.org,2002:${name}`, {
     kind: "scalar",
     resolve: (text: string | null) => parse(text ?? "") !== undefined,
@@ -37,27 +36,27 @@ function schema(implicit: Type[]): Schema {
   const anyTag = (["scalar", "sequence", "mapping"] as const).map(
     (kind) => new Type("", { kind, multi: true }),
   );
-  const binary = scalar("binary", (text) => Buffer.from(text, "base64").toString());
-  const typed = [scalar("int", parseNumber), scalar("float", parseNumber), binary];
-  const nothing = scalar("null", (text) => (text.length <= 4 && NULLS.has(text) ? null : undefined));
+  const binary = scalarType("binary", (text) => Buffer.from(text, "base64").toString());
+  const typed = [scalarType("int", parseNumber), scalarType("float", parseNumber), binary];
+  const nothing = scalarType("null", (text) => (text.length <= 4 && NULLS.has(text) ? null : undefined));
   return FAILSAFE_SCHEMA.extend({ implicit: [nothing, ...implicit], explicit: [...typed, ...anyTag] });
 }
 
-const merge = scalar("merge", (text) => (text === "<<" ? text : undefined));
-const number = scalar("int", parseNumber);
+const merge = scalarType("merge", (text) => (text === "<<" ? text : undefined));
+const number = scalarType("int", parseNumber);
 
 export const SCHEMAS: Readonly<Record<Dialect, Schema>> = {
   kubectl: schema([
-    scalar("bool", (text) =>
+    scalarType("bool", (text) =>
       text.length <= 5 ? (BOOLEANS.get(text) ?? WORD_BOOLEANS.get(text)) : undefined,
     ),
     number,
-    scalar("pending-merge", pendingMerge),
+    scalarType("pending-merge", pendingMerge),
   ]),
   kustomize: schema([
-    scalar("bool", (text) => (text.length <= 5 ? BOOLEANS.get(text) : undefined)),
+    scalarType("bool", (text) => (text.length <= 5 ? BOOLEANS.get(text) : undefined)),
     number,
-    scalar("timestamp", parseTimestamp),
+    scalarType("timestamp", parseTimestamp),
     merge,
   ]),
   verbatim: schema([merge]),

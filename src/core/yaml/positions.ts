@@ -1,4 +1,5 @@
 import { YAMLException, type State } from "js-yaml";
+import { lineEnd } from "../text-source.ts";
 import { childOf, isList, isMap, type Path, type Value } from "../value.ts";
 import { PENDING_MERGE, type Dialect } from "./dialects.ts";
 import { loadDocuments } from "./load.ts";
@@ -57,11 +58,6 @@ function offsetInBlock(text: string, start: number, block: string, index: number
   for (let line = 0; line < lines; line++) end = lineEnd(text, end + 1);
   // Counting from the line's end steps over the indentation, whatever it is.
   return end - Number(text[end - 1] === "\r") - (lineEnd(block, inside) - inside);
-}
-
-function lineEnd(text: string, from: number): number {
-  const end = text.indexOf("\n", from);
-  return end < 0 ? text.length : end;
 }
 
 /** The map that supplies a key. In the kubectl dialect that may be one which `<<` has yet to merge in. */

@@ -1,5 +1,5 @@
 // Open Cluster Management edits a template's text before it parses it. Each edit here keeps the way back.
-import { lastAtOrBefore } from "../../../core/text-source.ts";
+import { lastAtOrBefore, lineEnd } from "../../../core/text-source.ts";
 import type { Delimiters } from "./language/lexer.ts";
 
 export interface Rewritten {
@@ -36,11 +36,6 @@ export function applyEdits(source: Rewritten, edits: readonly Edit[]): Rewritten
     return past < edit.text.length ? edit.start : edit.end + past - edit.text.length;
   };
   return { text: text + source.text.slice(done), offsetOf: (offset) => source.offsetOf(before(offset)) };
-}
-
-function lineEnd(text: string, from: number): number {
-  const end = text.indexOf("\n", from);
-  return end < 0 ? text.length : end;
 }
 
 const VALUE_START = /:[ \t\n\f\r]+(?:[|>]-?[ \t\n\f\r]+)?(?:'[ \t\n\f\r]*)?/g;

@@ -1,3 +1,4 @@
+import { MONTHS, WEEKDAYS } from "../../../core/calendar.ts";
 import { parseDuration } from "../../../core/duration.ts";
 import { invalid, quoted } from "../values/errors.ts";
 import { NUMBER, STRING } from "../values/types.ts";
@@ -13,10 +14,6 @@ interface Time {
 }
 
 const RFC_3339 = /^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(?:\.(\d+))?(?:Z|([-+])([01]\d|2[0-3]):([0-5]\d))$/;
-const MONTHS = "January February March April May June July August September October November December".split(
-  " ",
-);
-const DAYS = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".split(" ");
 
 function parseTime(written: string): Time {
   const [, local, fraction = "", sign = "+", hours = 0, minutes = 0] = RFC_3339.exec(written) ?? [];
@@ -45,7 +42,7 @@ function spellings({ clock, offset }: Time): Readonly<Record<string, readonly (s
     Y: [undefined, two(year % 100), undefined, String(year).padStart(4, "0")],
     M: [...both(month + 1), ...named(MONTHS[month])],
     D: both(clock.getUTCDate()),
-    E: [undefined, undefined, ...named(DAYS[clock.getUTCDay()])],
+    E: [undefined, undefined, ...named(WEEKDAYS[clock.getUTCDay()])],
     h: both(hour),
     H: both(hour % 12 || 12),
     A: [undefined, hour < 12 ? "AM" : "PM"],

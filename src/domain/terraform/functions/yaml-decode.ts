@@ -1,11 +1,11 @@
 // yamldecode has a dialect of its own: 010 is ten, 1_000 is a string, and numbers are exact.
 import { Decimal } from "decimal.js";
-import { FAILSAFE_SCHEMA, loadAll, Type, YAMLException } from "js-yaml";
+import { FAILSAFE_SCHEMA, loadAll, YAMLException } from "js-yaml";
 import { LIMITS } from "../../../core/limits.ts";
 import type { Origin } from "../../../core/origin.ts";
 import type { TextSource } from "../../../core/text-source.ts";
 import type { Path } from "../../../core/value.ts";
-import { PENDING_MERGE, pendingMerge } from "../../../core/yaml/dialects.ts";
+import { PENDING_MERGE, pendingMerge, scalarType } from "../../../core/yaml/dialects.ts";
 import { BARE_TEMPLATE } from "../../../core/yaml/expansion.ts";
 import { hiddenBreak } from "../../../core/yaml/invisible.ts";
 import { indexOffsets, MAP_AS_KEY, type OffsetFinder } from "../../../core/yaml/positions.ts";
@@ -25,14 +25,6 @@ import {
   type HclValue,
 } from "../values/value.ts";
 
-function scalar(name: string, parse: (text: string) => unknown): Type {
-  return new Type(`tag:yaml.org,2002:${name}`, {
-    kind: "scalar",
-    resolve: (text: string | null) => parse(text ?? "") !== undefined,
-    construct: (text: string | null) => parse(text ?? ""),
-  });
-}
-
 function readNumber(text: string): HclNumber | undefined {
   if (/^0(o[0-7]{1,22}|x[\da-fA-F]{1,16})$/.test(text)) return numberFrom(BigInt(text));
   if (/^[-+]?\.(inf|Inf|INF)$/.test(text)) return parseNumber(text.replace(".", "").toLowerCase());
@@ -42,13 +34,13 @@ function readNumber(text: string): HclNumber | undefined {
 
 const SCHEMA = FAILSAFE_SCHEMA.extend({
   implicit: [
-    scalar("null", (text) => (NULLS.has(text) ? null : undefined)),
-    scalar("bool", (text) => BOOLEANS.get(text) ?? WORD_BOOLEANS.get(text)),
-    scalar("timestamp", (text) => parseTimestamp(text)?.replace(/\.\d+/, "")),
-    scalar("float", readNumber),
-    scalar("pending-merge", pendingMerge),
+    scalarType("null", (text) => (NULLS.has(text) ? null : undefined)),
+    scalarType("bool", (text) => BOOLEANS.get(text) ?? WORD_BOOLEANS.get(text)),
+    scalarType("timestamp", (text) => parseTimestamp(text)?.replace(/\.\d+/, "")),
+    scalarType("float", readNumber),
+    scalarType("pending-merge", pendingMerge),
   ],
-  explicit: [scalar("int", readNumber), scalar("binary", (text) => text)],
+  explicit: [scalarType("int", readNumber), scalarType("binary", (text) => text)],
 });
 
 function load(source: TextSource): unknown[] {

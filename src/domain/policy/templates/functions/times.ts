@@ -1,3 +1,4 @@
+import { MONTHS, WEEKDAYS } from "../../../../core/calendar.ts";
 import { parseDuration } from "../../../../core/duration.ts";
 import { invalid, unknown } from "../failure.ts";
 import { spend, type Run } from "../run.ts";
@@ -14,7 +15,7 @@ import {
   type Instant,
 } from "../values/calendar.ts";
 import { atoi } from "../values/cast.ts";
-import { fieldsOf, formatTime, MONTHS, parseTime, WEEKDAYS } from "../values/layouts.ts";
+import { fieldsOf, formatTime, parseTime } from "../values/layouts.ts";
 import { describe, int64, integerOf, Sized, Struct, typeOf, type GoValue } from "../values/value.ts";
 import { define, unevaluatedMethods, type FunctionTable, type GoFunction } from "./define.ts";
 

@@ -1,10 +1,7 @@
 // Go's time layouts, which show how `Mon Jan 2 15:04:05 MST 2006` would be written.
+import { MONTHS, WEEKDAYS } from "../../../../core/calendar.ts";
 import { unknown } from "../failure.ts";
 import { dayOfYear, fractionOf, SECOND, wallClock, type Instant } from "./calendar.ts";
-
-export const MONTHS =
-  "January February March April May June July August September October November December".split(" ");
-export const WEEKDAYS = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".split(" ");
 
 const ELEMENT =
   /(January|Jan(?![a-z])|Monday|Mon(?![a-z])|MST|0[1-6]|002|15|2006|__2|_2(?!006)|[1-5]|PM|pm|[-Z]07(?::00:00|0000|:00|00)?|[.,](?:0+|9+)(?!\d))/;

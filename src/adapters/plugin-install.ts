@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import type { Environment } from "./programs.ts";
+import { replaceFile } from "./whole-file.ts";
 
 const PREAMBLE = "#!/bin/sh\n# Written by `fleetward plugin install`.\n";
 
@@ -21,7 +22,6 @@ export function installPlugin(home: string, command: readonly string[], force: b
   }
   const words = command.map((word) => `'${word.replaceAll("'", String.raw`'\''`)}'`);
   mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(`${path}.new`, `${PREAMBLE}exec ${words.join(" ")} "$@"\n`, { mode: 0o755 });
-  renameSync(`${path}.new`, path);
+  replaceFile(path, `${PREAMBLE}exec ${words.join(" ")} "$@"\n`, { mode: 0o755 });
   return path;
 }

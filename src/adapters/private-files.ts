@@ -1,5 +1,6 @@
-import { chmodSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { replaceFile } from "./whole-file.ts";
 
 /** A folder of credentials, which only its owner may read. Names are relative, with `/`. */
 export interface PrivateFolder {
@@ -25,13 +26,7 @@ export function privateFolder(folder: string): PrivateFolder {
 }
 
 function replace(path: string, text: string): void {
-  const aside = `${path}.${process.pid}.tmp`;
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  try {
-    // Created afresh, so that it has this mode from its first byte and follows no link.
-    writeFileSync(aside, text, { mode: 0o600, flag: "wx" });
-    renameSync(aside, path);
-  } finally {
-    rmSync(aside, { force: true });
-  }
+  // Created afresh, so that it has this mode from its first byte and follows no link.
+  replaceFile(path, text, { mode: 0o600, flag: "wx" });
 }

@@ -54,21 +54,31 @@ export function lookUp(query: Query, scope: Scope, read: (query: Query) => Answe
 
 /** Objects by kind, for answering queries. */
 export class Shelf {
-  /** Each object is under its own key, that of its namespace, and that of its kind. */
-  readonly #places = new Map<string, Map<string, ValueMap>>();
+  /** By kind, namespace and name. */
+  readonly #kinds = new Map<string, Map<string, Map<string, ValueMap>>>();
 
   /** Replaces any object of the same identity. */
   put(object: ValueMap): void {
-    const identity = identityOf(object);
-    const key = keyOf(identity);
-    for (const place of widening(identity))
-      this.#places.set(place, (this.#places.get(place) ?? new Map()).set(key, object));
+    const { apiVersion, kind, namespace, name } = identityOf(object);
+    inner(inner(this.#kinds, `${apiVersion} ${kind}`), namespace).set(name, object);
   }
 
-  answer(query: Query): Answer {
-    const objects = [...(this.#places.get(keyOf(query))?.values() ?? [])];
-    return query.name && objects.length === 0 ? { status: "absent" } : { status: "found", objects };
+  answer({ apiVersion, kind, namespace, name }: Query): Answer {
+    const namespaces = this.#kinds.get(`${apiVersion} ${kind}`);
+    const own = namespaces?.get(namespace);
+    const object = own?.get(name);
+    if (name) return object ? { status: "found", objects: [object] } : { status: "absent" };
+    const places = namespace ? [own] : [...(namespaces?.values() ?? [])];
+    return { status: "found", objects: places.flatMap((names) => [...(names?.values() ?? [])]) };
   }
+}
+
+function inner<T>(outer: Map<string, Map<string, T>>, key: string): Map<string, T> {
+  const known = outer.get(key);
+  if (known) return known;
+  const fresh = new Map<string, T>();
+  outer.set(key, fresh);
+  return fresh;
 }
 
 export function keyOf({ apiVersion, kind, namespace, name }: Query): string {

@@ -90,7 +90,7 @@ function compareAbsent(wanted: Value, live: null | undefined, place: Place, rule
 }
 
 function compareScalars(wanted: Scalar, live: Scalar, place: Place, rules: Rules): Comparison {
-  const change = { ...place, expected: wanted, actual: live };
+  const change = { path: place.path, written: place.written, expected: wanted, actual: live };
   const [wantedText, liveText] = [String(wanted), String(live)];
   const same = { merged: live, differences: [] };
   if (wanted === HIDDEN || live === HIDDEN || liveText.startsWith(SEALED)) {
@@ -155,10 +155,14 @@ function unwanted(actual: Value, place: Place, rules: Rules): Comparison {
 }
 
 export function gathered(parts: readonly Comparison[]): Omit<Comparison, "merged"> {
-  return {
-    differences: parts.flatMap(({ differences }) => differences),
-    falseAlarm: parts.find(({ falseAlarm }) => falseAlarm)?.falseAlarm,
-  };
+  // A loop, since this runs for every map of every object, and `flatMap` is several times slower.
+  const differences: Difference[] = [];
+  let falseAlarm: string | undefined;
+  for (const part of parts) {
+    for (const difference of part.differences) differences.push(difference);
+    falseAlarm ??= part.falseAlarm;
+  }
+  return { differences, falseAlarm };
 }
 
 function compareLists(

@@ -16,7 +16,7 @@ import { describeName, fieldsOf, nameOf, type Definition } from "./showing.ts";
 import { asExpected, because, together, type Verdict } from "./verdict.ts";
 import { compareObject, type ObjectComparison } from "./whole-object.ts";
 
-interface Candidate extends ObjectComparison {
+interface Candidate extends Omit<ObjectComparison, "merged"> {
   readonly live: ValueMap;
 }
 
@@ -34,9 +34,8 @@ export function judgeUnnamed(definition: Definition, view: ClusterView): Verdict
       answer.cause,
       isForbidden && answer.cause.endsWith("denied") ? FAILED_LIST : undefined,
     );
-  const candidates = (answer.status === "found" ? answer.objects : []).map((live) =>
-    tried(definition, live, view),
-  );
+  const objects = answer.status === "found" ? answer.objects : [];
+  const candidates = objects.map(searchFor(definition, view));
   if (isForbidden) return judgeForbidden(definition, candidates);
   const matches = candidates.filter(({ differences }) => differences.length === 0);
   const [first] = matches;
@@ -50,14 +49,17 @@ export function judgeUnnamed(definition: Definition, view: ClusterView): Verdict
 /** For `mustnothave` with an objectSelector: a selected object is forbidden only if it matches the body too. */
 export function judgeSelectedForbidden(definition: Definition, live: ValueMap, view: ClusterView): Verdict {
   const unnamed = { ...definition, object: withField(definition.object, ["metadata", "name"], undefined) };
-  return offence(definition, tried(unnamed, live, view), "delete") ?? asExpected(nameOf(live, definition));
+  return (
+    offence(definition, searchFor(unnamed, view)(live), "delete") ?? asExpected(nameOf(live, definition))
+  );
 }
 
-function tried({ object, entry }: Definition, live: ValueMap, view: ClusterView): Candidate {
+function searchFor({ object, entry }: Definition, view: ClusterView): (live: ValueMap) => Candidate {
   const isExact = complianceTypeOf(entry) === "mustonlyhave";
-  return {
-    live,
-    ...compareObject(object, live, { ...serverRules(live, view), isExact, isFinal: true }, isExact),
+  const rules = { ...serverRules(object, view), isExact, isFinal: true };
+  return (live) => {
+    const { differences, falseAlarm } = compareObject(object, live, rules, isExact);
+    return { live, differences, falseAlarm };
   };
 }
 

@@ -5,6 +5,7 @@ import {
   definedFields,
   isMap,
   mapAt,
+  setKey,
   valueAt,
   withField,
   type Value,
@@ -48,7 +49,9 @@ export function compareObject(
 }
 
 function without(map: ValueMap, isLeftOut: (key: string) => boolean): ValueMap {
-  return Object.fromEntries(Object.entries(map).filter(([key]) => !isLeftOut(key)));
+  const rest: Record<string, Value> = {};
+  for (const key of Object.keys(map)) if (!isLeftOut(key)) setKey(rest, key, map[key] ?? null);
+  return rest;
 }
 
 function compareMetadata(wanted: ValueMap, live: ValueMap, field: string, rules: Rules): Comparison {

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { jsonDocument } from "../core/json.ts";
 import { auditFleet } from "../fleet/audit/audit.ts";
 import { prepareSurvey } from "../fleet/audit/survey.ts";
 import type { AuditResult } from "../report/audit/result.ts";
@@ -24,7 +25,7 @@ interface Outcome {
 
 const FORMATS: Formats<Outcome> = {
   text: ({ result, flags }, color) => auditText(result, { color, isFull: flags.explain ?? false }),
-  json: ({ result }) => `${JSON.stringify(result, null, 2)}\n`,
+  json: ({ result }) => jsonDocument(result),
   html: async (outcome) => (await import("../report/html/audit/page.ts")).auditHtml(forControls(outcome)),
   csv: async (outcome) => (await import("../report/audit/csv.ts")).auditCsv(forControls(outcome)),
   junit: async ({ result }) => (await import("../report/audit/junit.ts")).auditJunit(result),

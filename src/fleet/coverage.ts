@@ -1,3 +1,4 @@
+import { groupBy } from "../core/groups.ts";
 import { byBytes } from "../core/order.ts";
 import { isInside } from "../core/paths.ts";
 import type { RenderContext } from "./context.ts";
@@ -5,7 +6,6 @@ import { fileTypeOf, ONLY_CONSULTED } from "./discover/file-types.ts";
 import { orNothing } from "./discover/repository.ts";
 import { walk } from "./discover/walk.ts";
 import type { Skipped } from "./model.ts";
-import { groupBy } from "./place/destination.ts";
 import type { Sources } from "./sources.ts";
 
 /** What lies in the folders that were asked about, and was not read. */

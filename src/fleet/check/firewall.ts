@@ -1,3 +1,4 @@
+import { groupBy } from "../../core/groups.ts";
 import { describeObject } from "../../core/identity.ts";
 import type { Rule, Violation } from "../../core/rule.ts";
 import { resourceName } from "../../domain/firewall/names.ts";
@@ -13,7 +14,6 @@ import { FIELD_RULES, notAnalysed } from "../../domain/firewall/rules/fields.ts"
 import { viewOf } from "../../domain/firewall/rules/view.ts";
 import type { Home } from "../firewall/homes.ts";
 import { contentOf, firewallsOf, isListed, membersOf, type Member } from "../firewall/rule-sets.ts";
-import { groupBy } from "../place/destination.ts";
 import { oncePerFleet, perFleet } from "./area.ts";
 
 /** Rules of one name in one project. */

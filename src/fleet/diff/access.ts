@@ -1,4 +1,5 @@
 // Permissions gained, lost and retained, subject by subject.
+import { groupBy } from "../../core/groups.ts";
 import { identityOf } from "../../core/identity.ts";
 import type { Sourced } from "../../core/origin.ts";
 import type { Placed } from "../../core/placed.ts";
@@ -7,7 +8,6 @@ import { subtract } from "../../domain/rbac/coverage.ts";
 import { roleKey, type Evidence, type Grant, type Rbac, type Site } from "../../domain/rbac/model.ts";
 import { gainedPermissions, type EffectivePermission } from "../../domain/rbac/permissions.ts";
 import { describeBinding, describeRole, describeScopes } from "../../domain/rbac/wording.ts";
-import { groupBy } from "../place/destination.ts";
 import { on, type Cause } from "./blame.ts";
 import type { Detail, Draft } from "./draft.ts";
 import { headline, linesFor } from "./permission-words.ts";

@@ -1,10 +1,10 @@
 // A client certificate names its groups, and Kubernetes cannot revoke one.
+import { groupBy } from "../../core/groups.ts";
 import type { User } from "../../domain/rbac/access/model.ts";
 import type { Rbac } from "../../domain/rbac/model.ts";
 import { effectivePermissions, type EffectivePermission } from "../../domain/rbac/permissions.ts";
 import { group, MASTERS, user } from "../../domain/rbac/subjects.ts";
 import type { Fleet } from "../model.ts";
-import { groupBy } from "../place/destination.ts";
 import { quotesOf } from "./access.ts";
 import { on, type Cause } from "./blame.ts";
 import type { Gap } from "./blind-spots.ts";

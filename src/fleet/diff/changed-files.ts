@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { listFiles } from "../../adapters/checkout.ts";
+import { oncePer } from "../../core/memo.ts";
 import { byBytes } from "../../core/order.ts";
 import { orNothing } from "../discover/repository.ts";
 import type { Root } from "../model.ts";
@@ -44,11 +45,7 @@ export function textOf({ files, cwd }: Side, file: string): string | undefined {
   return orNothing(() => files.read(resolve(cwd, file)).text);
 }
 
-const spelt = new WeakMap<Root, readonly string[]>();
-
 /** A root's inputs, as positions spell them. */
-export function inputsOf(root: Root): readonly string[] {
-  const inputs = spelt.get(root) ?? [...root.inputs].map((path) => root.context.files.display(path));
-  spelt.set(root, inputs);
-  return inputs;
-}
+export const inputsOf = oncePer((root: Root): readonly string[] =>
+  [...root.inputs].map((path) => root.context.files.display(path)),
+);

@@ -1,4 +1,5 @@
 // A change as an area finds it, at one place; and how those of all places become the reported list.
+import { groupBy } from "../../core/groups.ts";
 import { scrubbed } from "../../core/masking.ts";
 import { byBytes } from "../../core/order.ts";
 import type { Sourced } from "../../core/origin.ts";
@@ -8,7 +9,6 @@ import { counted, someOf } from "../../core/words.ts";
 import type { Related } from "../../report/check/result.ts";
 import { LEVELS, type Change } from "../../report/diff/result.ts";
 import type { Cluster } from "../model.ts";
-import { groupBy } from "../place/destination.ts";
 import { on, type Cause } from "./blame.ts";
 
 export interface Detail extends Omit<Related, "file" | "line" | "column"> {

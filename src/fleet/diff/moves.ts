@@ -1,10 +1,10 @@
 // Policies that enter or leave a place, or change between informing and enforcing there.
+import { groupBy } from "../../core/groups.ts";
 import { describeObject } from "../../core/identity.ts";
 import type { Placed } from "../../core/placed.ts";
 import { counted, someOf } from "../../core/words.ts";
 import type { PlacedPolicy } from "../../domain/policy/placement/model.ts";
 import { contentsOf } from "../../domain/policy/unwrap/unwrap.ts";
-import { groupBy } from "../place/destination.ts";
 import { reasonsOf } from "./access.ts";
 import type { Detail, Draft } from "./draft.ts";
 import { objectKey } from "./pairs.ts";

@@ -1,11 +1,11 @@
 // Whatever differs in an object and no other area accounts for.
 import type { FieldChange } from "../../core/field-diff.ts";
+import { groupBy } from "../../core/groups.ts";
 import { describeObject } from "../../core/identity.ts";
 import type { Placed } from "../../core/placed.ts";
 import { fingerprint, isList, isMap, sameValue, type Value } from "../../core/value.ts";
 import { appliedObjects } from "../../domain/policy/fragments.ts";
 import { ocmKindOf } from "../../domain/policy/kinds.ts";
-import { groupBy } from "../place/destination.ts";
 import { reasonsOf } from "./access.ts";
 import { accountedFor, type Accounting } from "./accounted.ts";
 import type { Cause } from "./blame.ts";

@@ -1,8 +1,8 @@
 // The objects of a place that are not the same on both sides.
+import { groupBy } from "../../core/groups.ts";
 import { identityOf } from "../../core/identity.ts";
 import type { Placed } from "../../core/placed.ts";
 import { sameValue, type ValueMap } from "../../core/value.ts";
-import { groupBy } from "../place/destination.ts";
 import { both, type Both } from "./sides.ts";
 
 /** Every statement of one object, on each side. */

@@ -1,4 +1,5 @@
 // How much a set of permissions weighs, and how it reads.
+import { groupBy } from "../../core/groups.ts";
 import { CLUSTER_WIDE, RBAC_GROUP, type Permission } from "../../domain/rbac/model.ts";
 import type { EffectivePermission } from "../../domain/rbac/permissions.ts";
 import { EDIT, READ, READ_SECRETS, REQUEST_TOKENS, WRITE } from "../../domain/rbac/powers.ts";
@@ -6,7 +7,6 @@ import { passes, probe } from "../../domain/rbac/probe.ts";
 import { isPublic } from "../../domain/rbac/subjects.ts";
 import { describePermission, describeScopes } from "../../domain/rbac/wording.ts";
 import { LEVELS, type Level } from "../../report/diff/result.ts";
-import { groupBy } from "../place/destination.ts";
 
 /** Each leads to credentials, or to further permissions. */
 const POWERFUL = [

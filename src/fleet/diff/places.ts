@@ -1,8 +1,9 @@
 // Lines up the destinations of the two sides.
+import { groupBy } from "../../core/groups.ts";
 import type { Placed } from "../../core/placed.ts";
 import type { Destination, Fleet } from "../model.ts";
 import { placeBySelector } from "../place/by-selector.ts";
-import { destinationOf, groupBy } from "../place/destination.ts";
+import { destinationOf } from "../place/destination.ts";
 import { placesBySelector } from "./selector-places.ts";
 import { both, type Both } from "./sides.ts";
 

@@ -1,12 +1,12 @@
 // Edits to a policy itself. Its objects are compared where they arrive, and here only if they arrive nowhere.
 import type { FieldChange } from "../../core/field-diff.ts";
+import { groupBy } from "../../core/groups.ts";
 import { describeObject, identityOf } from "../../core/identity.ts";
 import { within, type Sourced } from "../../core/origin.ts";
 import type { Placed } from "../../core/placed.ts";
 import { listAt, mapAt, sameValue, withField, type Path, type ValueMap } from "../../core/value.ts";
 import { ocmKindOf, qualifiedName } from "../../domain/policy/kinds.ts";
 import { contentsOf } from "../../domain/policy/unwrap/unwrap.ts";
-import { groupBy } from "../place/destination.ts";
 import type { Cause } from "./blame.ts";
 import type { Draft } from "./draft.ts";
 import { changedFields, sitesOfFields } from "./fields.ts";

@@ -1,4 +1,5 @@
 // Who can read each store entry on a cluster, through the Secrets that PassSecrets make of it.
+import { groupBy } from "../../core/groups.ts";
 import type { Placed } from "../../core/placed.ts";
 import { someOf } from "../../core/words.ts";
 import { hopsOf, ruleSite } from "../../domain/rbac/chain.ts";
@@ -10,7 +11,6 @@ import {
   PASS_SECRET_GROUP,
   readPassSecret,
 } from "../../domain/secrets/pass-secret.ts";
-import { groupBy } from "../place/destination.ts";
 import { reachOf } from "../questions/pass-secret-reach.ts";
 import { causeOf, causeOfRetention, leftoversBehind, quotesOf, reasonsOf, spoken } from "./access.ts";
 import type { Cause } from "./blame.ts";

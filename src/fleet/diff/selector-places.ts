@@ -1,4 +1,5 @@
 // Without an inventory, a root stands for wherever it is sent, and a selector for the clusters that it chooses.
+import { groupBy } from "../../core/groups.ts";
 import type { LabelRequirement } from "../../core/selector.ts";
 import { listAt, mapAt, valueAt } from "../../core/value.ts";
 import { addsClusters, deliveryBy } from "../../domain/policy/placement/deliveries.ts";
@@ -7,7 +8,7 @@ import type { Delivery, PlacedPolicy, Route } from "../../domain/policy/placemen
 import { formatRequirement, requirementsOf } from "../../domain/policy/selectors.ts";
 import { borrowedBy } from "../borrowed.ts";
 import type { Destination, Fleet } from "../model.ts";
-import { destinationOf, groupBy } from "../place/destination.ts";
+import { destinationOf } from "../place/destination.ts";
 import { objectKey } from "./pairs.ts";
 import type { Place } from "./places.ts";
 import { both, opposite, type Both, type SideName } from "./sides.ts";

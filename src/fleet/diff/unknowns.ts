@@ -1,12 +1,12 @@
 // What changed and could not be evaluated, beyond single objects and policies.
 import { posix } from "node:path";
+import { groupBy } from "../../core/groups.ts";
 import { describeObject, identityOf } from "../../core/identity.ts";
 import { holdsTemplate } from "../../core/placed.ts";
 import { sameValue } from "../../core/value.ts";
 import { someOf } from "../../core/words.ts";
 import { contentsOf } from "../../domain/policy/unwrap/unwrap.ts";
 import type { Fleet, Root } from "../model.ts";
-import { groupBy } from "../place/destination.ts";
 import { on, type Blame, type Cause } from "./blame.ts";
 import { renderingGaps, type Gap } from "./blind-spots.ts";
 import { inputsOf, textOf } from "./changed-files.ts";

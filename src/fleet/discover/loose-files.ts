@@ -1,6 +1,7 @@
 // The files that no kustomization, generator or Terraform module uses.
 import { dirname } from "node:path";
 import { hasErrors } from "../../core/finding.ts";
+import { append } from "../../core/groups.ts";
 import { isInside } from "../../core/paths.ts";
 import { holdsTemplate } from "../../core/placed.ts";
 import { combine, rendered, type Rendered } from "../../core/rendered.ts";
@@ -87,10 +88,7 @@ export function groupLooseFiles(
   for (const [path, root] of loose) {
     const folder = packageOf(path) ?? holders.find((holder) => isInside(holder, path)) ?? dirname(path);
     const home = taken.has(folder) && !byDepth.includes(folder) ? path : folder;
-    groups
-      .set(home, groups.get(home) ?? [])
-      .get(home)
-      ?.push(root);
+    append(groups, home, root);
   }
   return [...groups].map(([home, members]) => {
     const own = packages.filter(({ folder }) => packageOf(folder) === home);

@@ -1,7 +1,7 @@
 import { tidyFindings, type Finding } from "../../core/finding.ts";
+import { groupBy } from "../../core/groups.ts";
 import { trafficChanges, type TrafficChanges } from "../../domain/firewall/traffic/changes.ts";
 import type { Fleet } from "../model.ts";
-import { groupBy } from "../place/destination.ts";
 import { firewallsOf, type FleetRuleSet } from "./rule-sets.ts";
 
 export interface NetworkChanges extends TrafficChanges {

@@ -1,12 +1,13 @@
 // The places that declare firewall rules: each destination, and each root with rules of its own.
 import type { Finding } from "../../core/finding.ts";
+import { groupBy } from "../../core/groups.ts";
 import { readDeclared, type Declared } from "../../domain/firewall/declared.ts";
 import { isComputeFirewall } from "../../domain/firewall/names.ts";
 import { appliedObjects } from "../../domain/policy/fragments.ts";
 import { addsClusters } from "../../domain/policy/placement/deliveries.ts";
 import { orNothing } from "../discover/repository.ts";
 import type { Destination, Fleet, Root } from "../model.ts";
-import { gapsOf, groupBy } from "../place/destination.ts";
+import { gapsOf } from "../place/destination.ts";
 
 export interface Home {
   readonly label: string;

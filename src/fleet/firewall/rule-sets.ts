@@ -1,13 +1,13 @@
 // Rules act on a network, not on a cluster, so they are gathered from the whole fleet. Only a stated project
 // says that two places mean one network: `default` in a namespace `net` may be another in each environment.
 import { tidyFindings, warningAt, type Finding } from "../../core/finding.ts";
+import { groupBy, numbering } from "../../core/groups.ts";
 import { byBytes } from "../../core/order.ts";
 import { API_KIND } from "../../domain/firewall/api.ts";
 import type { Declared } from "../../domain/firewall/declared.ts";
 import { trafficKey, type RuleSet } from "../../domain/firewall/model.ts";
 import { resourceName } from "../../domain/firewall/names.ts";
 import type { Fleet } from "../model.ts";
-import { groupBy } from "../place/destination.ts";
 import { homesOf, strayGaps, type Home } from "./homes.ts";
 
 export interface FleetRuleSet extends RuleSet {
@@ -111,9 +111,7 @@ function unread({ rule, source, flaws }: Declared): Finding[] {
 
 /** Joins the sets of one network that hold the very same objects, and drops a scope that tells nothing apart. */
 function labelled(sets: readonly FleetRuleSet[]): FleetRuleSet[] {
-  const numbers = new Map<unknown, number>();
-  const numberOf = (thing: unknown): number =>
-    numbers.get(thing) ?? numbers.set(thing, numbers.size).size - 1;
+  const numberOf = numbering();
   const keyOf = ({ rules, places, isLive, gaps }: FleetRuleSet): string =>
     [
       isLive,

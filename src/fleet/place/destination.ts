@@ -63,5 +63,3 @@ export function mayHidePolicies(root: Root): boolean {
 export function dormant(policy: PlacedPolicy): Delivery {
   return { policy, remediationAction: "inform" };
 }
-
-export { groupBy } from "../../core/groups.ts";

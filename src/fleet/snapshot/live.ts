@@ -6,13 +6,13 @@ import { discover, type Discovery } from "../../adapters/kube/discovery.ts";
 import { ApiError, hasStatus, KubeError } from "../../adapters/kube/errors.ts";
 import type { Collection } from "../../adapters/kube/paths.ts";
 import type { ClientOptions } from "../../adapters/kube/transport.ts";
+import { groupBy } from "../../core/groups.ts";
 import { identityOf } from "../../core/identity.ts";
 import { isDnsLabel } from "../../core/names.ts";
 import { fingerprint, type ValueMap } from "../../core/value.ts";
 import type { DryRun, Scope } from "../../domain/policy/compliance/cluster.ts";
 import { CRD } from "../../domain/policy/compliance/server.ts";
 import type { Answer, Query } from "../../domain/policy/templates/ports.ts";
-import { groupBy } from "../place/destination.ts";
 import { tryUpdate } from "./dry-run.ts";
 import {
   describeQuery,

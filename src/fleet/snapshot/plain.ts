@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { apiResources, resourceOfKind } from "../../core/api-resources.ts";
 import type { Files } from "../../core/files.ts";
 import { warningAt, type Finding } from "../../core/finding.ts";
+import { groupBy } from "../../core/groups.ts";
 import { describeObject, identityOf } from "../../core/identity.ts";
 import { unpackLists } from "../../core/lists.ts";
 import { missingFields } from "../../core/object-checks.ts";
@@ -14,7 +15,6 @@ import { readObjects } from "../../core/yaml/read.ts";
 import type { Scope } from "../../domain/policy/compliance/cluster.ts";
 import { withEncodedData } from "../../domain/policy/compliance/whole-object.ts";
 import type { Answer, Query } from "../../domain/policy/templates/ports.ts";
-import { groupBy } from "../place/destination.ts";
 import { digestOf } from "./format.ts";
 import { keyOf, lookUp, OFFLINE, Shelf, unreachable, type Reader } from "./reader.ts";
 

@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { writeWholeFile } from "../../adapters/whole-file.ts";
+import { jsonDocument } from "../../core/json.ts";
 import { inMebibytes, LIMITS } from "../../core/limits.ts";
 import { surveyFleet, type Progress, type Survey } from "../audit/survey.ts";
 import { ACCESS_LISTS } from "./access.ts";
@@ -56,7 +57,7 @@ function save(name: string, recorder: Recorder, { out, cwd }: Destination): Take
   const path = resolve(cwd, folder);
   mkdirSync(path, { recursive: true, mode: 0o700 });
   writeWholeFile(join(path, OBJECTS_FILE), lines);
-  writeWholeFile(join(path, INDEX_FILE), `${JSON.stringify(index, null, 2)}\n`);
+  writeWholeFile(join(path, INDEX_FILE), jsonDocument(index));
   const down = Object.values(index.kinds).flatMap((scope) => (scope.status === "unknown" ? scope.cause : []));
   const failures = new Set([...down, ...index.reads.flatMap(({ failure }) => failure ?? [])]);
   return { name, folder, objects: count, failures: [...failures] };

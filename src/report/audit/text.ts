@@ -143,7 +143,7 @@ function clusterLines({ clusters }: AuditResult, options: TextOptions): string[]
 
 function summaryLines({ summary, clusters, policies }: AuditResult, options: TextOptions): string[] {
   const counts = tallied(summary, options);
-  const scope = `${policies.length} ${policies.length === 1 ? "policy" : "policies"} on ${counted(clusters.length, "cluster")}`;
+  const scope = `${counted(policies.length, "policy", "policies")} on ${counted(clusters.length, "cluster")}`;
   if (!counts) return [`Nothing was evaluated: ${scope}.`];
   const verdict = paint(STYLES[summary.compliant], summary.compliant, options.color);
   return [

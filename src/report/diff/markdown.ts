@@ -1,7 +1,16 @@
 import { counted } from "../../core/words.ts";
 import { markdownBlock, markdownCode } from "../markup.ts";
 import type { Change, DiffResult } from "./result.ts";
-import { alike, bodyOf, closingLines, findingLine, othersLine, shortened, verdictOf } from "./wording.ts";
+import {
+  alike,
+  bodyOf,
+  closingLines,
+  findingLines,
+  findingsHeading,
+  othersLine,
+  shortened,
+  verdictOf,
+} from "./wording.ts";
 
 /** GitHub refuses a comment of more than 65,536 characters. The rest is room for the findings and the closing. */
 const BUDGET = 50_000;
@@ -46,16 +55,13 @@ function folded(summary: string, lines: readonly string[]): string {
   return `<details><summary>${summary}</summary>\n\n${markdownBlock(lines)}\n\n</details>`;
 }
 
-function findingsBlock({ findings: { introduced, resolved } }: DiffResult): string[] {
-  const all = [
-    ...introduced.map((finding) => findingLine("+", finding)),
-    ...resolved.map((finding) => findingLine("-", finding)),
-  ];
+function findingsBlock({ findings }: DiffResult): string[] {
+  const all = findingLines(findings);
   let length = 0;
   const lines = all
     .map(shortened)
     .filter((line) => (length += markdownBlock([line]).length) <= FINDINGS_BUDGET);
   const rest = all.length > lines.length ? [`and ${all.length - lines.length} more`] : [];
-  const summary = `Findings of check: ${introduced.length} introduced, ${resolved.length} resolved`;
+  const summary = findingsHeading(findings);
   return all.length > 0 ? [folded(summary, [...lines, ...rest])] : [];
 }

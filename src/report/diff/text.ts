@@ -1,6 +1,14 @@
 import { paint, printable, type Style } from "../terminal-text.ts";
 import type { Change, DiffResult, Level } from "./result.ts";
-import { alike, bodyOf, closingLines, findingLine, othersLine, verdictOf } from "./wording.ts";
+import {
+  alike,
+  bodyOf,
+  closingLines,
+  findingLines,
+  findingsHeading,
+  othersLine,
+  verdictOf,
+} from "./wording.ts";
 
 interface TextOptions {
   readonly color: boolean;
@@ -36,14 +44,11 @@ export function diffText(result: DiffResult, { color, explain }: TextOptions): s
     .join("\n");
 }
 
-function findingsBlock({ findings: { introduced, resolved } }: DiffResult, most: number): string[] {
-  const lines = [
-    ...introduced.map((finding) => findingLine("+", finding)),
-    ...resolved.map((finding) => findingLine("-", finding)),
-  ];
+function findingsBlock({ findings }: DiffResult, most: number): string[] {
+  const lines = findingLines(findings);
   if (lines.length === 0) return [];
   return [
-    `Findings of check: ${introduced.length} introduced, ${resolved.length} resolved`,
+    findingsHeading(findings),
     ...lines.slice(0, most).map((line) => `  ${printable(line)}`),
     ...(lines.length > most ? [`  and ${lines.length - most} more (--explain)`] : []),
   ];

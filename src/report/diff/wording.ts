@@ -1,4 +1,5 @@
 // Sentences that every format of `diff` shares.
+import { groupBy, type Group } from "../../core/groups.ts";
 import { counted, someOf } from "../../core/words.ts";
 import type { CheckFinding, Related } from "../check/result.ts";
 import { fieldChangeLines } from "../field-changes.ts";
@@ -63,13 +64,11 @@ export function shortened(line: string): string {
 }
 
 /** Changes of one sort that one line causes at one place, such as the policies that share a selector. */
-export function alike(changes: readonly Change[]): [Change, ...Change[]][] {
-  const groups = new Map<string, [Change, ...Change[]]>();
-  for (const change of changes) {
+export function alike(changes: readonly Change[]): Group<Change>[] {
+  const groups = groupBy(changes, (change) => {
     const { severity, area, effect, where, chain } = change;
-    const key = [severity, area, effect, where, placeOf(change), chain !== undefined].join("\n");
-    if (!groups.get(key)?.push(change)) groups.set(key, [change]);
-  }
+    return [severity, area, effect, where, placeOf(change), chain !== undefined].join("\n");
+  });
   return [...groups.values()];
 }
 
@@ -80,7 +79,18 @@ export function othersLine(others: readonly Change[]): string {
   )}`;
 }
 
-export function findingLine(sign: "+" | "-", { severity, rule, file, line, message }: CheckFinding): string {
+export function findingLines({ introduced, resolved }: DiffResult["findings"]): string[] {
+  return [
+    ...introduced.map((finding) => findingLine("+", finding)),
+    ...resolved.map((finding) => findingLine("-", finding)),
+  ];
+}
+
+export function findingsHeading({ introduced, resolved }: DiffResult["findings"]): string {
+  return `Findings of check: ${introduced.length} introduced, ${resolved.length} resolved`;
+}
+
+function findingLine(sign: "+" | "-", { severity, rule, file, line, message }: CheckFinding): string {
   return `${sign} ${severity} ${rule} ${file}:${line}: ${message}`;
 }
 

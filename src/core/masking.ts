@@ -3,11 +3,10 @@ import { textFromBase64, toBase64 } from "./encodings.ts";
 import type { Sourced } from "./origin.ts";
 import { sensitivePaths } from "./sensitive.ts";
 import { isList, isMap, valueAt, type Path, type Scalar, type Value } from "./value.ts";
+import { LAST_APPLIED } from "./well-known.ts";
 
 export const HIDDEN = "(hidden)";
 
-/** kubectl keeps a copy of the whole object here. */
-const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 /** Text that is itself a manifest, as in a policy's `object-templates-raw`. */
 const EMBEDDED_SECRET = /\bkind["']?\s*:\s*["']?Secret\b/;
 

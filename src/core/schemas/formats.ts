@@ -1,4 +1,5 @@
 // The fields of the custom kinds that fleetward works with, so that they are checked without their CRDs.
+import { CLUSTER_GROUP, POLICY_GROUP } from "../well-known.ts";
 import type { Notation } from "./notation.ts";
 
 const STRINGS = ["string"];
@@ -10,8 +11,6 @@ const SEVERITY = "low|medium|high|critical|Low|Medium|High|Critical";
 const MUST_HAVE = "musthave|mustonlyhave|Musthave|Mustonlyhave|MustHave|MustOnlyHave";
 const VERDICT = "Compliant|NonCompliant";
 const TAINT_EFFECT = "NoSelect|PreferNoSelect|NoSelectIfNew";
-const POLICY_GROUP = "policy.open-cluster-management.io";
-const CLUSTER_GROUP = "cluster.open-cluster-management.io";
 const APPS_GROUP = "apps.open-cluster-management.io";
 
 const DEPENDENCIES = [

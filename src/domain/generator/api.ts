@@ -1,7 +1,7 @@
 // Names from Open Cluster Management's API.
 import type { Sourced } from "../../core/origin.ts";
+import { POLICY_GROUP } from "../../core/well-known.ts";
 
-export const POLICY_GROUP = "policy.open-cluster-management.io";
 export const POLICY_API = `${POLICY_GROUP}/v1`;
 export const POLICY_SET_API = `${POLICY_GROUP}/v1beta1`;
 

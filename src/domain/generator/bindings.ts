@@ -1,7 +1,8 @@
 import type { Problem } from "../../core/finding.ts";
 import { byBytes } from "../../core/order.ts";
 import type { Origin, Sourced } from "../../core/origin.ts";
-import { PLACEMENT_APIS, POLICY_API, POLICY_GROUP, type PlacementKind } from "./api.ts";
+import { POLICY_GROUP } from "../../core/well-known.ts";
+import { PLACEMENT_APIS, POLICY_API, type PlacementKind } from "./api.ts";
 import type { Plan } from "./plan.ts";
 import type { Report } from "./report.ts";
 import type { Subject } from "./subjects.ts";

@@ -2,7 +2,7 @@ import { identityOf, type Identity } from "../../core/identity.ts";
 import type { Sourced } from "../../core/origin.ts";
 import { closest } from "../../core/suggest.ts";
 import { isMap, withField } from "../../core/value.ts";
-import { POLICY_GROUP } from "./api.ts";
+import { POLICY_GROUP } from "../../core/well-known.ts";
 import type { Report } from "./report.ts";
 
 export const RAW_TEMPLATES = "object-templates-raw";

@@ -1,7 +1,8 @@
 import { identityOf } from "../../core/identity.ts";
 import { causedBy, wrapping, type Origin, type Sourced } from "../../core/origin.ts";
 import { definedFields, stringAt, type ValueMap } from "../../core/value.ts";
-import { POLICY_API, POLICY_GROUP } from "./api.ts";
+import { POLICY_GROUP } from "../../core/well-known.ts";
+import { POLICY_API } from "./api.ts";
 import { settingParts } from "./configuration-policy.ts";
 import type { Contents } from "./entries.ts";
 import { settingOrigin, type Plan, type PlannedPolicy } from "./plan.ts";

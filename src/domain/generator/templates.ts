@@ -1,7 +1,7 @@
 import { identityOf } from "../../core/identity.ts";
 import type { Sourced } from "../../core/origin.ts";
 import { withField, type ValueMap } from "../../core/value.ts";
-import { POLICY_GROUP } from "./api.ts";
+import { POLICY_GROUP } from "../../core/well-known.ts";
 import { roleOf, withEnforcementAction, type Role } from "./classify.ts";
 import {
   configurationPolicy,

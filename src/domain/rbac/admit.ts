@@ -2,7 +2,8 @@
 import { identityOf, type Identity } from "../../core/identity.ts";
 import { isFragment, type Placed } from "../../core/placed.ts";
 import { stringAt, valueAt, type Path } from "../../core/value.ts";
-import { RBAC_GROUP, type Gap, type RoleName } from "./model.ts";
+import { RBAC_GROUP } from "../../core/well-known.ts";
+import type { Gap, RoleName } from "./model.ts";
 import { templateIn } from "./read.ts";
 import { faultsOf } from "./validate.ts";
 

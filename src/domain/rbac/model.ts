@@ -4,8 +4,6 @@ import type { LabelSelector, Labels } from "../../core/selector.ts";
 import type { Path } from "../../core/value.ts";
 import type { Subject } from "./subjects.ts";
 
-export const RBAC_GROUP = "rbac.authorization.k8s.io";
-
 /** The scope of a ClusterRoleBinding, and the namespace of a request that has none. */
 export const CLUSTER_WIDE = "";
 

@@ -4,7 +4,8 @@ import { SELECTOR_OPERATORS } from "../../core/selector.ts";
 import { closest, didYouMean } from "../../core/suggest.ts";
 import { isList, isMap, listAt, mapAt, stringAt, valueAt } from "../../core/value.ts";
 import type { Path, Value, ValueMap } from "../../core/value.ts";
-import { looksTemplated, RBAC_GROUP } from "./model.ts";
+import { RBAC_GROUP } from "../../core/well-known.ts";
+import { looksTemplated } from "./model.ts";
 
 interface Fault {
   readonly path: Path;

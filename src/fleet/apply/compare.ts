@@ -6,6 +6,7 @@ import type { Problem } from "../../core/finding.ts";
 import { identityOf } from "../../core/identity.ts";
 import { sensitiveIn } from "../../core/masking.ts";
 import { mapAt, sameValue, stringAt, withField, type ValueMap } from "../../core/value.ts";
+import { RBAC_GROUP } from "../../core/well-known.ts";
 import { membershipOf, PART_OF, type Inventory } from "./inventory.ts";
 import { failed, type Step } from "./model.ts";
 import { CRD, groupKindOf, NAMESPACE } from "./order.ts";
@@ -138,8 +139,7 @@ function content(object: ValueMap): ValueMap {
 function changesOf({ live = {}, source, object }: Step, after: ValueMap): FieldChange[] {
   if (!source) return [];
   const isHidden = sensitiveIn(source);
-  const mayHaveBeenSensitive =
-    source.isFromTerraform && identityOf(object).group !== "rbac.authorization.k8s.io";
+  const mayHaveBeenSensitive = source.isFromTerraform && identityOf(object).group !== RBAC_GROUP;
   const hasMarks = source.origin([]).isSensitive ?? false;
   const wasHidden: typeof isHidden = (value, path) =>
     hasMarks || (mayHaveBeenSensitive && typeof value === "string") || isHidden(value, path);

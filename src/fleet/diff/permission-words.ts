@@ -1,6 +1,7 @@
 // How much a set of permissions weighs, and how it reads.
 import { groupBy } from "../../core/groups.ts";
-import { CLUSTER_WIDE, RBAC_GROUP, type Permission } from "../../domain/rbac/model.ts";
+import { RBAC_GROUP } from "../../core/well-known.ts";
+import { CLUSTER_WIDE, type Permission } from "../../domain/rbac/model.ts";
 import type { EffectivePermission } from "../../domain/rbac/permissions.ts";
 import { EDIT, READ, READ_SECRETS, REQUEST_TOKENS, WRITE } from "../../domain/rbac/powers.ts";
 import { passes, probe } from "../../domain/rbac/probe.ts";

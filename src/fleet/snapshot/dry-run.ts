@@ -3,7 +3,8 @@ import { ApiError, KubeError } from "../../adapters/kube/errors.ts";
 import type { ObjectAddress } from "../../adapters/kube/paths.ts";
 import { fieldChanges } from "../../core/field-diff.ts";
 import { definedFields, mapAt, type ValueMap } from "../../core/value.ts";
-import { LAST_APPLIED, type DryRun } from "../../domain/policy/compliance/cluster.ts";
+import { LAST_APPLIED } from "../../core/well-known.ts";
+import type { DryRun } from "../../domain/policy/compliance/cluster.ts";
 
 /** The object has changed since it was read. */
 interface Stale {

@@ -2,7 +2,8 @@
 import { createHmac, randomBytes } from "node:crypto";
 import { HIDDEN, masked } from "../../core/masking.ts";
 import { mapAt, valueAt, withField, type Path, type ValueMap } from "../../core/value.ts";
-import { LAST_APPLIED, SEALED } from "../../domain/policy/compliance/cluster.ts";
+import { LAST_APPLIED } from "../../core/well-known.ts";
+import { SEALED } from "../../domain/policy/compliance/cluster.ts";
 import type { RenderContext } from "../context.ts";
 
 const SHORTEST_KEY = 32;

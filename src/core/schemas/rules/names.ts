@@ -2,6 +2,7 @@ import { isDnsLabel, isDnsSubdomain, isLabelKey, isLabelValue } from "../../name
 import { isTemplated } from "../../placed.ts";
 import type { Rule } from "../../rule.ts";
 import { mapAt, type Path } from "../../value.ts";
+import { RBAC_GROUP } from "../../well-known.ts";
 import type { Judged } from "./judged.ts";
 
 type Syntax = readonly [isValid: (text: string) => boolean, hint: string];
@@ -56,6 +57,6 @@ function namesIn({ source, identity, known }: Judged): [Path, what: string, text
 }
 
 function nameSyntax({ group, kind }: Judged["identity"]): Syntax {
-  if (group === "rbac.authorization.k8s.io" || FREELY_NAMED.includes(kind)) return SEGMENT;
+  if (group === RBAC_GROUP || FREELY_NAMED.includes(kind)) return SEGMENT;
   return group === "" && (kind === "Namespace" || kind === "Service") ? LABEL : SUBDOMAIN;
 }

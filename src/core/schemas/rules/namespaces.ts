@@ -1,8 +1,8 @@
 import { identityOf } from "../../identity.ts";
 import type { Placed } from "../../placed.ts";
 import type { Rule } from "../../rule.ts";
+import { BUILTIN_NAMESPACES } from "../../well-known.ts";
 
-const ALWAYS_THERE = ["default", "kube-node-lease", "kube-public", "kube-system"];
 
 export const misspeltNamespace: Rule<readonly Placed[]> = {
   id: "source/misspelt-namespace",
@@ -13,7 +13,7 @@ export const misspeltNamespace: Rule<readonly Placed[]> = {
   fix: "Correct the namespace, or add its Namespace to the sources.",
   *check(objects) {
     const users = new Map<string, Placed[]>();
-    const declared = new Set(ALWAYS_THERE);
+    const declared = new Set(BUILTIN_NAMESPACES);
     for (const source of objects.filter(({ intent }) => intent !== "forbidden")) {
       const { apiVersion, kind, namespace, name } = identityOf(source.object);
       if (kind === "Namespace" && apiVersion === "v1") declared.add(name);

@@ -24,6 +24,3 @@ export interface ClusterView {
 
 /** How a value starts that a snapshot holds only a keyed digest of. */
 export const SEALED = "(sealed) ";
-
-/** kubectl keeps a copy of the whole object here. */
-export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";

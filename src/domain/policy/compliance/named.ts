@@ -1,6 +1,7 @@
 // The verdict on one object that a definition names, or that a selector chose.
 import { identityOf } from "../../../core/identity.ts";
 import { sameValue, stringAt, type Path, type ValueMap } from "../../../core/value.ts";
+import { RBAC_GROUP } from "../../../core/well-known.ts";
 import type { ClusterView, DryRun } from "./cluster.ts";
 import type { Difference } from "./compare.ts";
 import { serverRules } from "./server.ts";
@@ -157,7 +158,7 @@ export function undecided(
 
 /** `musthave` on a role or a binding passes however much more it grants. */
 function furtherGrants(definition: Definition, live: ValueMap, view: ClusterView): Verdict {
-  if (identityOf(live).group !== "rbac.authorization.k8s.io") return NOTHING_WRONG;
+  if (identityOf(live).group !== RBAC_GROUP) return NOTHING_WRONG;
   const rules = { ...serverRules(live, view), isExact: true, isFinal: false };
   const extra = compareObject(definition.object, live, rules, false).differences.filter(
     ({ path: [field = ""], isItem, actual }) =>

@@ -11,7 +11,7 @@ import {
   type Value,
   type ValueMap,
 } from "../../../core/value.ts";
-import { LAST_APPLIED } from "./cluster.ts";
+import { LAST_APPLIED } from "../../../core/well-known.ts";
 import { below, compare, gathered, type Comparison, type Difference, type Rules } from "./compare.ts";
 
 export interface ObjectComparison extends Comparison {

@@ -3,13 +3,12 @@ import { BUILTIN_RESOURCES, resourceOfKind } from "../../../core/api-resources.t
 import { identityOf } from "../../../core/identity.ts";
 import { byBytes } from "../../../core/order.ts";
 import { stringAt, type ValueMap } from "../../../core/value.ts";
+import { CLUSTER_GROUP } from "../../../core/well-known.ts";
 import { invalid, unknown, type Failure } from "./failure.ts";
 import type { Answer, HubContext, Query } from "./ports.ts";
 import { spend, type Run } from "./run.ts";
 import { fromData } from "./values/data.ts";
 import { Dict } from "./values/value.ts";
-
-export const CLUSTER_GROUP = "cluster.open-cluster-management.io";
 
 export interface Found {
   /** By namespace and name, as an API server lists them. */

@@ -3,15 +3,14 @@ import { identityOf } from "../../../core/identity.ts";
 import type { Placed } from "../../../core/placed.ts";
 import { labelsOf, matchesSelector, type Labels } from "../../../core/selector.ts";
 import { stringsAt, valueAt, type Value } from "../../../core/value.ts";
+import { BUILTIN_NAMESPACES } from "../../../core/well-known.ts";
 import { selectorOf } from "../selectors.ts";
 
 export type Namespaces = ReadonlyMap<string, Labels>;
 
-const ALWAYS_THERE = ["default", "kube-node-lease", "kube-public", "kube-system"];
-
 /** The namespaces that a cluster has if it is sent these objects, with the labels that they give them. */
 export function namespacesOf(objects: readonly Placed[]): Namespaces {
-  const known = new Map(ALWAYS_THERE.map((name) => [name, ownLabel(name)]));
+  const known = new Map(BUILTIN_NAMESPACES.map((name) => [name, ownLabel(name)]));
   for (const { object, intent } of objects) {
     if (object.kind !== "Namespace" || object.apiVersion !== "v1" || intent === "forbidden") continue;
     const { name } = identityOf(object);

@@ -1,10 +1,10 @@
 import { wrapping, type Sourced } from "../../../core/origin.ts";
 import { findMismatches, mismatchFinding } from "../../../core/shape.ts";
 import { stringAt, type Value } from "../../../core/value.ts";
+import { RBAC_GROUP } from "../../../core/well-known.ts";
 import { fieldOf, holdsMap, holdsString, itemsOf } from "./fields.ts";
 import { checkCombinations, isSoundSelector } from "./kind-checks.ts";
 import {
-  RBAC_GROUP,
   tokenSecretName,
   type Binding,
   type Entry,

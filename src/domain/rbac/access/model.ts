@@ -2,8 +2,6 @@ import type { Finding } from "../../../core/finding.ts";
 import type { Origin, Sourced } from "../../../core/origin.ts";
 import type { LabelSelector } from "../../../core/selector.ts";
 
-export const RBAC_GROUP = "rbac.authorization.k8s.io";
-
 /** A string that knows where it was written. */
 export type Word = Sourced<string>;
 

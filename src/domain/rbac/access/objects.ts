@@ -1,15 +1,15 @@
 import { causedBy, wrapping, type Origin, type Sourced } from "../../../core/origin.ts";
 import { definedFields, mapAt, valueAt, type Path, type ValueMap } from "../../../core/value.ts";
-import {
-  RBAC_GROUP,
-  type AccessModel,
-  type Binding,
-  type Entry,
-  type Role,
-  type RoleReference,
-  type Scope,
-  type ServiceAccount,
-  type Word,
+import { RBAC_GROUP } from "../../../core/well-known.ts";
+import type {
+  AccessModel,
+  Binding,
+  Entry,
+  Role,
+  RoleReference,
+  Scope,
+  ServiceAccount,
+  Word,
 } from "./model.ts";
 
 type Parts = () => (readonly [Path, Origin])[];

@@ -2,8 +2,9 @@ import { warningAt, type Finding } from "../../../core/finding.ts";
 import { identityOf } from "../../../core/identity.ts";
 import type { Sourced } from "../../../core/origin.ts";
 import { closest } from "../../../core/suggest.ts";
+import { RBAC_GROUP } from "../../../core/well-known.ts";
 import { someOf } from "../../../core/words.ts";
-import { RBAC_GROUP, type AccessModel, type Binding, type RoleReference, type Subject } from "./model.ts";
+import type { AccessModel, Binding, RoleReference, Subject } from "./model.ts";
 import { isShipped, USER_FACING_ROLES } from "./shipped.ts";
 
 /** A suggestion compares a name with every known one, so a file full of misses gets only this many. */

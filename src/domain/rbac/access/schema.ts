@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { SELECTOR_OPERATORS } from "../../../core/selector.ts";
-import { RBAC_GROUP } from "./model.ts";
+import { RBAC_GROUP } from "../../../core/well-known.ts";
 
 /** Editors show these descriptions, through the JSON Schema. */
 function required<T extends z.ZodMiniType>(schema: T, description: string): T {

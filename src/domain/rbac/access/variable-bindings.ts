@@ -1,7 +1,8 @@
 import { causedBy, type Sourced } from "../../../core/origin.ts";
 import { didYouMean } from "../../../core/suggest.ts";
+import { RBAC_GROUP } from "../../../core/well-known.ts";
 import { fieldOf, isFilled } from "./fields.ts";
-import { RBAC_GROUP, type Binding, type Subject, type User, type Word } from "./model.ts";
+import type { Binding, Subject, User, Word } from "./model.ts";
 import type { Shape, VariableReader } from "./variable-reader.ts";
 
 const TYPES = ["role_binding", "cluster_role_binding"];

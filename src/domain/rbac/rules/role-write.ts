@@ -1,4 +1,4 @@
-import { RBAC_GROUP } from "../model.ts";
+import { RBAC_GROUP } from "../../../core/well-known.ts";
 import { anyOf, clusterWide, REMOVE, WRITE } from "../powers.ts";
 import { probe } from "../probe.ts";
 import { riskRule } from "./risk.ts";

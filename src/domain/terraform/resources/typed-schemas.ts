@@ -1,4 +1,5 @@
 // The schemas of hashicorp/kubernetes 3.1, with the field that each argument is sent as.
+import { RBAC_GROUP } from "../../../core/well-known.ts";
 import { BOOL, listType, mapType, NUMBER, setType, STRING } from "../values/types.ts";
 import { boolValue, stringValue } from "../values/value.ts";
 import { schemaOf, TUNING, type Argument, type NestedBlock } from "./schema.ts";
@@ -74,7 +75,7 @@ const BINDING: Readonly<Record<string, NestedBlock>> = {
     required: true,
     single: true,
     schema: schemaOf({
-      api_group: { ...required(text("apiGroup")), allowed: ["rbac.authorization.k8s.io"] },
+      api_group: { ...required(text("apiGroup")), allowed: [RBAC_GROUP] },
       kind: { ...required(text("kind")), allowed: ["Role", "ClusterRole"] },
       name: required(text("name")),
     }),

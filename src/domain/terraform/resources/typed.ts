@@ -1,5 +1,6 @@
 import { toBase64 } from "../../../core/encodings.ts";
 import type { Rendered } from "../../../core/rendered.ts";
+import { RBAC_GROUP } from "../../../core/well-known.ts";
 import { STRING } from "../values/types.ts";
 import {
   isMapping,
@@ -19,18 +20,16 @@ import { checkIdentity, invalidResource, objectFrom } from "./outcome.ts";
 import { argumentOf, type Instance, type ResourceType, type Schema } from "./schema.ts";
 import * as schemas from "./typed-schemas.ts";
 
-const RBAC = "rbac.authorization.k8s.io";
-
 /** What the provider or the server does beyond renaming fields. */
 type Finish = (fields: Mapping, instance: Instance) => Mapping;
 
 /** By name, without the `kubernetes_` before it or the `_v1` that may follow. */
 export const TYPED_RESOURCES: Readonly<Record<string, ResourceType>> = {
-  role: typed(`${RBAC}/v1`, "Role", schemas.ROLE),
-  cluster_role: typed(`${RBAC}/v1`, "ClusterRole", schemas.CLUSTER_ROLE, withoutAggregatedRules),
-  role_binding: typed(`${RBAC}/v1`, "RoleBinding", schemas.ROLE_BINDING, withSubjectGroups),
+  role: typed(`${RBAC_GROUP}/v1`, "Role", schemas.ROLE),
+  cluster_role: typed(`${RBAC_GROUP}/v1`, "ClusterRole", schemas.CLUSTER_ROLE, withoutAggregatedRules),
+  role_binding: typed(`${RBAC_GROUP}/v1`, "RoleBinding", schemas.ROLE_BINDING, withSubjectGroups),
   cluster_role_binding: typed(
-    `${RBAC}/v1`,
+    `${RBAC_GROUP}/v1`,
     "ClusterRoleBinding",
     schemas.CLUSTER_ROLE_BINDING,
     withSubjectGroups,
@@ -102,7 +101,7 @@ function withGroup(subject: Mapping): Mapping {
   if (argumentOf(subject, "apiGroup").kind === "string") return subject;
   const kind = argumentOf(subject, "kind");
   if (kind.kind === "string" && ["User", "Group"].includes(kind.value))
-    return withEntries(subject, { apiGroup: stringValue(RBAC, subject.at) });
+    return withEntries(subject, { apiGroup: stringValue(RBAC_GROUP, subject.at) });
   return changeEntries(subject, (value, key) => (key === "apiGroup" ? undefined : value));
 }
 

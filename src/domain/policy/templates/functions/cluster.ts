@@ -2,10 +2,11 @@
 import { meetsTerm, parseTerm, splitTerms } from "../../../../core/label-query.ts";
 import { labelsOf, type Labels } from "../../../../core/selector.ts";
 import { stringAt, type ValueMap } from "../../../../core/value.ts";
+import { CLUSTER_GROUP } from "../../../../core/well-known.ts";
 import { protect } from "../encryption.ts";
 import { invalid } from "../failure.ts";
 
-import { about, CLUSTER_GROUP, confinement, find, objectValue, type Found } from "../lookups.ts";
+import { about, confinement, find, objectValue, type Found } from "../lookups.ts";
 import type { Query } from "../ports.ts";
 import { spendOnWalk, type Run } from "../run.ts";
 import { bytesOf, textOf } from "../values/bytes.ts";

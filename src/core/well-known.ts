@@ -1,0 +1,16 @@
+// Names that Kubernetes and Open Cluster Management fix, and that several domains need.
+
+export const RBAC_GROUP = "rbac.authorization.k8s.io";
+export const POLICY_GROUP = "policy.open-cluster-management.io";
+export const CLUSTER_GROUP = "cluster.open-cluster-management.io";
+
+/** kubectl keeps a copy of the whole object in this annotation. */
+export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
+
+/** Every cluster has these. */
+export const BUILTIN_NAMESPACES: readonly string[] = [
+  "default",
+  "kube-node-lease",
+  "kube-public",
+  "kube-system",
+];

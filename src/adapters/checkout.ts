@@ -10,7 +10,8 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { inMebibytes, LIMITS } from "../core/limits.ts";
-import { commitOf, contentsOf, isGitTop, trackOnly, treeOf, type Repository, type TreeEntry } from "./git.ts";
+import { commitOf, contentsOf, trackOnly, treeOf, type Repository, type TreeEntry } from "./git-history.ts";
+import { isGitTop } from "./git.ts";
 
 /** Git refuses to check these out too. They would lead out of the folder, or into its `.git`. */
 const UNSAFE = /(^|[/\\])(\.{0,2}|\.git[. ]*|git~1)([/\\]|$)/i;

@@ -1,6 +1,7 @@
 // What ties a report to the sources and the snapshots that it was made from.
 import { join } from "node:path";
-import { commitOf, contentsOf, isGitTop, treeOf, type Repository } from "../../adapters/git.ts";
+import { commitOf, contentsOf, treeOf, type Repository } from "../../adapters/git-history.ts";
+import { isGitTop } from "../../adapters/git.ts";
 import { byBytes } from "../../core/order.ts";
 import { isInside } from "../../core/paths.ts";
 import { VERSION } from "../../core/version.ts";

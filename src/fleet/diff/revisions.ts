@@ -2,7 +2,8 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { repositoryOf } from "../../adapters/files.ts";
-import { commitOf, isGitTop, isShallow, mergeBaseOf, type Repository } from "../../adapters/git.ts";
+import { commitOf, isShallow, mergeBaseOf, type Repository } from "../../adapters/git-history.ts";
+import { isGitTop } from "../../adapters/git.ts";
 import type { Environment } from "../../adapters/programs.ts";
 
 export interface Wanted {

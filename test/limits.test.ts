@@ -90,7 +90,7 @@ test.for([
     {
       "main.tf": 'module "a" {\nsource = "./a"\ncount = 1000\n}',
       "a/main.tf": 'module "b" {\nsource = "../b"\ncount = 1000\n}',
-      "b/main.tf": resource(1),
+      "b/main.tf": resource(1, "count = 0"),
     },
   ],
   [

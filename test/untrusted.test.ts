@@ -90,6 +90,17 @@ describe("a grant cannot be hidden", () => {
     expect(answer).toContain("node_modules, skipped (downloaded dependencies)");
   });
 
+  test.for([
+    [
+      "in a file that OpenTofu passes over",
+      { "a/main.tf": named('"a"'), "a/main.tofu": named('"b"') },
+      "a/main.tf",
+    ],
+    ["in a language that is not read", { "a/main.jsonnet": binding }, "a/main.jsonnet"],
+  ])("%s, without being listed", async ([, files, listed]) => {
+    expect((await checkFiles(files)).skipped).toMatchObject([{ files: [listed] }]);
+  });
+
   test("by a Terraform module that only hashes its file", async () => {
     const { skipped } = await checkFiles({
       "app/a.yaml": binding,
@@ -180,6 +191,23 @@ test("a committed link does not choose which file a report or a build overwrites
   }
   expect(readdirSync(join(top, "outside"))).toEqual(["kept"]);
   expect(readFileSync(join(top, "outside/kept"), "utf8")).toBe("kept");
+});
+
+test.for([
+  "who-can get pods",
+  "can-i --list --as a",
+  "reach --from 192.0.2.1 --to 10.0.0.1 --port tcp/22",
+  "diff before .",
+])("names cannot steer the terminal or forge a line in %s", (command) => {
+  const name = "a\u001b[2J\u202e\n::error::b";
+  const cwd = folder({
+    "before/a.yaml": configMap("a"),
+    [`${name}/a.json`]: json({ ...adminObject("a"), metadata: { name } }),
+    [`${name}/rules.json`]: EVERY_FORMAT["sources/network/rules.json"].replace('"ssh"', JSON.stringify(name)),
+  });
+  const { stdout, stderr } = fleetward(command.split(" "), { cwd });
+  expect(stdout).toContain(String.raw`a\u001b[2J\u202e\u000a::error::b`);
+  for (const raw of ["\u001b", "\u202e", "\n::error"]) expect(stdout + stderr).not.toContain(raw);
 });
 
 test("Terraform starts no program that a module names", async () => {

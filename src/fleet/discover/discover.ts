@@ -37,6 +37,7 @@ export async function discover(folder: string, plain: RenderContext): Promise<Di
   const loose = new Map<string, Root>();
   for (const [path, type] of left) {
     if (type.is === "skipped") skipped.set(path, type.reason);
+    if (type.is === "terraform" && isReplaced(path, typed)) skipped.set(path, "replaced by a .tofu file");
     if (type.is !== "manifests" && type.is !== "generator") continue;
     const result = await renderLooseFile(path, packages, context);
     if (typeof result === "string") skipped.set(path, result);
@@ -67,6 +68,12 @@ function onlyConsulted(typed: Typed, roots: readonly Root[]): string[] {
       (isJudged && !origins.has(context.files.display(path)) ? consulted : used).add(path);
   }
   return [...consulted].filter((path) => !used.has(path));
+}
+
+/** OpenTofu passes over such a file, but Terraform would apply it. */
+function isReplaced(path: string, typed: Typed): boolean {
+  const preferred = path.replace(/\.tf(\.json)?$/, ".tofu$1");
+  return preferred !== path && typed.has(preferred);
 }
 
 function typeOf(path: string, files: Files): FileType {

@@ -115,6 +115,10 @@ const ROWS: readonly Row[] = [
   { name: isTerraformFile, type: { is: "terraform" } },
   { name: named("Kptfile"), type: { is: "kpt" } },
   { name: named(".gpg-id"), type: { is: "pass-store" } },
+  {
+    name: (name) => /\.(jsonnet|cue|ya?ml\.(j2|gotmpl))$|^terragrunt\.hcl$/.test(name),
+    type: skipped("in languages that are not read"),
+  },
   { name: named(CONFIG_NAME), type: skipped("fleets of their own: name the folder to read one") },
   {
     name: (name) => /^(fleetward|kustomization)\.ya?ml$/i.test(name),

@@ -8,3 +8,4 @@ clusters:
 sources:
   - {path: policies, to: hub} # placements carry the policies onward
   - {path: store} # a pass store: it gives no objects, only recipients
+  - {path: network, to: hub} # the operator there keeps the VPC's rules

@@ -1,4 +1,4 @@
-import { covers, intersect, overlaps, subtract, type Intervals } from "../intervals.ts";
+import { covers, intersect, overlaps, subtract, union, type Intervals } from "../intervals.ts";
 
 /** Every packet with one of these sources, one of these destinations and one of these services. */
 export type Box = readonly [sources: Intervals, destinations: Intervals, services: Intervals];
@@ -56,25 +56,42 @@ export function isCovered<T extends { readonly box: Box }>(
 }
 
 /** Takes away all that span the box on two axes, since what they leave is still one box. */
-function shrink<T extends { readonly box: Box }>(part: Part<T>, used?: Set<T>): Part<T> | undefined {
-  let { box, others } = part;
-  for (let before: Box | undefined; before !== box;) {
-    before = box;
-    const crossing: T[] = [];
-    for (const other of others) {
-      if (!boxesMeet(box, other.box)) continue;
-      const [axis, second] = AXES.filter((each) => !covers(other.box[each], box[each]));
-      if (second !== undefined) {
-        crossing.push(other);
-        continue;
-      }
-      used?.add(other);
-      if (axis === undefined) return undefined;
-      box = along(box, axis, subtract(box[axis], other.box[axis]));
+function shrink<T extends { readonly box: Box }>(
+  { box, others }: Part<T>,
+  used?: Set<T>,
+): Part<T> | undefined {
+  for (;;) {
+    const { whole, cuts, crossing } = sortOut(box, others);
+    if (whole) used?.add(whole);
+    if (whole) return undefined;
+    if (cuts.every((cut) => cut.length === 0)) return { box, others: crossing };
+    // All of an axis at once: one by one, the time would grow with the square of their number.
+    for (const axis of AXES.filter((each) => cuts[each].length > 0)) {
+      cuts[axis].forEach((other) => used?.add(other));
+      box = along(box, axis, subtract(box[axis], union(cuts[axis].map((other) => other.box[axis]))));
+      if (isEmptyBox(box)) return undefined;
     }
     others = crossing;
   }
-  return { box, others };
+}
+
+interface Sorted<T> {
+  /** One that covers the box alone. */
+  readonly whole?: T;
+  /** For each axis, those that span the other two. */
+  readonly cuts: readonly [T[], T[], T[]];
+  readonly crossing: readonly T[];
+}
+
+function sortOut<T extends { readonly box: Box }>(box: Box, others: readonly T[]): Sorted<T> {
+  const [cuts, crossing]: [[T[], T[], T[]], T[]] = [[[], [], []], []];
+  for (const other of others) {
+    if (!boxesMeet(box, other.box)) continue;
+    const open = AXES.filter((axis) => !covers(other.box[axis], box[axis]));
+    if (open.length === 0) return { whole: other, cuts, crossing };
+    (open.length === 1 ? cuts[open[0] as Axis] : crossing).push(other);
+  }
+  return { cuts, crossing };
 }
 
 function along(box: Box, axis: Axis, set: Intervals): Box {

@@ -1,5 +1,6 @@
 // Rules that can be deleted without changing any verdict.
 import { DIRECTIONS, type FirewallRule } from "../model.ts";
+import { meeting } from "./box-list.ts";
 import { isCovered, sharedBox } from "./boxes.ts";
 import { endsOf, jointEnds, piecesAt, planeOf, rankOf, type Piece, type Plane } from "./plane.ts";
 
@@ -107,10 +108,8 @@ function overruled(placements: readonly Placement[], removed: Removed): Piece | 
 
 /** A piece of the other action that would decide some packet, were it not for this one's rule. */
 function overruledBy([plane, piece]: Placement, removed: Removed): Piece | undefined {
-  // Weakest first: the implied rule is the likeliest to show it.
-  for (let i = plane.pieces.length - 1; i > piece.order; i--) {
-    const opposite = plane.pieces[i] as Piece;
-    const ends = opposite.allows !== piece.allows && jointEnds(piece, opposite);
+  for (const opposite of weakerOpposites(plane, piece)) {
+    const ends = jointEnds(piece, opposite);
     if (!ends || removed.has(opposite.rule)) continue;
     const box = sharedBox(piece.box, opposite.box);
     const stronger = piecesAt(plane, ends, box, opposite.rank - 1).filter(
@@ -120,4 +119,11 @@ function overruledBy([plane, piece]: Placement, removed: Removed): Piece | undef
     if (!isCovered(box, stronger)) return opposite;
   }
   return undefined;
+}
+
+function* weakerOpposites({ pieces, all }: Plane, piece: Piece): Iterable<Piece> {
+  const isOpposite = ({ allows, order }: Piece): boolean => allows !== piece.allows && order > piece.order;
+  // The implied rule is the likeliest to settle it, and needs no search.
+  yield* pieces.slice(-1).filter(isOpposite);
+  yield* meeting(all, piece.box, (other) => other.rule !== undefined && isOpposite(other));
 }

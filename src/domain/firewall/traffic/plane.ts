@@ -5,6 +5,7 @@
 import { EVERY_ADDRESS, type Family } from "../addresses.ts";
 import { ACCOUNT, type Direction, type FirewallRule, type Label } from "../model.ts";
 import { EVERY_SERVICE } from "../services.ts";
+import { boxListOf, meeting, type BoxList } from "./box-list.ts";
 import { boxesMeet, isEmptyBox, type Box } from "./boxes.ts";
 
 /** One way of matching a rule: at most one label at each end, and a box. */
@@ -26,7 +27,8 @@ export interface Plane {
   readonly family: Family;
   /** Strongest first, and the implied rule last. */
   readonly pieces: readonly Piece[];
-  readonly byTarget: ReadonlyMap<Label | undefined, readonly Piece[]>;
+  readonly all: BoxList<Piece>;
+  readonly byTarget: ReadonlyMap<Label | undefined, BoxList<Piece>>;
 }
 
 /** All the labels of the instance that the rules act on, and of the one that sends to it. */
@@ -75,26 +77,24 @@ export function planeOf(
     sender: undefined,
     box: [everywhere, everywhere, EVERY_SERVICE],
   });
-  return { direction, family, pieces, byTarget: indexByTarget(pieces) };
+  return { direction, family, pieces, all: boxListOf(pieces), byTarget: indexByTarget(pieces) };
 }
 
 function indexByTarget(pieces: readonly Piece[]): Plane["byTarget"] {
   const byTarget = new Map<Label | undefined, Piece[]>();
   for (const piece of pieces)
     if (!byTarget.get(piece.target)?.push(piece)) byTarget.set(piece.target, [piece]);
-  return byTarget;
+  return new Map([...byTarget].map(([target, own]) => [target, boxListOf(own)]));
 }
 
 /** The pieces, up to a rank, that match some of a box between instances with exactly these labels. */
 export function piecesAt(plane: Plane, { targets, senders }: Ends, box: Box, lastRank = Infinity): Piece[] {
-  const found: Piece[] = [];
-  for (const target of [undefined, ...targets]) {
-    for (const piece of plane.byTarget.get(target) ?? []) {
-      if (piece.rank > lastRank) break;
-      if ((piece.sender === undefined || senders.includes(piece.sender)) && boxesMeet(box, piece.box))
-        found.push(piece);
-    }
-  }
+  const isWanted = ({ rank, sender }: Piece): boolean =>
+    rank <= lastRank && (sender === undefined || senders.includes(sender));
+  const found = [undefined, ...targets].flatMap((target) => {
+    const list = plane.byTarget.get(target);
+    return list ? meeting(list, box, isWanted) : [];
+  });
   return found.sort((a, b) => a.order - b.order);
 }
 

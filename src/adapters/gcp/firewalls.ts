@@ -1,0 +1,95 @@
+import { randomUUID } from "node:crypto";
+import { isMap, listAt, stringAt, type ValueMap } from "../../core/value.ts";
+import { backoffDelay, pause } from "../kube/backoff.ts";
+import { ComputeError, operationError } from "./errors.ts";
+import { Transport, type Call, type TransportOptions } from "./transport.ts";
+
+interface Address {
+  readonly project: string;
+  readonly name: string;
+}
+
+const PAGE_SIZE = "500";
+const POLLS = { firstMs: 100, maxMs: 5000 };
+const OPERATION_MS = 600_000;
+
+/** The `firewalls` collection of Compute Engine. Calls throw a `ComputeError`; writes return when they are done. */
+export class FirewallApi {
+  readonly #transport: Transport;
+  readonly #signal: AbortSignal;
+
+  constructor(options: TransportOptions) {
+    this.#transport = new Transport(options);
+    this.#signal = options.signal;
+  }
+
+  /** Undefined when there is no such rule. */
+  get({ project, name }: Address): Promise<ValueMap | undefined> {
+    return this.#transport
+      .send({ name: "get", method: "GET", project, path: ["firewalls", name] })
+      .catch(unlessMissing);
+  }
+
+  async list(project: string): Promise<ValueMap[]> {
+    const rules: ValueMap[] = [];
+    let pageToken: string | undefined;
+    do {
+      const query = { maxResults: PAGE_SIZE, ...(pageToken ? { pageToken } : {}) };
+      const page = await this.#transport.send({
+        name: "list",
+        method: "GET",
+        project,
+        path: ["firewalls"],
+        query,
+      });
+      rules.push(...listAt(page, "items").filter(isMap));
+      pageToken = stringAt(page, "nextPageToken");
+    } while (pageToken);
+    return rules;
+  }
+
+  insert({ project }: Address, body: ValueMap): Promise<void> {
+    return this.#write({ name: "insert", method: "POST", project, path: ["firewalls"], body });
+  }
+
+  /** A JSON merge patch: fields that the body omits keep their values. */
+  patch({ project, name }: Address, body: ValueMap): Promise<void> {
+    return this.#write({ name: "patch", method: "PATCH", project, path: ["firewalls", name], body });
+  }
+
+  /** A rule that is gone already is no error. */
+  async delete({ project, name }: Address): Promise<void> {
+    await this.#write({ name: "delete", method: "DELETE", project, path: ["firewalls", name] }).catch(
+      unlessMissing,
+    );
+  }
+
+  async #write(call: Call): Promise<void> {
+    // The server ignores an id that it has seen, so each attempt needs its own, or a later repair would be lost.
+    let operation = await this.#transport.send({ ...call, query: { requestId: randomUUID() } });
+    const name = stringAt(operation, "name") ?? "";
+    const deadline = Date.now() + OPERATION_MS;
+    for (let polls = 0; operation.status !== "DONE"; polls++) {
+      if (Date.now() > deadline)
+        throw new ComputeError(`the operation ${name} has not finished in ten minutes`, "other");
+      // `wait` may return at once, with the operation unfinished.
+      if (polls > 0) await pause(backoffDelay(polls, POLLS), this.#signal);
+      operation = await this.#wait(call.project, name);
+    }
+    const error = operationError(operation);
+    if (error) throw error;
+  }
+
+  async #wait(project: string, name: string): Promise<ValueMap> {
+    const call = { name: "wait", method: "POST", project, path: ["operations", name, "wait"] } as const;
+    const operation = await this.#transport.send(call).catch(unlessMissing);
+    // This 404 is about the operation, and must not pass for one about the rule.
+    if (!operation) throw new ComputeError(`the operation ${name} cannot be found`, "other");
+    return operation;
+  }
+}
+
+function unlessMissing(error: unknown): undefined {
+  if (error instanceof ComputeError && error.failure === "not-found") return undefined;
+  throw error;
+}

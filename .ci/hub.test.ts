@@ -22,6 +22,7 @@ describeWith(CLUSTER_PROGRAMS, "an API server with the CRDs of Open Cluster Mana
     objects = JSON.parse(build("-o", "json"));
     hub = await startCluster();
     succeed(["create", "--filename", inProject("../shared/corpus/ocm-crds")]);
+    succeed(["create", "--filename=-"], fleetward(["crds"], { cwd: ROOT }).stdout);
     succeed(["wait", "--for=condition=Established", "--timeout=120s", "crd", "--all"]);
     for (const name of new Set(objects.flatMap(({ metadata }) => metadata.namespace ?? []))) {
       succeed(STRICT_APPLY, JSON.stringify({ apiVersion: "v1", kind: "Namespace", metadata: { name } }));

@@ -56,6 +56,13 @@ passSecret:
 # It must never run beside Config Connector.
 computeFirewall:
   enabled: false
+  # Which namespaces may manage which projects, as in `net: [host-prod]`. Either may end in `*`.
+  # When empty, any namespace may manage any project that the credentials reach.
+  allowedProjects: {}
+  # Replaces https://compute.googleapis.com, as for Private Service Connect.
+  endpoint: ""
+  # A Secret with Google credentials under `key.json`. Workload Identity needs none.
+  credentialsSecretName: ""
 
 service:
   enabled: true

@@ -7,4 +7,42 @@ clusterRules:
   - apiGroups: [compute.cnrm.cloud.google.com]
     resources: [computefirewalls/status]
     verbs: [patch]
+  - apiGroups: [compute.cnrm.cloud.google.com]
+    resources: [computenetworks]
+    verbs: [list, watch]
+  - apiGroups: [iam.cnrm.cloud.google.com]
+    resources: [iamserviceaccounts]
+    verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [list, watch]
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    resourceNames: [computefirewalls.compute.cnrm.cloud.google.com]
+    verbs: [get]
+{{- with .Values.computeFirewall }}
+env:
+  {{- if .allowedProjects }}
+  {{- $pairs := list }}
+  {{- range $namespace, $projects := .allowedProjects }}
+  {{- range required (printf "computeFirewall.allowedProjects.%s lists no project" $namespace) ($projects | default nil) }}
+  {{- $pairs = append $pairs (printf "%s=%s" $namespace .) }}
+  {{- end }}
+  {{- end }}
+  - {name: FLEETWARD_ALLOWED_PROJECTS, value: {{ join "," $pairs | quote }}}
+  {{- end }}
+  {{- with .endpoint }}
+  - {name: FLEETWARD_COMPUTE_ENDPOINT, value: {{ quote . }}}
+  {{- end }}
+  {{- with .credentialsSecretName }}
+  - {name: GOOGLE_APPLICATION_CREDENTIALS, value: /etc/fleetward/google/key.json}
+volumes:
+  - name: google
+    secret:
+      secretName: {{ quote . }}
+      defaultMode: 0440
+volumeMounts:
+  - {name: google, mountPath: /etc/fleetward/google, readOnly: true}
+  {{- end }}
+{{- end }}
 {{- end }}

@@ -1,0 +1,56 @@
+import { stringAt, type ValueMap } from "../../../core/value.ts";
+import { intervalMs } from "../../../domain/firewall/manage/annotations.ts";
+import { differencesFrom } from "../../../domain/firewall/manage/decide.ts";
+import { keyOf } from "../../informer.ts";
+import type { Outcome, Queue } from "../../queue.ts";
+import { claimOf, isDeleted, isSettled, planFor, type Scene } from "./scene.ts";
+
+/** Checks all of a project's rules with one paged list, as often as its most eager object asks. */
+export class DriftCheck {
+  readonly #scene: Scene;
+  readonly #queue: Queue;
+  readonly #onDrift: (key: string) => void;
+  /** The projects that have a check coming, each with its interval. */
+  readonly #intervals = new Map<string, number>();
+
+  constructor(scene: Scene, onDrift: (key: string) => void) {
+    this.#scene = scene;
+    this.#onDrift = onDrift;
+    this.#queue = scene.context.queue("drift", { workers: 4, reconcile: (project) => this.#check(project) });
+  }
+
+  /** Makes sure that an object's project is checked often enough for it. */
+  cover(object: ValueMap, project: string): void {
+    const interval = intervalMs(object);
+    if (interval === 0 || interval >= (this.#intervals.get(project) ?? Infinity)) return;
+    this.#intervals.set(project, interval);
+    this.#queue.add(project);
+  }
+
+  async #check(project: string): Promise<Outcome> {
+    const scene = this.#scene;
+    const objects = scene.firewalls
+      .values()
+      .filter(
+        (object) =>
+          intervalMs(object) > 0 && !isDeleted(object) && claimOf(scene, object).project === project,
+      );
+    const settled = objects.flatMap((object) => {
+      const plan = planFor(scene, object);
+      return "rule" in plan && isSettled(object, plan) ? { object, plan } : [];
+    });
+    // Objects that are not settled have retries of their own, and call `cover` when they succeed.
+    if (settled.length === 0) {
+      this.#intervals.delete(project);
+      return { result: "done" };
+    }
+    const interval = settled.reduce((least, { object }) => Math.min(least, intervalMs(object)), Infinity);
+    this.#intervals.set(project, interval);
+    const live = new Map((await scene.api.list(project)).map((rule) => [stringAt(rule, "name"), rule]));
+    for (const { object, plan } of settled) {
+      const resource = live.get(plan.target.name);
+      if (!resource || differencesFrom(plan, resource).length > 0) this.#onDrift(keyOf(object));
+    }
+    return { result: "done", afterMs: interval * (0.5 + Math.random()) };
+  }
+}

@@ -1,0 +1,78 @@
+// What a pass writes to its object.
+import { ComputeError } from "../../../adapters/gcp/errors.ts";
+import { identityOf } from "../../../core/identity.ts";
+import { definedFields, listAt, mapAt, stringAt, type ValueMap } from "../../../core/value.ts";
+import { DEFAULT_INTERVAL_MS, intervalMs } from "../../../domain/firewall/manage/annotations.ts";
+import type { Refusal } from "../../../domain/firewall/manage/desired.ts";
+import { ANNOTATION, annotationOf, PROJECT_ID } from "../../../domain/firewall/names.ts";
+import type { Outcome } from "../../queue.ts";
+import type { Scene } from "./scene.ts";
+
+/** Config Connector's two, so that objects which it has managed can be deleted. */
+const FINALIZERS: readonly unknown[] = [`${ANNOTATION}finalizer`, `${ANNOTATION}deletion-defender`];
+
+const PROGRESS = new Set(["UpToDate", "Updating", "Deleting", "Deleted"]);
+
+/** The status fields that say which rule is the object's. */
+export function linkOf(object: ValueMap): ValueMap {
+  const { selfLink, creationTimestamp, managedRule } = mapAt(object, "status");
+  return definedFields({ selfLink, creationTimestamp, managedRule });
+}
+
+/** Sets the Ready condition, and records it as an Event. */
+export async function report(
+  scene: Scene,
+  object: ValueMap,
+  { reason, message }: Refusal,
+  fields = linkOf(object),
+): Promise<void> {
+  const status = reason === "UpToDate" ? "True" : "False";
+  await scene.context.writeStatus(scene.firewalls, object, {
+    conditions: [{ type: "Ready", status, reason, message }],
+    fields,
+  });
+  scene.context.event(object, { type: PROGRESS.has(reason) ? "Normal" : "Warning", reason, message });
+}
+
+/** When to look again at something that only a change in the cloud, or of the object, can put right. */
+export function later(object: ValueMap): Outcome {
+  return { result: "stalled", afterMs: intervalMs(object) || DEFAULT_INTERVAL_MS };
+}
+
+/** Reports a failure of the Compute API. Any other error is thrown on. */
+export async function reportFailure(
+  scene: Scene,
+  object: ValueMap,
+  reason: string,
+  error: unknown,
+): Promise<Outcome> {
+  if (!(error instanceof ComputeError)) throw error;
+  await report(scene, object, { reason, message: error.message });
+  return error.failure === "invalid" || error.failure === "quota" ? later(object) : { result: "retry" };
+}
+
+export function hasFinalizer(object: ValueMap): boolean {
+  return listAt(object, "metadata", "finalizers").some((name) => FINALIZERS.includes(name));
+}
+
+/** Adds the finalizers, and pins the project so that an edit of the Namespace cannot move the rule. False if it has both. */
+export async function enlist(scene: Scene, object: ValueMap, project: string): Promise<boolean> {
+  const own = listAt(object, "metadata", "finalizers");
+  const missing = FINALIZERS.filter((name): name is string => !own.includes(name as string));
+  if (missing.length === 0 && annotationOf(object, PROJECT_ID)) return false;
+  const metadata = { finalizers: [...own, ...missing], annotations: { [PROJECT_ID]: project } };
+  scene.firewalls.record(await patchMetadata(scene, object, metadata));
+  return true;
+}
+
+export async function release(scene: Scene, object: ValueMap): Promise<void> {
+  const finalizers = listAt(object, "metadata", "finalizers").filter((name) => !FINALIZERS.includes(name));
+  await patchMetadata(scene, object, { finalizers });
+}
+
+/** A merge patch replaces the whole list of finalizers, so it must fail if another has changed it. */
+function patchMetadata({ context, firewalls }: Scene, object: ValueMap, fields: ValueMap): Promise<ValueMap> {
+  const { namespace, name } = identityOf(object);
+  const metadata = { ...fields, resourceVersion: stringAt(object, "metadata", "resourceVersion") ?? "" };
+  return context.kube.patch({ ...firewalls.collection, namespace, name }, { metadata });
+}

@@ -1,0 +1,120 @@
+import { Counter } from "prom-client";
+import type { Credentials } from "../../../adapters/gcp/credentials.ts";
+import { FirewallApi } from "../../../adapters/gcp/firewalls.ts";
+import { hasStatus } from "../../../adapters/kube/errors.ts";
+import { identityOf } from "../../../core/identity.ts";
+import type { ValueMap } from "../../../core/value.ts";
+import { referentsOf, type ReferentKind } from "../../../domain/firewall/manage/desired.ts";
+import type { ProjectAccess } from "../../../domain/firewall/manage/target.ts";
+import { COMPUTE_GROUP, IAM_GROUP } from "../../../domain/firewall/names.ts";
+import type { Context } from "../../controller.ts";
+import { keyOf, type Informer } from "../../informer.ts";
+import type { Outcome } from "../../queue.ts";
+import { Claims } from "./claims.ts";
+import { Definition, RECHECK_MS } from "./definition.ts";
+import { DriftCheck } from "./drift.ts";
+import { enlist, later, report } from "./record.ts";
+import { remove } from "./remove.ts";
+import { isDeleted, planFor, type Scene } from "./scene.ts";
+import { sync } from "./sync.ts";
+
+interface Setup {
+  readonly origin: string;
+  readonly credentials: Credentials;
+  readonly mayManage: ProjectAccess;
+}
+
+const WORKERS = 20;
+
+export function start(context: Context, setup: Setup): void {
+  const queue = context.queue("firewalls", {
+    workers: WORKERS,
+    reconcile: (key) => reconcile(scene, drift, key).catch(unlessRaced),
+  });
+  const wake = (isAffected: (object: ValueMap) => boolean): void => {
+    for (const object of scene.firewalls.values().filter(isAffected)) queue.add(keyOf(object));
+  };
+  const watchReferent = (kind: ReferentKind, group: string, plural: string): Informer =>
+    context.watch({
+      apiVersion: `${group}/v1beta1`,
+      plural,
+      isOptional: true,
+      onChange: ({ key }) => wake((object) => referentsOf(object).includes(`${kind}/${key}`)),
+    });
+  const scene: Scene = {
+    context,
+    api: connectCompute(context, setup),
+    mayManage: setup.mayManage,
+    claims: new Claims(),
+    definition: new Definition(context.kube),
+    verified: new Map(),
+    firewalls: context.watch({
+      apiVersion: `${COMPUTE_GROUP}/v1beta1`,
+      plural: "computefirewalls",
+      ignoresStatus: true,
+      onChange: ({ key, now }) => scene.claims.update(key, now).forEach((each) => queue.add(each)),
+    }),
+    namespaces: context.watch({
+      apiVersion: "v1",
+      plural: "namespaces",
+      metadataOnly: true,
+      onChange: ({ key }) => wake((object) => identityOf(object).namespace === key),
+    }),
+    referents: {
+      ComputeNetwork: watchReferent("ComputeNetwork", COMPUTE_GROUP, "computenetworks"),
+      IAMServiceAccount: watchReferent("IAMServiceAccount", IAM_GROUP, "iamserviceaccounts"),
+    },
+  };
+  const help = "Rules that a drift check found changed or missing.";
+  const drifts = new Counter({ name: "fleetward_firewall_drifts_total", help, registers: [context.metrics] });
+  const drift = new DriftCheck(scene, (key) => {
+    drifts.inc();
+    scene.verified.set(key, "drifted");
+    queue.add(key);
+  });
+  context.readiness(() => scene.definition.problem);
+}
+
+function connectCompute(context: Context, { origin, credentials }: Setup): FirewallApi {
+  const calls = new Counter({
+    name: "fleetward_compute_calls_total",
+    help: "Requests sent to the Compute API.",
+    labelNames: ["method"],
+    registers: [context.metrics],
+  });
+  const beforeCall = (method: string): void => {
+    context.assertLeading();
+    calls.inc({ method });
+  };
+  return new FirewallApi({ origin, credentials, signal: context.signal, beforeCall });
+}
+
+async function reconcile(scene: Scene, drift: DriftCheck, key: string): Promise<Outcome> {
+  const isForeign = await scene.definition.isForeign();
+  const object = scene.firewalls.get(key);
+  if (!object) {
+    scene.verified.delete(key);
+    return { result: "done" };
+  }
+  if (isForeign) return { result: "stalled", afterMs: RECHECK_MS };
+  if (isDeleted(object)) return remove(scene, object);
+  // Until its Namespace is in the cache, the project would be guessed from the name. Its arrival wakes the object.
+  if (!scene.namespaces.get(identityOf(object).namespace)) return { result: "stalled" };
+  const plan = planFor(scene, object);
+  if ("reason" in plan) {
+    await report(scene, object, plan);
+    // A rival may give up its claim by a change of status alone, which wakes nobody.
+    return plan.reason === "ManagementConflict" ? later(object) : { result: "stalled" };
+  }
+  // The edit comes back through the watch, and starts the next pass.
+  if (await enlist(scene, object, plan.target.project)) return { result: "done" };
+  const outcome = await sync(scene, object, plan);
+  if (outcome.result === "done") drift.cover(object, plan.target.project);
+  return outcome;
+}
+
+/** The object changed or went during the pass, which is no fault. */
+function unlessRaced(error: unknown): Outcome {
+  if (hasStatus(error, 404, 409)) return { result: "retry" };
+  throw error;
+}

@@ -15,7 +15,8 @@ namespaceRules, env, volumes and volumeMounts, all optional. This joins those of
 {{- range $name := splitList "," (include "fleetward.controllers" .) -}}
 {{- range $part, $items := include (printf "fleetward.%s" $name) $ | fromYaml -}}
 {{- if not (hasKey $all $part) }}{{ fail (printf "_%s.tpl gave %s: %v" $name $part $items) }}{{ end -}}
-{{- $_ := set $all $part (concat (get $all $part) ($items | default list)) -}}
+{{- /* Two empty lists would join to nil, on which a later concat fails. */ -}}
+{{- with $items }}{{ $_ := set $all $part (concat (get $all $part) .) }}{{ end -}}
 {{- end -}}
 {{- end -}}
 {{- toYaml $all -}}

@@ -1,19 +1,7 @@
 import { formatPosition } from "../../core/origin.ts";
-import { xmlText } from "../markup.ts";
+import { junitXml, type TestCase, type TestSuite } from "../junit.ts";
 import { policyLabels } from "./policy-labels.ts";
 import type { AuditResult, Cause, ClusterAudit, Compliance, FieldDifference } from "./result.ts";
-
-interface TestCase {
-  readonly name: string;
-  /** Absent for a test that passed. */
-  readonly outcome?: "failure" | "error" | "skipped";
-  readonly lines: readonly string[];
-}
-
-interface Suite {
-  readonly name: string;
-  readonly cases: readonly TestCase[];
-}
 
 /** Viewers count a skipped test as no trouble, so a verdict that is still open is an error. */
 const OUTCOMES = {
@@ -30,20 +18,10 @@ export function auditJunit(result: AuditResult): string {
     sourceSuite(result),
     ...result.clusters.map((cluster) => clusterSuite(cluster, result.causes, labels)),
   ];
-  const time = xmlText(result.evidence.time);
-  return [
-    '<?xml version="1.0" encoding="UTF-8"?>',
-    `<testsuites name="fleetward audit" ${totals(suites.flatMap(({ cases }) => cases))} timestamp="${time}">`,
-    ...suites.flatMap((suite) => [
-      `  <testsuite name="${xmlText(suite.name)}" ${totals(suite.cases)}>`,
-      ...suite.cases.map((one) => caseXml(suite, one)),
-      "  </testsuite>",
-    ]),
-    "</testsuites>\n",
-  ].join("\n");
+  return junitXml("fleetward audit", suites, result.evidence.time);
 }
 
-function sourceSuite({ summary, findings, evidence }: AuditResult): Suite {
+function sourceSuite({ summary, findings, evidence }: AuditResult): TestSuite {
   const stamp = Object.entries(evidence).flatMap(([key, value]) =>
     value === undefined ? [] : `${key}: ${value}`,
   );
@@ -63,7 +41,7 @@ function sourceSuite({ summary, findings, evidence }: AuditResult): Suite {
   return { name: "(sources)", cases: [coverage, ...cases] };
 }
 
-function clusterSuite(cluster: ClusterAudit, causes: readonly Cause[], labels: readonly string[]): Suite {
+function clusterSuite(cluster: ClusterAudit, causes: readonly Cause[], labels: readonly string[]): TestSuite {
   const cases = cluster.policies.map(({ name, policy, compliant, causes: indexes }): TestCase => {
     const own = indexes.flatMap((index) => causes[index] ?? []);
     const reason = own.find(({ type }) => type !== "note")?.message;
@@ -100,18 +78,4 @@ function fieldLine({
   line,
 }: FieldDifference): string {
   return `${path}: expected ${expected} (${file}:${line}), found ${actual}${manager ? `, written by ${manager}` : ""}`;
-}
-
-function totals(cases: readonly TestCase[]): string {
-  const count = (wanted: TestCase["outcome"]): number =>
-    cases.filter(({ outcome }) => outcome === wanted).length;
-  return `tests="${cases.length}" failures="${count("failure")}" errors="${count("error")}" skipped="${count("skipped")}"`;
-}
-
-function caseXml(suite: Suite, { name, outcome, lines }: TestCase): string {
-  const start = `    <testcase classname="${xmlText(suite.name)}" name="${xmlText(name)}"`;
-  const texts = lines.map(xmlText);
-  if (outcome)
-    return `${start}><${outcome} message="${texts[0]}">${texts.join("\n")}</${outcome}></testcase>`;
-  return texts.length > 0 ? `${start}><system-out>${texts.join("\n")}</system-out></testcase>` : `${start}/>`;
 }

@@ -3,8 +3,7 @@ import { apiResources, type ApiResource } from "../../core/api-resources.ts";
 import { append } from "../../core/groups.ts";
 import type { Sourced } from "../../core/origin.ts";
 import type { Placed } from "../../core/placed.ts";
-import { buildRbac } from "./build.ts";
-import { buildGraph, routesToClusterAdmin, type AccessGraph, type Route } from "./graph.ts";
+import { routesToClusterAdmin, type AccessGraph, type Route } from "./graph.ts";
 import type { Holder } from "./holder.ts";
 import type { Grant, Rbac, Role, Site } from "./model.ts";
 import { holdsEverything } from "./powers.ts";
@@ -27,13 +26,10 @@ export interface Review {
 }
 
 export function reviewOf(
-  own: readonly Placed[],
+  { objects, rbac, graph }: Pick<Review, "rbac" | "graph"> & { readonly objects: readonly Placed[] },
   isComplete: boolean,
   borrowed: readonly Placed[] = [],
 ): Review {
-  const objects = [...own, ...borrowed];
-  const rbac = buildRbac(objects);
-  const graph = buildGraph(rbac);
   const grantsOfRole = new Map<Role, Grant[]>();
   for (const grant of rbac.grants) if (grant.role) append(grantsOfRole, grant.role, grant);
   const seats = [...graph.holders.values()]

@@ -1,26 +1,18 @@
-// The three states of a place's RBAC, each worked out only if it is asked for.
+// The three states of a place's RBAC.
 import type { Placed } from "../../core/placed.ts";
 import { storedName } from "../../domain/rbac/admit.ts";
-import { buildRbac } from "../../domain/rbac/build.ts";
-import { buildGraph, type AccessGraph } from "../../domain/rbac/graph.ts";
-import type { Rbac } from "../../domain/rbac/model.ts";
+import { keptRbacStateOf, rbacStateOf, type RbacState } from "../rbac-state.ts";
 import { differingPairs } from "./pairs.ts";
 import type { Rollout } from "./rollout.ts";
-
-export interface State {
-  readonly objects: readonly Placed[];
-  readonly rbac: Rbac;
-  readonly graph: AccessGraph;
-}
 
 export interface States {
   /** Whether anything that bears on access differs. */
   readonly differ: boolean;
-  readonly before: State;
+  readonly before: RbacState;
   /** What the head would give a new cluster. */
-  readonly declared: State;
+  readonly declared: RbacState;
   /** What a cluster of the base ends up with. It is `declared` itself where nothing stays behind. */
-  readonly live: State;
+  readonly live: RbacState;
 }
 
 export function statesOf({
@@ -34,27 +26,13 @@ export function statesOf({
   const bears = (placed: Placed): boolean =>
     placed.intent === "applied" &&
     (storedName(placed) !== undefined || placed.object.type === "kubernetes.io/service-account-token");
-  const declared = stateOf([...head.objects, ...borrowed.head]);
+  const declared = keptRbacStateOf([...head.objects, ...borrowed.head]);
   return {
     differ: [...pairs, ...differingPairs(borrowed)].some(
       (pair) => pair.base.some(bears) || pair.head.some(bears),
     ),
-    before: stateOf([...base.objects, ...borrowed.base]),
+    before: keptRbacStateOf([...base.objects, ...borrowed.base]),
     declared,
-    live: leftovers.length > 0 ? stateOf([...live, ...borrowed.head]) : declared,
-  };
-}
-
-function stateOf(objects: readonly Placed[]): State {
-  let rbac: Rbac | undefined;
-  let graph: AccessGraph | undefined;
-  return {
-    objects,
-    get rbac() {
-      return (rbac ??= buildRbac(objects));
-    },
-    get graph() {
-      return (graph ??= buildGraph(this.rbac));
-    },
+    live: leftovers.length > 0 ? rbacStateOf([...live, ...borrowed.head]) : declared,
   };
 }

@@ -12,11 +12,12 @@ import {
   readPassSecret,
 } from "../../domain/secrets/pass-secret.ts";
 import { reachOf } from "../questions/pass-secret-reach.ts";
+import type { RbacState } from "../rbac-state.ts";
 import { causeOf, causeOfRetention, leftoversBehind, quotesOf, reasonsOf, spoken } from "./access.ts";
 import type { Cause } from "./blame.ts";
 import { evidenceOf } from "./chains.ts";
 import type { Draft } from "./draft.ts";
-import type { State, States } from "./rbac-states.ts";
+import type { States } from "./rbac-states.ts";
 import type { Scene } from "./scene.ts";
 
 /** One entry, copied into one Secret. */
@@ -80,7 +81,7 @@ function claimsIn(objects: readonly Placed[]): Claim[] {
     });
 }
 
-function readersIn(state: State): Readers {
+function readersIn(state: RbacState): Readers {
   const routes = new Map<string, Route[]>();
   const hasGrants = state.objects.some(isGrant);
   const routesTo = (key: string, find: () => Route[]): Route[] => {

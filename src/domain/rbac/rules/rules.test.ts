@@ -1,10 +1,14 @@
 import { describe, expect, test } from "vitest";
 import { binding, grant, placed, plain, RBAC, role, rule } from "../../../../test/support/rbac.ts";
+import { buildRbac } from "../build.ts";
+import { buildGraph } from "../graph.ts";
 import { reviewOf } from "../review.ts";
 import { RBAC_RULES } from "./index.ts";
 
 function findings(objects, { isComplete = true, ...more } = {}) {
-  const review = reviewOf(placed(objects, more), isComplete);
+  const all = placed(objects, more);
+  const rbac = buildRbac(all);
+  const review = reviewOf({ objects: all, rbac, graph: buildGraph(rbac) }, isComplete);
   return RBAC_RULES.flatMap((one) =>
     [...one.check(review)].map((found) => ({
       severity: one.severity,

@@ -28,7 +28,7 @@ const covering = (...fields: string[]): Accounting => ({
 
 const TRAFFIC =
   "allow deny direction priority disabled networkRef resourceID sourceRanges sourceTags sourceServiceAccounts destinationRanges targetTags targetServiceAccounts";
-const FIREWALL = covering(...TRAFFIC.split(" ").map((field) => `spec.${field}`));
+export const FIREWALL = covering(...TRAFFIC.split(" ").map((field) => `spec.${field}`));
 const BINDING = covering("subjects", "roleRef", "metadata.namespace");
 const ROLE = covering("rules", "metadata.namespace");
 const SELECTION = covering("spec.predicates", "spec.clusterSelector", "placementRef", "subjects");

@@ -62,8 +62,13 @@ export class Blame {
     return files[0] === undefined ? undefined : this.firstEdit(files[0]);
   }
 
-  firstEdit(file: string): Cause {
+  /** `likely` picks among the edited lines, where any of them fits it. */
+  firstEdit(file: string, likely?: RegExp): Cause {
     const edits = this.editsIn(file);
+    for (const side of likely ? (["head", "base"] as const) : []) {
+      const [line] = [...edits[side]].find(([, text]) => likely?.test(text)) ?? [];
+      if (line) return { ...startOf(file), line, side };
+    }
     const isGone = textOf(this.#sides.head, file) === undefined && edits.base.size > 0;
     const side = isGone || (edits.head.size === 0 && edits.base.size > 0) ? "base" : "head";
     const [line = 1] = edits[side].keys();

@@ -10,14 +10,16 @@ import { configChanges } from "./config.ts";
 import type { Draft } from "./draft.ts";
 import { explainedByMoves, policyMoves } from "./moves.ts";
 import { objectChanges } from "./objects.ts";
+import { otherTerraform } from "./other-terraform.ts";
 import { comparable, placesOf, unsentPlaces } from "./places.ts";
 import { policyEdits, seenIn } from "./policy-edits.ts";
 import { statesOf } from "./rbac-states.ts";
 import { readerChanges } from "./readers.ts";
 import { recipientChanges } from "./recipients.ts";
 import { sceneMaker, type Scene } from "./scene.ts";
+import { cloudRuleEdits, issuingEdits } from "./settings.ts";
 import { both, type Both, type Side } from "./sides.ts";
-import { otherTerraform, templateInputs, unreadRoots } from "./unknowns.ts";
+import { templateInputs, unreadRoots } from "./unknowns.ts";
 
 interface Comparison {
   readonly sides: Both<Side>;
@@ -64,6 +66,8 @@ export async function compareSides({ sides, changed, blame, gaps }: Comparison):
     ...(hasRules(fleets)
       ? (await import("./traffic.ts")).trafficChanges(fleets, { scenes, blame, gaps: gaps.head })
       : []),
+    ...cloudRuleEdits(fleets, blame),
+    ...issuingEdits(fleets, blame),
     ...configChanges(loaded, blame),
     ...unreadRoots(fleets, gaps, scenes, blame),
     ...otherTerraform(sides, scenes, blame),

@@ -25,7 +25,8 @@ export function diffFleet(request: DiffRequest): Promise<DiffResult> {
     const inventory = inventoryOf(sides, request.clusters);
     const changed = changedFiles(sides);
     const [blame, gaps] = [new Blame(sides, changed), ownGaps(fleets)];
-    const unread = unreadAmong(changed, sides);
+    const read = filesRead(sides);
+    const unread = [...changed].filter((file) => !read.has(file));
     const skipped = skippedSources(unread, sides, blame);
     const drafts = [...(await compareSides({ sides, changed, blame, gaps })), ...skipped];
     const { findings, coverage } = await compareFindings(
@@ -62,6 +63,10 @@ export function diffFleet(request: DiffRequest): Promise<DiffResult> {
       unreadFiles: unread
         .filter((file) => !skipped.some(({ subject }) => subject === file))
         .map((file) => spell("head", file)),
+      otherFiles: unnamed(
+        [...changed].filter((file) => read.has(file)),
+        drafts,
+      ).map((file) => spell("head", file)),
       summary: summaryOf(changes, inventory),
     };
   });
@@ -88,15 +93,21 @@ function narrowing(
     });
 }
 
-function unreadAmong(changed: ReadonlySet<string>, sides: Both<Side>): string[] {
-  const read = new Set(
+function filesRead(sides: Both<Side>): Set<string> {
+  return new Set(
     Object.values(sides).flatMap(({ fleet, configFiles }) => [
       ...configFiles,
       ...fleet.roots.filter(({ kind }) => kind !== "pass-store").flatMap(inputsOf),
       ...storeFiles(fleet),
     ]),
   );
-  return [...changed].filter((file) => !read.has(file));
+}
+
+/** Comments and rewrites, mostly. Naming them keeps an edit that no area understands from passing unseen. */
+function unnamed(files: readonly string[], drafts: readonly Draft[]): string[] {
+  const sites = drafts.flatMap(({ at, details = [], chain = [] }) => [{ at }, ...details, ...chain]);
+  const named = new Set(sites.map(({ at }) => at?.file));
+  return files.filter((file) => !named.has(file));
 }
 
 /** A revision's files are named as they would be in the working tree. */

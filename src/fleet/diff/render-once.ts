@@ -15,7 +15,7 @@ interface Rendering {
 export function renderingOnce(): RenderMemo {
   const done = new Map<string, Rendering>();
   return ({ path, kind, inputs }, context, render) => {
-    const key = keyOf(kind, path, context);
+    const key = [kind, context.files.display(path), settingsOf(context)].join("\n");
     const earlier = done.get(key);
     if (earlier?.inputs.every((input) => isSame(input, earlier.context, context))) {
       return async () => {
@@ -34,11 +34,12 @@ export function renderingOnce(): RenderMemo {
   };
 }
 
-function keyOf(kind: string, path: string, { files, cwd, options }: RenderContext): string {
+/** The variables and locals that a root is rendered with, spelt alike on both sides. */
+export function settingsOf({ files, cwd, options }: RenderContext): string {
   const variables = options.variables?.map((input) =>
     "file" in input ? files.display(resolve(cwd, input.file)) : input,
   );
-  return JSON.stringify([kind, files.display(path), variables, options.locals]);
+  return JSON.stringify([variables, options.locals]);
 }
 
 function moved(path: string, from: RenderContext, to: RenderContext): string {

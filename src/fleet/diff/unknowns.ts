@@ -4,22 +4,21 @@ import { groupBy } from "../../core/groups.ts";
 import { describeObject, identityOf } from "../../core/identity.ts";
 import { holdsTemplate } from "../../core/placed.ts";
 import { sameValue } from "../../core/value.ts";
-import { someOf } from "../../core/words.ts";
 import { contentsOf } from "../../domain/policy/unwrap/unwrap.ts";
 import type { Fleet, Root } from "../model.ts";
 import { on, type Blame, type Cause } from "./blame.ts";
 import { renderingGaps, type Gap } from "./blind-spots.ts";
-import { inputsOf, textOf } from "./changed-files.ts";
+import { textOf } from "./changed-files.ts";
 import type { Draft } from "./draft.ts";
 import type { Scene } from "./scene.ts";
 import { both, type Both, type Side, type SideName } from "./sides.ts";
 
-function unknown(subject: string, at: Cause, message: string, rest: Partial<Draft> = {}): Draft {
+export function unknown(subject: string, at: Cause, message: string, rest: Partial<Draft> = {}): Draft {
   return { area: "object", effect: "unknown", severity: "medium", subject, at, message, ...rest };
 }
 
 /** The clusters that a root's objects reach on either side, or would if it could be read. */
-function reachOf(root: Root | undefined, scenes: readonly Scene[]): string[] {
+export function reachOf(root: Root | undefined, scenes: readonly Scene[]): string[] {
   const reaches = ({ objects, gaps }: Scene["head"]): boolean =>
     objects.some((placed) => placed.root === root?.path) ||
     gaps.some((gap) => root?.findings.includes(gap) || root?.unknowns.includes(gap));
@@ -79,61 +78,6 @@ function isResent(root: Root, [{ finding }]: readonly [Gap, ...Gap[]], scenes: r
   const reaches = ({ gaps }: Scene["head"]): boolean =>
     gaps.some(({ file, rule }) => file === finding.file && rule === finding.rule);
   return root.status !== "complete" && scenes.some(({ base, head }) => reaches(base) !== reaches(head));
-}
-
-const MODELLED = /^(kubernetes_|kubectl_|google_compute_firewall$)/;
-const STEERING = /^(provider|import|moved|removed)\b/;
-
-/** A module may manage much besides objects and firewall rules, such as cloud IAM, from the same variables. */
-export function otherTerraform(sides: Both<Side>, scenes: readonly Scene[], blame: Blame): Draft[] {
-  const roots = groupBy([...sides.head.fleet.roots, ...sides.base.fleet.roots], ({ path }) => path);
-  return [...roots].flatMap(([path, versions]) => {
-    const edited = blame.changedInputs(path).filter((file) => /\.(tf|tofu|tfvars)(\.json)?$/.test(file));
-    if (edited.length === 0) return [];
-    const modules = [...new Set(versions.flatMap(inputsOf))].filter((file) =>
-      /\.(tf|tofu)(\.json)?$/.test(file),
-    );
-    const texts = modules.flatMap((file) => Object.values(sides).map((side) => textOf(side, file) ?? ""));
-    const types = texts.flatMap(resourceTypesIn).filter((type) => !MODELLED.test(type));
-    const blocks = edited.flatMap((file) => editedBlocks(file, sides, blame));
-    const isOwnMatter = ({ header }: Block): boolean => MODELLED.test(resourceTypesIn(header)[0] ?? "");
-    const steering = blocks.find(({ header }) => STEERING.test(header));
-    const suspect = steering ?? (types.length > 0 ? blocks.find((block) => !isOwnMatter(block)) : undefined);
-    if (!suspect) return [];
-    const what = steering ? `its ${STEERING.exec(steering.header)?.[0]} block` : someOf([...new Set(types)]);
-    return unknown(
-      path,
-      suspect.at,
-      `${path} changed in a way that may affect ${what}, which fleetward does not evaluate`,
-      {
-        hint: "review the output of `terraform plan`",
-        clusters: reachOf(versions[0], scenes),
-      },
-    );
-  });
-}
-
-function resourceTypesIn(text: string): string[] {
-  const native = [...text.matchAll(/^\s*resource\s+"?([\w-]+)"?\s+["\w]/gm)].map(([, type = ""]) => type);
-  return /^\s*\{/.test(text) && text.includes('"resource"') ? ["resources written as JSON"] : native;
-}
-
-interface Block {
-  readonly header: string;
-  readonly at: Cause;
-}
-
-/** For each edited line that is more than a comment, the start of the top-level block around it. */
-function editedBlocks(file: string, sides: Both<Side>, blame: Blame): Block[] {
-  return (["head", "base"] as const).flatMap((side) => {
-    let header = "";
-    const headers = (textOf(sides[side], file) ?? "")
-      .split("\n")
-      .map((text) => (header = /^[a-z]/.test(text) ? text : header));
-    return [...blame.editsIn(file)[side]]
-      .filter(([, text]) => !/^\s*(#|\/\/|\}?\s*$)/.test(text))
-      .map(([line]) => ({ header: headers[line - 1] ?? "", at: { file, line, column: 1, side } }));
-  });
 }
 
 const MAY_BE_DEPLOYED = /^(templates that|symbolic links|other Git|variable files)/;

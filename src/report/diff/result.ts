@@ -71,6 +71,8 @@ export interface DiffResult {
   };
   /** Files that differ but are part of no source on either side. */
   readonly unreadFiles: readonly string[];
+  /** Files of the sources that differ, and that no change points to. */
+  readonly otherFiles: readonly string[];
   readonly summary: Readonly<Record<Level, number>> & {
     /** How many of the changes have the effect `unknown`. */
     readonly unknown: number;

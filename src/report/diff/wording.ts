@@ -107,7 +107,7 @@ function describeSide({ name, commit }: ComparedSide): string {
 
 /** What was compared, and what was not. */
 export function closingLines(
-  { base, head, changes, unreadFiles, summary }: DiffResult,
+  { base, head, changes, unreadFiles, otherFiles, summary }: DiffResult,
   mostFiles: number,
 ): string[] {
   const quiet = AREA_NAMES.filter(([area]) => !changes.some((change) => change.area === area)).map(
@@ -122,6 +122,11 @@ export function closingLines(
       "Partial",
       partial.length > 0 &&
         `${partial.join(" and ")}; \`fleetward check\` says which parts cannot be evaluated`,
+    ],
+    [
+      "Edited",
+      otherFiles.length > 0 &&
+        `${counted(otherFiles.length, "source file")} that no change points to: ${someOf(otherFiles, mostFiles)}`,
     ],
     [
       "Not read",

@@ -27,7 +27,7 @@ import {
 const TONES: Readonly<Record<Level, Tone>> = { high: "bad", medium: "warn", low: "info" };
 
 export function diffHtml(result: DiffResult): string {
-  const { base, head, summary, findings, unreadFiles } = result;
+  const { base, head, summary, findings, unreadFiles, otherFiles } = result;
   const changes = result.changes.map(changeCard);
   const cardsOf = (list: readonly CheckFinding[], effect: string): Element[] =>
     list.map((finding) => findingCard(finding, { area: "findings", effect }));
@@ -64,6 +64,7 @@ export function diffHtml(result: DiffResult): string {
       cardSection("Changes", changes),
       cardSection("Findings introduced", introduced),
       cardSection("Findings resolved", resolved),
+      otherFiles.length > 0 && section("Edited, and no change points to them", names("file", otherFiles)),
       unreadFiles.length > 0 && section("Changed, but part of no source", names("file", unreadFiles)),
     ],
     script,

@@ -1,0 +1,67 @@
+import { expect, test } from "vitest";
+import { binding, diffFiles, documents, summary, withEdits } from "./support/diff.ts";
+
+const FILES = {
+  "fleetward.yaml": `sources:
+  - {path: cloud, vars: {owner: ann}}
+  - {path: team.tfvars}
+  - {path: viewers.yaml}
+`,
+  "cloud/main.tf": `variable "owner" {}
+resource "google_project_iam_member" "owner" {
+  member = var.owner
+}
+resource "google_compute_firewall" "ssh" {
+  name          = "ssh"
+  network       = "vpc"
+  source_ranges = ["10.0.0.0/8"]
+  allow { protocol = "tcp" }
+  log_config { metadata = "INCLUDE_ALL_METADATA" }
+}
+`,
+  "team.tfvars": `# The team
+k8s_api_endpoint = "https://cluster.example.com"
+sa_list = [{ name = "robot", namespace = "ci" }]
+`,
+  "viewers.yaml": documents(binding("viewers", "view", ["viewers"])),
+};
+
+const after = (...edits) => diffFiles(FILES, withEdits(FILES, edits));
+
+test.for([
+  {
+    name: "a cloud rule that stops logging",
+    edits: [["cloud/main.tf", '  log_config { metadata = "INCLUDE_ALL_METADATA" }\n', ""]],
+    gives: ["object changed google_compute_firewall/ssh"],
+    at: "old/cloud/main.tf:10",
+  },
+  {
+    name: "kubeconfigs that name another server",
+    edits: [
+      ["team.tfvars", "The team", "Our team"],
+      ["team.tfvars", "cluster.example", "other.example"],
+    ],
+    gives: ["object changed team.tfvars"],
+    at: "new/team.tfvars:2",
+  },
+  {
+    name: "a variable that only other resources use",
+    edits: [["fleetward.yaml", "ann", "bob"]],
+    gives: ["object unknown cloud"],
+    at: "new/fleetward.yaml:2",
+  },
+])("$name is listed", async ({ edits, gives, at }) => {
+  const result = await after(...edits);
+  expect(summary(result)).toEqual(gives);
+  expect(result.changes.map(({ file, line }) => `${file}:${line}`)).toEqual([at]);
+  expect(result.otherFiles).toEqual([]);
+});
+
+test("a source whose edit means nothing is still named", async () => {
+  const result = await after(["viewers.yaml", `# For support\n${FILES["viewers.yaml"]}`], ["notes.txt", "x"]);
+  expect(result).toMatchObject({
+    changes: [],
+    otherFiles: ["new/viewers.yaml"],
+    unreadFiles: ["new/notes.txt"],
+  });
+});

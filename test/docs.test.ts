@@ -79,6 +79,11 @@ describeWith(["git"], "on a clone of the example", () => {
     return cwd;
   }
 
+  function inShell(command, cwd) {
+    const program = `fleetward() { "$0" '${built("fleetward")}' "$@"; }; ${command}`;
+    return run("bash", ["-c", program, process.execPath], { cwd });
+  }
+
   const sessions = PAGES.flatMap((page) =>
     blocksOf(page)
       .filter((block) => /^[ $]*fleetward .*examples\/fleet/m.test(block))
@@ -93,12 +98,26 @@ describeWith(["git"], "on a clone of the example", () => {
       ? block.split(/^\$ /m).slice(1)
       : block.match(/(?<=^ *)fleetward .*examples\/fleet.*/gm);
     for (const [command, ...shown] of steps.map((step) => step.trimEnd().split("\n"))) {
-      const program = `fleetward() { "$0" '${built("fleetward")}' "$@"; }; ${command}`;
-      const { status, stdout, stderr } = run("sh", ["-c", program, process.execPath], { cwd });
+      const { status, stdout, stderr } = inShell(command, cwd);
       expect({ command, couldRun: status === 0 || (status === 1 && stdout !== ""), stderr }).toMatchObject({
         couldRun: true,
       });
       for (const part of shown.join("\n").split(/^…$/m)) expect(stdout).toContain(part.trim());
+    }
+  });
+
+  // The others need a cluster. Their flags are checked above, since docs/commands.md holds every example.
+  const OFFLINE = "check diff build can-i who-can reach crds init explain plugin completion".split(" ");
+  test.for(["help", ...OFFLINE])("the examples of %s run", (name) => {
+    const cwd = clone();
+    const setUp =
+      "git update-ref refs/remotes/origin/main HEAD; cp -R examples/fleet before; cp -R before after";
+    run("sh", ["-c", name === "diff" ? setUp : "true"], { cwd });
+    const help = name === "help" ? fleetward(["--help"], { cwd }).stdout : helpOf(name);
+    const lines = help.split("\nExamples:\n")[1].match(/(?<=^  )[^#\n].*/gm);
+    for (const command of lines) {
+      const { status, stderr } = inShell(command, cwd);
+      expect({ command, status, stderr }).toMatchObject({ status: 0 });
     }
   });
 

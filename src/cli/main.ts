@@ -1,8 +1,15 @@
 import { Command, CommanderError } from "commander";
 import { VERSION } from "../core/version.ts";
 import { printable } from "../report/terminal-text.ts";
+import { examples } from "./command.ts";
 import { COMMANDS } from "./commands.ts";
 import type { ExitCode, Terminal } from "./terminal.ts";
+
+const EXAMPLES = examples(
+  ["Review the repository that you are in", "fleetward check"],
+  ["Say what your uncommitted changes mean", "fleetward diff HEAD"],
+  ["See the flags of one command", "fleetward who-can --help"],
+);
 
 export async function main(args: readonly string[], terminal: Terminal): Promise<ExitCode> {
   let code: ExitCode = 0;
@@ -11,7 +18,8 @@ export async function main(args: readonly string[], terminal: Terminal): Promise
     .version(VERSION)
     .exitOverride()
     .configureOutput({ writeOut: (text) => terminal.out(text), writeErr: (text) => terminal.err(text) })
-    .showHelpAfterError("(add --help for usage)");
+    .showHelpAfterError("(add --help for usage)")
+    .addHelpText("after", EXAMPLES);
   const wanted = args[0] === "help" ? args[1] : args[0];
   for (const [name, { summary, load }] of Object.entries(COMMANDS)) {
     const command = program.command(name).summary(summary);

@@ -21,7 +21,7 @@ export function define(command: Command): void {
       ["Who may list the pods of a namespace?", "fleetward who-can list pods -n web -f examples/fleet"],
       [
         "Every way into a PassSecret's values",
-        "fleetward who-can read passsecret/database --clusters env=prod",
+        "fleetward who-can read passsecret/web-database --clusters env=prod -f examples/fleet",
       ],
     ),
   );

@@ -13,6 +13,12 @@ export function onEarlyExit(cleanUp: () => void): () => void {
   };
 }
 
+/** A caught signal waits for the event loop, so long work calls this between its steps, and last. */
+export async function noticeSignals(): Promise<void> {
+  // The first turn may end before the loop next polls.
+  for (let turn = 0; turn < 2 && pending.size > 0; turn++) await new Promise(setImmediate);
+}
+
 /** First in line, so that a handler which removes itself on its first signal is still there to be counted. */
 function listen(action: "prependListener" | "off"): void {
   process[action]("exit", runPending);

@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { onEarlyExit } from "./early-exit.ts";
+import { noticeSignals, onEarlyExit } from "./early-exit.ts";
 
 /** Runs an action on a private temporary folder that holds the given files, by relative path. */
 export async function withScratchFolder<T>(
@@ -18,6 +18,7 @@ export async function withScratchFolder<T>(
     return await action(folder);
   } finally {
     remove();
+    await noticeSignals();
     release();
   }
 }

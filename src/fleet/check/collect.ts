@@ -1,3 +1,4 @@
+import { noticeSignals } from "../../adapters/early-exit.ts";
 import { findingAt, type Finding } from "../../core/finding.ts";
 import { identityOf } from "../../core/identity.ts";
 import { formatPosition, type Sourced } from "../../core/origin.ts";
@@ -22,7 +23,10 @@ export async function collectFindings(fleet: Fleet): Promise<CheckFinding[]> {
   for (const { kinds, load } of AREAS) {
     if (kinds && !kinds.some((kind) => present.has(kind))) continue;
     for (const area of (await load()).areas) {
-      for await (const hits of area.run(fleet)) hits.forEach((hit) => found.push(locate(hit, reachOf)));
+      for await (const hits of area.run(fleet)) {
+        hits.forEach((hit) => found.push(locate(hit, reachOf)));
+        await noticeSignals();
+      }
     }
   }
   return found;

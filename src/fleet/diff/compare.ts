@@ -1,4 +1,5 @@
 // Runs every area over the two sides.
+import { noticeSignals } from "../../adapters/early-exit.ts";
 import { isComputeFirewall } from "../../domain/firewall/names.ts";
 import type { Fleet } from "../model.ts";
 import { accessChanges } from "./access.ts";
@@ -42,7 +43,7 @@ export async function compareSides({ sides, changed, blame, gaps }: Comparison):
   const certificates = isHeadLost ? [] : certificateEdits(fleets, gaps.head);
   const told = new Set<unknown>();
 
-  const atPlaces = scenes.flatMap((scene) => {
+  const changesAt = (scene: Scene): Draft[] => {
     const states = statesOf(scene);
     const viaCertificates = certificates.flatMap((edit) =>
       certificateAccess(edit, scene, states).filter(() => told.add(edit)),
@@ -55,9 +56,14 @@ export async function compareSides({ sides, changed, blame, gaps }: Comparison):
       ...policyEdits(scene, seen),
       ...objectChanges(scene, states, explained),
     ]);
-  });
+  };
+  const atPlaces: Draft[][] = [];
+  for (const scene of scenes) {
+    atPlaces.push(changesAt(scene));
+    await noticeSignals();
+  }
   return [
-    ...atPlaces,
+    ...atPlaces.flat(),
     ...unsent.flatMap((scene) =>
       here(scene, [...policyEdits(scene, seen), ...objectChanges(scene, undefined, explained)]),
     ),

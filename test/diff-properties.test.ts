@@ -111,6 +111,7 @@ async function answers(command, tree) {
     env: {},
     out: (text) => (printed += text),
     err() {},
+    status() {},
     isInteractive: () => false,
     hasColor: () => false,
     readStdin: async () => stdin,

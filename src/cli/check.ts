@@ -86,6 +86,7 @@ export async function run(command: Command, terminal: Terminal): Promise<ExitCod
   const flags = command.opts<Flags>();
   const baseline = flags.baseline === undefined ? undefined : readBaseline(flags.baseline, terminal.cwd);
   const fleet = await sourcesOrState(command.args, command, terminal);
+  terminal.status("Checking");
   const review = await checkFleet(fleet, new Date());
   const result =
     flags.writeBaseline === undefined

@@ -64,5 +64,6 @@ export async function sourceRequest(
     enableHelm,
     defaultPlacement,
     clusters,
+    onStatus: (text) => terminal.status(text),
   };
 }

@@ -10,6 +10,8 @@ export interface Terminal {
   readonly env: Readonly<Record<string, string | undefined>>;
   out(text: string): void;
   err(text: string): void;
+  /** Shows a passing line to a person, until the next one or any output. No text takes it away. */
+  status(text?: string): void;
   /** Whether a person is at the other end of a stream. */
   isInteractive(stream: "stdin" | "stdout" | "stderr"): boolean;
   hasColor(stream: "stdout" | "stderr"): boolean;
@@ -18,18 +20,40 @@ export interface Terminal {
 
 /** Touches each stream only when asked, since setting one up takes a noticeable part of a short run. */
 export function processTerminal(): Terminal {
+  const [writeOut, status] = [stdoutWriter(), statusWriter()];
   return {
     cwd: process.cwd(),
     env: process.env,
-    out: stdoutWriter(),
-    err: (text) => writeToStream("stderr", text),
+    out(text) {
+      status();
+      writeOut(text);
+    },
+    err(text) {
+      status();
+      writeToStream("stderr", text);
+    },
+    status,
     isInteractive: (stream) => process[stream].isTTY,
     hasColor: (stream) => process[stream].isTTY && !process.env.NO_COLOR && process.env.TERM !== "dumb",
     readStdin,
   };
 }
 
-const STDOUT = 1;
+const [STDOUT, STDERR] = [1, 2];
+const ERASE_LINE = "\r\u001B[K";
+
+/** No spinner: this is for work that keeps the process busy, where a spinner would stand still and hold up Ctrl-C. */
+function statusWriter(): Terminal["status"] {
+  let isWatched: boolean | undefined;
+  let shown = "";
+  return (text = "") => {
+    if (text === shown) return;
+    isWatched ??=
+      fstatSync(STDERR).isCharacterDevice() && process.stderr.isTTY && process.env.TERM !== "dumb";
+    if (isWatched) writeToStream("stderr", ERASE_LINE + text);
+    shown = text;
+  };
+}
 
 /** Writes to a file or pipe without a stream. A terminal needs one, and so does a pipe that will not wait. */
 function stdoutWriter(): (text: string) => void {

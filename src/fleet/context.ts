@@ -29,7 +29,7 @@ export interface RenderContext {
   readonly cwd: string;
   /** Read for `TF_VAR_*`, and passed on to Kustomize. */
   readonly env: Readonly<Record<string, string | undefined>>;
-  readonly options: RenderOptions & { readonly memo?: RenderMemo };
+  readonly options: RenderOptions & { readonly memo?: RenderMemo; readonly onRoot?: () => void };
   /** Collects the access files inside generators, whose references are checked against the whole run. */
   readonly accessModels?: AccessModel[];
   /** Set when running as `PolicyGenerator`, which may reach whatever upstream's generator may. */

@@ -5,6 +5,7 @@ import { fileProblem, type Files } from "../core/files.ts";
 import { errorAt, tidyFindings, warningAt, type Finding, type Problem } from "../core/finding.ts";
 import { startOf } from "../core/origin.ts";
 import { combine, rendered, type Rendered } from "../core/rendered.ts";
+import { counted } from "../core/words.ts";
 import type { AccessModel } from "../domain/rbac/access/model.ts";
 import { holdsAccess } from "../domain/rbac/access/recognise.ts";
 import type { RenderContext, RenderOptions } from "./context.ts";
@@ -24,6 +25,8 @@ export interface SourceRequest extends RenderOptions {
   readonly stdin?: Uint8Array;
   /** Respells each path in roots and positions. It is given the path relative to `cwd`, with `/`. */
   readonly display?: (path: string) => string;
+  /** Is told what the work has come to, and nothing when a stage ends. */
+  readonly onStatus?: (text?: string) => void;
 }
 
 export interface SentRoot {
@@ -56,7 +59,9 @@ export async function renderSources(request: SourceRequest): Promise<Rendered> {
 
 /** Renders each root within its own repository. A broken one does not stop the others. */
 export async function readSources(given: SourceRequest, looksUp: boolean): Promise<Sources> {
-  const request = { ...given, cwd: realpathSync.native(given.cwd) };
+  let count = 0;
+  const onRoot = (): void => given.onStatus?.(`Read ${counted(++count, "source")}`);
+  const request = { ...given, cwd: realpathSync.native(given.cwd), onRoot };
   const plan = await planTargets(request, looksUp);
   const accessModels: AccessModel[] = [];
   const readings = new Map<string, Promise<Discovered>>();
@@ -70,6 +75,7 @@ export async function readSources(given: SourceRequest, looksUp: boolean): Promi
       return { ...(await reading), to: target.to, settings };
     }),
   );
+  given.onStatus?.();
   // Sources may overlap, and a root that two of them hold goes to the clusters of both.
   const sent = new Map<string, SentRoot>();
   for (const { roots, to, settings } of found) {

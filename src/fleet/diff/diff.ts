@@ -22,6 +22,7 @@ export function diffFleet(request: DiffRequest): Promise<DiffResult> {
     const fleets = both((side) => sides[side].fleet);
     if (Object.values(fleets).every(({ roots, findings }) => roots.length + findings.length === 0))
       throw new Error("neither side holds a source; run it in a folder with sources, or name them with -f");
+    request.onStatus?.("Comparing");
     const inventory = inventoryOf(sides, request.clusters);
     const changed = changedFiles(sides);
     const [blame, gaps] = [new Blame(sides, changed), ownGaps(fleets)];
@@ -29,6 +30,7 @@ export function diffFleet(request: DiffRequest): Promise<DiffResult> {
     const unread = [...changed].filter((file) => !read.has(file));
     const skipped = skippedSources(unread, sides, blame);
     const drafts = [...(await compareSides({ sides, changed, blame, gaps })), ...skipped];
+    request.onStatus?.("Checking both sides");
     const { findings, coverage } = await compareFindings(
       fleets,
       !gaps.head.some(({ finding }) => finding.severity === "error"),

@@ -1,3 +1,4 @@
+import { noticeSignals } from "../../adapters/early-exit.ts";
 import { FileError, type Files } from "../../core/files.ts";
 import { errorAt, hasErrors, tidyFindings, warningAt, type Problem } from "../../core/finding.ts";
 import { inMebibytes, LIMITS } from "../../core/limits.ts";
@@ -22,6 +23,8 @@ export async function renderRoot(
     .catch((error: unknown) =>
       rendered({ findings: [errorAt(startOf(display), problemOf(error, context))] }),
     );
+  context.options.onRoot?.();
+  await noticeSignals();
   const judged = await excuseIgnored(result, inputs, context);
   return withStatus({ ...judged, path: display, location: path, kind, context, inputs });
 }

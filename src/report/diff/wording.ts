@@ -20,7 +20,7 @@ export function verdictOf({ changes, summary, findings }: DiffResult): string {
   return `${extent}: ${levels.join(", ")}${unknown > 0 ? `; ${unknown} not evaluated` : ""}`;
 }
 
-export function placeOf({ file, line, side }: { file?: string; line?: number; side?: string }): string {
+function placeOf({ file, line, side }: { file?: string; line?: number; side?: string }): string {
   return file === undefined ? "" : `${file}:${line}${side === "base" ? " in the base" : ""}`;
 }
 

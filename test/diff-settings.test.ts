@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
+import { fleetward } from "./support/commands.ts";
 import { binding, diffFiles, documents, summary, withEdits } from "./support/diff.ts";
+import { folder } from "./support/folder.ts";
 
 const FILES = {
   "fleetward.yaml": `sources:
@@ -64,4 +66,12 @@ test("a source whose edit means nothing is still named", async () => {
     otherFiles: ["new/viewers.yaml"],
     unreadFiles: ["new/notes.txt"],
   });
+});
+
+test("JSON keeps a 64-bit integer exact", () => {
+  const quota = (size) => `{apiVersion: example.com/v1, kind: Quota, metadata: {name: q}, size: ${size}}`;
+  const cwd = folder({ "old/q.yaml": quota(1), "new/q.yaml": quota("9007199254740993") });
+  const { stdout } = fleetward(["diff", "old", "new", "-o", "json"], { cwd });
+  expect(stdout).toContain('"after": 9007199254740993\n');
+  expect(JSON.parse(stdout).changes).toHaveLength(1);
 });

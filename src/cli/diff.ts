@@ -1,4 +1,6 @@
 import { Option, type Command } from "commander";
+import { writeJson } from "../core/json.ts";
+import type { Value } from "../core/value.ts";
 import { diffFleet } from "../fleet/diff/diff.ts";
 import { LEVELS, type DiffResult, type Level } from "../report/diff/result.ts";
 import { diffText } from "../report/diff/text.ts";
@@ -23,8 +25,7 @@ interface Outcome {
 
 const FORMATS: Formats<Outcome> = {
   text: ({ result, flags }, color) => diffText(result, { color, explain: flags.explain ?? false }),
-  json: ({ result }) =>
-    `${JSON.stringify(result, (_, value) => (typeof value === "bigint" ? String(value) : value), 2)}\n`,
+  json: ({ result }) => `${writeJson(result as unknown as Value)}\n`,
   markdown: async ({ result }) => (await import("../report/diff/markdown.ts")).diffMarkdown(result),
   html: async ({ result }) => (await import("../report/html/diff.ts")).diffHtml(result),
 };

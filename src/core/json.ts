@@ -1,4 +1,4 @@
-import { isList, isMap, type Value } from "./value.ts";
+import { definedFields, isList, isMap, type Value } from "./value.ts";
 
 /** Indented JSON with exact 64-bit integers, which `JSON.stringify` refuses to write. */
 export function writeJson(value: Value, indent = ""): string {
@@ -13,7 +13,7 @@ export function writeJson(value: Value, indent = ""): string {
     );
   }
   if (isMap(value)) {
-    const fields = Object.entries(value).map(
+    const fields = Object.entries(definedFields(value)).map(
       ([key, item]) => `${JSON.stringify(key)}: ${writeJson(item, inner)}`,
     );
     return block("{", fields, "}");

@@ -1,4 +1,4 @@
-import { pause } from "../adapters/kube/backoff.ts";
+import { pause } from "../adapters/backoff.ts";
 import type { KubeClient } from "../adapters/kube/client.ts";
 import { hasStatus } from "../adapters/kube/errors.ts";
 import type { ObjectAddress } from "../adapters/kube/paths.ts";

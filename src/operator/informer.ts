@@ -1,4 +1,4 @@
-import { backoffDelay, pause } from "../adapters/kube/backoff.ts";
+import { backoffDelay, pause } from "../adapters/backoff.ts";
 import type { KubeClient } from "../adapters/kube/client.ts";
 import { ConnectionError, hasStatus } from "../adapters/kube/errors.ts";
 import type { Collection } from "../adapters/kube/paths.ts";

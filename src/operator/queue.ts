@@ -1,4 +1,4 @@
-import { backoffDelay } from "../adapters/kube/backoff.ts";
+import { backoffDelay } from "../adapters/backoff.ts";
 
 /** How one pass over a key ended. A pass that throws counts as `retry`. */
 export type Outcome =

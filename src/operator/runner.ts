@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import type { Registry } from "prom-client";
-import { pause } from "../adapters/kube/backoff.ts";
+import { pause } from "../adapters/backoff.ts";
 import type { Reply, Service, WebhookRequest } from "./controller.ts";
 import type { Election } from "./election.ts";
 import { forwardWebhook } from "./forward.ts";

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { isMap, listAt, stringAt, type ValueMap } from "../../core/value.ts";
-import { backoffDelay, pause } from "../kube/backoff.ts";
+import { polling } from "../backoff.ts";
 import { ComputeError, operationError } from "./errors.ts";
 import { Transport, type Call, type TransportOptions } from "./transport.ts";
 
@@ -10,8 +10,7 @@ interface Address {
 }
 
 const PAGE_SIZE = "500";
-const POLLS = { firstMs: 100, maxMs: 5000 };
-const OPERATION_MS = 600_000;
+const POLLS = { firstMs: 100, maxMs: 5000, timeoutMs: 600_000 };
 
 /** The `firewalls` collection of Compute Engine. Calls throw a `ComputeError`; writes return when they are done. */
 export class FirewallApi {
@@ -66,16 +65,12 @@ export class FirewallApi {
 
   async #write(call: Call): Promise<void> {
     // The server ignores an id that it has seen, so each attempt needs its own, or a later repair would be lost.
-    let operation = await this.#transport.send({ ...call, query: { requestId: randomUUID() } });
-    const name = stringAt(operation, "name") ?? "";
-    const deadline = Date.now() + OPERATION_MS;
-    for (let polls = 0; operation.status !== "DONE"; polls++) {
-      if (Date.now() > deadline)
-        throw new ComputeError(`the operation ${name} has not finished in ten minutes`, "other");
-      // `wait` may return at once, with the operation unfinished.
-      if (polls > 0) await pause(backoffDelay(polls, POLLS), this.#signal);
-      operation = await this.#wait(call.project, name);
-    }
+    const started = await this.#transport.send({ ...call, query: { requestId: randomUUID() } });
+    const name = stringAt(started, "name") ?? "";
+    const finished = (): Promise<ValueMap | undefined> => this.#wait(call.project, name).then(ifDone);
+    // `wait` may return at once, with the operation unfinished.
+    const operation = ifDone(started) ?? (await polling(finished, POLLS, this.#signal));
+    if (!operation) throw new ComputeError(`the operation ${name} has not finished in ten minutes`, "other");
     const error = operationError(operation);
     if (error) throw error;
   }
@@ -87,6 +82,10 @@ export class FirewallApi {
     if (!operation) throw new ComputeError(`the operation ${name} cannot be found`, "other");
     return operation;
   }
+}
+
+function ifDone(operation: ValueMap): ValueMap | undefined {
+  return operation.status === "DONE" ? operation : undefined;
 }
 
 function unlessMissing(error: unknown): undefined {

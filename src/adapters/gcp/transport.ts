@@ -1,5 +1,5 @@
 import { isMap, type Value, type ValueMap } from "../../core/value.ts";
-import { backoffDelay, pause, retryAfterMs } from "../kube/backoff.ts";
+import { backoffDelay, pause, retryAfterMs, retrying } from "../backoff.ts";
 import type { Credentials } from "./credentials.ts";
 import { ComputeError, replyError } from "./errors.ts";
 
@@ -48,22 +48,13 @@ export class Transport {
   }
 
   /** Repeats the very same request after a passing failure, so a write must carry a `requestId`. */
-  async send(call: Call): Promise<ValueMap> {
-    const { signal } = this.#options;
-    for (let attempt = 1; ; attempt++) {
-      const waitMs = (this.#limited.get(call.project)?.until ?? 0) - Date.now();
-      if (waitMs > 0) await pause(waitMs, signal);
-      try {
-        return await this.#once(call);
-      } catch (error) {
-        const mayPass = error instanceof ComputeError && ["transient", "rate-limit"].includes(error.failure);
-        if (!mayPass || attempt === ATTEMPTS) throw error;
-        await pause(backoffDelay(attempt, RETRIES), signal);
-      }
-    }
+  send(call: Call): Promise<ValueMap> {
+    return retrying(() => this.#once(call), retryDelay, this.#options.signal);
   }
 
   async #once(call: Call): Promise<ValueMap> {
+    const waitMs = (this.#limited.get(call.project)?.until ?? 0) - Date.now();
+    if (waitMs > 0) await pause(waitMs, this.#options.signal);
     const { status, headers, body } = await this.#exchange(call);
     if (status === 200 && isMap(body)) {
       this.#limited.delete(call.project);
@@ -113,6 +104,11 @@ export class Transport {
       signal.removeEventListener("abort", abort);
     }
   }
+}
+
+function retryDelay(error: unknown, failures: number): number | undefined {
+  const mayPass = error instanceof ComputeError && ["transient", "rate-limit"].includes(error.failure);
+  return mayPass && failures < ATTEMPTS ? backoffDelay(failures, RETRIES) : undefined;
 }
 
 function parsed(text: string): Value | undefined {

@@ -1,13 +1,13 @@
 import { definedFields, isMap, listAt, stringAt, type Value, type ValueMap } from "../../core/value.ts";
 import { resolveConnection, type Connection, type ConnectionRequest } from "./connection.ts";
-import { ApiError, ConnectionError, hasStatus } from "./errors.ts";
+import { ApiError, ConnectionError } from "./errors.ts";
 import { pathOf, type Collection, type ObjectAddress, type Query } from "./paths.ts";
+import { retryingOn } from "./retry.ts";
 import { Transport, type CallOptions, type ClientOptions, type Request } from "./transport.ts";
 import { metadataAccept, watchEvents, type WatchEvent, type WatchOptions } from "./watch.ts";
 import { encodeJson } from "./wire-json.ts";
 
 const PAGE_SIZE = 500;
-const LIST_ATTEMPTS = 3;
 
 const PATCH_TYPES = {
   merge: "application/merge-patch+json",
@@ -74,17 +74,13 @@ export class KubeClient {
   }
 
   /** Every object, as of one moment. It starts again if the server forgets that moment between pages. */
-  async list(collection: Collection, options: ListOptions = {}): Promise<Listing> {
-    for (let attempt = 1; ; attempt++) {
-      try {
-        const pages: Listing[] = [];
-        for await (const page of this.pages(collection, options)) pages.push(page);
-        const resourceVersion = pages[0]?.resourceVersion ?? "";
-        return { items: pages.flatMap(({ items }) => items), resourceVersion };
-      } catch (error) {
-        if (!hasStatus(error, 410) || attempt === LIST_ATTEMPTS) throw error;
-      }
-    }
+  list(collection: Collection, options: ListOptions = {}): Promise<Listing> {
+    const whole = async (): Promise<Listing> => {
+      const pages: Listing[] = [];
+      for await (const page of this.pages(collection, options)) pages.push(page);
+      return { items: pages.flatMap(({ items }) => items), resourceVersion: pages[0]?.resourceVersion ?? "" };
+    };
+    return retryingOn([410], whole, options.signal);
   }
 
   /** A list, a page at a time. Items get the apiVersion and kind that the server leaves out. */

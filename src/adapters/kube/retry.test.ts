@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { backoffDelay, retryAfterMs } from "./backoff.ts";
+import { backoffDelay, retryAfterMs } from "../backoff.ts";
 import { ApiError, ConnectionError } from "./errors.ts";
 import { retryDelay } from "./retry.ts";
 

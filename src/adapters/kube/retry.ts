@@ -1,5 +1,5 @@
-import { backoffDelay } from "./backoff.ts";
-import { ApiError, ConnectionError } from "./errors.ts";
+import { backoffDelay, retrying } from "../backoff.ts";
+import { ApiError, ConnectionError, hasStatus } from "./errors.ts";
 
 const BACKOFF = { firstMs: 200, maxMs: 5000 };
 const ATTEMPTS = 5;
@@ -20,6 +20,17 @@ export function retryDelay(error: unknown, failures: number, isRepeatable: boole
   if (failures >= attemptsFor(error, isRepeatable)) return undefined;
   const asked = (error instanceof ApiError && error.retryAfterMs) || 0;
   return asked > LONGEST_RETRY_AFTER_MS ? undefined : asked + backoffDelay(failures, BACKOFF);
+}
+
+/** Repeats a whole action, for refusals that sending the same request again would not mend. */
+export function retryingOn<T>(
+  statuses: readonly number[],
+  action: () => Promise<T>,
+  signal?: AbortSignal,
+): Promise<T> {
+  const delayAfter = (error: unknown, failures: number): number | undefined =>
+    failures < ATTEMPTS && hasStatus(error, ...statuses) ? backoffDelay(failures, BACKOFF) : undefined;
+  return retrying(action, delayAfter, signal);
 }
 
 function attemptsFor(error: unknown, isRepeatable: boolean): number {

@@ -6,7 +6,7 @@ import { gunzip } from "node:zlib";
 import { isMap, type ValueMap } from "../../core/value.ts";
 import { VERSION } from "../../core/version.ts";
 import { createAgent } from "./agent.ts";
-import { pause, retryAfterMs } from "./backoff.ts";
+import { pause, retryAfterMs } from "../backoff.ts";
 import type { Connection } from "./connection.ts";
 import { Credentials, impersonationHeaders, type Credential } from "./credentials.ts";
 import { ApiError, ConnectionError, hasStatus, KubeError } from "./errors.ts";

@@ -1,5 +1,5 @@
 import pMap from "p-map";
-import { backoffDelay, pause } from "../../adapters/kube/backoff.ts";
+import { polling } from "../../adapters/backoff.ts";
 import type { KubeClient } from "../../adapters/kube/client.ts";
 import {
   ApiError,
@@ -54,11 +54,9 @@ export class Session {
 
   /** Polls until something holds, or fails for `what` not having happened. */
   async until(what: string, holds: () => Promise<boolean>): Promise<void> {
-    const deadline = Date.now() + this.options.waitMs;
-    for (let tries = 1; !(await holds()); tries++) {
-      if (Date.now() > deadline) throw new KubeError(`${what} within ${this.options.waitMs / 1000} s`);
-      await pause(backoffDelay(tries, POLLING));
-    }
+    const timeoutMs = this.options.waitMs;
+    if (!(await polling(holds, { ...POLLING, timeoutMs })))
+      throw new KubeError(`${what} within ${timeoutMs / 1000} s`);
   }
 
   async #attempt(step: Step, work: (step: Step) => Promise<Step>): Promise<Step> {

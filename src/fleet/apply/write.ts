@@ -1,5 +1,5 @@
-import { backoffDelay, pause } from "../../adapters/kube/backoff.ts";
-import { hasStatus, KubeError } from "../../adapters/kube/errors.ts";
+import { KubeError } from "../../adapters/kube/errors.ts";
+import { retryingOn } from "../../adapters/kube/retry.ts";
 import { uidOf } from "../../core/identity.ts";
 import { listAt, stringAt, type ValueMap } from "../../core/value.ts";
 import { FIELD_MANAGER, type Step } from "./model.ts";
@@ -7,30 +7,16 @@ import { CRD, groupKindOf } from "./order.ts";
 import { handOver } from "./ownership.ts";
 import type { Session } from "./session.ts";
 
-const ATTEMPTS = 5;
-const BACKOFF = { firstMs: 200, maxMs: 2000 };
-
 /** Creates, changes or replaces one object. `isRedefined` says that its CRD has just been written. */
 export async function write(step: Step, session: Session, isRedefined: boolean): Promise<Step> {
   if (step.action === "replaced") await remove(step, session);
   // A server takes a moment to start using a new schema, and says nothing when it has.
-  const { applied, notes } = await repeating(isRedefined ? [400, 404, 422, 500] : [], () =>
+  const { applied, notes } = await retryingOn(isRedefined ? [400, 404, 422, 500] : [], () =>
     session.send(step, false),
   );
-  if (handOver(applied).from.length > 0) await repeating([409], () => takeOver(step, session));
+  if (handOver(applied).from.length > 0) await retryingOn([409], () => takeOver(step, session));
   const earlier = step.notes.filter((note) => !note.startsWith("not tried"));
   return { ...step, notes: [...earlier, ...notes] };
-}
-
-async function repeating<T>(statuses: readonly number[], action: () => Promise<T>): Promise<T> {
-  for (let failures = 1; ; failures++) {
-    try {
-      return await action();
-    } catch (error) {
-      if (failures === ATTEMPTS || !hasStatus(error, ...statuses)) throw error;
-      await pause(backoffDelay(failures, BACKOFF));
-    }
-  }
 }
 
 async function remove({ address, live }: Step, session: Session): Promise<void> {

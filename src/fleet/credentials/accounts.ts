@@ -78,7 +78,7 @@ async function storedToken(
       name: tokenSecret,
     });
     if (!secret) throw new Error(`the Secret ${tokenSecret} ${NOT_APPLIED}`);
-    return textFromBase64(stringAt(secret, "data", "token")) || undefined;
+    return textFromBase64(stringAt(secret, "data", "token"));
   }, issuer);
   if (!token) throw new Error(`the cluster never put a token into the Secret ${tokenSecret}`);
   if (claimsOf(token).subject === `system:serviceaccount:${namespace}:${name}`) return token;

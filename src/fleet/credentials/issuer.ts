@@ -1,4 +1,4 @@
-import { setTimeout } from "node:timers/promises";
+import { polling } from "../../adapters/backoff.ts";
 import { KubeClient } from "../../adapters/kube/client.ts";
 import { hasStatus } from "../../adapters/kube/errors.ts";
 import type { ValueMap } from "../../core/value.ts";
@@ -45,14 +45,9 @@ export async function isAccepted(user: ValueMap, { client, timeoutMs }: Issuer):
 const CONTROLLER_WAIT_MS = 30_000;
 
 /** Waits for a controller to fill something in. Undefined when it does not. */
-export async function awaited<T>(
+export function awaited<T>(
   read: () => Promise<T | undefined>,
   { timeoutMs }: Issuer,
 ): Promise<T | undefined> {
-  const deadline = Date.now() + (timeoutMs ?? CONTROLLER_WAIT_MS);
-  for (let pause = 25; ; pause = Math.min(pause * 2, 1000)) {
-    const value = await read();
-    if (value !== undefined || Date.now() > deadline) return value;
-    await setTimeout(pause);
-  }
+  return polling(read, { firstMs: 50, maxMs: 1000, timeoutMs: timeoutMs ?? CONTROLLER_WAIT_MS });
 }

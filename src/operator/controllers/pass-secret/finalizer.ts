@@ -1,13 +1,11 @@
 import type { KubeClient } from "../../../adapters/kube/client.ts";
-import { hasStatus } from "../../../adapters/kube/errors.ts";
+import { retryingOn } from "../../../adapters/kube/retry.ts";
 import { identityOf } from "../../../core/identity.ts";
 import { listAt, stringAt, type ValueMap } from "../../../core/value.ts";
 import { counted } from "../../../core/words.ts";
 import { FINALIZER, FINALIZER_ADDED, hasFinalizer } from "../../../domain/secrets/ownership.ts";
 import type { Task } from "../../controller.ts";
 import { keyFor, PASS_SECRETS } from "./resources.ts";
-
-const ATTEMPTS = 5;
 
 /** Fails with a 409 if the object has changed, since the list is replaced whole. */
 export function setFinalizer(kube: KubeClient, object: ValueMap, isWanted: boolean): Promise<ValueMap> {
@@ -38,14 +36,8 @@ export function releaseAll(isDryRun: boolean): Task {
 
 async function release(kube: KubeClient, listed: ValueMap): Promise<void> {
   const { namespace, name } = identityOf(listed);
-  let object: ValueMap | undefined = listed;
-  for (let attempt = 1; object; attempt++) {
-    try {
-      await setFinalizer(kube, object, false);
-      return;
-    } catch (error) {
-      if (!hasStatus(error, 404, 409) || attempt === ATTEMPTS) throw error;
-      object = await kube.get({ ...PASS_SECRETS, namespace, name });
-    }
-  }
+  await retryingOn([404, 409], async () => {
+    const object = await kube.get({ ...PASS_SECRETS, namespace, name });
+    if (object) await setFinalizer(kube, object, false);
+  });
 }

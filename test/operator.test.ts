@@ -320,7 +320,7 @@ describeWith(CLUSTER_PROGRAMS, "the operator's runtime", () => {
   test("a one-off task runs alone, and gives the exit code", async () => {
     await space();
     const { status, stdout, stderr } = once(["--controllers=idle,echo"], { ECHO_COUNT: "true" });
-    expect({ status, stderr }).toEqual({ status: 1, stderr: "" });
+    expect([status, JSON.parse(stderr).message]).toEqual([1, "idle is neither started nor previewed"]);
     expect(stdout).toMatch(/^\d+ echoes\n$/);
   });
 

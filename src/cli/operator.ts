@@ -87,11 +87,12 @@ async function run(command: Command, terminal: Terminal, controllers: Controller
     log: createLogger(level, { write: (line) => terminal.err(line) }),
   };
   try {
-    const { services, tasks } = await prepare(command, controllers, surroundings);
-    const codes: ExitCode[] = [];
-    for (const task of tasks) codes.push(await task.run(kube, (text) => terminal.out(text)));
-    // A dry run of one controller must not start the others.
-    if (codes.length > 0) return codes.includes(1) ? 1 : 0;
+    const { services, task } = await prepare(command, controllers, surroundings);
+    // A dry run of one controller must not start the others, nor pass for theirs.
+    if (task) {
+      for (const name of services.keys()) surroundings.log.warn(`${name} is neither started nor previewed`);
+      return await task.run(kube, (text) => terminal.out(text));
+    }
     const { runOperator } = await import("../operator/operator.ts");
     const { timeoutMs } = cluster;
     const signal = untilToldToStop(surroundings.log);
@@ -106,10 +107,10 @@ async function prepare(
   command: Command,
   controllers: Controllers,
   surroundings: Surroundings,
-): Promise<{ services: Map<string, Service>; tasks: Task[] }> {
+): Promise<{ services: Map<string, Service>; task: Task | undefined }> {
   const chosen = command.opts<{ controllers: string[] }>().controllers;
   const services = new Map<string, Service>();
-  const tasks: Task[] = [];
+  let task: Task | undefined;
   for (const [name, controller] of controllers) {
     if (!chosen.includes(name)) {
       refuseFlags(command, name, controller.settings);
@@ -118,10 +119,10 @@ async function prepare(
     const settings = readSettings(command, controller.settings, surroundings.env);
     const log = surroundings.log.child({ controller: name });
     const prepared = await controller.prepare(settings, { ...surroundings, log });
-    if ("run" in prepared) tasks.push(prepared);
+    if ("run" in prepared) task = prepared;
     else services.set(name, prepared);
   }
-  return { services, tasks };
+  return { services, task };
 }
 
 /** Ignoring one controller's `--dry-run` would start another in earnest. */

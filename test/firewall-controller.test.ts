@@ -1,10 +1,8 @@
 // The controller as a process, between a real API server and the loopback Compute API.
-import pMap from "p-map";
 import { describe, expect, test } from "vitest";
 import { CHART_PROGRAMS } from "./support/chart.ts";
-import { TOKEN } from "./support/compute-api.ts";
 import { CRDS, KCC, LIVE_SSH, SSH, useFirewallOperator } from "./support/firewall-operator.ts";
-import { eventually, installCrds } from "./support/operator.ts";
+import { eventually } from "./support/operator.ts";
 import { describeWith } from "./support/programs.ts";
 
 const OFTEN = { annotations: { [`${KCC}reconcile-interval-in-seconds`]: "1" } };
@@ -12,12 +10,7 @@ const ACCOUNT = "web@shared.iam.gserviceaccount.com";
 
 describeWith(CHART_PROGRAMS, "the firewall controller", () => {
   const world = useFirewallOperator();
-
-  async function settled(spec: object = SSH, metadata = {}) {
-    const tenant = await world.tenant();
-    await tenant.create(spec, metadata);
-    return { ...tenant, object: await tenant.reaches("UpToDate") };
-  }
+  const { settled } = world;
 
   /** Waits for two further lists, so that one whole drift check has been acted on. */
   async function driftChecks({ cloud }) {
@@ -244,6 +237,15 @@ describeWith(CHART_PROGRAMS, "the firewall controller", () => {
       expect(cloud.rule("once").priority).toBe(1);
     });
 
+    test("no object stays Ready while its rule cannot be read, and it recovers by itself", async () => {
+      const { cloud, reaches, writes } = await settled(SSH, OFTEN);
+      for (const on of ["list", "get"]) cloud.fail({ on, reply: [403, "forbidden"], times: Infinity });
+      await reaches("UpdateFailed", "403 forbidden");
+      cloud.recover();
+      await reaches("UpToDate");
+      expect(writes()).toEqual(["insert"]);
+    });
+
     test("adoption holds back a widening that only an omission causes", async () => {
       const { cloud, create, reaches, edit, writes, remove } = await world.tenant();
       cloud.put({ ...LIVE_SSH, targetTags: ["bastion"] });
@@ -370,83 +372,4 @@ describeWith(CHART_PROGRAMS, "the firewall controller", () => {
       expect(cloud.rule("rule")).toBeUndefined();
     });
   });
-
-  test("killed between the write and the status, it neither writes twice nor loses a rule", async () => {
-    const [kept, dropped] = [await world.tenant(), await world.tenant()];
-    for (const { cloud, create, reaches } of [kept, dropped]) {
-      cloud.fail({ on: "insert", until: new Promise(() => {}) });
-      await create(SSH);
-      await eventually(() => expect(cloud.rule("rule")).toBeDefined());
-      await reaches("Updating");
-    }
-    await world.operator.stop("SIGKILL");
-    expect(world.operator.output()).not.toContain(TOKEN);
-    expect(world.operator.logs().filter(({ level }) => level === "error")).toEqual([]);
-    await world.admin.delete(dropped.address());
-    await world.start();
-    await Promise.all([kept.reaches("UpToDate"), dropped.remove()]);
-    expect([kept.writes(), dropped.writes()]).toEqual([["insert"], ["insert", "delete"]]);
-  });
-
-  const crd = { ...CRDS, name: "computefirewalls.compute.cnrm.cloud.google.com" };
-  const markAsForeign = (value) =>
-    world.admin.patch(crd, { metadata: { labels: { [`${KCC}managed-by-kcc`]: value } } });
-
-  test("it stands still while the CRD is Config Connector's", async () => {
-    const { cloud, create, reaches, edit } = await settled();
-    await markAsForeign("true");
-    await eventually(async () => {
-      await edit({ metadata: { labels: { nudge: String(Date.now()) } } });
-      expect((await world.operator.request("/readyz")).text).toContain("the CRD is Config Connector's");
-    });
-    const stalled = () => world.operator.metric("fleetward_reconciles_total", { result: "stalled" });
-    const before = await stalled();
-    await create(SSH, { name: "second" });
-    await eventually(async () => expect(await stalled()).toBeGreaterThan(before));
-    expect(cloud.rule("second")).toBeUndefined();
-    await markAsForeign(null);
-    await reaches("UpToDate", "", "second");
-  });
-
-  test("deleting the CRD deletes no firewall", async () => {
-    const { cloud, writes } = await settled();
-    const before = await world.operator.metric("fleetward_compute_calls_total", { method: "delete" });
-    await world.admin.delete(crd);
-    await eventually(async () => expect(await world.admin.get(crd)).toBeUndefined());
-    expect([cloud.rule("rule").name, writes()]).toEqual(["rule", ["insert"]]);
-    expect(await world.operator.metric("fleetward_compute_calls_total", { method: "delete" })).toBe(before);
-  });
-
-  test("1,000 idle rules cost two list calls per interval, also after a restart", async () => {
-    await world.operator.stop();
-    installCrds(world.cluster, "compute-firewall");
-    const { cloud, create, address, namespace } = await world.tenant();
-    const annotations = { [`${KCC}reconcile-interval-in-seconds`]: "1", [`${KCC}project-id`]: namespace };
-    const names = Array.from({ length: 1000 }, (_, index) => `rule-${String(index).padStart(3, "0")}`);
-    const prepare = async (name) => {
-      cloud.put({ ...LIVE_SSH, name });
-      await create(SSH, { name, annotations, finalizers: [`${KCC}finalizer`, `${KCC}deletion-defender`] });
-      const link = {
-        selfLink: cloud.rule(name).selfLink,
-        managedRule: `projects/${namespace}/global/firewalls/${name}`,
-      };
-      const status = {
-        ...link,
-        observedGeneration: 1,
-        conditions: [{ type: "Ready", status: "True", reason: "UpToDate" }],
-      };
-      await world.admin.patch({ ...address(name), subresource: "status" }, { status });
-    };
-    await pMap(names, prepare, { concurrency: 16 });
-    await world.start();
-    await eventually(() => expect(cloud.calls().length).toBeGreaterThanOrEqual(6));
-    const pages = cloud
-      .calls()
-      .slice(0, 6)
-      .map(({ name, query }) => `${name} ${query.includes("pageToken") ? 2 : 1}`);
-    expect(pages).toEqual(["list 1", "list 2", "list 1", "list 2", "list 1", "list 2"]);
-    cloud.put({ name: "rule-999", disabled: true });
-    await eventually(() => expect(cloud.rule("rule-999").disabled).toBe(false));
-    expect(cloud.calls("insert", "patch", "delete")).toHaveLength(1);
-  }, 300_000);
 });

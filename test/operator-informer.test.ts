@@ -124,7 +124,7 @@ describeWith(CLUSTER_PROGRAMS, "informers and Events", () => {
   test("an optional CRD may be absent, appear, and go again", async () => {
     const { namespace } = await space();
     const { informer, expectChanges } = await inform({ ...ECHOES, isOptional: true, ignoresStatus: true });
-    expect([informer.isServed, informer.problem]).toEqual([false, undefined]);
+    expect([informer.isSynced, informer.problem]).toEqual([true, undefined]);
     const crds = { apiVersion: "apiextensions.k8s.io/v1", plural: "customresourcedefinitions" };
     await kube.create(crds, ECHO_CRD);
     const address = { ...ECHOES, namespace, name: "a" };
@@ -137,12 +137,11 @@ describeWith(CLUSTER_PROGRAMS, "informers and Events", () => {
       }),
     );
     await expectChanges("+a");
-    expect(informer.isServed).toBe(true);
     await kube.patch({ ...address, subresource: "status" }, { status: { by: "test" } });
     await kube.patch(address, { metadata: { annotations: { note: "x" } } });
     await kube.delete({ ...crds, name: "echoes.example.com" });
     await expectChanges("+a ~a -a");
-    await eventually(() => expect(informer.isServed).toBe(false));
+    expect(informer.values()).toEqual([]);
   });
 
   async function recorder() {

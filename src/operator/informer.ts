@@ -8,6 +8,7 @@ import type { Logger } from "./log.ts";
 
 export interface InformerOptions extends Collection {
   readonly labelSelector?: string;
+  readonly fieldSelector?: string;
   readonly metadataOnly?: boolean;
   /** The CRD may be absent. There are then no objects until it appears, and nothing waits for it. */
   readonly isOptional?: boolean;
@@ -17,7 +18,7 @@ export interface InformerOptions extends Collection {
   readonly onChange?: (change: Change) => void;
 }
 
-interface Change {
+export interface Change {
   readonly key: string;
   /** Undefined when the object is gone, or no longer matches the selector. */
   readonly now: ValueMap | undefined;
@@ -48,10 +49,15 @@ export function keyOf(object: ValueMap): string {
   return namespace ? `${namespace}/${name}` : name;
 }
 
+export function isDeleted(object: ValueMap): boolean {
+  return stringAt(object, "metadata", "deletionTimestamp") !== undefined;
+}
+
 /** A cache of one collection, kept current by a list and then watches. Objects lack `managedFields`. */
 export class Informer {
   readonly collection: Collection;
   readonly #options: InformerOptions;
+  readonly #selection: Pick<InformerOptions, "labelSelector" | "fieldSelector" | "metadataOnly">;
   readonly #wiring: Wiring;
   readonly #timing: typeof TIMING;
   #objects = new Map<string, ValueMap>();
@@ -65,8 +71,9 @@ export class Informer {
   #failures = 0;
 
   constructor(options: InformerOptions, wiring: Wiring) {
-    const { apiVersion, plural, namespace } = options;
+    const { apiVersion, plural, namespace, labelSelector, fieldSelector, metadataOnly } = options;
     this.collection = { apiVersion, plural, namespace };
+    this.#selection = { labelSelector, fieldSelector, metadataOnly };
     this.#options = options;
     this.#wiring = wiring;
     this.#timing = wiring.timing ?? TIMING;
@@ -75,11 +82,6 @@ export class Informer {
   /** Whether the cache has been filled. It stays so through later failures. */
   get isSynced(): boolean {
     return this.#state !== "unlisted";
-  }
-
-  /** False while an optional CRD is absent. */
-  get isServed(): boolean {
-    return this.#state === "listed";
   }
 
   /** Why the cache may be behind; undefined when it is current. */
@@ -127,18 +129,16 @@ export class Informer {
   }
 
   async #list(signal: AbortSignal): Promise<void> {
-    const { labelSelector, metadataOnly } = this.#options;
-    const listing = await this.#wiring.kube.list(this.collection, { labelSelector, metadataOnly, signal });
+    const listing = await this.#wiring.kube.list(this.collection, { ...this.#selection, signal });
     this.#version = listing.resourceVersion;
     this.#replace(listing.items, "listed");
   }
 
   async #watch(signal: AbortSignal): Promise<void> {
-    const { labelSelector, metadataOnly } = this.#options;
     const timeoutSeconds = Math.round(this.#timing.watchSeconds * (1 + Math.random()));
     const idleMs = timeoutSeconds * 1000 + this.#timing.graceMs;
     const from = { resourceVersion: this.#version, timeoutSeconds, idleMs };
-    const events = this.#wiring.kube.watch(this.collection, { labelSelector, metadataOnly, signal, ...from });
+    const events = this.#wiring.kube.watch(this.collection, { ...this.#selection, signal, ...from });
     for await (const { type, object } of events) {
       this.#version = versionOf(object);
       this.#failures = 0;

@@ -286,6 +286,7 @@ export async function startComputeApi() {
       calls: (...names: string[]) =>
         calls.filter((call) => call.project === project && (names.length === 0 || names.includes(call.name))),
       fail: (fault: Fault) => void faults.push({ ...fault, project, left: fault.times ?? 1 }),
+      recover: () => faults.filter((fault) => fault.project === project).forEach((fault) => (fault.left = 0)),
     }),
     async stop() {
       server.closeAllConnections();

@@ -31,7 +31,7 @@ export function useFirewallOperator() {
         ...Object.fromEntries(given.map(({ name, value }) => [name, value])),
         GOOGLE_OAUTH_ACCESS_TOKEN: TOKEN,
       };
-      const args = ["--compute-endpoint", world.compute.origin, "--log-level=info"];
+      const args = ["--compute-endpoint", world.compute.origin];
       world.operator = await startOperator({
         kubeconfig: world.release.kubeconfig,
         controllers: "compute-firewall",
@@ -82,6 +82,13 @@ export function useFirewallOperator() {
           await eventually(async () => expect(await admin.get(address(name))).toBeUndefined());
         },
       };
+    },
+
+    /** A tenant whose one object has become Ready. */
+    settled: async (spec: object = SSH, metadata = {}) => {
+      const tenant = await world.tenant();
+      await tenant.create(spec, metadata);
+      return { ...tenant, object: await tenant.reaches("UpToDate") };
     },
   };
   beforeAll(async () => {

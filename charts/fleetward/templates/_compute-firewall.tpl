@@ -19,7 +19,7 @@ clusterRules:
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
     resourceNames: [computefirewalls.compute.cnrm.cloud.google.com]
-    verbs: [get]
+    verbs: [get, list, watch]
 {{- with .Values.computeFirewall }}
 env:
   {{- if .allowedProjects }}

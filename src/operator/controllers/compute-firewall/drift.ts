@@ -1,21 +1,31 @@
+import { Counter } from "prom-client";
+import { ComputeError } from "../../../adapters/gcp/errors.ts";
 import { stringAt, type ValueMap } from "../../../core/value.ts";
 import { intervalMs } from "../../../domain/firewall/manage/annotations.ts";
 import { differencesFrom } from "../../../domain/firewall/manage/decide.ts";
-import { keyOf } from "../../informer.ts";
+import { isDeleted, keyOf } from "../../informer.ts";
 import type { Outcome, Queue } from "../../queue.ts";
-import { claimOf, isDeleted, isSettled, planFor, type Scene } from "./scene.ts";
+import { claimOf, isSettled, planFor, type Scene } from "./scene.ts";
 
 /** Checks all of a project's rules with one paged list, as often as its most eager object asks. */
 export class DriftCheck {
   readonly #scene: Scene;
   readonly #queue: Queue;
-  readonly #onDrift: (key: string) => void;
+  readonly #recheck: (key: string) => void;
+  readonly #drifts: Counter;
   /** The projects that have a check coming, each with its interval. */
   readonly #intervals = new Map<string, number>();
+  readonly #failingSince = new Map<string, number>();
 
-  constructor(scene: Scene, onDrift: (key: string) => void) {
+  /** `recheck` has one object's rule read, and repaired if need be. */
+  constructor(scene: Scene, recheck: (key: string) => void) {
     this.#scene = scene;
-    this.#onDrift = onDrift;
+    this.#recheck = recheck;
+    this.#drifts = new Counter({
+      name: "fleetward_firewall_drifts_total",
+      help: "Rules that a drift check found changed or missing.",
+      registers: [scene.context.metrics],
+    });
     this.#queue = scene.context.queue("drift", { workers: 4, reconcile: (project) => this.#check(project) });
   }
 
@@ -46,11 +56,29 @@ export class DriftCheck {
     }
     const interval = settled.reduce((least, { object }) => Math.min(least, intervalMs(object)), Infinity);
     this.#intervals.set(project, interval);
-    const live = new Map((await scene.api.list(project)).map((rule) => [stringAt(rule, "name"), rule]));
+    const live = await this.#list(project, interval);
     for (const { object, plan } of settled) {
-      const resource = live.get(plan.target.name);
-      if (!resource || differencesFrom(plan, resource).length > 0) this.#onDrift(keyOf(object));
+      const resource = live?.get(plan.target.name);
+      if (resource && differencesFrom(plan, resource).length === 0) continue;
+      if (live) this.#drifts.inc();
+      this.#recheck(keyOf(object));
     }
     return { result: "done", afterMs: interval * (0.5 + Math.random()) };
+  }
+
+  /**
+   * The live rules by name. A failure is thrown, to be retried, until it has lasted a whole interval. The
+   * answer is then undefined: no object may stay Ready on a rule that nobody can see.
+   */
+  async #list(project: string, interval: number): Promise<Map<unknown, ValueMap> | undefined> {
+    const since = this.#failingSince.get(project) ?? Date.now();
+    this.#failingSince.delete(project);
+    try {
+      return new Map((await this.#scene.api.list(project)).map((rule) => [stringAt(rule, "name"), rule]));
+    } catch (error) {
+      if (error instanceof ComputeError && Date.now() - since >= interval) return undefined;
+      this.#failingSince.set(project, since);
+      throw error;
+    }
   }
 }

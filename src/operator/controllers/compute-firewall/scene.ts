@@ -30,8 +30,8 @@ export interface Scene {
   readonly referents: Readonly<Record<ReferentKind, Informer>>;
   readonly claims: Claims;
   readonly definition: Definition;
-  /** By key: the body that the live rule was last taken to match. Absent means that the status is trusted. */
-  readonly verified: Map<string, string>;
+  /** By key: the body that the live rule was last taken to match, or null when in doubt. Absent trusts the status. */
+  readonly verified: Map<string, string | null>;
 }
 
 function wantedBy({ namespaces }: Scene, object: ValueMap): Target {
@@ -71,10 +71,6 @@ export function planFor(scene: Scene, object: ValueMap): Desired | Refusal {
       scene.referents[kind].get(`${namespace}/${name}`),
     )
   );
-}
-
-export function isDeleted(object: ValueMap): boolean {
-  return valueAt(object, "metadata", "deletionTimestamp") !== undefined;
 }
 
 /** Whether this controller has found the rule to match this generation of the object. */

@@ -8,14 +8,14 @@ import { referentsOf, type ReferentKind } from "../../../domain/firewall/manage/
 import type { ProjectAccess } from "../../../domain/firewall/manage/target.ts";
 import { COMPUTE_GROUP, IAM_GROUP } from "../../../domain/firewall/names.ts";
 import type { Context } from "../../controller.ts";
-import { keyOf, type Informer } from "../../informer.ts";
+import { isDeleted, keyOf, type Informer } from "../../informer.ts";
 import type { Outcome } from "../../queue.ts";
 import { Claims } from "./claims.ts";
-import { Definition, RECHECK_MS } from "./definition.ts";
+import { Definition } from "./definition.ts";
 import { DriftCheck } from "./drift.ts";
 import { enlist, later, report } from "./record.ts";
 import { remove } from "./remove.ts";
-import { isDeleted, planFor, type Scene } from "./scene.ts";
+import { planFor, type Scene } from "./scene.ts";
 import { sync } from "./sync.ts";
 
 interface Setup {
@@ -46,7 +46,7 @@ export function start(context: Context, setup: Setup): void {
     api: connectCompute(context, setup),
     mayManage: setup.mayManage,
     claims: new Claims(),
-    definition: new Definition(context.kube),
+    definition: new Definition(context, () => wake(() => true)),
     verified: new Map(),
     firewalls: context.watch({
       apiVersion: `${COMPUTE_GROUP}/v1beta1`,
@@ -65,11 +65,8 @@ export function start(context: Context, setup: Setup): void {
       IAMServiceAccount: watchReferent("IAMServiceAccount", IAM_GROUP, "iamserviceaccounts"),
     },
   };
-  const help = "Rules that a drift check found changed or missing.";
-  const drifts = new Counter({ name: "fleetward_firewall_drifts_total", help, registers: [context.metrics] });
   const drift = new DriftCheck(scene, (key) => {
-    drifts.inc();
-    scene.verified.set(key, "drifted");
+    scene.verified.set(key, null);
     queue.add(key);
   });
   context.readiness(() => scene.definition.problem);
@@ -90,13 +87,12 @@ function connectCompute(context: Context, { origin, credentials }: Setup): Firew
 }
 
 async function reconcile(scene: Scene, drift: DriftCheck, key: string): Promise<Outcome> {
-  const isForeign = await scene.definition.isForeign();
   const object = scene.firewalls.get(key);
   if (!object) {
     scene.verified.delete(key);
     return { result: "done" };
   }
-  if (isForeign) return { result: "stalled", afterMs: RECHECK_MS };
+  if (scene.definition.problem) return { result: "stalled" };
   if (isDeleted(object)) return remove(scene, object);
   // Until its Namespace is in the cache, the project would be guessed from the name. Its arrival wakes the object.
   if (!scene.namespaces.get(identityOf(object).namespace)) return { result: "stalled" };

@@ -10,9 +10,10 @@ import { isSettled, type Scene } from "./scene.ts";
 /** Brings one rule in line with its object. */
 export async function sync(scene: Scene, object: ValueMap, desired: Desired): Promise<Outcome> {
   const [key, body] = [keyOf(object), JSON.stringify(insertBody(desired))];
+  const verified = scene.verified.get(key);
   // A settled rule is watched by its project's drift check, so a restart costs no read of its own.
   const outcome: Outcome =
-    isSettled(object, desired) && (scene.verified.get(key) ?? body) === body
+    isSettled(object, desired) && (verified === undefined || verified === body)
       ? { result: "done" }
       : await converge(scene, object, desired).catch((error: unknown) =>
           reportFailure(scene, latest(scene, object), "UpdateFailed", error),

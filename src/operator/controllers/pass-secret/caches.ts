@@ -4,14 +4,8 @@ import { readGrant, type Grant } from "../../../domain/secrets/grants.ts";
 import { ownerUidOf, WATCH_LABEL } from "../../../domain/secrets/ownership.ts";
 import { readPassSecret } from "../../../domain/secrets/pass-secret.ts";
 import type { Context } from "../../controller.ts";
-import type { Informer } from "../../informer.ts";
+import type { Change, Informer } from "../../informer.ts";
 import { GRANTS, keyFor, PASS_SECRETS, SECRETS, type Named } from "./resources.ts";
-
-interface Change {
-  readonly key: string;
-  readonly now: ValueMap | undefined;
-  readonly before: ValueMap | undefined;
-}
 
 /** An informer's keys by some trait of their objects, so that no pass has to look through them all. */
 class Index {

@@ -5,6 +5,7 @@ import { mapAt, stringAt, type ValueMap } from "../../../core/value.ts";
 import { permissionOf, type Tenancy } from "../../../domain/secrets/grants.ts";
 import { isSecretName } from "../../../domain/secrets/locate.ts";
 import { claimantOf, lastHandled, ownerUidOf, standingOf } from "../../../domain/secrets/ownership.ts";
+import { isDeleted } from "../../informer.ts";
 import type { Caches } from "./caches.ts";
 import { keyFor, secretAddress, type Named } from "./resources.ts";
 
@@ -17,10 +18,6 @@ export interface Sources {
 export function lastWritten(object: ValueMap): Named {
   const secret = mapAt(object, "status", "secret");
   return { namespace: stringAt(secret, "namespace") ?? "", name: stringAt(secret, "name") ?? "" };
-}
-
-export function isDeleted(object: ValueMap): boolean {
-  return stringAt(object, "metadata", "deletionTimestamp") !== undefined;
 }
 
 /** Needs neither the store nor a key. */

@@ -17,11 +17,12 @@ import {
 import { planSecret, RECREATE_NEEDED, type Plan } from "../../../domain/secrets/plan.ts";
 import type { Obstacle } from "../../../domain/secrets/values.ts";
 import type { Context } from "../../controller.ts";
+import { isDeleted } from "../../informer.ts";
 import type { Outcome } from "../../queue.ts";
 import type { Caches } from "./caches.ts";
 import type { Config } from "./config.ts";
 import { setFinalizer } from "./finalizer.ts";
-import { isDeleted, lastWritten, leftoversOf } from "./leftovers.ts";
+import { lastWritten, leftoversOf } from "./leftovers.ts";
 import { readValues, type Values } from "./read-values.ts";
 import { Repairs } from "./repairs.ts";
 import { report, type Report } from "./report.ts";
@@ -77,8 +78,10 @@ export class Reconciler {
   async reconcile(key: string): Promise<Outcome> {
     const { caches, config, context } = this.#parts;
     const object = caches.passSecrets.get(key);
-    if (!object) this.#repairs.forget(key);
-    if (!object) return { result: "done" };
+    if (!object) {
+      this.#repairs.forget(key);
+      return { result: "done" };
+    }
     const subject = {
       object,
       claimant: claimantOf(object, config.tenancy.home),

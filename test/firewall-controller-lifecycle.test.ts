@@ -1,0 +1,123 @@
+// What befalls the controller as a whole: kills, restarts, dry runs and changes to its CRD. The order matters.
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import pMap from "p-map";
+import { expect, test } from "vitest";
+import { CHART_PROGRAMS } from "./support/chart.ts";
+import { built } from "./support/commands.ts";
+import { TOKEN } from "./support/compute-api.ts";
+import { CRDS, KCC, LIVE_SSH, SSH, useFirewallOperator } from "./support/firewall-operator.ts";
+import { eventually, installCrds } from "./support/operator.ts";
+import { describeWith } from "./support/programs.ts";
+
+describeWith(CHART_PROGRAMS, "the firewall controller's life", () => {
+  const world = useFirewallOperator();
+  const { settled } = world;
+
+  test("killed between the write and the status, it neither writes twice nor loses a rule", async () => {
+    const [kept, dropped] = [await world.tenant(), await world.tenant()];
+    for (const { cloud, create, reaches } of [kept, dropped]) {
+      cloud.fail({ on: "insert", until: new Promise(() => {}) });
+      await create(SSH);
+      await eventually(() => expect(cloud.rule("rule")).toBeDefined());
+      await reaches("Updating");
+    }
+    await world.operator.stop("SIGKILL");
+    expect(world.operator.output()).not.toContain(TOKEN);
+    expect(world.operator.logs().filter(({ level }) => level === "error")).toEqual([]);
+    await world.admin.delete(dropped.address());
+    await world.start();
+    await Promise.all([kept.reaches("UpToDate"), dropped.remove()]);
+    expect([kept.writes(), dropped.writes()]).toEqual([["insert"], ["insert", "delete"]]);
+  });
+
+  test("a dry run beside it starts nothing, and says that it does not cover firewalls", async () => {
+    await world.operator.stop();
+    installCrds(world.cluster, "pass-secret");
+    const { cloud, create, address, reaches } = await world.tenant();
+    const object = await create(SSH);
+    const dryRun = (...flags) =>
+      promisify(execFile)(
+        process.execPath,
+        [built("fleetward"), "operator", "--dry-run", "--listen=127.0.0.1:0", ...flags],
+        {
+          env: {
+            KUBECONFIG: world.cluster.kubeconfig,
+            FLEETWARD_COMPUTE_ENDPOINT: world.compute.origin,
+            GOOGLE_OAUTH_ACCESS_TOKEN: TOKEN,
+          },
+        },
+      );
+    await expect(dryRun("--controllers=compute-firewall")).rejects.toThrow(
+      "--dry-run belongs to pass-secret",
+    );
+    const { stderr } = await dryRun("--controllers=compute-firewall,pass-secret", "--release-finalizers");
+    expect(stderr).toContain("compute-firewall is neither started nor previewed");
+    expect([cloud.calls(), await world.admin.get(address())]).toEqual([[], object]);
+    await world.start();
+    await reaches("UpToDate");
+  });
+
+  const crd = { ...CRDS, name: "computefirewalls.compute.cnrm.cloud.google.com" };
+  const markAsForeign = (value) =>
+    world.admin.patch(crd, { metadata: { labels: { [`${KCC}managed-by-kcc`]: value } } });
+
+  test("it stands still while the CRD is Config Connector's", async () => {
+    const { cloud, create, reaches } = await settled();
+    await markAsForeign("true");
+    await eventually(async () =>
+      expect((await world.operator.request("/readyz")).text).toContain("the CRD is Config Connector's"),
+    );
+    await create(SSH, { name: "second" });
+    await eventually(() =>
+      expect(world.operator.logs()).toContainEqual(
+        expect.objectContaining({ key: expect.stringMatching("/second$"), result: "stalled" }),
+      ),
+    );
+    expect(cloud.rule("second")).toBeUndefined();
+    await markAsForeign(null);
+    await reaches("UpToDate", "", "second");
+  });
+
+  test("deleting the CRD deletes no firewall", async () => {
+    const { cloud, writes } = await settled();
+    const before = await world.operator.metric("fleetward_compute_calls_total", { method: "delete" });
+    await world.admin.delete(crd);
+    await eventually(async () => expect(await world.admin.get(crd)).toBeUndefined());
+    expect([cloud.rule("rule").name, writes()]).toEqual(["rule", ["insert"]]);
+    expect(await world.operator.metric("fleetward_compute_calls_total", { method: "delete" })).toBe(before);
+  });
+
+  test("1,000 idle rules cost two list calls per interval, also after a restart", async () => {
+    await world.operator.stop();
+    installCrds(world.cluster, "compute-firewall");
+    const { cloud, create, address, namespace } = await world.tenant();
+    const annotations = { [`${KCC}reconcile-interval-in-seconds`]: "1", [`${KCC}project-id`]: namespace };
+    const names = Array.from({ length: 1000 }, (_, index) => `rule-${String(index).padStart(3, "0")}`);
+    const prepare = async (name) => {
+      cloud.put({ ...LIVE_SSH, name });
+      await create(SSH, { name, annotations, finalizers: [`${KCC}finalizer`, `${KCC}deletion-defender`] });
+      const link = {
+        selfLink: cloud.rule(name).selfLink,
+        managedRule: `projects/${namespace}/global/firewalls/${name}`,
+      };
+      const status = {
+        ...link,
+        observedGeneration: 1,
+        conditions: [{ type: "Ready", status: "True", reason: "UpToDate" }],
+      };
+      await world.admin.patch({ ...address(name), subresource: "status" }, { status });
+    };
+    await pMap(names, prepare, { concurrency: 16 });
+    await world.start();
+    await eventually(() => expect(cloud.calls().length).toBeGreaterThanOrEqual(6));
+    const pages = cloud
+      .calls()
+      .slice(0, 6)
+      .map(({ name, query }) => `${name} ${query.includes("pageToken") ? 2 : 1}`);
+    expect(pages).toEqual(["list 1", "list 2", "list 1", "list 2", "list 1", "list 2"]);
+    cloud.put({ name: "rule-999", disabled: true });
+    await eventually(() => expect(cloud.rule("rule-999").disabled).toBe(false));
+    expect(cloud.calls("insert", "patch", "delete")).toHaveLength(1);
+  }, 300_000);
+});

@@ -17,13 +17,16 @@ export async function credentialsFrom(
     return async () => ({ authorization: `Bearer ${token}` });
   }
   const { GoogleAuth } = await import("google-auth-library");
-  const auth = new GoogleAuth({ scopes: "https://www.googleapis.com/auth/compute" });
+  // Each call names its project. Given none, the library looks for one, which can take a further permission.
+  const auth = new GoogleAuth({ scopes: "https://www.googleapis.com/auth/compute", projectId: "-" });
   return async () => {
     try {
       return Object.fromEntries(await auth.getRequestHeaders());
     } catch (error) {
       // Only the message: the library's errors carry the request, with its credentials.
-      throw new ComputeError(`no Google credentials could be had: ${(error as Error).message}`, "other");
+      // A parser's message quotes the key, and this one goes into the status of every tenant's objects.
+      const why = error instanceof SyntaxError ? "they are not valid JSON" : (error as Error).message;
+      throw new ComputeError(`no Google credentials could be had: ${why}`, "other");
     }
   };
 }

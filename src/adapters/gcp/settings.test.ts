@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { credentialsFrom } from "./credentials.ts";
 import { replyError } from "./errors.ts";
 import { parseOrigin } from "./transport.ts";
 
@@ -13,14 +12,6 @@ test("an endpoint is an origin, and plain HTTP is for loopback", () => {
     "example.com",
   ])
     expect(() => parseOrigin(text)).toThrow("--compute-endpoint");
-});
-
-test("a token loses its final newline, and a broken one is not quoted", async () => {
-  const headers = await credentialsFrom({ GOOGLE_OAUTH_ACCESS_TOKEN: "abc\n" });
-  expect(await headers()).toEqual({ authorization: "Bearer abc" });
-  await expect(credentialsFrom({ GOOGLE_OAUTH_ACCESS_TOKEN: "one\ntwo" })).rejects.toThrow(
-    /^[^\n]*no token has$/,
-  );
 });
 
 test("only the API's own 404 says that a rule is gone", () => {

@@ -85,6 +85,30 @@ describeWith(CHART_PROGRAMS, "the Helm chart", () => {
     expect(helm(cluster, ["template", CHART, "--set", set]).stderr).toContain(error);
   });
 
+  const render = (values) => helm(cluster, ["template", CHART, "--values", "-"], JSON.stringify(values));
+
+  test.for([
+    [{ enabled: "false" }, /schema.*enabled/s],
+    [{ enabled: true, allowedProject: { net: ["host"] } }, /schema.*allowedProject/s],
+    [{ enabled: true, allowedProjects: { net: [] } }, /schema.*net/s],
+    [{ enabled: true, allowedProjects: { net: null } }, /schema.*net/s],
+    [{ enabled: true, allowedProjects: { net: "host" } }, /schema.*net/s],
+  ])("refuses a firewall setting that would not do what it says: %j", ([computeFirewall, fault]) => {
+    expect(render({ ...PASS_SECRET, computeFirewall }).stderr).toMatch(fault);
+  });
+
+  test("takes values that are left empty, and protects the Google key from PassSecrets", () => {
+    const empty = { podLabels: null, extraEnv: null, extraVolumes: null, extraVolumeMounts: null };
+    const { stdout, stderr } = render({
+      ...empty,
+      passSecret: { ...PASS_SECRET.passSecret, protectedSecrets: null },
+      computeFirewall: { enabled: true, credentialsSecretName: "google" },
+    });
+    expect(stderr).toBe("");
+    expect(stdout).toMatch(/PASS_PROTECTED_SECRETS\s+value: google,fleetward-gpg\n/);
+    expect(cluster.kubectl(["apply", "--dry-run=server", "-f", "-"], stdout).status).toBe(0);
+  });
+
   test("with only the firewall controller, it has no access to Secrets", async () => {
     const { pod } = installChart(cluster, { ...FIREWALL, nodeSelector: { pool: "system" } });
     expect(pod.containers[0].args).toContain("--controllers=compute-firewall");

@@ -50,7 +50,7 @@ passSecret:
   strictTenancy: false
   # Lets the operator patch workloads, which `rolloutRestart` in a PassSecret needs.
   rolloutRestart: false
-  # Secrets of the release's namespace that no PassSecret may write, besides those named above.
+  # Secrets of the release's namespace that no PassSecret may write, besides those named in this file.
   protectedSecrets: [private-gpg-key, private-ssh-key]
 
 # It must never run beside Config Connector.

@@ -25,7 +25,7 @@ env:
   {{- if .allowedProjects }}
   {{- $pairs := list }}
   {{- range $namespace, $projects := .allowedProjects }}
-  {{- range required (printf "computeFirewall.allowedProjects.%s lists no project" $namespace) ($projects | default nil) }}
+  {{- range $projects }}
   {{- $pairs = append $pairs (printf "%s=%s" $namespace .) }}
   {{- end }}
   {{- end }}

@@ -19,7 +19,7 @@
   "PASS_STRICT_TENANCY" $v.strictTenancy
   "OPERATOR_INTERVAL" $v.interval -}}
 {{- $sources := list -}}
-{{- $protected := $v.protectedSecrets -}}
+{{- $protected := append ($v.protectedSecrets | default list) .Values.computeFirewall.credentialsSecretName -}}
 {{- range $file := $files -}}
 {{- if and (index $file 1) (index $file 2) -}}
 {{- $path := first $file | lower -}}
@@ -29,7 +29,7 @@
 {{- $_ := set $env (printf "%s_FILE" (first $file)) (printf "/etc/fleetward/pass/%s" $path) -}}
 {{- end -}}
 {{- end -}}
-{{- $_ := set $env "PASS_PROTECTED_SECRETS" (uniq $protected | join ",") -}}
+{{- $_ := set $env "PASS_PROTECTED_SECRETS" (compact $protected | uniq | join ",") -}}
 clusterRules:
   - apiGroups: [secrets.premiscale.com]
     resources: [passsecrets]

@@ -11,7 +11,7 @@ spec:
   template:
     metadata:
       labels:
-        {{- merge (include "fleetward.labels" . | fromYaml) .Values.podLabels | toYaml | nindent 8 }}
+        {{- merge (include "fleetward.labels" . | fromYaml) (.Values.podLabels | default dict) | toYaml | nindent 8 }}
       {{- with .Values.podAnnotations }}
       annotations:
         {{- toYaml . | nindent 8 }}
@@ -46,7 +46,7 @@ spec:
               valueFrom: {fieldRef: {fieldPath: status.podIP}}
             - name: HOME
               value: /tmp
-            {{- with concat $needs.env .Values.extraEnv }}
+            {{- with concat $needs.env (.Values.extraEnv | default list) }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
           ports:
@@ -67,13 +67,13 @@ spec:
             {{- toYaml .Values.resources | nindent 12 }}
           volumeMounts:
             - {name: tmp, mountPath: /tmp}
-            {{- with concat $needs.volumeMounts .Values.extraVolumeMounts }}
+            {{- with concat $needs.volumeMounts (.Values.extraVolumeMounts | default list) }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
       volumes:
         # In memory, so that nothing the operator writes reaches the node's disk.
         - name: tmp
           emptyDir: {medium: Memory}
-        {{- with concat $needs.volumes .Values.extraVolumes }}
+        {{- with concat $needs.volumes (.Values.extraVolumes | default list) }}
         {{- toYaml . | nindent 8 }}
         {{- end }}

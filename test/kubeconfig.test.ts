@@ -126,6 +126,13 @@ describeWith(CLUSTER_PROGRAMS, "on a real cluster", () => {
       [720, 24],
     ]);
     expect(files.map(read)).toEqual(before);
+
+    const shorter = issue("--ttl", "12h");
+    expect([outcomes(shorter), shorter.map(hoursLeft)]).toEqual([
+      ["renewed", "renewed"],
+      [12, 12],
+    ]);
+    expect(outcomes(issue("--ttl", "12h"))).toEqual(["kept", "kept"]);
   });
 
   test("a token is renewed when it nears expiry, and when the server no longer knows it", () => {
@@ -169,8 +176,13 @@ output_files_path = "./issued"`);
       clusters: [
         { name: "prod", cluster: { server: "https://api.example.com", "certificate-authority-data": data } },
       ],
-      users: [{ name: "ci", user: { token: atob(secret) } }],
-      contexts: [{ name: "ci", context: { cluster: "prod", user: "ci", namespace: "default" } }],
+      users: [{ name: "ci_default-prod", user: { token: atob(secret) } }],
+      contexts: [
+        {
+          name: "ci_default-prod",
+          context: { cluster: "prod", user: "ci_default-prod", namespace: "default" },
+        },
+      ],
     });
 
     writeFileSync(join(cwd, "a.tfvars"), VARIABLES);

@@ -4,7 +4,7 @@ import { fileSource } from "../../core/text-source.ts";
 import { stringAt, valueAt, type ValueMap } from "../../core/value.ts";
 import { readObjects } from "../../core/yaml/read.ts";
 import type { AccountIdentity } from "../../domain/rbac/access/identities.ts";
-import { awaited, isAccepted, isFresh, type Credential, type Issuer } from "./issuer.ts";
+import { awaited, isAccepted, isFresh, outlastsTtl, type Credential, type Issuer } from "./issuer.ts";
 
 const DEFAULT_TTL_SECONDS = 24 * 3600;
 const NOT_APPLIED = "is not on the cluster; run `fleetward apply` first";
@@ -27,7 +27,7 @@ async function isStillGood(
   issuer: Issuer,
 ): Promise<boolean> {
   const { subject, lifetime } = claimsOf(token);
-  const isDue = lifetime !== undefined && !isFresh(lifetime);
+  const isDue = (lifetime !== undefined && !isFresh(lifetime)) || outlastsTtl(lifetime?.until, issuer);
   return subject === `system:serviceaccount:${namespace}:${name}` && !isDue && isAccepted({ token }, issuer);
 }
 

@@ -28,6 +28,14 @@ export function isFresh({ from, until }: { from: Date; until: Date }, now = Date
   return until.getTime() - now > (until.getTime() - from.getTime()) / 3;
 }
 
+/** The cluster's clock may be ahead of ours. */
+const SKEW_MS = 300_000;
+
+/** Whether a credential lasts longer than `--ttl` asks, and so is not what the user wants to hand out. */
+export function outlastsTtl(until: Date | undefined, { ttlSeconds = Infinity }: Issuer): boolean {
+  return (until?.getTime() ?? Infinity) > Date.now() + ttlSeconds * 1000 + SKEW_MS;
+}
+
 /** Whether the server still knows a credential. It does not after a new CA, or a recreated account. */
 export async function isAccepted(user: ValueMap, { client, timeoutMs }: Issuer): Promise<boolean> {
   const own = new KubeClient({ ...client.connection, user: { fields: user, folder: "" } }, { timeoutMs });

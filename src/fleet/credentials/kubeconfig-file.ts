@@ -30,23 +30,22 @@ export function clusterEntry(settings: KubeconfigSettings, connection: Connectio
   };
 }
 
-/** Entries are named as the Terraform module names them. */
+/** The user and the context share a name that no other identity or cluster has, so that files can be merged. */
 export function kubeconfigText(identity: Identity, user: ValueMap, entry: ClusterEntry): string {
   const isUser = identity.kind === "User";
-  const userName = isUser ? identity.id : identity.name;
-  const contextName = isUser ? `${identity.id}-${entry.name}` : identity.name;
+  const name = `${isUser ? identity.id : `${identity.name}_${identity.namespace}`}-${entry.name}`;
   const context = definedFields({
     cluster: entry.name,
-    user: userName,
+    user: name,
     namespace: isUser ? undefined : identity.namespace,
   });
   return writeYaml({
     apiVersion: "v1",
     kind: "Config",
     clusters: [{ ...entry }],
-    users: [{ name: userName, user }],
-    contexts: [{ name: contextName, context }],
-    "current-context": contextName,
+    users: [{ name, user }],
+    contexts: [{ name, context }],
+    "current-context": name,
   });
 }
 

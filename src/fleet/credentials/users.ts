@@ -3,7 +3,7 @@ import type { PrivateFolder } from "../../adapters/private-files.ts";
 import { textFromBase64, toBase64 } from "../../core/encodings.ts";
 import { stringAt, type ValueMap } from "../../core/value.ts";
 import type { UserIdentity } from "../../domain/rbac/access/identities.ts";
-import { isAccepted, isFresh, type Credential, type Issuer } from "./issuer.ts";
+import { isAccepted, isFresh, outlastsTtl, type Credential, type Issuer } from "./issuer.ts";
 import { sign } from "./signing.ts";
 
 const KEY = "tls/private_key";
@@ -61,7 +61,7 @@ async function stillGood(
   const certificate = textFromBase64(stringAt(earlier, "client-certificate-data"));
   const key = earlier?.["client-key"] ? undefined : textFromBase64(stringAt(earlier, "client-key-data"));
   const facts = readCertificate(certificate);
-  if (!facts?.isFor(user) || !isFresh(facts)) return undefined;
+  if (!facts?.isFor(user) || !isFresh(facts) || outlastsTtl(facts.until, issuer)) return undefined;
   const entry = userEntry(certificate, key);
   if (key !== undefined && !(facts.belongsTo(key) && (await isAccepted(entry, issuer)))) return undefined;
   // The kubeconfig is the record, so this also mends the files of a run that was killed half-way.

@@ -1,30 +1,25 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { binding, configMap, namespace, object, RBAC, sources, startApply } from "./support/applying.ts";
-import { CLUSTER_PROGRAMS, startCluster } from "./support/cluster.ts";
+import { expect, test } from "vitest";
+import {
+  applyVia,
+  binding,
+  configMap,
+  crd,
+  expectApplied,
+  namespace,
+  object,
+  RBAC,
+  sources,
+  startApply,
+  useApplyCluster,
+} from "./support/applying.ts";
+import { CLUSTER_PROGRAMS } from "./support/cluster.ts";
 import { built, run } from "./support/commands.ts";
 import { startFaultProxy } from "./support/fault-proxy.ts";
 import { folder } from "./support/folder.ts";
 import { expectAccessAsPredicted } from "./support/predicted-access.ts";
 import { describeWith } from "./support/programs.ts";
-
-const crd = (kind, properties) =>
-  object("apiextensions.k8s.io/v1", "CustomResourceDefinition", `${kind.toLowerCase()}s.example.com`, {
-    spec: {
-      group: "example.com",
-      scope: "Namespaced",
-      names: { kind, plural: `${kind.toLowerCase()}s` },
-      versions: [
-        {
-          name: "v1",
-          served: true,
-          storage: true,
-          schema: { openAPIV3Schema: { type: "object", properties } },
-        },
-      ],
-    },
-  });
 
 const BUNDLE = `
 resource "kubernetes_namespace_v1" "own" {
@@ -58,31 +53,8 @@ resource "kubectl_manifest" "binding" {
 `;
 
 describeWith(CLUSTER_PROGRAMS, "fleetward apply", () => {
-  let cluster;
-  beforeAll(async () => {
-    cluster = await startCluster({ controllers: true });
-  });
-  afterAll(() => cluster?.stop());
-
-  const applyVia = (kubeconfig, given, ...flags) => startApply(kubeconfig, given, ["--yes", ...flags]).done;
-  const apply = (given, ...flags) => applyVia(cluster.kubeconfig, given, ...flags);
-  const get = (kind, path) => {
-    const [name, ns = "default"] = path.split("/").toReversed();
-    const { stdout } = cluster.kubectl(["get", kind, name, "-n", ns, "-o", "json", "--ignore-not-found"]);
-    return stdout ? JSON.parse(stdout) : undefined;
-  };
-  const names = (kind, ns) =>
-    cluster
-      .kubectl(["get", kind, "-n", ns, "-o", "name", "--field-selector=metadata.name!=kube-root-ca.crt"])
-      .stdout.match(/(?<=\/).+/g) ?? [];
-  const kubectl = (args, given) =>
-    expect(cluster.kubectl([...args, "-f", "-"], JSON.stringify(given)).status).toBe(0);
-  async function expectApplied(running, summary, status = 0) {
-    const result = await running;
-    expect(result.stdout + result.stderr).toContain(`local: ${summary}\n`);
-    expect(result.status).toBe(status);
-    return result.stdout;
-  }
+  const world = useApplyCluster({ controllers: true });
+  const { apply, get, kubectl } = world;
 
   test("installs in order, keeps every field, and then writes nothing", async () => {
     const ingress = [
@@ -104,7 +76,7 @@ describeWith(CLUSTER_PROGRAMS, "fleetward apply", () => {
       crd("Widget", { size: { type: "integer" } }),
       namespace("first"),
     ];
-    const proxy = await startFaultProxy(cluster);
+    const proxy = await startFaultProxy(world.cluster);
     const again = (...flags) =>
       applyVia(proxy.kubeconfig(), all, "--prune", "--inventory=first/set", ...flags);
     expect(await again("--dry-run")).toMatchObject({
@@ -115,7 +87,7 @@ describeWith(CLUSTER_PROGRAMS, "fleetward apply", () => {
     await expectApplied(again(), "8 created");
     expect(get("networkpolicy", "first/n").spec.ingress).toEqual(ingress);
     expect(get("limitrange", "first/l").spec.limits).toMatchObject(limits);
-    expect(cluster.kubectl(["get", "widget", "w", "-n", "first", "-o", "json"]).stdout).toContain(
+    expect(world.cluster.kubectl(["get", "widget", "w", "-n", "first", "-o", "json"]).stdout).toContain(
       "9223372036854775807",
     );
     proxy.seen.length = 0;
@@ -144,7 +116,7 @@ describeWith(CLUSTER_PROGRAMS, "fleetward apply", () => {
 
   test("a Terraform bundle's account can do just what can-i predicted", async () => {
     await expectApplied(apply({ "main.tf": BUNDLE }), "6 created");
-    await expectAccessAsPredicted(cluster, sources({ "main.tf": BUNDLE }), "bundle", "operator");
+    await expectAccessAsPredicted(world.cluster, sources({ "main.tf": BUNDLE }), "bundle", "operator");
   });
 
   test.for([
@@ -163,6 +135,30 @@ describeWith(CLUSTER_PROGRAMS, "fleetward apply", () => {
     expect(shown).toContain('- data.a: "1"\n      + data.a: "9"\n      - data.b: "2"\n');
     const { data, metadata } = get("configmap", name);
     expect([data, metadata.uid]).toEqual([{ a: "9", theirs: "3" }, uid]);
+  });
+
+  test("a grant that only the cluster has is warned of on every run, until the source empties it", async () => {
+    const policy = (spec) =>
+      object("networking.k8s.io/v1", "NetworkPolicy", "closed", { spec: { podSelector: {}, ...spec } });
+    const { subjects: _, ...unbound } = binding("kept", "admin");
+    for (const theirs of [binding("kept", "admin"), policy({ ingress: [{}] })]) kubectl(["create"], theirs);
+    for (const summary of ["2 changed", "2 unchanged"])
+      expect(await expectApplied(apply([unbound, policy({})]), summary)).toMatch(
+        /keeps spec.ingress that.*keeps subjects that/s,
+      );
+    const emptied = apply([{ ...unbound, subjects: [] }, policy({ ingress: [] })], "--force-conflicts");
+    expect(await expectApplied(emptied, "2 changed")).not.toContain("warning");
+    expect(get("rolebinding", "kept").subjects).toBeUndefined();
+  });
+
+  test("an immutable change is shown without the server's defaults", async () => {
+    const template = (image) => ({ spec: { restartPolicy: "Never", containers: [{ name: "a", image }] } });
+    const job = (image) => [object("batch/v1", "Job", "once", { spec: { template: template(image) } })];
+    await expectApplied(apply(job("old")), "1 created");
+    expect((await expectApplied(apply(job("new")), "1 failed", 1)).match(/[-+] spec.*/g)).toEqual([
+      '- spec.template.spec.containers[0].image: "old"',
+      '+ spec.template.spec.containers[0].image: "new"',
+    ]);
   });
 
   test("a conflict names the other manager, stops nothing else, and needs --force-conflicts", async () => {
@@ -236,9 +232,9 @@ describeWith(CLUSTER_PROGRAMS, "fleetward apply", () => {
   });
 
   test("asks on a terminal, and refuses to go on without one", async () => {
-    const refused = await startApply(cluster.kubeconfig, [configMap("asked")], []).done;
+    const refused = await startApply(world.cluster.kubeconfig, [configMap("asked")], []).done;
     expect(refused).toMatchObject({ status: 2, stderr: expect.stringContaining("--yes") });
-    const line = `'${process.execPath}' '${built("fleetward")}' apply --kubeconfig '${cluster.kubeconfig}'`;
+    const line = `'${process.execPath}' '${built("fleetward")}' apply --kubeconfig '${world.cluster.kubeconfig}'`;
     const answer = (input) =>
       run("script", ["-qec", line, "/dev/null"], { cwd: sources([configMap("asked")]), input });
     expect(answer("\n")).toMatchObject({
@@ -251,8 +247,8 @@ describeWith(CLUSTER_PROGRAMS, "fleetward apply", () => {
   });
 
   test("each cluster of a fleet gets its own sources, whatever happens to the others", async () => {
-    const dead = await startFaultProxy(cluster, () => "drop");
-    const config = JSON.parse(readFileSync(cluster.kubeconfig, "utf8"));
+    const dead = await startFaultProxy(world.cluster, () => "drop");
+    const config = JSON.parse(readFileSync(world.cluster.kubeconfig, "utf8"));
     config.clusters.push({ name: "dead", cluster: { ...config.clusters[0].cluster, server: dead.server } });
     config.contexts.push({ name: "edge", context: { cluster: "dead", user: "admin" } });
     const kubeconfig = join(folder({ config: JSON.stringify(config) }), "config");
@@ -284,139 +280,5 @@ describeWith(CLUSTER_PROGRAMS, "fleetward apply", () => {
     expect((await applyVia(kubeconfig, files, "--context=other")).stderr).toContain(
       'has the context "other"',
     );
-  });
-
-  describe("--prune", () => {
-    test("removes only its own, and spares Namespaces and CRDs unless told", async () => {
-      const prune = (given, ...flags) => apply(given, "--prune", "--inventory=own", ...flags);
-      const kept = configMap("own-kept");
-      await expectApplied(
-        prune([kept, namespace("own"), configMap("own/old"), crd("Relic", {})]),
-        "4 created",
-      );
-      const { labels } = get("configmap", "own/old").metadata;
-      kubectl(["create"], { ...configMap("own/copy"), metadata: { name: "copy", namespace: "own", labels } });
-      await expectApplied(apply([configMap("own/old", { a: "2" })]), "1 changed");
-      await expectApplied(apply([kept], "--inventory=rival"), "1 failed", 1);
-      expect((await prune({ "all.yaml": "# nothing\n" }, "all.yaml")).status).toBe(1);
-      await expectApplied(prune([kept, configMap("nowhere/new")]), "1 unchanged, 3 spared, 1 failed", 1);
-      await expectApplied(prune([kept]), "1 unchanged, 1 pruned, 2 spared");
-      expect(names("configmaps", "own")).toEqual(["copy"]);
-      await expectApplied(prune([kept], "--prune-namespaces", "--prune-crds"), "1 unchanged, 2 pruned");
-      expect(get("configmap", "own").metadata.annotations).toMatchObject({
-        "applyset.kubernetes.io/contains-group-kinds": "ConfigMap",
-        "applyset.kubernetes.io/additional-namespaces": "",
-      });
-    });
-
-    test("names its inventory as kubectl does, and leaves kubectl's alone", async () => {
-      const flags = ["apply", "--prune", "--applyset=configmap/twin", "-n", "default", "-f", "-"];
-      const env = { KUBECONFIG: cluster.kubeconfig, KUBECTL_APPLYSET: "true", KUBECACHEDIR: folder() };
-      run("kubectl", flags, { cwd: "/", env, input: JSON.stringify(configMap("twin-member")) });
-      const { labels } = get("configmap", "twin").metadata;
-      expect((await apply([configMap("twin-new")], "--inventory=twin")).stdout).toContain(
-        "not an inventory of fleetward's",
-      );
-      cluster.kubectl(["delete", "configmap", "twin"]);
-      await expectApplied(apply([configMap("twin-new")], "--inventory=twin", "--prune"), "1 created");
-      expect(get("configmap", "twin").metadata.labels).toEqual(labels);
-    });
-
-    // The writes are: widen the inventory, create, delete and create to replace, prune, narrow.
-    test.for([1, 2, 3, 4, 5, 6])(
-      "killed at write %i, a run with yet other sources converges",
-      async (fatal) => {
-        const ns = `killed-${fatal}`;
-        const flags = ["--yes", "--prune", "--replace", `--inventory=${ns}/set`];
-        const base = (role) => [namespace(ns), binding(`${ns}/b`, role)];
-        await expectApplied(apply([...base("view"), configMap(`${ns}/old`)], ...flags), "3 created");
-        let writes = 0;
-        const proxy = await startFaultProxy(cluster, ({ isWrite }) => {
-          if (!isWrite || ++writes < fatal) return undefined;
-          running.child.kill("SIGKILL");
-          return "lose";
-        });
-        const running = startApply(
-          proxy.kubeconfig(),
-          [...base("edit"), object(`${RBAC}/v1`, "Role", `${ns}/passing`)],
-          flags,
-        );
-        expect((await running.done).status).toBeNull();
-        expect((await apply(base("edit"), ...flags)).status).toBe(0);
-        expect(names("configmaps,roles,rolebindings", ns)).toEqual(["set", "b"]);
-        expect(get("rolebinding", `${ns}/b`).roleRef.name).toBe("edit");
-      },
-    );
-  });
-
-  describe("through faults", () => {
-    const many = (ns, count) => [
-      namespace(ns),
-      ...Array.from({ length: count }, (_, i) => configMap(`${ns}/c${i}`)),
-    ];
-
-    test.for([
-      { name: "dropped", fault: "drop" },
-      { name: "lost", fault: "lose" },
-      { name: "throttled", fault: { status: 429, headers: { "retry-after": "0" } } },
-    ])("every request is $name once", async ({ name, fault }) => {
-      const met = new Set();
-      const proxy = await startFaultProxy(cluster, ({ method, url }) =>
-        met.delete(method + url) ? undefined : met.add(method + url) && fault,
-      );
-      const flags = ["--prune", `--inventory=${name}/set`];
-      await expectApplied(applyVia(proxy.kubeconfig(), many(name, 4), ...flags), "5 created");
-      await expectApplied(applyVia(proxy.kubeconfig(), many(name, 2), ...flags), "3 unchanged, 2 pruned");
-      expect(names("configmaps", name)).toEqual(["c0", "c1", "set"]);
-    });
-
-    test("a plugin's credential that expires mid-run is renewed once", async () => {
-      const home = folder({
-        "plugin.cjs": `const fs = require("node:fs"), log = __dirname + "/runs";
-          fs.appendFileSync(log, "x");
-          const { apiVersion } = JSON.parse(process.env.KUBERNETES_EXEC_INFO);
-          console.log(JSON.stringify({ apiVersion, status: { token: "token-" + fs.readFileSync(log) } }));`,
-      });
-      const exec = {
-        apiVersion: "client.authentication.k8s.io/v1",
-        command: process.execPath,
-        args: [join(home, "plugin.cjs")],
-      };
-      const proxy = await startFaultProxy(cluster, ({ headers }) =>
-        proxy.seen.length > 8 && headers.authorization === "Bearer token-x" ? { status: 401 } : undefined,
-      );
-      await expectApplied(applyVia(proxy.kubeconfig({ exec }), many("renewed", 20)), "21 created");
-      expect(readFileSync(join(home, "runs"), "utf8")).toBe("xx");
-    });
-
-    test("a cluster that keeps refusing is given up, without quoting it", async () => {
-      const overloaded = {
-        status: 503,
-        headers: { "retry-after": "3600" },
-        body: { message: "no room for private-word" },
-      };
-      const proxy = await startFaultProxy(cluster, ({ isWrite }) => (isWrite ? overloaded : undefined));
-      const secrets = ["a", "b", "c", "d", "e"].map((name) =>
-        object("v1", "Secret", name, { stringData: { a: "private-word" } }),
-      );
-      const { status, stdout } = await applyVia(proxy.kubeconfig(), secrets, "--concurrency=1");
-      expect([status, proxy.seen.filter(({ isWrite }) => isWrite).length]).toEqual([2, 3]);
-      expect(stdout).toContain("5 failed, error: the server keeps answering with HTTP status 503");
-      expect(stdout).not.toContain("private-word");
-    });
-
-    test("a token that expires for good ends the run, and is not shown", async () => {
-      const proxy = await startFaultProxy(cluster, ({ headers }) =>
-        proxy.seen.length > 6 ? { status: 401, body: { message: headers.authorization } } : undefined,
-      );
-      const { status, stdout, stderr } = await applyVia(
-        proxy.kubeconfig(),
-        many("expired", 20),
-        "--concurrency=1",
-      );
-      expect([status, proxy.seen.length]).toEqual([2, 7]);
-      expect(stdout).toContain("3 created, 18 failed, error: the server refused the credential");
-      expect(stdout + stderr).not.toContain("test-token");
-    });
   });
 });

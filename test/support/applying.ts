@@ -1,5 +1,7 @@
 import { execFile } from "node:child_process";
+import { afterAll, beforeAll, expect } from "vitest";
 import { writeYamlDocuments } from "../../src/core/yaml/write.ts";
+import { startCluster } from "./cluster.ts";
 import { built } from "./commands.ts";
 import { folder } from "./folder.ts";
 
@@ -17,6 +19,23 @@ export const binding = (path, role) =>
     subjects: [{ apiGroup: RBAC, kind: "Group", name: "support" }],
   });
 
+export const crd = (kind, properties) =>
+  object("apiextensions.k8s.io/v1", "CustomResourceDefinition", `${kind.toLowerCase()}s.example.com`, {
+    spec: {
+      group: "example.com",
+      scope: "Namespaced",
+      names: { kind, plural: `${kind.toLowerCase()}s` },
+      versions: [
+        {
+          name: "v1",
+          served: true,
+          storage: true,
+          schema: { openAPIV3Schema: { type: "object", properties } },
+        },
+      ],
+    },
+  });
+
 /** A folder with the objects in one manifest, or with the given files. */
 export const sources = (given) =>
   folder(Array.isArray(given) ? { "all.yaml": writeYamlDocuments(given) } : given);
@@ -31,4 +50,44 @@ export function startApply(kubeconfig, given, flags) {
     );
   });
   return { child, done };
+}
+
+export const applyVia = (kubeconfig, given, ...flags) =>
+  startApply(kubeconfig, given, ["--yes", ...flags]).done;
+
+export async function expectApplied(running, summary, status = 0) {
+  const result = await running;
+  expect(result.stdout + result.stderr).toContain(`local: ${summary}\n`);
+  expect(result.status).toBe(status);
+  return result.stdout;
+}
+
+/** A control plane for the tests of one file, and the means to apply to it and look at it. */
+export function useApplyCluster(options = {}) {
+  const world = {
+    apply: (given, ...flags) => applyVia(world.cluster.kubeconfig, given, ...flags),
+    get: (kind, path) => {
+      const [name, ns = "default"] = path.split("/").toReversed();
+      const { stdout } = world.cluster.kubectl([
+        "get",
+        kind,
+        name,
+        "-n",
+        ns,
+        "-o",
+        "json",
+        "--ignore-not-found",
+      ]);
+      return stdout ? JSON.parse(stdout) : undefined;
+    },
+    names: (kind, ns) =>
+      world.cluster.kubectl(["get", kind, "-n", ns, "-o", "name"]).stdout.match(/(?<=\/).+/g) ?? [],
+    kubectl: (args, given) =>
+      expect(world.cluster.kubectl([...args, "-f", "-"], JSON.stringify(given)).status).toBe(0),
+  };
+  beforeAll(async () => {
+    world.cluster = await startCluster(options);
+  });
+  afterAll(() => world.cluster?.stop());
+  return world;
 }

@@ -5,7 +5,16 @@ import { fieldChanges, type FieldChange } from "../../core/field-diff.ts";
 import type { Problem } from "../../core/finding.ts";
 import { identityOf } from "../../core/identity.ts";
 import { sensitiveIn } from "../../core/masking.ts";
-import { mapAt, sameValue, stringAt, withField, type ValueMap } from "../../core/value.ts";
+import {
+  formatPath,
+  listAt,
+  mapAt,
+  sameValue,
+  stringAt,
+  valueAt,
+  withField,
+  type ValueMap,
+} from "../../core/value.ts";
 import { RBAC_GROUP } from "../../core/well-known.ts";
 import { membershipOf, PART_OF, type Inventory } from "./inventory.ts";
 import { failed, type Step } from "./model.ts";
@@ -17,6 +26,21 @@ import { takenFrom, type Session } from "./session.ts";
 import { isEstablished } from "./write.ts";
 
 const BOOKKEEPING = ["managedFields", "resourceVersion", "generation", "uid", "creationTimestamp"];
+
+/** Lists that grant something, and whose absence from a source reads as granting nothing. */
+const GRANTING: ReadonlyMap<string, readonly (readonly string[])[]> = new Map([
+  [`Role.${RBAC_GROUP}`, [["rules"]]],
+  [`ClusterRole.${RBAC_GROUP}`, [["rules"], ["aggregationRule", "clusterRoleSelectors"]]],
+  [`RoleBinding.${RBAC_GROUP}`, [["subjects"]]],
+  [`ClusterRoleBinding.${RBAC_GROUP}`, [["subjects"]]],
+  [
+    "NetworkPolicy.networking.k8s.io",
+    [
+      ["spec", "ingress"],
+      ["spec", "egress"],
+    ],
+  ],
+]);
 
 /** What the cluster is like, and what earlier stages of the run will have done to it. */
 interface Outlook {
@@ -78,7 +102,8 @@ async function tryNew(step: Step, { session, redefinedKinds }: Outlook): Promise
 
 async function compareExisting(step: Step, live: ValueMap, outlook: Outlook): Promise<Step> {
   try {
-    const { applied, notes } = await outlook.session.send(step, true);
+    const { applied, notes: said } = await outlook.session.send(step, true);
+    const notes = [...said, ...keptGrants(step.object, applied)];
     const { from } = handOver(applied);
     const isSame = sameValue(content(live), content(applied));
     const isOwned = from.length === 0 && sameValue(ownFields(live), ownFields(applied));
@@ -97,6 +122,14 @@ async function compareExisting(step: Step, live: ValueMap, outlook: Outlook): Pr
   }
 }
 
+/** An apply leaves alone what it does not set, and "unchanged" must not pass for "grants only this". */
+function keptGrants(sent: ValueMap, applied: ValueMap): string[] {
+  if (sent.aggregationRule) return [];
+  return (GRANTING.get(groupKindOf(sent)) ?? [])
+    .filter((path) => !valueAt(sent, ...path) && listAt(applied, ...path).length > 0)
+    .map((path) => `warning: the cluster keeps ${formatPath(path)} that the source does not set`);
+}
+
 /** A run that was killed may have left a CRD that is stored but not yet served. */
 function settled(step: Step): Step {
   if (groupKindOf(step.object) !== CRD || isEstablished(step.live)) return { ...step, action: "unchanged" };
@@ -110,7 +143,8 @@ async function planReplacement(
 ): Promise<Step> {
   const isReplaceable = ![NAMESPACE, CRD].includes(groupKindOf(step.object));
   if (!options.replace || !isReplaceable) {
-    const changes = changesOf(step, overlaid(step.live ?? {}, step.object));
+    // Without the server's word, each of its defaults would look removed.
+    const changes = changesOf(step, step.object).filter(({ after }) => after !== undefined);
     return failed({ ...step, changes }, immutableProblem(fields, isReplaceable));
   }
   // Nothing is deleted for an object that would then be refused. The name is checked last of all.
@@ -121,7 +155,10 @@ async function planReplacement(
       if (!(error instanceof ApiError) || error.reason !== "AlreadyExists") throw error;
     });
   const notes = [`deleted and created again, since ${fields.join(" and ")} cannot change`];
-  return { ...step, action: "replaced", notes, changes: changesOf(step, step.object) };
+  const changes = changesOf(step, step.object);
+  if (changes.some(({ after }) => after === undefined))
+    notes.push("defaults that are shown as removed come back");
+  return { ...step, action: "replaced", notes, changes };
 }
 
 /** A guess at the result, for when the server will not give one. */

@@ -65,6 +65,7 @@ export async function recordScope(
   client: KubeClient,
   inventory: Inventory,
   scope: Scope,
+  dryRun = false,
 ): Promise<Inventory> {
   const { namespace, name, id, resourceVersion } = inventory;
   if (sameValue(scope, inventory.scope)) return inventory;
@@ -74,7 +75,7 @@ export async function recordScope(
     [NAMESPACES]: scope.namespaces.join(),
   };
   const metadata = { name, namespace, labels: { [ID]: id }, annotations };
-  const options = { fieldManager: FIELD_MANAGER, isRepeatable: true };
+  const options = { fieldManager: FIELD_MANAGER, isRepeatable: true, dryRun };
   const collection = { apiVersion: "v1", plural: "configmaps", namespace };
   try {
     const stored = await (resourceVersion === undefined

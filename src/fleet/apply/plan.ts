@@ -3,7 +3,7 @@ import { KubeError } from "../../adapters/kube/errors.ts";
 import { isWrite } from "../../core/apply-result.ts";
 import { stringAt } from "../../core/value.ts";
 import { compare } from "./compare.ts";
-import { readInventory, type Inventory } from "./inventory.ts";
+import { readInventory, recordScope, scopeOf, type Inventory } from "./inventory.ts";
 import type { Step, Wanted } from "./model.ts";
 import { CRD, groupKind, groupKindOf, inStages, keyOf, NAMESPACE } from "./order.ts";
 import { prepareSteps } from "./prepare.ts";
@@ -50,9 +50,25 @@ export async function planCluster(session: Session, objects: readonly Wanted[]):
   };
   const steps = [...foundations, ...(await session.each(later.flat(), (step) => compare(step, then)))];
   if (session.lost !== undefined) throw new KubeError(session.lost);
+  if (inventory && !then.newNamespaces.has(inventory.namespace))
+    await tryInventory(session, inventory, steps);
   const leftovers =
     inventory && options.prune ? await findLeftovers(session, inventory, discovery, steps) : [];
   return { steps, leftovers: unlessFailed(leftovers, steps), inventory };
+}
+
+/** Nothing is applied unless the inventory can be written, so a preview must know. */
+async function tryInventory(
+  { client }: Session,
+  inventory: Inventory,
+  steps: readonly Step[],
+): Promise<void> {
+  await recordScope(client, inventory, scopeOf(inventory, steps, inventory.scope), true).catch(
+    (error: unknown) => {
+      if (!(error instanceof KubeError)) throw error;
+      throw new KubeError(`the inventory cannot be written: ${error.message}`, { cause: error });
+    },
+  );
 }
 
 /** The kinds whose CRD is among the writes. */

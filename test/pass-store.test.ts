@@ -171,6 +171,7 @@ describeWith([...STORE_PROGRAMS, ...SERVER_PROGRAMS], "a pass store in Git", () 
       open(server + path, { caFile, login: "reader:token", ...more }).state();
     expect(await state()).toBe("first");
     expect(await state({ login: "reader:wrong" })).toBe("AuthenticationFailed");
+    expect(await state({ login: "reader:wrong" }, "/certificates.git")).toBe("AuthenticationFailed");
     expect(await state({ login: undefined })).toBe("AuthenticationFailed");
     expect(await state({ caFile: undefined })).toBe("CertificateRejected");
     expect(await state({}, "/moved/https.git")).toBe("RemoteUnreachable");

@@ -83,7 +83,8 @@ const FAILURES: readonly [RegExp, reason: string, message: string][] = [
     "HostKeyRejected",
     "the Git server's host key is not among the operator's known hosts",
   ],
-  [/certificate/i, "CertificateRejected", "the Git server's certificate is not trusted"],
+  // A word of its own: the URL and the branch are quoted too, and may hold it.
+  [/ certificate /i, "CertificateRejected", "the Git server's certificate is not trusted"],
   [
     /Permission denied \(|Authentication failed|could not read Username|error: 40[13]/,
     "AuthenticationFailed",

@@ -37,12 +37,26 @@ describeWith(STORE_PROGRAMS, "decrypting what GnuPG wrote", () => {
     ["nistp384", "nistp384"],
     ["dsa1024", "elg1024"],
     ["brainpoolP256r1", "brainpoolP256r1"],
-    ["secp256k1", "secp256k1"],
-  ])("a %s key with a %s subkey", async ([primary, subkey], { skip }) => {
+  ])("a %s key with a %s subkey", async ([primary, subkey]) => {
     const own = workstation.key(subkey, { primary, subkey });
-    // GnuPG 2.5 still makes such a key, but cannot encrypt to it.
-    skip(subkey === "secp256k1" && !/ 2\.[24]\./.test(workstation.gpg(["--version"])));
     expect(await open(encrypt([], VALUE, own), keyringOf(own.secret()))).toEqual(VALUE);
+  });
+
+  test("a secp256k1 key", async () => {
+    const { createMessage, encrypt: encryptWithLibrary, readKey } = await import("openpgp");
+    const own = workstation.key("secp256k1", { primary: "secp256k1", subkey: "secp256k1" });
+    const using = keyringOf(own.secret());
+    // GnuPG 2.5 still makes such a key, but cannot encrypt to it. So the library writes an entry too.
+    const entries = [
+      await encryptWithLibrary({
+        message: await createMessage({ binary: VALUE }),
+        encryptionKeys: await readKey({ armoredKey: own.public().toString() }),
+        format: "binary",
+        config: { rejectCurves: new Set() },
+      }),
+    ];
+    if (/ 2\.[24]\./.test(workstation.gpg(["--version"]))) entries.push(encrypt([], VALUE, own));
+    for (const entry of entries) expect(await open(entry, using)).toEqual(VALUE);
   });
 
   test("to a key that does not ask for OCB: Twofish is read, and a message without integrity protection is not", async () => {

@@ -37,14 +37,14 @@ describeWith(STORE_PROGRAMS, "decrypting what GnuPG wrote", () => {
     ["nistp384", "nistp384"],
     ["dsa1024", "elg1024"],
     ["brainpoolP256r1", "brainpoolP256r1"],
-  ])("a %s key with a %s subkey", async ([primary, subkey]) => {
-    const own = workstation.key(subkey, { primary, subkey });
-    expect(await open(encrypt([], VALUE, own), keyringOf(own.secret()))).toEqual(VALUE);
+  ])("a locked %s key with a %s subkey", async ([primary, subkey]) => {
+    const own = workstation.key(subkey, { primary, subkey, passphrase: "word" });
+    expect(await open(encrypt([], VALUE, own), keyringOf(own.secret(), "word"))).toEqual(VALUE);
   });
 
-  test("a secp256k1 key", async () => {
+  test("a secp256k1 subkey", async () => {
     const { createMessage, encrypt: encryptWithLibrary, readKey } = await import("openpgp");
-    const own = workstation.key("secp256k1", { primary: "secp256k1", subkey: "secp256k1" });
+    const own = workstation.key("secp256k1", { subkey: "secp256k1" });
     const using = keyringOf(own.secret());
     // GnuPG 2.5 still makes such a key, but cannot encrypt to it. So the library writes an entry too.
     const entries = [

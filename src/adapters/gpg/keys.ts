@@ -1,4 +1,4 @@
-import { decryptKey, readKeys, type Key, type PrivateKey, type SecretKeyPacket } from "openpgp";
+import { readKeys, type Key, type PrivateKey, type SecretKeyPacket } from "openpgp";
 
 const ARMORED_KEY = /-----BEGIN PGP (?:PUBLIC|PRIVATE) KEY BLOCK-----[^]*?-----END PGP \w+ KEY BLOCK-----/g;
 
@@ -30,21 +30,24 @@ export async function unlockKeys(bytes: Uint8Array, passphrase: string): Promise
     const what = all.length > 0 ? "is a public key" : "is not an OpenPGP key";
     throw new Error(`the GPG key ${what}; give the output of \`gpg --export-secret-keys --armor ID\``);
   }
-  const unlocked = await Promise.all(keys.map((key) => unlock(key, passphrase)));
-  const parts = unlocked.flatMap((key) => key.getKeys());
+  const packets = await Promise.all(keys.map((key) => unlock(key, passphrase)));
+  const parts = keys.flatMap((key) => key.getKeys());
   return {
-    packets: parts
-      .map(({ keyPacket }) => keyPacket as SecretKeyPacket)
-      .filter((packet) => packet.isDecrypted()),
+    packets: packets.flat(),
     names: [...parts.map((part) => part.getFingerprint()), ...keys.flatMap((key) => key.getUserIDs())],
   };
 }
 
-async function unlock(privateKey: PrivateKey, passphrase: string): Promise<PrivateKey> {
-  // The library refuses a passphrase for a key that needs none, where gpg ignores it.
-  if (privateKey.isDecrypted()) return privateKey;
+/** Not the library's `decryptKey`, whose trial signature needs a further package for Brainpool and secp256k1. */
+async function unlock(privateKey: PrivateKey, passphrase: string): Promise<SecretKeyPacket[]> {
+  const packets = privateKey
+    .getKeys()
+    .map(({ keyPacket }) => keyPacket as SecretKeyPacket)
+    .filter((packet) => "isDummy" in packet && !packet.isDummy());
   try {
-    return await decryptKey({ privateKey, passphrase });
+    // The library refuses a passphrase for a key that needs none, where gpg ignores it.
+    for (const packet of packets) if (!packet.isDecrypted()) await packet.decrypt(passphrase);
+    return packets;
   } catch {
     const why = passphrase ? "the passphrase does not unlock it" : "no passphrase is set";
     throw new Error(`the GPG key ${privateKey.getFingerprint().toUpperCase()} is locked, and ${why}`);

@@ -10,6 +10,13 @@ import { CRDS, KCC, LIVE_SSH, SSH, useFirewallOperator } from "./support/firewal
 import { eventually, installCrds } from "./support/operator.ts";
 import { describeWith } from "./support/programs.ts";
 
+const LEASE = {
+  apiVersion: "coordination.k8s.io/v1",
+  plural: "leases",
+  namespace: "fleetward",
+  name: "fleetward-compute-firewall",
+};
+
 describeWith(CHART_PROGRAMS, "the firewall controller's life", () => {
   const world = useFirewallOperator();
   const { settled } = world;
@@ -26,6 +33,7 @@ describeWith(CHART_PROGRAMS, "the firewall controller's life", () => {
     expect(world.operator.output()).not.toContain(TOKEN);
     expect(world.operator.logs().filter(({ level }) => level === "error")).toEqual([]);
     await world.admin.delete(dropped.address());
+    await world.admin.delete(LEASE);
     await world.start();
     await Promise.all([kept.reaches("UpToDate"), dropped.remove()]);
     expect([kept.writes(), dropped.writes()]).toEqual([["insert"], ["insert", "delete"]]);
@@ -116,6 +124,7 @@ describeWith(CHART_PROGRAMS, "the firewall controller's life", () => {
       .slice(0, 6)
       .map(({ name, query }) => `${name} ${query.includes("pageToken") ? 2 : 1}`);
     expect(pages).toEqual(["list 1", "list 2", "list 1", "list 2", "list 1", "list 2"]);
+    expect(cloud.calls("get")).toEqual([]);
     cloud.put({ name: "rule-999", disabled: true });
     await eventually(() => expect(cloud.rule("rule-999").disabled).toBe(false));
     expect(cloud.calls("insert", "patch", "delete")).toHaveLength(1);

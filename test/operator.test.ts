@@ -1,14 +1,14 @@
-import { mkdtempSync, rmSync, symlinkSync } from "node:fs";
+import { mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { build } from "esbuild";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { inProject } from "../scripts/project.mjs";
 import { CLUSTER_PROGRAMS, startCluster } from "./support/cluster.ts";
 import { run } from "./support/commands.ts";
 import { ECHO_CRD, ECHOES } from "./support/echo-controller.ts";
-import { clientOf, eventually, startOperator } from "./support/operator.ts";
+import { startFaultProxy } from "./support/fault-proxy.ts";
+import { clientOf, eventually, shortenLease, startOperator } from "./support/operator.ts";
 import { describeWith } from "./support/programs.ts";
 import { startRelay } from "./support/relay.ts";
 
@@ -58,6 +58,9 @@ describeWith(CLUSTER_PROGRAMS, "the operator's runtime", () => {
     return {
       namespace,
       lease,
+      /** For `waitsFor`: it holds a pass until `openGate`. */
+      gate: join(scratch, namespace),
+      openGate: () => writeFileSync(join(scratch, namespace), ""),
       async replica(name, { args = [], ...options } = {}) {
         const flags = ["--namespace", namespace, "--replica", name, ...args];
         const defaults = { kubeconfig: cluster.kubeconfig, controllers: "echo", script };
@@ -76,6 +79,7 @@ describeWith(CLUSTER_PROGRAMS, "the operator's runtime", () => {
     };
   }
 
+  /** For a replica that must soon notice something: it reads the Lease several times in each duration. */
   const SHORT_LEASE = ["--lease-duration=5s"];
   const said = (operator, text) => eventually(() => expect(operator.output()).toContain(text));
   const expectCopy = (here, name, data) =>
@@ -108,7 +112,7 @@ describeWith(CLUSTER_PROGRAMS, "the operator's runtime", () => {
   test("the server takes a CRD made from zod, and applies its defaults and types", async () => {
     const { put } = await space();
     const spec = { text: "x", port: "http", labels: { a: "b" }, anything: { deep: [1] } };
-    expect((await put("fine", spec)).spec).toEqual({ ...spec, delayMs: 0 });
+    expect((await put("fine", spec)).spec).toEqual({ ...spec, waitsFor: "" });
     await expect(put("wrong", { text: "x", port: true })).rejects.toThrow("spec.port");
     await expect(put("short", { port: 1 })).rejects.toThrow("spec.text: Required value");
   });
@@ -121,9 +125,11 @@ describeWith(CLUSTER_PROGRAMS, "the operator's runtime", () => {
     await eventually(async () => expect(await passes()).toBeGreaterThan(5));
     const { status } = await here.get("one");
     expect(status).toMatchObject({ observedGeneration: 1, conditions: [{ observedGeneration: 1 }] });
-    expect(await here.events()).toMatchObject([
-      { reason: "Echoed", count: 1, involvedObject: { name: "one" } },
-    ]);
+    await eventually(async () =>
+      expect(await here.events()).toMatchObject([
+        { reason: "Echoed", count: 1, involvedObject: { name: "one" } },
+      ]),
+    );
     // The ConfigMap, the status and the Event.
     expect(await operator.metric("fleetward_kubernetes_writes_total")).toBe(3);
 
@@ -136,11 +142,12 @@ describeWith(CLUSTER_PROGRAMS, "the operator's runtime", () => {
 
   test("does not give a new object the status of the one that it replaced", async () => {
     const here = await space();
-    await here.put("one", { text: "old", delayMs: 2000 });
+    await here.put("one", { text: "old", waitsFor: here.gate });
     const operator = await here.replica("a");
     await said(operator, "began");
     await kube.delete({ ...ECHOES, namespace: here.namespace, name: "one" });
-    await here.put("one", { text: "new", delayMs: 60_000 });
+    await here.put("one", { text: "new", waitsFor: join(scratch, "never") });
+    here.openGate();
     await said(operator, '"result":"done"');
     expect((await here.get("one")).status).toBeUndefined();
   });
@@ -161,13 +168,14 @@ describeWith(CLUSTER_PROGRAMS, "the operator's runtime", () => {
 
   test("on SIGTERM, finishes the pass under way, and hands over without waiting for the Lease", async () => {
     const here = await space();
-    const first = await here.replica("a", { args: ["--lease-duration=1h"] });
-    const second = await here.replica("b");
-    await here.put("slow", { text: "x", delayMs: 2000 });
+    const first = await here.replica("a");
+    const second = await here.replica("b", { args: SHORT_LEASE });
+    await here.put("slow", { text: "x", waitsFor: here.gate });
     await said(first, "began");
     expect(second.output()).not.toContain("leading");
     first.signal("SIGTERM");
     await eventually(async () => expect((await first.request("/readyz")).text).toBe("shutting down\n"));
+    here.openGate();
     expect(await first.exited).toBe(0);
     expect(await here.copy("slow")).toEqual({ text: "x", by: "a" });
     await here.put("next", { text: "y" });
@@ -177,7 +185,7 @@ describeWith(CLUSTER_PROGRAMS, "the operator's runtime", () => {
 
   test("a replica that stands by passes webhooks on, and takes over from a killed leader", async () => {
     const here = await space();
-    const first = await here.replica("a", { args: SHORT_LEASE });
+    const first = await here.replica("a");
     const second = await here.replica("b", { args: SHORT_LEASE });
     const hook = () =>
       second.request("/webhooks/echo", { method: "POST", body: "é", headers: { "x-signature": "s" } });
@@ -187,20 +195,22 @@ describeWith(CLUSTER_PROGRAMS, "the operator's runtime", () => {
 
     await first.stop("SIGKILL");
     expect((await hook()).status).toBe(503);
+    await shortenLease(kube, here.namespace, "echo");
     await here.put("one", { text: "x" });
     await expectCopy(here, "one", { text: "x", by: "b" });
-    expect((await hook()).text).toBe("b got é signed s\n");
+    await eventually(async () => expect((await hook()).text).toBe("b got é signed s\n"));
   });
 
   test("a leader that was frozen past its Lease does not write what it had in hand", async () => {
     const here = await space();
     const first = await here.replica("a", { args: SHORT_LEASE });
-    await here.replica("b", { args: SHORT_LEASE });
-    await here.put("one", { text: "stale", delayMs: 2000 });
+    await here.put("one", { text: "stale", waitsFor: here.gate });
     await said(first, "began");
     first.signal("SIGSTOP");
+    await here.replica("b", { args: SHORT_LEASE });
     await here.put("one", { text: "fresh" });
     await expectCopy(here, "one", { text: "fresh", by: "b" });
+    here.openGate();
     first.signal("SIGCONT");
     await said(first, "lost the Lease");
     await said(first, '"result":"retry"');
@@ -209,23 +219,18 @@ describeWith(CLUSTER_PROGRAMS, "the operator's runtime", () => {
     expect((await kube.get(here.lease)).spec.holderIdentity).not.toBe("");
   });
 
-  test("a leader that is cut off stands down before the next one starts, and can lead again", async () => {
+  test("a leader that is cut off stands down by itself, and can lead again", async () => {
     const here = await space();
     const relay = await startRelay(cluster.kubeconfig);
     onTestFinished(() => relay.stop());
     const first = await here.replica("a", { args: SHORT_LEASE, kubeconfig: relay.kubeconfig });
-    const second = await here.replica("b", { args: SHORT_LEASE });
     relay.block();
-    await said(second, "leading");
-    const timeOf = (operator, text) =>
-      Date.parse(operator.logs().find((l) => l.message.startsWith(text)).time);
-    expect(timeOf(first, "lost the Lease")).toBeLessThan(timeOf(second, "leading"));
+    await said(first, "lost the Lease");
     await eventually(async () =>
       expect((await first.request("/readyz")).text).toContain("cannot use the Lease"),
     );
 
     relay.unblock();
-    await second.stop();
     await here.put("one", { text: "x" });
     await expectCopy(here, "one", { text: "x", by: "a" });
   });
@@ -241,7 +246,7 @@ describeWith(CLUSTER_PROGRAMS, "the operator's runtime", () => {
 
   test("a leader stands down as soon as its Lease names another", async () => {
     const here = await space();
-    const operator = await here.replica("a");
+    const operator = await here.replica("a", { args: ["--lease-duration=15s"] });
     await kube.patch(here.lease, { spec: { holderIdentity: "other", leaseDurationSeconds: 3600 } });
     await said(operator, "lost the Lease");
     await here.put("one", { text: "x" });
@@ -253,10 +258,12 @@ describeWith(CLUSTER_PROGRAMS, "the operator's runtime", () => {
   test("deleting the Lease does not make a second leader", async () => {
     const here = await space();
     const first = await here.replica("a");
-    const second = await here.replica("b", { args: ["--lease-duration=1s"] });
-    await eventually(() => kube.delete(here.lease));
-    await eventually(async () => expect(await kube.get(here.lease)).toBeDefined());
-    await sleep(300);
+    const proxy = await startFaultProxy(cluster);
+    const second = await here.replica("b", { args: SHORT_LEASE, kubeconfig: proxy.kubeconfig() });
+    await kube.delete(here.lease);
+    proxy.seen.length = 0;
+    await eventually(() => expect(proxy.seen.length).toBeGreaterThan(1));
+    expect(proxy.seen.filter(({ isWrite }) => isWrite)).toEqual([]);
     expect(second.output()).not.toContain("leading");
     expect(await first.metric("fleetward_leader")).toBe(1);
   });

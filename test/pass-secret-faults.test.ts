@@ -3,9 +3,10 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { helm } from "./support/chart.ts";
 import { fleetward } from "./support/commands.ts";
+import { startFaultProxy } from "./support/fault-proxy.ts";
 import { folder } from "./support/folder.ts";
 import { startSshd, SERVER_PROGRAMS } from "./support/git-servers.ts";
-import { eventually } from "./support/operator.ts";
+import { eventually, shortenLease } from "./support/operator.ts";
 import {
   HOME,
   named,
@@ -38,7 +39,7 @@ describeWith(
         { cwd: folder(), env },
       );
     async function start(env, options = {}) {
-      const operator = await it.start(env, { args: ["--lease-duration=4s"], ...options });
+      const operator = await it.start(env, options);
       onTestFinished(() => operator.stop().catch(() => {}));
       return operator;
     }
@@ -132,7 +133,7 @@ describeWith(
       );
 
     /** Every state that the Secrets pass through from now on: none may be deleted, empty or half-written. */
-    async function observe(onEvent = () => {}) {
+    async function observe() {
       const [ended, states] = [new AbortController(), new Set()];
       const { resourceVersion } = await it.kube.list(inShop);
       const watching = (async () => {
@@ -141,7 +142,6 @@ describeWith(
           signal: ended.signal,
         })) {
           if (type !== "BOOKMARK") states.add(type === "DELETED" ? type : valuesOf(object));
-          onEvent();
         }
       })().catch(() => {});
       return () => (ended.abort(), watching.then(() => [...states]));
@@ -151,12 +151,20 @@ describeWith(
       rotate("v1");
       for (let i = 0; i < COUNT; i++)
         await it.put(passSecret(`many-${i}`, { a: "many/a", b: "many/b" }, { to: `shop/many-${i}` }));
-      const leader = await start({ PASS_DECRYPT_THREADS: "1" });
+      let updates = 0;
+      const proxy = await startFaultProxy(it.cluster, ({ method, url }) => {
+        if (method !== "PUT" || !url.includes("/shop/secrets/") || ++updates < 5) return undefined;
+        leader.signal("SIGKILL");
+        return "lose";
+      });
+      const leader = await start({ PASS_DECRYPT_THREADS: "1" }, { kubeconfig: proxy.kubeconfig() });
       await expectAll("v1");
-      const standby = await start();
+      const standby = await start({}, { args: ["--lease-duration=8s"] });
       expect(await standby.metric("fleetward_leader")).toBe(0);
-      const states = await observe(() => leader.signal("SIGKILL"));
+      const states = await observe();
       rotate("v2");
+      await leader.exited;
+      await shortenLease(it.kube, HOME, "pass-secret");
       await expectAll("v2");
       expect(await states()).toEqual(["v2,v2"]);
       const finished = standby
@@ -167,7 +175,7 @@ describeWith(
 
     test("an API server restart, with an expired watch, loses no change", async () => {
       const relay = await startRelay(it.release.kubeconfig);
-      const operator = await start({}, { kubeconfig: relay.kubeconfig, args: ["--lease-duration=2m"] });
+      const operator = await start({}, { kubeconfig: relay.kubeconfig });
       onTestFinished(() => relay.stop());
       await eventually(async () =>
         expect(await operator.metric("fleetward_pass_decryptions_total")).toBeGreaterThan(0),

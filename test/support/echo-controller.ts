@@ -1,4 +1,5 @@
 // The smallest controller that uses all of the runtime: it copies an Echo's text into a ConfigMap.
+import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Counter } from "prom-client";
 import * as z from "zod/mini";
@@ -18,7 +19,8 @@ export const ECHO_CRD = defineCrd({
   schema: z.object({
     spec: z.strictObject({
       text: z.string(),
-      delayMs: z._default(z.int(), 0),
+      /** A file that must exist before the pass goes on. */
+      waitsFor: z._default(z.string(), ""),
       port: z.optional(z.union([z.int(), z.string()])),
       labels: z.optional(z.record(z.string(), z.string())),
       anything: z.optional(z.unknown()),
@@ -66,7 +68,7 @@ function start(context: Context, by) {
     const { metadata, spec } = object;
     log.info({ key }, "began");
     // Deaf to the signal on purpose: the runtime must stop the write that follows.
-    await sleep(spec.delayMs);
+    while (spec.waitsFor && !existsSync(spec.waitsFor)) await sleep(20);
     if (spec.text === "throw") throw failure("asked to throw");
     const address = { apiVersion: "v1", plural: "configmaps", namespace, name: metadata.name };
     const data = { text: spec.text, by };
@@ -80,6 +82,6 @@ function start(context: Context, by) {
     const conditions = [{ type: "Ready", status: "True", reason: "Echoed", message: "" }];
     await context.writeStatus(echoes, object, { conditions, fields: { by } });
     context.event(object, { type: "Normal", reason: "Echoed", message: "the text is copied" });
-    return { result: "done", afterMs: spec.delayMs ? undefined : 200 };
+    return { result: "done", afterMs: spec.waitsFor ? undefined : 200 };
   }
 }

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { vi } from "vitest";
-import { connect } from "../../src/adapters/kube/client.ts";
+import { connect, type KubeClient } from "../../src/adapters/kube/client.ts";
 import type { Cluster } from "./cluster.ts";
 import { built, fleetward } from "./commands.ts";
 import { startProcess } from "./daemon.ts";
@@ -12,7 +12,7 @@ interface OperatorOptions {
   /** The cluster's own, or the service account's from `installChart`. */
   readonly kubeconfig: string;
   readonly controllers: string;
-  /** They come last, so they override `--log-level debug` and `--lease-duration 8s`. */
+  /** They come last, so they override `--log-level debug` and a Lease so long that no load makes it lapse. */
   readonly args?: readonly string[];
   /** The process gets these, PATH, and an empty HOME and TMPDIR of its own. */
   readonly env?: Record<string, string>;
@@ -30,6 +30,13 @@ export const eventually = <T>(check: () => T | Promise<T>, timeout = 45_000) =>
 
 /** Unlike `kubectl`, it is quick and leaves the event loop free. Close it when done. */
 export const clientOf = (kubeconfig: string) => connect({ kubeconfig, cwd: "/", env: {} });
+
+/** Lets the next replica take over from a killed leader after a second, whatever its Lease's duration was. */
+export const shortenLease = (kube: KubeClient, namespace: string, controller: string) =>
+  kube.patch(
+    { apiVersion: "coordination.k8s.io/v1", plural: "leases", namespace, name: `fleetward-${controller}` },
+    { spec: { leaseDurationSeconds: 1 } },
+  );
 
 /** Installs what `fleetward crds` prints, for tests that do without the chart. */
 export function installCrds(cluster: Cluster, controllers: string) {
@@ -49,7 +56,7 @@ export async function startOperator(options: OperatorOptions) {
   const home = mkdtempSync(join(tmpdir(), "fleetward-operator-"));
   const logFile = `${home}.log`;
   const own = { PATH: process.env.PATH, HOME: home, TMPDIR: home, METADATA_SERVER_DETECTION: "none" };
-  const flags = ["--listen=127.0.0.1:0", "--log-level=debug", "--lease-duration=8s", ...args];
+  const flags = ["--listen=127.0.0.1:0", "--log-level=debug", "--lease-duration=1h", ...args];
   const child = startProcess(
     [
       process.execPath,

@@ -59,6 +59,19 @@ test.for([
   expect(result.otherFiles).toEqual([]);
 });
 
+test("a provider from another source is unknown", async () => {
+  const module = (source) => ({
+    "main.tf": `terraform {
+  required_providers { kubernetes = { source = "${source}/kubernetes" } }
+}
+resource "kubernetes_namespace" "shop" {
+  metadata { name = "shop" }
+}`,
+  });
+  const { changes } = await diffFiles(module("hashicorp"), module("other"));
+  expect(changes).toMatchObject([{ effect: "unknown", file: "new/main.tf", line: 2 }]);
+});
+
 test("a source whose edit means nothing is still named", async () => {
   const result = await after(["viewers.yaml", `# For support\n${FILES["viewers.yaml"]}`], ["notes.txt", "x"]);
   expect(result).toMatchObject({

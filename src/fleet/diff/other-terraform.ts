@@ -10,7 +10,7 @@ import { both, type Both, type Side } from "./sides.ts";
 import { reachOf, unknown } from "./unknowns.ts";
 
 const MODELLED = /^(kubernetes_|kubectl_|google_compute_firewall$)/;
-const STEERING = /^(provider|import|moved|removed)\b/;
+const STEERING = /^(terraform|provider|import|moved|removed)\b/;
 
 export function otherTerraform(sides: Both<Side>, scenes: readonly Scene[], blame: Blame): Draft[] {
   const roots = groupBy([...sides.head.fleet.roots, ...sides.base.fleet.roots], ({ path }) => path);

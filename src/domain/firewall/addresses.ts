@@ -26,17 +26,25 @@ export function parseRange(text: string): Range | undefined {
   const address = family === 6 ? parseIpv6(written) : parseIpv4(written);
   if (address === undefined || surplus !== undefined) return undefined;
   if (prefix !== undefined && (!OCTET.test(prefix) || Number(prefix) > BITS[family])) return undefined;
-  const size = 1n << BigInt(BITS[family] - Number(prefix ?? BITS[family]));
-  const start = address - (address % size);
-  const span: Span = family === 6 ? [start, start + size] : [Number(start), Number(start + size)];
-  return { family, span, hasHostBits: start !== address };
+  const hostBits = BITS[family] - Number(prefix ?? BITS[family]);
+  const span = spanAround(address, hostBits);
+  return { family, span, hasHostBits: span[0] !== address };
 }
 
-function parseIpv4(text: string): bigint | undefined {
+function spanAround(address: Bound, hostBits: number): Span {
+  if (typeof address === "number") {
+    const start = address - (address % 2 ** hostBits);
+    return [start, start + 2 ** hostBits];
+  }
+  const size = 1n << BigInt(hostBits);
+  return [address - (address % size), address - (address % size) + size];
+}
+
+function parseIpv4(text: string): number | undefined {
   const octets = text.split(".");
   if (octets.length !== 4 || !octets.every((octet) => OCTET.test(octet) && Number(octet) < 256))
     return undefined;
-  return BigInt(octets.reduce((sum, octet) => sum * 256 + Number(octet), 0));
+  return octets.reduce((sum, octet) => sum * 256 + Number(octet), 0);
 }
 
 function parseIpv6(text: string): bigint | undefined {

@@ -7,21 +7,25 @@ export type Intervals = readonly Bound[];
 export type Span = readonly [start: Bound, end: Bound];
 
 export function spansOf(set: Intervals): Span[] {
-  return Array.from({ length: set.length / 2 }, (_, i) => [set[2 * i] as Bound, set[2 * i + 1] as Bound]);
+  const spans: Span[] = [];
+  for (let i = 0; i < set.length; i += 2) spans.push([set[i] as Bound, set[i + 1] as Bound]);
+  return spans;
 }
 
 export function fromSpans(spans: readonly Span[]): Intervals {
   const set: Bound[] = [];
-  for (const [start, end] of spans.toSorted((a, b) => Number(a[0] > b[0]) - Number(a[0] < b[0]))) {
+  for (const span of spans.length > 1 ? spans.toSorted((a, b) => (a[0] < b[0] ? -1 : 1)) : spans) {
     const last = set.at(-1);
-    if (last === undefined || start > last) set.push(start, end);
-    else if (end > last) set[set.length - 1] = end;
+    if (last === undefined || span[0] > last) set.push(span[0], span[1]);
+    else if (span[1] > last) set[set.length - 1] = span[1];
   }
   return set;
 }
 
 export function union(sets: readonly Intervals[]): Intervals {
-  return fromSpans(sets.flatMap(spansOf));
+  const spans: Span[] = [];
+  for (const set of sets) for (const span of spansOf(set)) spans.push(span);
+  return fromSpans(spans);
 }
 
 export function intersect(a: Intervals, b: Intervals): Intervals {

@@ -6,27 +6,28 @@ import { boxesMeet, type Box } from "./boxes.ts";
  */
 export interface BoxList<T> {
   readonly items: readonly T[];
-  readonly bounds: Float64Array;
-  readonly blockBounds: Float64Array;
+  readonly bounds: readonly number[];
+  readonly blockBounds: readonly number[];
 }
 
 const BLOCK = 32;
 
 /** The least and the greatest of each axis. IPv6 addresses are rounded. */
-function boundsOf([s, d, p]: Box): Float64Array {
-  return new Float64Array([s[0], s.at(-1), d[0], d.at(-1), p[0], p.at(-1)].map(Number));
+function boundsOf(box: Box): number[] {
+  const bounds: number[] = [];
+  for (const set of box) bounds.push(Number(set[0]), Number(set.at(-1)));
+  return bounds;
 }
 
 export function boxListOf<T extends { readonly box: Box }>(given: readonly T[]): BoxList<T> {
   const items = given.toSorted((a, b) => Number(a.box[2][0]) - Number(b.box[2][0]));
-  const bounds = new Float64Array(items.length * 6);
-  items.forEach(({ box }, index) => bounds.set(boundsOf(box), index * 6));
-  const blockBounds = new Float64Array(Math.ceil(items.length / BLOCK) * 6).map((_, at) =>
-    at % 2 ? -Infinity : Infinity,
-  );
-  bounds.forEach((bound, from) => {
-    const at = Math.floor(from / 6 / BLOCK) * 6 + (from % 6);
-    blockBounds[at] = (at % 2 ? Math.max : Math.min)(blockBounds[at] as number, bound);
+  const [bounds, blockBounds]: [number[], number[]] = [[], []];
+  items.forEach(({ box }, index) => {
+    const own = boundsOf(box);
+    bounds.push(...own);
+    if (index % BLOCK === 0) return void blockBounds.push(...own);
+    for (let side = 0, at = blockBounds.length - 6; side < 6; side++, at++)
+      blockBounds[at] = (side % 2 ? Math.max : Math.min)(blockBounds[at] as number, own[side] as number);
   });
   return { items, bounds, blockBounds };
 }
@@ -41,7 +42,7 @@ export function meeting<T extends { readonly box: Box }>(
   const found: T[] = [];
   for (let first = 0; first < items.length; first += BLOCK) {
     if (isApart(own, blockBounds, first / BLOCK)) continue;
-    for (let index = Math.min(first + BLOCK, items.length) - 1; index >= first; index--) {
+    for (let index = first; index < Math.min(first + BLOCK, items.length); index++) {
       const item = items[index] as T;
       if (!isApart(own, bounds, index) && isWanted(item) && boxesMeet(box, item.box)) found.push(item);
     }
@@ -50,7 +51,7 @@ export function meeting<T extends { readonly box: Box }>(
 }
 
 /** Bounds that only touch are not apart, because of the rounding. */
-function isApart(own: Float64Array, bounds: Float64Array, index: number): boolean {
+function isApart(own: readonly number[], bounds: readonly number[], index: number): boolean {
   for (let low = 0; low < 6; low += 2) {
     const at = index * 6 + low;
     if (

@@ -84,12 +84,16 @@ interface Sorted<T> {
 }
 
 function sortOut<T extends { readonly box: Box }>(box: Box, others: readonly T[]): Sorted<T> {
-  const [cuts, crossing]: [[T[], T[], T[]], T[]] = [[[], [], []], []];
+  const cuts: [T[], T[], T[]] = [[], [], []];
+  const crossing: T[] = [];
   for (const other of others) {
+    const sources = covers(other.box[0], box[0]);
+    const destinations = covers(other.box[1], box[1]);
+    const services = covers(other.box[2], box[2]);
+    const spanned = Number(sources) + Number(destinations) + Number(services);
+    if (spanned === 3) return { whole: other, cuts, crossing };
     if (!boxesMeet(box, other.box)) continue;
-    const open = AXES.filter((axis) => !covers(other.box[axis], box[axis]));
-    if (open.length === 0) return { whole: other, cuts, crossing };
-    (open.length === 1 ? cuts[open[0] as Axis] : crossing).push(other);
+    (spanned < 2 ? crossing : cuts[sources ? (destinations ? 2 : 1) : 0]).push(other);
   }
   return { cuts, crossing };
 }

@@ -91,10 +91,11 @@ function indexByTarget(pieces: readonly Piece[]): Plane["byTarget"] {
 export function piecesAt(plane: Plane, { targets, senders }: Ends, box: Box, lastRank = Infinity): Piece[] {
   const isWanted = ({ rank, sender }: Piece): boolean =>
     rank <= lastRank && (sender === undefined || senders.includes(sender));
-  const found = [undefined, ...targets].flatMap((target) => {
+  let found: Piece[] = [];
+  for (const target of [undefined, ...targets]) {
     const list = plane.byTarget.get(target);
-    return list ? meeting(list, box, isWanted) : [];
-  });
+    if (list) found = found.concat(meeting(list, box, isWanted));
+  }
   return found.sort((a, b) => a.order - b.order);
 }
 

@@ -304,10 +304,39 @@ describe("reach", () => {
     ["--from internet", 0, "tcp/443 from the internet to tag:web"],
     ["--from 10.0.0.1 --to fd20::1", 2, "one end is IPv4"],
     ["--from internet --port tcp/70000", 2, "is not a protocol with optional ports"],
+    ["--from internet --to tag:web --port 22", 2, "as in tcp/22"],
+    ["--from internet --to tag:web --port tcp/443,80", 2, "as in tcp/80"],
+    ["--from 203.0.113.7 --to tag:web --port protocol/6", 0, "allowed: tcp/443"],
+    ["--from internet --to tag:wbe", 1, "Note: no rule names tag:wbe."],
     ["--from internet --network mian", 2, 'did you mean "main"'],
   ] as const)("%s", ([args, code, text]) => {
     const { status, stdout, stderr } = ask(args);
     expect([status, stdout + stderr]).toEqual([code, expect.stringContaining(text)]);
+  });
+
+  test("a deny that Google would refuse makes no answer certain", () => {
+    const block = { ...DENY, sourceRanges: ["0.0.0.0/0", "::/0"] };
+    const answer = JSON.parse(ask("--from internet -o json", "", { ...RULES, block }).stdout);
+    expect(answer).toMatchObject({
+      certain: false,
+      networks: [{ unseen: [expect.stringContaining("block counts, but Google Cloud would refuse it")] }],
+    });
+  });
+
+  test("--clusters picks networks, and keeps the rules that other clusters give them", () => {
+    const cwd = folder({
+      "fleetward.yaml": `clusters: {a: {}, b: {}, c: {}}\nsources: [{path: a, to: a}, {path: b, to: b}]`,
+      "a/rules.yaml": rules({ internal: SSH }),
+      "b/rules.yaml": rules({ open: OPEN, local: { ...OPEN, ...LOCAL } }),
+    });
+    const on = (name) =>
+      fleetward(["reach", "--from", "internet", "--clusters", name, "-o", "json"], { cwd });
+    expect(JSON.parse(on("a").stdout).networks).toMatchObject([{ network: MAIN, verdict: "allowed" }]);
+    expect(JSON.parse(on("b").stdout).networks).toHaveLength(2);
+    expect(on("c")).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining("no firewall rule is sent to c"),
+    });
   });
 
   const question = {

@@ -2,18 +2,18 @@ import { resolve } from "node:path";
 import { Option, type Command } from "commander";
 import { decodeText, openFiles } from "../adapters/files.ts";
 import { jsonDocument } from "../core/json.ts";
-import { fromSpans } from "../domain/firewall/intervals.ts";
+import { fromSpans, type Span } from "../domain/firewall/intervals.ts";
 import type { Direction } from "../domain/firewall/model.ts";
 import { directionsBetween, parseEndpoint } from "../domain/firewall/question.ts";
 import { answerBatch, serviceOf } from "../fleet/firewall/batch.ts";
 import { answer, askableNetworks, chooseNetworks, type Askable } from "../fleet/firewall/reach.ts";
+import { loadFleet } from "../fleet/load.ts";
 import { formatFinding } from "../report/findings-text.ts";
 import { reachText } from "../report/reach.ts";
 import { printable } from "../report/terminal-text.ts";
-import { fleetOf } from "./access-flags.ts";
 import { examples } from "./command.ts";
 import { filenameOption, outputOption } from "./common-flags.ts";
-import { addSourceFlags } from "./source-flags.ts";
+import { addClustersFlag, addSourceFlags, sourceRequest } from "./source-flags.ts";
 import type { ExitCode, Terminal } from "./terminal.ts";
 
 interface Flags {
@@ -55,7 +55,7 @@ export function define(command: Command): void {
     )
     .addOption(filenameOption())
     .addOption(outputOption(["text", "json"]));
-  addSourceFlags(command).addHelpText(
+  addSourceFlags(addClustersFlag(command)).addHelpText(
     "after",
     examples(
       ["What can the internet reach?", "fleetward reach --from internet -f examples/fleet"],
@@ -69,8 +69,11 @@ export function define(command: Command): void {
 
 export async function run(command: Command, terminal: Terminal): Promise<ExitCode> {
   const flags = command.opts<Flags>();
-  const load = async (): Promise<readonly Askable[]> =>
-    chooseNetworks(askableNetworks(await fleetOf(command, terminal)), flags.network);
+  const load = async (): Promise<readonly Askable[]> => {
+    // Rules from other clusters act on the same networks, so the whole fleet is read.
+    const { clusters, ...request } = await sourceRequest(flags.filename ?? [], command, terminal);
+    return chooseNetworks(askableNetworks(await loadFleet(request), clusters), flags.network);
+  };
   if (flags.batch === "-" && flags.filename?.includes("-"))
     throw new Error("standard input can hold the questions or the sources, not both");
   if (flags.batch !== undefined) return runBatch(flags.batch, load, terminal);
@@ -88,9 +91,18 @@ function questionOf(flags: Flags): Parameters<typeof answer>[1] {
   return {
     from,
     to,
-    services: fromSpans((flags.port ?? "all").split(",").map((text) => serviceOf(text.trim()))),
+    services: fromSpans((flags.port ?? "all").split(",").map((text) => serviceFlag(text.trim()))),
     directions: flags.direction ? [flags.direction.toUpperCase() as Direction] : directionsBetween(from, to),
   };
+}
+
+/** Read as a protocol, `--port 22` would be denied where SSH is open. */
+function serviceFlag(text: string): Span {
+  if (/^[\d-]+$/.test(text))
+    throw new Error(
+      `give each port its protocol, as in tcp/${text}; a protocol's number is written protocol/58`,
+    );
+  return serviceOf(text.replace(/^protocol[/:]/, ""));
 }
 
 async function runBatch(

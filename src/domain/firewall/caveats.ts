@@ -1,7 +1,7 @@
 // What an answer about traffic leaves out.
 import { FAMILIES, INTERNET } from "./addresses.ts";
 import { overlaps, type Span } from "./intervals.ts";
-import { ACCOUNT, type FirewallRule } from "./model.ts";
+import { ACCOUNT, type Label } from "./model.ts";
 import { addressesAt, type Question } from "./question.ts";
 import { parseService } from "./services.ts";
 import { isToMetadataServer } from "./traffic/reach.ts";
@@ -37,7 +37,6 @@ export function notesOn(question: Question): string[] {
 }
 
 /** Accounts that rules name by reference, and whose email the sources do not give. */
-export function unresolvedAccounts(rules: readonly FirewallRule[]): string[] {
-  const labels = rules.flatMap(({ targets, senders }) => [...targets, ...senders]);
-  return [...new Set(labels.filter((label) => label.startsWith(ACCOUNT) && label.includes("/")))];
+export function unresolvedAccounts(labels: Iterable<Label>): Label[] {
+  return [...labels].filter((label) => label.startsWith(ACCOUNT) && label.includes("/"));
 }

@@ -1,7 +1,7 @@
 import { didYouMean } from "../../core/suggest.ts";
 import { someOf } from "../../core/words.ts";
 import { notesOn, OUTSIDE_THE_MODEL, unresolvedAccounts } from "../../domain/firewall/caveats.ts";
-import { ACCOUNT } from "../../domain/firewall/model.ts";
+import { ACCOUNT, type Label } from "../../domain/firewall/model.ts";
 import { networkPath, parseNetwork } from "../../domain/firewall/names.ts";
 import { familiesOf, type Question } from "../../domain/firewall/question.ts";
 import {
@@ -12,30 +12,45 @@ import {
   type Verdict,
 } from "../../domain/firewall/traffic/reach.ts";
 import { describeGap, type NetworkReach, type ReachResult } from "../../report/reach.ts";
-import type { Fleet } from "../model.ts";
+import type { Cluster, Fleet } from "../model.ts";
+import { selectClusters } from "../place/cluster-filter.ts";
 import { firewallsOf, type FleetRuleSet } from "./rule-sets.ts";
 
 /** A rule set that is ready for questions. */
 export interface Askable extends FleetRuleSet {
   readonly name: string;
   readonly planes: Planes;
+  /** The tags and accounts that its rules name. */
+  readonly labels: ReadonlySet<Label>;
   readonly unresolved: readonly string[];
 }
 
-/** Throws if the sources hold no rule, since every answer would then be a guess. */
-export function askableNetworks(fleet: Fleet): Askable[] {
+/**
+ * Throws if the sources hold no rule, since every answer would then be a guess. `selector` leaves out the
+ * networks that only other clusters declare rules for.
+ */
+export function askableNetworks(fleet: Fleet, selector?: string): Askable[] {
   const { sets, gaps } = firewallsOf(fleet);
   const live = sets.filter(({ isLive }) => isLive);
   if (live.length === 0) {
     const why = gaps.length > 0 ? someOf(gaps.map(describeGap)) : "name their files with -f PATH";
     throw new Error(`the sources hold no firewall rule that is in force; ${why}`);
   }
-  return live.map((set) => ({
-    ...set,
-    name: parseNetwork(set.network).name,
-    planes: planesOf(set.rules),
-    unresolved: unresolvedAccounts(set.rules),
-  }));
+  const chosen = selector === undefined ? live : declaredOn(live, selectClusters(selector, fleet.inventory));
+  return chosen.map((set) => {
+    const labels = new Set(set.rules.flatMap(({ targets, senders }) => [...targets, ...senders]));
+    const { name } = parseNetwork(set.network);
+    return { ...set, name, planes: planesOf(set.rules), labels, unresolved: unresolvedAccounts(labels) };
+  });
+}
+
+function declaredOn(sets: readonly FleetRuleSet[], wanted: readonly Cluster[]): FleetRuleSet[] {
+  const names = new Set(wanted.map(({ name }) => name));
+  const chosen = sets.filter(
+    ({ clusters }) => clusters.length === 0 || clusters.some((one) => names.has(one)),
+  );
+  if (chosen.length === 0) throw new Error(`no firewall rule is sent to ${someOf([...names])}`);
+  return chosen;
 }
 
 /** The networks with a name, a path or a URL; all of them for none. Throws if there is no such network. */
@@ -67,9 +82,16 @@ export function answer(sets: readonly Askable[], question: Question, isListing =
     allowed: verdict === "unknown" ? null : verdict !== "denied",
     certain: networks.every((network) => network.unseen.length === 0 && network.verdict !== "unknown"),
     networks,
-    notes: notesOn(question),
+    notes: [...strangersIn(question, sets), ...notesOn(question)],
     outsideTheModel: OUTSIDE_THE_MODEL,
   };
+}
+
+/** A misspelt tag matches no rule, and so would pass for one that is shut out. */
+function strangersIn({ from, to }: Question, sets: readonly Askable[]): string[] {
+  return [...new Set([...from.labels, ...to.labels])]
+    .filter((label) => !sets.some(({ labels }) => labels.has(label)))
+    .map((label) => `no rule names ${label}`);
 }
 
 function overall(verdicts: ReadonlySet<Verdict>): Verdict {

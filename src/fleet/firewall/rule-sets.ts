@@ -7,6 +7,7 @@ import { API_KIND } from "../../domain/firewall/api.ts";
 import type { Declared } from "../../domain/firewall/declared.ts";
 import { trafficKey, type RuleSet } from "../../domain/firewall/model.ts";
 import { resourceName } from "../../domain/firewall/names.ts";
+import { isRefusal } from "../../domain/firewall/rules/fields.ts";
 import type { Fleet } from "../model.ts";
 import { homesOf, strayGaps, type Home } from "./homes.ts";
 
@@ -98,14 +99,17 @@ function setOf(
     isLive: scope?.isLive ?? true,
     clusters: [...new Set(homes.flatMap(({ clusters }) => clusters))],
     rules: distinct.flatMap(({ rule }) => rule ?? []),
-    gaps: tidyFindings([...gaps, ...homes.flatMap((home) => home.gaps), ...distinct.flatMap(unread)]),
+    gaps: tidyFindings([...gaps, ...homes.flatMap((home) => home.gaps), ...distinct.flatMap(doubtsOn)]),
   };
 }
 
-function unread({ rule, source, flaws }: Declared): Finding[] {
-  const flaw = flaws.find(({ isFatal }) => isFatal);
-  if (rule || !flaw) return [];
-  const message = `the rule ${resourceName(source.object)} is left out: ${flaw.message}`;
+/** A rule that cannot be read is left out. One that Google would refuse counts as it is meant, but may not exist. */
+function doubtsOn(declared: Declared): Finding[] {
+  const { rule, source, flaws } = declared;
+  const flaw = flaws.find((each) => (rule ? !isListed(declared) && isRefusal(declared, each) : each.isFatal));
+  if (!flaw) return [];
+  const outcome = rule ? "counts, but Google Cloud would refuse it" : "is left out";
+  const message = `the rule ${resourceName(source.object)} ${outcome}: ${flaw.message}`;
   return [warningAt(source.origin(flaw.path), { rule: "firewall/not-analysed", message, hint: flaw.hint })];
 }
 

@@ -104,6 +104,10 @@ function isReported(read: ReadRule, flaw: Flaw): boolean {
   return !(flaw.kind === "invalid-name" && resourceName(object).startsWith("<")) && !isUndecided(read, flaw);
 }
 
+export function isRefusal(read: ReadRule, flaw: Flaw): boolean {
+  return flaw.kind.startsWith("invalid-") && isReported(read, flaw);
+}
+
 export const FIELD_RULES = Object.entries(INFO).map(([kind, info]): Rule<readonly ReadRule[]> => ({
   id: `firewall/${kind}`,
   ...info,

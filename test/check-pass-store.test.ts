@@ -117,6 +117,9 @@ describeWith(["gpg", "gpgconf"], "a pass store", () => {
     expect(await verdicts(store([keys.ops.primary], one))).toEqual([
       expect.stringMatching(/^info secrets\/unverified/),
     ]);
+    expect((await checkFiles(store([keys.ops.primary], one))).roots).toContainEqual(
+      expect.objectContaining({ kind: "pass-store", status: "partial" }),
+    );
     expect(await verdicts(store([keys.ops.primary], two))).toEqual([
       expect.stringMatching(/^error .* at least 1 of key/),
     ]);

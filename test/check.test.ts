@@ -318,3 +318,59 @@ spec:
     expect(readFileSync(join(cwd, "b.json"), "utf8")).toBe("kept");
   });
 });
+
+describe("what a rule cannot judge makes its root partial", () => {
+  const subject = { kind: "Group", name: "everyone" };
+  const roleRef = { kind: "ClusterRole", name: "cluster-admin" };
+  const binding = { apiVersion: "rbac.authorization.k8s.io/v1", kind: "ClusterRoleBinding", roleRef };
+  const enforcing = (entry) => ({
+    apiVersion: "policy.open-cluster-management.io/v1",
+    kind: "ConfigurationPolicy",
+    spec: { remediationAction: "enforce", "object-templates": [{ complianceType: "musthave", ...entry }] },
+  });
+
+  test.for([
+    {
+      name: "a binding in a ManifestWork",
+      rule: "rbac/not-evaluated",
+      object: {
+        apiVersion: "work.open-cluster-management.io/v1",
+        kind: "ManifestWork",
+        spec: { workload: { manifests: [binding] } },
+      },
+    },
+    {
+      name: "a ClusterPermission",
+      rule: "rbac/not-evaluated",
+      object: {
+        apiVersion: "rbac.open-cluster-management.io/v1alpha1",
+        kind: "ClusterPermission",
+        spec: { clusterRoleBinding: { roleRef, subject } },
+      },
+    },
+    {
+      name: "bindings that a selector picks",
+      rule: "rbac/not-evaluated",
+      object: enforcing({ objectSelector: {}, objectDefinition: { ...binding, subjects: [subject] } }),
+    },
+    {
+      name: "part of a firewall rule",
+      rule: "firewall/not-analysed",
+      object: enforcing({
+        objectDefinition: {
+          apiVersion: "compute.cnrm.cloud.google.com/v1beta1",
+          kind: "ComputeFirewall",
+          metadata: { name: "ssh", namespace: "net" },
+          spec: { sourceRanges: ["0.0.0.0/0"] },
+        },
+      }),
+    },
+  ])("$name", async ({ object, rule }) => {
+    const text = JSON.stringify({ ...object, metadata: { name: "a" } });
+    expect(await checkFiles({ "a/object.yaml": text })).toMatchObject({
+      findings: [{ rule, unknown: true }],
+      roots: [{ status: "partial" }],
+      summary: { coverage: "partial" },
+    });
+  });
+});

@@ -28,6 +28,8 @@ export interface Violation {
   readonly hint: string;
   /** For a rule whose weight depends on the case. */
   readonly severity?: Severity;
+  /** It names something that could not be judged, which makes its root partial. */
+  readonly isUnknown?: boolean;
   /** In order: the hops of a chain, or the other side of a conflict. */
   readonly related?: readonly Evidence[];
 }

@@ -1,7 +1,7 @@
 // Decides which of the sources' objects reach the authorizer, and says why the others do not.
 import { identityOf, type Identity } from "../../core/identity.ts";
 import { isFragment, type Placed } from "../../core/placed.ts";
-import { stringAt, valueAt, type Path } from "../../core/value.ts";
+import { stringAt, valueAt, type Path, type Value } from "../../core/value.ts";
 import { RBAC_GROUP } from "../../core/well-known.ts";
 import type { Gap, RoleName } from "./model.ts";
 import { templateIn } from "./read.ts";
@@ -20,6 +20,13 @@ const CARRIERS = new Map<unknown, Path>([
   ["SyncSet", ["spec", "resources"]],
   ["SelectorSyncSet", ["spec", "resources"]],
   ["Object", ["spec", "forProvider", "manifest"]],
+]);
+
+/** Kinds of OCM, RBAC Manager and OLM that describe roles and bindings in fields of their own. */
+const GRANTORS = new Map<unknown, Path>([
+  ["ClusterPermission", ["spec"]],
+  ["RBACDefinition", ["rbacBindings"]],
+  ["ClusterServiceVersion", ["spec", "install"]],
 ]);
 
 const DECIDING_FIELDS: readonly Path[] = [
@@ -60,10 +67,12 @@ export function admit(source: Placed): { readonly gaps: readonly Gap[]; readonly
 }
 
 function carriedGaps(source: Placed): Gap[] {
-  const path = CARRIERS.get(source.object.kind);
-  if (!path) return [];
-  const carried = [valueAt(source.object, ...path)].flat();
-  if (!carried.some((object) => KINDS.has(stringAt(object, "kind") ?? ""))) return [];
+  const { object } = source;
+  const path = CARRIERS.get(object.kind) ?? GRANTORS.get(object.kind);
+  const carried = path && valueAt(object, ...path);
+  if (!path || !carried) return [];
+  const isRbac = (item: Value): boolean => KINDS.has(stringAt(item, "kind") ?? "");
+  if (!GRANTORS.has(object.kind) && ![carried].flat().some(isRbac)) return [];
   const message = "the roles and bindings that it carries are not analysed";
   return [{ kind: "unknown", source, path, message, hint: "check them as plain manifests, or in a policy" }];
 }

@@ -13,13 +13,11 @@ export interface Review {
   baseline(): Baseline;
 }
 
-export async function checkFleet(fleet: Fleet, now: Date): Promise<Review> {
+export async function checkFleet(loaded: Fleet, now: Date): Promise<Review> {
+  const { findings: all, roots } = await collectFindings(loaded);
+  const fleet = { ...loaded, roots };
   // Waivers and baselines name objects, so they act before one line's variants are folded together.
-  const { open, waived, notices } = applyWaivers(
-    mergeRepeats(withoutEchoes(await collectFindings(fleet))),
-    fleet,
-    now,
-  );
+  const { open, waived, notices } = applyWaivers(mergeRepeats(withoutEchoes(all)), fleet, now);
   return {
     baseline: () => baselineOf(open),
     against(baseline) {

@@ -5,17 +5,36 @@ import { formatPosition, type Sourced } from "../../core/origin.ts";
 import type { Evidence } from "../../core/rule.ts";
 import type { ValueMap } from "../../core/value.ts";
 import type { CheckFinding, Related } from "../../report/check/result.ts";
+import { withStatus } from "../discover/root.ts";
 import type { Fleet, Root } from "../model.ts";
 import type { Hit } from "./area.ts";
 import { AREAS } from "./areas.ts";
 
-/** Everything that rendering and the rules found, still repeated for each root and destination. */
-export async function collectFindings(fleet: Fleet): Promise<CheckFinding[]> {
-  const found: CheckFinding[] = [
+interface Collected {
+  /** Everything that rendering and the rules found, still repeated for each root and destination. */
+  readonly findings: readonly CheckFinding[];
+  /** Partial also where a rule could not judge something. */
+  readonly roots: readonly Root[];
+}
+
+export async function collectFindings(fleet: Fleet): Promise<Collected> {
+  const read: CheckFinding[] = [
     ...fleet.findings.map((finding) => ({ ...finding, roots: [], clusters: [] })),
     ...fleet.roots.flatMap(renderingFindings),
   ];
-  found.push(...gapsAtDestinations(fleet, found));
+  const judged = await ruleFindings(fleet);
+  const unjudged = judged.filter(({ unknown }) => unknown);
+  return {
+    findings: [...read, ...gapsAtDestinations(fleet, read), ...judged],
+    roots: fleet.roots.map((root) => {
+      const own = unjudged.filter(({ roots }) => roots.includes(root.path));
+      return own.length > 0 ? withStatus({ ...root, unknowns: [...root.unknowns, ...own] }) : root;
+    }),
+  };
+}
+
+async function ruleFindings(fleet: Fleet): Promise<CheckFinding[]> {
+  const found: CheckFinding[] = [];
   const present = kindsIn(fleet);
   let reach: Map<ValueMap, Reach> | undefined;
   const reachOf: ReachOf = ({ object }) =>
@@ -87,6 +106,7 @@ function locate({ rule, violation, destination }: Hit, reachOf: ReachOf): CheckF
     roots: "root" in source ? [String(source.root)] : [...reachOf(source).roots],
     clusters: destination?.clusters ?? reachOf(source).clusters.flat(),
     ...(related.length > 0 ? { related: related.map(locateEvidence) } : {}),
+    ...(violation.isUnknown ? { unknown: true } : {}),
   };
 }
 

@@ -116,7 +116,8 @@ const ROWS: readonly Row[] = [
   { name: named("Kptfile"), type: { is: "kpt" } },
   { name: named(".gpg-id"), type: { is: "pass-store" } },
   {
-    name: (name) => /\.(jsonnet|cue|ya?ml\.(j2|gotmpl))$|^terragrunt\.hcl$/.test(name),
+    name: (name) =>
+      /\.(jsonnet|cue|ya?ml\.(j2|jinja2?|(go|tf)?tm?pl|template))$|^terragrunt\.hcl$/.test(name),
     type: skipped("in languages that are not read"),
   },
   { name: named(CONFIG_NAME), type: skipped("fleets of their own: name the folder to read one") },

@@ -94,6 +94,9 @@ const CAUSES: Readonly<Record<string, string>> = {
   "kpt/function": "kpt function",
   "policy/templated": "policy templates",
   "placement/not-in-sources": "placement not in the sources",
+  "rbac/not-evaluated": "roles or bindings not judged in full",
+  "firewall/not-analysed": "firewall rules not analysed",
+  "secrets/unverified-recipients": "unverified recipients",
   "placement/undecided": "placement that only the hub can decide",
 };
 

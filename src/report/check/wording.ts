@@ -55,7 +55,7 @@ export function resultLine({ summary, waived, baselined, roots }: CheckResult): 
   const unread = roots.filter(({ status }) => status !== "complete").length;
   const caveat = {
     complete: "",
-    partial: `${unread > 0 ? counted(unread, "root") : "some clusters"} not fully analysed, so there may be more`,
+    partial: `${unread > 0 ? counted(unread, "root") : "some parts"} not fully analysed, so there may be more`,
     none: "nothing was analysed",
   }[summary.coverage];
   return [found.join(", "), setAside.join(", "), caveat].filter(Boolean).join("; ");

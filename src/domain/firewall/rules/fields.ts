@@ -139,6 +139,7 @@ export const notAnalysed: Rule<readonly ReadRule[]> = {
         path: first.path,
         message,
         hint: "write the whole rule, without templates, to have it analysed",
+        isUnknown: true,
       };
     }
   },

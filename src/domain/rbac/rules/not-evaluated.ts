@@ -7,8 +7,8 @@ export const notEvaluated: Rule<Review> = {
   severity: "info",
   title: "A role or binding cannot be judged in full offline",
   explanation:
-    "Its names, rules or subjects come from a template, or its policy chooses its namespaces on the " +
-    "cluster. What is written out is still judged; the rest may grant more than is reported.",
+    "Its names, rules or subjects come from a template, its policy chooses its names or namespaces on " +
+    "the cluster, or another kind, such as a ManifestWork, carries it. What is written out is still judged; the rest may grant more than is reported.",
   fix: "write the values out, or audit a cluster",
   *check({ rbac }) {
     for (const { kind, source, path, message, hint } of rbac.gaps) {
@@ -17,6 +17,7 @@ export const notEvaluated: Rule<Review> = {
           source,
           path,
           hint,
+          isUnknown: true,
           message: `${describeObject(source.object)} is not judged in full: ${message}`,
         };
     }

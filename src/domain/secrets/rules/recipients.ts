@@ -6,6 +6,8 @@ import type { Entry, IdFile, Store } from "../store.ts";
 
 /** Entries with one `.gpg-id` and the same recipients. They are judged, and reported, together. */
 interface Batch extends Comparison {
+  /** The store's path. */
+  readonly root: string;
   readonly idFile: IdFile;
   readonly entries: Entry[];
   readonly hidden: number;
@@ -26,7 +28,14 @@ export function viewStores(stores: readonly Store[]): Stores {
       const key = JSON.stringify([idFile.file, recipients]);
       const batch = batches.get(key);
       if (batch) batch.entries.push(entry);
-      else batches.set(key, { ...compareRecipients(entry, store), ...recipients, idFile, entries: [entry] });
+      else
+        batches.set(key, {
+          ...compareRecipients(entry, store),
+          ...recipients,
+          root: store.path,
+          idFile,
+          entries: [entry],
+        });
     }
   }
   return { entries: stores.flatMap(({ entries }) => [...entries.values()]), batches: [...batches.values()] };
@@ -103,7 +112,7 @@ export const unverifiedRecipients: Rule<Stores> = {
     for (const batch of open) {
       const keysOf = ({ readers }: Batch): string => readers.map(({ keyId }) => keyId).join(", ");
       const rival = open.find((other) => other.idFile === batch.idFile && other.hidden === batch.hidden);
-      const common = { source: top(batch.idFile), path: [] };
+      const common = { source: { ...top(batch.idFile), root: batch.root }, path: [] };
       const exportKeys = "commit the public keys: gpg --export --armor ID > .public-keys/ID.asc";
       if (rival && keysOf(rival) !== keysOf(batch)) {
         const message = `${named(batch)} and ${named(rival)} share a .gpg-id but not their recipients: ${keysOf(batch)} against ${keysOf(rival)}`;
@@ -115,7 +124,8 @@ export const unverifiedRecipients: Rule<Stores> = {
         batch.hidden > 0
           ? ["recipients are hidden", "encrypt without --throw-keyids and --hidden-recipient"]
           : ["the store holds no public key that ties them to the recipients' subkeys", exportKeys];
-      yield { ...common, message: `cannot tell whether ${ids} can decrypt ${named(batch)}: ${cause}`, hint };
+      const message = `cannot tell whether ${ids} can decrypt ${named(batch)}: ${cause}`;
+      yield { ...common, message, hint, isUnknown: true };
     }
   },
 };

@@ -374,3 +374,21 @@ describe("what a rule cannot judge makes its root partial", () => {
     });
   });
 });
+
+test("a baseline does not excuse a new subject that the message leaves unnamed", () => {
+  const admins = (last) =>
+    JSON.stringify({
+      apiVersion: "rbac.authorization.k8s.io/v1",
+      kind: "ClusterRoleBinding",
+      metadata: { name: "admins" },
+      roleRef: { kind: "ClusterRole", name: "cluster-admin" },
+      subjects: ["a", "b", "c", last].map((name) => ({ kind: "User", name })),
+    });
+  const cwd = folder({ "admins.yaml": admins("d") });
+  fleetward(["check", "--write-baseline", "baseline.json"], { cwd });
+  const again = () =>
+    JSON.parse(fleetward(["check", "--baseline", "baseline.json", "-o", "json"], { cwd }).stdout);
+  expect(again().findings).toEqual([]);
+  writeFileSync(join(cwd, "admins.yaml"), admins("e"));
+  expect(again().findings).toMatchObject([{ subjects: ["User/a", "User/b", "User/c", "User/e"] }]);
+});

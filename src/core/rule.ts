@@ -30,6 +30,8 @@ export interface Violation {
   readonly severity?: Severity;
   /** It names something that could not be judged, which makes its root partial. */
   readonly isUnknown?: boolean;
+  /** Everyone whom it is about, where the message may name only some. Baselines match on them too. */
+  readonly subjects?: readonly string[];
   /** In order: the hops of a chain, or the other side of a conflict. */
   readonly related?: readonly Evidence[];
 }
@@ -37,6 +39,8 @@ export interface Violation {
 /** Another place that a violation rests on. */
 export interface Evidence {
   readonly message: string;
+  /** Who takes this hop of a chain. */
+  readonly subject?: string;
   /** Absent for what has no line, such as a role built into Kubernetes. */
   readonly source?: Sourced;
   readonly path?: Path;

@@ -105,11 +105,12 @@ function locate({ rule, violation, destination }: Hit, reachOf: ReachOf): CheckF
     ...(kind ? { object: { kind, namespace, name } } : {}),
     roots: "root" in source ? [String(source.root)] : [...reachOf(source).roots],
     clusters: destination?.clusters ?? reachOf(source).clusters.flat(),
+    ...(violation.subjects && { subjects: violation.subjects }),
     ...(related.length > 0 ? { related: related.map(locateEvidence) } : {}),
     ...(violation.isUnknown ? { unknown: true } : {}),
   };
 }
 
-function locateEvidence({ message, source, path = [], assumption }: Evidence): Related {
-  return { message, ...source?.origin(path), ...(assumption ? { assumption } : {}) };
+function locateEvidence({ message, subject, source, path = [], assumption }: Evidence): Related {
+  return { message, ...(subject && { subject }), ...source?.origin(path), ...(assumption && { assumption }) };
 }

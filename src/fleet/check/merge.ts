@@ -74,9 +74,10 @@ function mayOverlap(a: readonly string[], b: readonly string[]): boolean {
 }
 
 function joined(group: Group<CheckFinding>): CheckFinding {
-  const union = (field: "roots" | "clusters"): readonly string[] =>
-    group.map((finding) => finding[field]).reduce(unionOf, NONE);
-  return { ...group[0], roots: union("roots"), clusters: union("clusters") };
+  const union = (field: "roots" | "clusters" | "subjects"): readonly string[] =>
+    group.map((finding) => finding[field] ?? NONE).reduce(unionOf, NONE);
+  const subjects = group[0].subjects && { subjects: union("subjects") };
+  return { ...group[0], roots: union("roots"), clusters: union("clusters"), ...subjects };
 }
 
 const NONE: readonly string[] = [];

@@ -16,6 +16,6 @@ export function objectId({ object }: CheckFinding): string | undefined {
 /** Stays the same while a finding says the same of the same thing, wherever its line moves. */
 export function fingerprintOf(finding: CheckFinding): string {
   const texts = [finding, ...(finding.related ?? [])].map(({ message }) => steadyText(message));
-  const parts = [finding.rule, objectId(finding) ?? finding.file, ...texts];
+  const parts = [finding.rule, objectId(finding) ?? finding.file, ...texts, ...(finding.subjects ?? [])];
   return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 20);
 }

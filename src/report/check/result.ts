@@ -11,6 +11,8 @@ interface ObjectName {
 /** A hop of a chain, or the other side of a conflict. What is built into Kubernetes has no position. */
 export interface Related extends Partial<Position> {
   readonly message: string;
+  /** Who takes this hop. */
+  readonly subject?: string;
   readonly assumption?: string;
 }
 
@@ -20,6 +22,8 @@ export interface CheckFinding extends Finding {
   readonly roots: readonly string[];
   /** Empty without an inventory. */
   readonly clusters: readonly string[];
+  /** Everyone who holds what an RBAC rule reports. The message may name only some. */
+  readonly subjects?: readonly string[];
   readonly related?: readonly Related[];
   /** How the same rule words the same line in other roots or on other clusters. */
   readonly variants?: readonly string[];

@@ -3,7 +3,7 @@ import { find, isOwn, type Holder } from "../holder.ts";
 import { CLUSTER_WIDE, type Grant, type Site } from "../model.ts";
 import { EVERYTHING } from "../powers.ts";
 import type { Review } from "../review.ts";
-import { isDefaultAccount, isPublic, MASTERS } from "../subjects.ts";
+import { group as groupNamed, isDefaultAccount, isPublic, MASTERS } from "../subjects.ts";
 import { describeRole, describeScopes, someOf } from "../wording.ts";
 import { groupByOwner } from "./grouping.ts";
 
@@ -21,16 +21,17 @@ export const clusterAdmin: Rule<Review> = {
   *check({ graph }) {
     // The sources may write the binding, or add the rule to a role that Kubernetes itself binds.
     const total = [...graph.holders.values()]
-      .filter(({ subject }) => subject.kind !== "Role" && subject.name !== MASTERS)
+      .filter(({ subject }) => subject.kind !== "Role" && subject.id !== groupNamed(MASTERS).id)
       .flatMap((holder) => [...holder.own.keys()].flatMap((scope) => ownTotalGrants(holder, scope)));
     for (const group of groupByOwner(total, ({ binding }) => [binding, ""])) {
       const { scope, roleRef } = group[0].binding;
       const open = group.find(({ subject }) => isPublic(subject) || isDefaultAccount(subject));
-      const who = someOf(group.map(({ subject }) => subject.id));
+      const subjects = group.map(({ subject }) => subject.id);
       yield {
         ...(open ?? group[0]).site,
         severity: open && scope === CLUSTER_WIDE ? "error" : "warning",
-        message: `${who} may do anything ${describeScopes([scope])}, through ${describeRole(roleRef)}`,
+        subjects,
+        message: `${someOf(subjects)} may do anything ${describeScopes([scope])}, through ${describeRole(roleRef)}`,
         hint: this.fix,
       };
     }

@@ -26,12 +26,13 @@ export const escalationPath: Rule<Review> = {
       through,
     ])) {
       const [{ route, site, through }] = group;
-      const who = someOf(group.map((one) => one.route.subject.id));
+      const subjects = group.map((one) => one.route.subject.id);
       const isMovable = route.onward && !isBuiltin(review.graph, route.onward.subject);
       yield {
         ...site,
         severity: route.isChancy ? "warning" : "error",
-        message: `${who} can become cluster-admin: ${route.act.action}, and so acts as ${through}`,
+        subjects,
+        message: `${someOf(subjects)} can become cluster-admin: ${route.act.action}, and so acts as ${through}`,
         hint: `remove or narrow this permission${isMovable ? `, or put ${through} out of its reach` : ""}`,
         related: chainOf(route),
       };

@@ -27,6 +27,7 @@ export function siteToFix(proof: Proof, { grantsOfRole }: Review): Site | undefi
 export function chainOf(route: Route): Evidence[] {
   return hopsOf(route).map((hop) => ({
     message: describeHop(hop),
+    subject: hop.subject,
     assumption: hop.assumption,
     ...(ruleSite(hop.proof) ?? grantSite(hop.proof)),
   }));

@@ -34,11 +34,12 @@ export const identityTakeover: Rule<Review> = {
     ]);
     for (const group of groups) {
       const [{ route, site }] = group;
-      const who = someOf(group.map((one) => one.route.subject.id));
+      const subjects = group.map((one) => one.route.subject.id);
       yield {
         ...site,
         severity: route.isChancy ? "info" : "warning",
-        message: `${who} can act as ${route.onward.subject.id}, which ${route.onward.act.action}`,
+        subjects,
+        message: `${someOf(subjects)} can act as ${route.onward.subject.id}, which ${route.onward.act.action}`,
         hint: this.fix,
         related: chainOf(route),
       };

@@ -19,7 +19,7 @@ export const publicGrant: Rule<Review> = {
     "`system:authenticated` is every user and every pod, `system:serviceaccounts` every pod, and " +
     "`system:anonymous` and `system:unauthenticated` anyone who can reach the API server. It is an " +
     "error when anonymous callers get to write or to read Secrets. Kubernetes' own bindings are not " +
-    "reported.",
+    "reported. A risky power that any of these holds cluster-wide is an error under that power's rule.",
   fix: "name the groups or accounts that need it",
   nist: ["AC-14", "AC-6"],
   *check({ grants, grantsOfRole }) {

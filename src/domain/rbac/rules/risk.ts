@@ -6,6 +6,7 @@ import { grantSite, ruleSite } from "../chain.ts";
 import { isOwn, type Holder, type Proof } from "../holder.ts";
 import { CLUSTER_WIDE, type Site } from "../model.ts";
 import type { Review } from "../review.ts";
+import { isPublic, type Subject } from "../subjects.ts";
 import { describeScopes, someOf } from "../wording.ts";
 import { groupByOwner } from "./grouping.ts";
 
@@ -18,7 +19,7 @@ interface Risk extends RuleInfo {
 }
 
 interface Case {
-  readonly subject: string;
+  readonly subject: Subject;
   readonly scope: string;
   readonly proof: Proof;
   readonly site: Site;
@@ -49,19 +50,26 @@ function* casesOf(risk: Risk, review: Review): Generator<Case> {
     // `edit` and `admin` are meant for a namespace. Bound more widely, their route to cluster-admin says it all.
     const isWorthSaying = isWide(scope) && !review.adminRoutes.has(holder.subject.id);
     const site = ruleSite(proof) ?? (isWorthSaying ? grantSite(proof) : undefined);
-    if (site) yield { subject: holder.subject.id, scope, proof, site };
+    if (site) yield { subject: holder.subject, scope, proof, site };
   }
 }
 
 function violation(risk: Risk, cases: Group<Case>): Violation {
   const [{ site, scope, proof }] = cases;
   const names = proof[0].rule.resourceNames;
-  const who = someOf(cases.map(({ subject }) => subject));
+  const subjects = cases.map(({ subject }) => subject.id);
   const where = describeScopes(cases.map((one) => one.scope));
   return {
     ...site,
-    message: `${who} can ${risk.ability} ${where}${names.length > 0 ? `, limited to ${someOf(names)}` : ""}`,
+    subjects,
+    message: `${someOf(subjects)} can ${risk.ability} ${where}${names.length > 0 ? `, limited to ${someOf(names)}` : ""}`,
     hint: risk.fix,
-    severity: isWide(scope) ? risk.severity : (risk.namespacedSeverity ?? "info"),
+    severity: isWide(scope) ? wideSeverity(risk, cases) : (risk.namespacedSeverity ?? "info"),
   };
+}
+
+function wideSeverity(risk: Risk, cases: readonly Case[]): Severity {
+  const isOpenToAll = ({ subject, proof }: Case): boolean =>
+    isPublic(subject) && proof[0].rule.resourceNames.length === 0;
+  return cases.some(isOpenToAll) ? "error" : risk.severity;
 }

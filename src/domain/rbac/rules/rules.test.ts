@@ -43,6 +43,16 @@ test("an empty cluster has no findings", () => expect(findings([])).toEqual([]))
 
 test.for([
   ["every Secret", wide(rule("list", "secrets")), ["warning secret-access"]],
+  [
+    "every Secret, for everyone",
+    grant("r", "Group/system:authenticated", rule("list", "secrets")),
+    ["error secret-access", "warning public-grant"],
+  ],
+  [
+    "everything, for a user who is only called like the group",
+    [binding("b", "cluster-admin", "User/system:masters")],
+    ["warning cluster-admin"],
+  ],
   ["a namespace's Secrets", local(rule("watch", "secrets")), ["info secret-access"]],
   ["pods anywhere", wide(rule("create", "pods")), [ADMIN, "warning workload-creation"]],
   [

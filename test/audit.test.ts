@@ -6,14 +6,23 @@ import { CLUSTER_PROGRAMS, startCluster } from "./support/cluster.ts";
 import { fleetward } from "./support/commands.ts";
 import { startFaultProxy } from "./support/fault-proxy.ts";
 import { folder } from "./support/folder.ts";
-import { configMap, documents, entry, object, policy, verdictsOf } from "./support/policies.ts";
+import {
+  configMap,
+  configuration,
+  documents,
+  entry,
+  object,
+  policy,
+  verdictsOf,
+} from "./support/policies.ts";
 import { describeWith } from "./support/programs.ts";
 
 const RBAC = "rbac.authorization.k8s.io/v1";
 const KEY = { FLEETWARD_SNAPSHOT_KEY: "0123456789abcdef0123456789abcdef" };
 const roleRef = (name) => ({ apiGroup: "rbac.authorization.k8s.io", kind: "ClusterRole", name });
 const pods = (spec) => object("apps/v1", "Deployment", "web/shop", { spec: { template: { spec } } });
-const secret = (password) => object("v1", "Secret", "web/db", { stringData: { password } });
+const secret = (password, metadata?) =>
+  object("v1", "Secret", "web/db", { stringData: { password }, metadata });
 const service = object("v1", "Service", "web/shop", {
   spec: { clusterIP: "10.96.0.50", ports: [{ port: 80 }] },
 });
@@ -32,7 +41,8 @@ const contents = (image, password) => [
   }),
   configMap("web/site", { image: "shop:2" }),
   configMap("web/unread", { note: "no policy reads this" }),
-  secret(password),
+  secret(password, { annotations: { "example.com/applied": btoa(password) } }),
+  configMap("web/embeds", { manifest: "kind: Secret\nstringData: {a: inner-s3cret}" }),
   service,
   object("apps/v1", "Deployment", "web/shop", {
     spec: {
@@ -161,6 +171,33 @@ describeWith(CLUSTER_PROGRAMS, "audit on two real API servers", () => {
     appendFileSync(join(cwd, "saved/west/objects.jsonl"), "{}\n");
     expect(json("audit policies.yaml --snapshot saved/west").clusters[0].unreachable).toMatch(
       /not the file that its index describes/,
+    );
+  });
+
+  test("a template that reads what a snapshot withholds is Unknown, and one that reads beside it is not", () => {
+    const { cwd, cli, json } = workspace();
+    const annotations = '(lookup "v1" "ConfigMap" "web" "site").metadata.annotations';
+    const unless = (name, condition) =>
+      configuration(name, undefined, {
+        "object-templates-raw": `{{ if ${condition} }}${JSON.stringify([entry("mustnothave", configMap("web/site"))], null, 1)}{{ end }}`,
+      });
+    const policies = [
+      unless("embedded", 'contains "stringData" (fromConfigMap "web" "embeds" "manifest")'),
+      unless("applied", `contains "shop:2" (toJson ${annotations})`),
+      unless("beside", `not (index ${annotations} "owner")`),
+      unless("keys", 'hasKey (lookup "v1" "Secret" "web" "db").data "password"'),
+    ];
+    writeFileSync(join(cwd, "reads.yaml"), documents(...policies));
+    const live = verdictsOf(json("audit reads.yaml --context east")).east;
+    expect(Object.values(live)).toEqual(policies.map(() => "NonCompliant"));
+    cli("snapshot reads.yaml --context east --out saved");
+    expect(verdictsOf(json("audit reads.yaml --snapshot saved")).east).toEqual({
+      ...live,
+      embedded: "Unknown",
+      applied: "Unknown",
+    });
+    expect(readFileSync(join(cwd, "saved/east/objects.jsonl"), "utf8")).not.toMatch(
+      /s3cret|Zmlyc3QtczNjcmV0/,
     );
   });
 

@@ -158,6 +158,10 @@ describe("comparison", () => {
 describe("secret values reach no report", () => {
   const live = secret({ stringData: { password: "live-s3cret" } });
   const read = '{{ fromSecret "default" "db" "password" | base64dec }}';
+  const route = '(lookup "route.openshift.io/v1" "Route" "default" "r")';
+  const ROUTE = object("route.openshift.io/v1", "Route", "default/r", {
+    spec: { host: "shop.example.com", tls: { key: "key-s3cret" } },
+  });
   test.for([
     ["a Secret's data", "musthave", secret({ stringData: { password: "wanted-s3cret" } }), []],
     ["data that should not be there", "mustonlyhave", secret({}), []],
@@ -175,6 +179,20 @@ describe("secret values reach no report", () => {
       [configMap("default/c", { a: "b" })],
     ],
     [
+      "a value derived from a Route's key",
+      "musthave",
+      configMap("default/c", { a: `{{ ${route}.spec.tls.key | upper }}` }),
+      [configMap("default/c", { a: "b" }), ROUTE],
+    ],
+    [
+      "a value derived from a Secret inside an object",
+      "musthave",
+      configMap("default/c", {
+        a: '{{ (first (lookup "example.com/v1" "Widget" "default" "w").spec.l).stringData.a }}',
+      }),
+      [configMap("default/c", { a: "b" }), widget({ l: [secret({ stringData: { a: "inner-s3cret" } })] })],
+    ],
+    [
       "a Secret inside an object",
       "musthave",
       widget({ l: [secret({ stringData: { a: "inner-s3cret" } })] }),
@@ -184,7 +202,25 @@ describe("secret values reach no report", () => {
     const { compliant, text } = await judge(type, wanted, [live, others].flat());
     expect(compliant).toBe("NonCompliant");
     expect(text).toContain("(redacted)");
-    expect(text).not.toMatch(/s3cret|bGl2ZS1zM2NyZXQ|d2FudGVkLXMzY3JldA/);
+    expect(text).not.toMatch(/s3cret|bGl2ZS1zM2NyZXQ|d2FudGVkLXMzY3JldA/i);
+  });
+
+  test("the rest of a Route is no secret", async () => {
+    const wanted = configMap("default/c", { a: `{{ ${route}.spec.host }}` });
+    const { fields } = await judge("musthave", wanted, [configMap("default/c", { a: "b" }), ROUTE]);
+    expect(fields).toMatchObject([{ expected: '"shop.example.com"' }]);
+  });
+
+  test("nor does a word of a cluster template that the hub took from a Secret", async () => {
+    const word = '{{hub (lookup "v1" "Secret" "" "db").data.word | base64dec hub}}';
+    const result = await run(
+      [policy("p", [entry("musthave", configMap("default/c", { a: `{{ ${word} }}` }))])],
+      [object("v1", "Secret", "policies/db", { stringData: { word: "s3cret" } })],
+      {},
+      { hub: "one" },
+    );
+    expect(result.causes).toMatchObject([{ type: "error", message: expect.stringContaining("be parsed") }]);
+    expect(JSON.stringify(result)).not.toContain("s3cret");
   });
 });
 

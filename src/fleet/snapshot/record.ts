@@ -4,8 +4,10 @@ import { encodeJson } from "../../adapters/kube/wire-json.ts";
 import { identityOf } from "../../core/identity.ts";
 import { HIDDEN } from "../../core/masking.ts";
 import { byBytes } from "../../core/order.ts";
-import { fingerprint, type ValueMap } from "../../core/value.ts";
-import { SEALED, type DryRun, type Scope } from "../../domain/policy/compliance/cluster.ts";
+import { fingerprint, withField, type ValueMap } from "../../core/value.ts";
+import { LAST_APPLIED } from "../../core/well-known.ts";
+import type { DryRun, Scope } from "../../domain/policy/compliance/cluster.ts";
+import { SEALED } from "../../domain/policy/credentials.ts";
 import type { Answer, Query } from "../../domain/policy/templates/ports.ts";
 import { digestOf, dryRunKey, FORMAT, KEY_CHECK, type Read, type SnapshotIndex } from "./format.ts";
 import { keyOf, lookUp, type Reader } from "./reader.ts";
@@ -45,7 +47,7 @@ export function recording(reader: Reader, key: string | undefined): Recorder {
     const answer = reader.lookup(query);
     reads.set(keyOf(query), answer.status === "unknown" ? { ...query, failure: answer.cause } : query);
     if (answer.status !== "found") return answer;
-    return { status: "found", objects: answer.objects.map(save), isDataWithheld: query.kind === "Secret" };
+    return { status: "found", objects: answer.objects.map(save) };
   }
 
   return {
@@ -58,9 +60,7 @@ export function recording(reader: Reader, key: string | undefined): Recorder {
       key && sealed.startsWith(SEALED) ? isSealOf(sealed, value, key) : undefined,
     dryRun(live, merged, isDecisive) {
       // Any other update holds the policy's own values, and the digest of a short secret could be guessed.
-      const text = isDecisive ? fingerprint(merged) : HIDDEN;
-      const outcome =
-        text.includes(HIDDEN) || text.includes(SEALED) ? undefined : reader.dryRun(live, merged, isDecisive);
+      const outcome = isDecisive && isWhole(merged) ? reader.dryRun(live, merged, isDecisive) : undefined;
       if (outcome) dryRuns.set(dryRunKey(merged), outcome);
       return outcome;
     },
@@ -82,6 +82,12 @@ export function recording(reader: Reader, key: string | undefined): Recorder {
       return { index, lines, count: saved.size };
     },
   };
+}
+
+/** Whether nothing is withheld that a server might judge. */
+function isWhole(object: ValueMap): boolean {
+  const text = fingerprint(withField(object, ["metadata", "annotations", LAST_APPLIED], ""));
+  return !text.includes(HIDDEN) && !text.includes(SEALED);
 }
 
 function inOrder<T>(map: ReadonlyMap<string, T>): [string, T][] {

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { decodeJson } from "../../adapters/kube/wire-json.ts";
 import type { Files } from "../../core/files.ts";
 import { isList, isMap, mapAt, stringAt, valueAt, type Value, type ValueMap } from "../../core/value.ts";
-import { SEALED, type Scope } from "../../domain/policy/compliance/cluster.ts";
+import type { Scope } from "../../domain/policy/compliance/cluster.ts";
+import { SEALED } from "../../domain/policy/credentials.ts";
 import type { Answer, Query } from "../../domain/policy/templates/ports.ts";
 import {
   digestOf,
@@ -105,8 +106,7 @@ function replaying(
     if (!first) return lacking(describeQuery(query));
     if (covering.every(({ failure }) => failure !== undefined))
       return { status: "unknown", cause: String(first.failure) };
-    const answer = shelf.answer(query);
-    return answer.status === "found" ? { ...answer, isDataWithheld: query.kind === "Secret" } : answer;
+    return shelf.answer(query);
   }
 
   return {

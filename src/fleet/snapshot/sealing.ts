@@ -1,20 +1,11 @@
 // Keeps secret values out of a snapshot. With a key, each leaves a digest that only the key's holder can test.
 import { createHmac, randomBytes } from "node:crypto";
 import { HIDDEN, masked } from "../../core/masking.ts";
-import { mapAt, valueAt, withField, type Path, type ValueMap } from "../../core/value.ts";
-import { LAST_APPLIED } from "../../core/well-known.ts";
-import { SEALED } from "../../domain/policy/compliance/cluster.ts";
+import { childOf, isMap, mapAt, type Value, type ValueMap } from "../../core/value.ts";
+import { isCredential, SEALED } from "../../domain/policy/credentials.ts";
 import type { RenderContext } from "../context.ts";
 
 const SHORTEST_KEY = 32;
-
-/** Credentials outside a Secret's data, by kind. */
-const CREDENTIALS = new Map<unknown, readonly Path[]>([
-  ["Secret", [["metadata", "annotations", "openshift.io/token-secret.value"]]],
-  ["Route", [["spec", "tls", "key"]]],
-  ["OAuthClient", [["secret"], ["additionalSecrets"]]],
-  ["OAuthAccessToken", [["authorizeToken"], ["refreshToken"]]],
-]);
 
 export function snapshotKey(env: RenderContext["env"]): string | undefined {
   const key = env.FLEETWARD_SNAPSHOT_KEY?.trim();
@@ -35,15 +26,15 @@ export function isSealOf(sealed: string, value: string, key: string): boolean {
 
 /** An object as a snapshot holds it. */
 export function withoutSecrets(object: ValueMap, key: string | undefined): ValueMap {
-  const conceal = (value: unknown): string => (key && typeof value === "string" ? seal(value, key) : HIDDEN);
-  let safe = mapAt(masked(object));
-  const annotation = ["metadata", "annotations", LAST_APPLIED];
-  if (valueAt(safe, ...annotation) !== undefined) safe = withField(safe, annotation, undefined);
-  const data =
-    object.kind === "Secret" ? Object.keys(mapAt(object, "data")).map((name) => ["data", name]) : [];
-  for (const path of [...data, ...(CREDENTIALS.get(object.kind) ?? [])]) {
-    const value = valueAt(object, ...path);
-    if (value !== undefined) safe = withField(safe, path, conceal(value));
-  }
-  return safe;
+  const safe = masked(object, (_, path) => isCredential(object, path));
+  return mapAt(key ? withSeals(safe, object, key) : safe);
+}
+
+/** Gives each hidden text of a map its digest. What is hidden in a list stays so. */
+function withSeals(safe: Value, original: Value | undefined, key: string): Value {
+  if (safe === HIDDEN && typeof original === "string") return seal(original, key);
+  if (!isMap(safe)) return safe;
+  return Object.fromEntries(
+    Object.entries(safe).map(([name, item]) => [name, withSeals(item, childOf(original, name), key)]),
+  );
 }

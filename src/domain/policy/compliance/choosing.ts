@@ -51,7 +51,7 @@ export function chooseNamespaces({ object, origin }: Sourced, view: ClusterView)
 export function chooseObjects(
   { object, origin }: Sourced,
   query: Query,
-  view: ClusterView,
+  { view, isSensitive }: { readonly view: ClusterView; readonly isSensitive: boolean },
 ): ValueMap[] | Verdict {
   const flaw = flawOf(object.objectSelector);
   if (flaw)
@@ -61,7 +61,8 @@ export function chooseObjects(
   const answer = view.lookup(query);
   if (answer.status === "unknown")
     return because("unknown", origin(["objectSelector"]), {
-      message: `the objectSelector cannot be applied: ${answer.cause}`,
+      // The cause names the namespace, which may have come from a Secret.
+      message: `the objectSelector cannot be applied: ${isSensitive ? "its list fails" : answer.cause}`,
     });
   const selector = selectorOf(object.objectSelector);
   return answer.status === "found"

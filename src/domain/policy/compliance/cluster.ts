@@ -21,6 +21,3 @@ export interface ClusterView {
   /** Whether a value that a snapshot withholds is this one. Undefined without the snapshot's key. */
   readonly isSealedFrom: (sealed: string, value: string) => boolean | undefined;
 }
-
-/** How a value starts that a snapshot holds only a keyed digest of. */
-export const SEALED = "(sealed) ";

@@ -1,5 +1,4 @@
 // Merges a wanted value into a live one, as enforcing would, and says where the two differ.
-import { HIDDEN } from "../../../core/masking.ts";
 import {
   childOf,
   isList,
@@ -11,7 +10,8 @@ import {
   type Value,
   type ValueMap,
 } from "../../../core/value.ts";
-import { SEALED, type ClusterView } from "./cluster.ts";
+import { isWithheld } from "../credentials.ts";
+import type { ClusterView } from "./cluster.ts";
 import { pairsGreedily, pairUp, type Fits } from "./pairing.ts";
 import { quantityOf } from "./quantity.ts";
 
@@ -93,7 +93,7 @@ function compareScalars(wanted: Scalar, live: Scalar, place: Place, rules: Rules
   const change = { path: place.path, written: place.written, expected: wanted, actual: live };
   const [wantedText, liveText] = [String(wanted), String(live)];
   const same = { merged: live, differences: [] };
-  if (wanted === HIDDEN || live === HIDDEN || liveText.startsWith(SEALED)) {
+  if (isWithheld(wanted) || isWithheld(live)) {
     const isSame = rules.isSealedFrom(liveText, wantedText);
     if (isSame) return same;
     return { merged: wanted, differences: [isSame === false ? change : { ...change, doubt: "sealed" }] };
@@ -221,7 +221,7 @@ function sharesName(wanted: Value | undefined, live: Value | undefined): boolean
 /** Rules out most pairs cheaply. A User and a Group of one name are two subjects. */
 function mayPair(wanted: Value | undefined, live: Value | undefined): boolean {
   if (typeof wanted !== "object")
-    return typeof live !== "object" && (String(wanted) === String(live) || live === HIDDEN);
+    return typeof live !== "object" && (String(wanted) === String(live) || isWithheld(live ?? null));
   if (!isMap(wanted)) return true;
   return (
     isMap(live) &&

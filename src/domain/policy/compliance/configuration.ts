@@ -13,7 +13,7 @@ const RAW = ["spec", "object-templates-raw"];
 
 /** Evaluates a ConfigurationPolicy as it arrives on a cluster, after the hub's templates. */
 export function judgeConfiguration(setting: Setting & { readonly templates: Templates }): Verdict {
-  const { policy, view, templates } = setting;
+  const { policy, view, templates, isSensitive } = setting;
   const [raw, list] = [stringAt(policy.object, ...RAW), valueAt(policy.object, ...LIST) ?? []];
   const [at, isRendered] = [within(policy.origin, ...RAW), rendersTemplates(policy.object)];
   const asTheyStand = { ...setting, templates: undefined };
@@ -30,7 +30,7 @@ export function judgeConfiguration(setting: Setting & { readonly templates: Temp
       hint: "keep one of them",
     });
   if (!isRendered) return judgeUnrenderedRaw({ object: raw, origin: at }, asTheyStand);
-  const rendering = templates.renderRaw({ object: raw, origin: at }, { lookup: view.lookup });
+  const rendering = templates.renderRaw({ object: raw, origin: at }, { lookup: view.lookup, isSensitive });
   if (rendering.status !== "rendered") return unrendered(rendering);
   if (
     rendering.value.object.length === 0 &&
@@ -42,7 +42,7 @@ export function judgeConfiguration(setting: Setting & { readonly templates: Temp
     });
   return judgeEntries(rendering.value, {
     ...asTheyStand,
-    isSensitive: setting.isSensitive || rendering.isSensitive,
+    isSensitive: rendering.isSensitive,
   });
 }
 

@@ -54,7 +54,7 @@ export function judgeEntry(entry: Sourced, setting: Setting): Verdict {
   const inNamespace = (chosen: string): Verdict => {
     if (name || !isMap(entry.object.objectSelector) || (!chosen && scope.status === "namespaced"))
       return judge({ name, namespace: chosen });
-    const objects = chooseObjects(entry, { apiVersion, kind, namespace: chosen, name: "" }, setting.view);
+    const objects = chooseObjects(entry, { apiVersion, kind, namespace: chosen, name: "" }, setting);
     if (!Array.isArray(objects)) return objects;
     return together(
       objects.map((selected) => judge({ name: identityOf(selected).name, namespace: chosen, selected })),
@@ -94,8 +94,13 @@ export function unrendered(rendering: Exclude<Rendering<unknown>, { status: "ren
   return because(status, finding, { message, hint: finding.hint });
 }
 
-function contextOf(object: ValueMap, { name, namespace }: Target, view: ClusterView): ClusterContext {
+function contextOf(
+  object: ValueMap,
+  { name, namespace }: Target,
+  { view, isSensitive }: Setting,
+): ClusterContext {
   return {
+    isSensitive,
     phase: "cluster",
     lookup: view.lookup,
     objectNamespace: namespace || undefined,
@@ -105,9 +110,9 @@ function contextOf(object: ValueMap, { name, namespace }: Target, view: ClusterV
 }
 
 function judgeTarget(written: Definition, target: Target, setting: Setting): Verdict {
-  const { templates, view, isWritten } = setting;
+  const { templates, isWritten } = setting;
   const { name, namespace } = target;
-  const rendering = templates?.renderDefinition(written, contextOf(written.object, target, view));
+  const rendering = templates?.renderDefinition(written, contextOf(written.object, target, setting));
   if (rendering && rendering.status !== "rendered") return unrendered(rendering);
   const chosen = setting.isSensitive ? [target.selected && name] : [name, namespace];
   const isPublic = (word: string): boolean => chosen.includes(word) || isWritten(word);

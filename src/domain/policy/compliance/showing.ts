@@ -11,7 +11,7 @@ import {
   type Value,
   type ValueMap,
 } from "../../../core/value.ts";
-import { SEALED } from "./cluster.ts";
+import { isCredential, isWithheld } from "../credentials.ts";
 import type { Difference } from "./compare.ts";
 import { lastManager } from "./managers.ts";
 import type { FieldDifference, ObjectName } from "./verdict.ts";
@@ -50,12 +50,14 @@ export function fieldsOf(
   definition: Definition,
   live: ValueMap,
 ): FieldDifference[] {
-  const [safeLive, safeWanted] = [masked(live), masked(definition.object)];
+  const [safeLive, safeWanted] = [live, definition.object].map((object) =>
+    masked(object, (value, path) => isCredential(object, path) || isWithheld(value)),
+  );
   const hidesAll =
     definition.isPublic !== undefined || /^(none|log)$/i.test(stringAt(definition.entry, "recordDiff") ?? "");
   return differences.map(({ path, written, expected, actual }) => {
     const { file, line, isSensitive } = definition.origin(written);
-    const isHidden = hidesAll || isSensitive || isCredential(live, path);
+    const isHidden = hidesAll || isSensitive || isPrivate(live, path);
     const shown = (value: Value | undefined, safe: Value | undefined): string | undefined =>
       value === undefined ? undefined : isHidden ? REDACTED : oneLine(safe ?? null);
     const manager = lastManager(live, path);
@@ -70,17 +72,14 @@ export function fieldsOf(
   });
 }
 
-function isCredential(live: ValueMap, path: Path): boolean {
+/** Of a Secret or a token, little more than the labels is shown. */
+function isPrivate(live: ValueMap, path: Path): boolean {
   const { kind } = identityOf(live);
-  if (kind === "Secret") return path[0] !== "type" && path[1] !== "labels";
-  // The key, or anything that may hold it.
-  if (kind === "Route")
-    return ["spec", "tls", "key"].every((step, i) => i >= path.length || path[i] === step);
-  return TOKEN_KINDS.includes(kind) && path[1] !== "labels";
+  return (kind === "Secret" || TOKEN_KINDS.includes(kind)) && path[0] !== "type" && path[1] !== "labels";
 }
 
 function oneLine(value: Value): string {
-  if (value === HIDDEN || (typeof value === "string" && value.startsWith(SEALED))) return REDACTED;
+  if (value === HIDDEN) return REDACTED;
   const text = fingerprint(value).replaceAll(HIDDEN, REDACTED);
   return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
 }

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { masked } from "../../../core/masking.ts";
 import { identityOf } from "../../../core/identity.ts";
 import { within } from "../../../core/origin.ts";
 import { fileSource } from "../../../core/text-source.ts";
@@ -134,7 +135,8 @@ test("an unanswered lookup is unknown, and says what to fetch", () => {
 });
 
 test("a withheld Secret is unknown only where its data is read", () => {
-  const context = { phase: "cluster", lookup: (query) => ({ ...lookup(query), isDataWithheld: true }) };
+  const saved = (query) => ({ status: "found", objects: lookup(query).objects.map((each) => masked(each)) });
+  const context = { phase: "cluster", lookup: saved };
   expect(valueOf('{{ (lookup "v1" "Secret" "app" "login").metadata.name }}', context)).toBe("login");
   for (const use of ['fromSecret "app" "login" "password"', 'lookup "v1" "Secret" "app" "" | toJson'])
     expect(render(`{{ ${use} }}`, context).status).toBe("unknown");

@@ -24,7 +24,7 @@ export interface Templates {
   /** Renders `object-templates-raw` on a cluster, and gives the list that stands for `object-templates`. */
   renderRaw(
     raw: Sourced<string>,
-    context: Pick<ClusterContext, "lookup">,
+    context: Pick<ClusterContext, "lookup" | "isSensitive">,
   ): Rendering<Sourced<readonly Value[]>>;
 }
 
@@ -44,7 +44,10 @@ export async function loadTemplates(outside: Outside = {}, sources?: readonly Va
   const outputs: Job["outputs"] = textCache();
 
   function run<T>(context: Context, work: (state: Run) => Outcome<T>): Rendering<T> {
-    const traits = { isSensitive: false, hasNoValue: false, isReproducible: true };
+    const traits = {
+      isSensitive: context.phase === "cluster" && context.isSensitive === true,
+      hasNoValue: false,
+    };
     return { ...work({ context, outside, patterns, traits, steps: 0 }), ...traits };
   }
 
@@ -63,8 +66,8 @@ export async function loadTemplates(outside: Outside = {}, sources?: readonly Va
           return { status: "rendered", value: definition };
         return asDefinition(renderAs(form, written, origin, state), definition);
       }),
-    renderRaw: ({ object: text, origin }, { lookup }) =>
-      run({ phase: "cluster", lookup }, (state) =>
+    renderRaw: ({ object: text, origin }, context) =>
+      run({ phase: "cluster", ...context }, (state) =>
         asList(
           TEMPLATED.test(text) ? renderAs(RAW, writtenForm(text), origin, state) : readPlain(text, origin),
           origin,

@@ -1,4 +1,4 @@
-// Asks the lookup port, within the limits that a hub sets, and turns its answers into template values.
+// Asks the lookup port, within the limits that a hub sets.
 import { BUILTIN_RESOURCES, resourceOfKind } from "../../../core/api-resources.ts";
 import { identityOf } from "../../../core/identity.ts";
 import { byBytes } from "../../../core/order.ts";
@@ -7,14 +7,6 @@ import { CLUSTER_GROUP } from "../../../core/well-known.ts";
 import { invalid, unknown, type Failure } from "./failure.ts";
 import type { Answer, HubContext, Query } from "./ports.ts";
 import { spend, type Run } from "./run.ts";
-import { fromData } from "./values/data.ts";
-import { Dict } from "./values/value.ts";
-
-export interface Found {
-  /** By namespace and name, as an API server lists them. */
-  readonly objects: readonly ValueMap[];
-  readonly isDataWithheld?: boolean;
-}
 
 export function about(query: Query | undefined, failure: Failure): Failure {
   return Object.assign(failure, { query });
@@ -27,13 +19,14 @@ export function confinement({ context }: Run): string | undefined {
   return identityOf(context.policy).namespace || undefined;
 }
 
-export function find(query: Query, run: Run): Found {
+/** By namespace and name, as an API server lists them. */
+export function find(query: Query, run: Run): ValueMap[] {
   if (!query.apiVersion || !query.kind)
     throw invalid("the apiVersion and the kind are required", "pass both");
   const [home, { context }] = [confinement(run), run];
   const answer = home && context.phase === "hub" ? askConfined(query, home, context) : ask(query, context);
   const found = settle(answer.answer, answer.query);
-  spend(run, 10 + found.objects.length);
+  spend(run, 10 + found.length);
   return found;
 }
 
@@ -62,7 +55,7 @@ function askConfined(query: Query, home: string, context: HubContext): { query: 
   return asked;
 }
 
-export function settle(answer: Answer, query?: Query): Found {
+export function settle(answer: Answer, query?: Query): ValueMap[] {
   if (answer.status === "unknown")
     throw about(query, unknown(answer.cause, "run audit where this object can be read"));
   if (answer.status === "not-served")
@@ -73,24 +66,7 @@ export function settle(answer: Answer, query?: Query): Found {
         "check the apiVersion and the kind, or make the policy depend on the one that installs it",
       ),
     );
-  if (answer.status === "absent") return { objects: [] };
+  if (answer.status === "absent") return [];
   const key = (object: ValueMap): string => `${identityOf(object).namespace}/${identityOf(object).name}`;
-  return { ...answer, objects: answer.objects.toSorted((a, b) => byBytes(key(a), key(b))) };
-}
-
-/** A copy that the template may change. A missing object is a nil map. */
-export function objectValue(object: ValueMap | undefined, { isDataWithheld }: Found, run: Run): Dict {
-  const value = object && fromData(object);
-  if (!(value instanceof Dict)) return new Dict(null);
-  if (object?.kind !== "Secret") return value;
-  run.traits.isSensitive = true;
-  if (isDataWithheld) value.entries.set("data", new Dict(withheld));
-  return value;
-}
-
-function withheld(): never {
-  throw unknown(
-    "the Secret's values are withheld",
-    "run audit against the live cluster, with the right to read the Secret",
-  );
+  return answer.objects.toSorted((a, b) => byBytes(key(a), key(b)));
 }

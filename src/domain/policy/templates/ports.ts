@@ -13,8 +13,6 @@ export type Answer =
       readonly status: "found";
       /** One object, or the whole list: the engine applies label selectors. */
       readonly objects: readonly ValueMap[];
-      /** The objects are Secrets without their true `data`. Only a template that reads it becomes unknown. */
-      readonly isDataWithheld?: boolean;
       /** Tells the hub phase about custom kinds, which it may not read when they are cluster-scoped. */
       readonly isClusterScoped?: boolean;
     }
@@ -46,6 +44,8 @@ export interface HubContext {
 export interface ClusterContext {
   readonly phase: "cluster";
   readonly lookup: Lookup;
+  /** The hub read a Secret for this text, so any word of it may be secret. */
+  readonly isSensitive?: boolean;
   readonly objectNamespace?: string;
   readonly objectName?: string;
   /** `.Object`, asked for only if the template reads it. */

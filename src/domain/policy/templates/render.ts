@@ -63,12 +63,12 @@ export function render(job: Job, run: Run): Outcome<Sourced<Value>> {
   }
 }
 
-/** Decrypted text is parsed with the rest, so a word that the parser names may be part of it. */
+/** A secret that the hub filled in is parsed with the rest, so a word that the parser names may be part of it. */
 function unnamed({ status, problem: { rule }, offset }: Failure): Failure {
-  const hint = "run check; if that finds nothing, an encrypted value holds {{ or a quote";
+  const hint = "run check; if that finds nothing, a Secret's value holds {{ or a quote";
   return new Failure(
     status,
-    { rule, message: "the template cannot be parsed once it is decrypted", hint },
+    { rule, message: "the template cannot be parsed once the hub's secret values are in it", hint },
     offset,
   );
 }

@@ -10,8 +10,6 @@ export interface Traits {
   isSensitive: boolean;
   /** A missing value was printed as `<no value>`, which enforcement would write to the cluster. */
   hasNoValue: boolean;
-  /** False once the clock or a random number was used. */
-  isReproducible: boolean;
 }
 
 /** The state of one rendering. */

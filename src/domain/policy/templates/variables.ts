@@ -1,6 +1,7 @@
 import { mapAt, stringAt } from "../../../core/value.ts";
 import { define } from "./functions/define.ts";
-import { objectValue, settle } from "./lookups.ts";
+import { settle } from "./lookups.ts";
+import { objectValue } from "./object-value.ts";
 import type { ClusterContext, HubContext } from "./ports.ts";
 import type { Run } from "./run.ts";
 import { bytesOf } from "./values/bytes.ts";
@@ -48,8 +49,8 @@ function clusterFields({ objectNamespace, objectName, object }: ClusterContext, 
   const fields: Fields = {};
   if (object) {
     fields.Object = () => {
-      const found = settle(object());
-      return found.objects.length === 0 ? new Dict([]) : objectValue(found.objects[0], found, run);
+      const [found] = settle(object());
+      return found ? objectValue(found, run) : new Dict([]);
     };
   }
   if (objectNamespace !== undefined) fields.ObjectNamespace = () => bytesOf(objectNamespace);

@@ -5,8 +5,8 @@ import { stringAt, type ValueMap } from "../../../../core/value.ts";
 import { CLUSTER_GROUP } from "../../../../core/well-known.ts";
 import { protect } from "../encryption.ts";
 import { invalid } from "../failure.ts";
-
-import { about, confinement, find, objectValue, type Found } from "../lookups.ts";
+import { about, confinement, find } from "../lookups.ts";
+import { objectValue } from "../object-value.ts";
 import type { Query } from "../ports.ts";
 import { spendOnWalk, type Run } from "../run.ts";
 import { bytesOf, textOf } from "../values/bytes.ts";
@@ -28,18 +28,17 @@ function parseLabelQuery(text: string): (labels: Labels) => boolean {
   );
 }
 
-function listValue(objects: readonly ValueMap[], found: Found, run: Run): Dict {
-  return new Dict([["items", new Slice(objects.map((object) => objectValue(object, found, run)))]]);
+function listValue(objects: readonly ValueMap[], run: Run): Dict {
+  return new Dict([["items", new Slice(objects.map((object) => objectValue(object, run)))]]);
 }
 
 function lookup(values: readonly string[], run: Run): Dict {
   const [apiVersion = "", kind = "", namespace = "", name = "", ...selectors] = values.map(textOf);
   const selects = parseLabelQuery(selectors[0] ? selectors.join() : "");
   const found = find({ apiVersion, kind, namespace, name }, run);
-  if (name) return objectValue(found.objects[0], found, run);
+  if (name) return objectValue(found[0], run);
   return listValue(
-    found.objects.filter((object) => selects(labelsOf(object))),
-    found,
+    found.filter((object) => selects(labelsOf(object))),
     run,
   );
 }
@@ -57,8 +56,8 @@ function dataOf(kind: string, namespace: string, name: string, run: Run): Dict {
     throw invalid("the namespace and the name are required", "pass both");
   const query = { apiVersion: "v1", kind, namespace: textOf(namespace), name: textOf(name) };
   const found = find(query, run);
-  if (found.objects.length === 0) throw missing(query);
-  const data = objectValue(found.objects[0], found, run).entries.get("data");
+  if (found.length === 0) throw missing(query);
+  const data = objectValue(found[0], run).entries.get("data");
   return data instanceof Dict ? data : new Dict(null);
 }
 
@@ -94,7 +93,7 @@ function claimReader(isRequired: boolean): GoFunction {
       namespace: "",
       name: textOf(name),
     };
-    const [claim] = find(query, run).objects;
+    const [claim] = find(query, run);
     if (!claim && isRequired) throw missing(query);
     return bytesOf(stringAt(claim, "spec", "value") ?? "");
   });
@@ -109,7 +108,7 @@ function nodesWithRoles(roles: readonly string[], run: Run): ValueMap[] {
   const selects = parseLabelQuery(wanted.join());
   const isAllowed = (key: string): boolean =>
     !key.startsWith(ROLE) || key === `${ROLE}/worker` || wanted.includes(key);
-  const { objects } = find({ apiVersion: "v1", kind: "Node", namespace: "", name: "" }, run);
+  const objects = find({ apiVersion: "v1", kind: "Node", namespace: "", name: "" }, run);
   return objects.filter((node) => selects(labelsOf(node)) && Object.keys(labelsOf(node)).every(isAllowed));
 }
 
@@ -121,9 +120,7 @@ export const CLUSTER_FUNCTIONS: FunctionTable = {
   copySecretData: dataCopier("Secret"),
   fromClusterClaim: claimReader(true),
   lookupClusterClaim: claimReader(false),
-  getNodesWithExactRoles: variadic([], "string", (roles, run) =>
-    listValue(nodesWithRoles(roles, run), { objects: [] }, run),
-  ),
+  getNodesWithExactRoles: variadic([], "string", (roles, run) => listValue(nodesWithRoles(roles, run), run)),
   hasNodesWithExactRoles: variadic([], "string", (roles, run) => nodesWithRoles(roles, run).length > 0),
   protect: define(["string"], ([value], run) => {
     if (run.context.phase === "hub") return protect(value, run);

@@ -20,10 +20,9 @@ test.for([
   ["uuidv4", /^[\da-f]{8}-[\da-f]{4}-4[\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12}$/],
   ['shuffle "aé"', /^(aé|éa)$/],
   ['encryptAES "key" "text" | decryptAES "key"', /^text$/],
-])("%s needs a source, and is not reproducible", ([action, pattern]) => {
+])("%s needs a source of time or chance", ([action, pattern]) => {
   expect(render(offline, action).status).toBe("unknown");
   expect(render(equipped, action)).toMatchObject({
-    isReproducible: false,
     value: { object: { value: expect.stringMatching(pattern) } },
   });
 });

@@ -5,7 +5,6 @@ import { charactersOf } from "../values/bytes.ts";
 import { define, type FunctionTable, type GoFunction } from "./define.ts";
 
 export function randomBytes(count: number, run: Run): Buffer {
-  run.traits.isReproducible = false;
   if (!run.outside.randomBytes) throw unknown("the result is random", "run audit, which draws a value");
   spend(run, count);
   return Buffer.from(run.outside.randomBytes(count));

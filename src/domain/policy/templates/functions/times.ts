@@ -126,8 +126,7 @@ function durationValue(gap: bigint): Sized {
   return new Sized("time.Duration", nanos, { text: formatDuration(nanos), methods });
 }
 
-function now({ outside, traits }: Run): bigint {
-  traits.isReproducible = false;
+function now({ outside }: Run): bigint {
   if (!outside.now) throw unknown("the result depends on the time", "run audit, which has a clock");
   return BigInt(outside.now()) * 1_000_000n;
 }

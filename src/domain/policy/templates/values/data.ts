@@ -8,7 +8,9 @@ export function fromData(value: Value, whole: (value: bigint) => GoValue = int64
   if (typeof value === "string") return bytesOf(value);
   if (isList(value)) return new Slice(value.map((item) => fromData(item, whole)));
   if (isMap(value))
-    return new Dict(() => Object.entries(value).map(([key, item]) => [bytesOf(key), fromData(item, whole)]));
+    return new Dict(
+      () => new Map(Object.entries(value).map(([key, item]) => [bytesOf(key), fromData(item, whole)])),
+    );
   if (typeof value === "bigint") return whole(value);
   return typeof value === "number" && Number.isSafeInteger(value) ? whole(BigInt(value)) : value;
 }

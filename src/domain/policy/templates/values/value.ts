@@ -44,17 +44,18 @@ type Entries = Iterable<readonly [string, GoValue]>;
 export class Dict {
   readonly element: string;
   readonly isNil: boolean;
-  #entries: Map<string, GoValue> | (() => Entries);
+  #entries: Map<string, GoValue> | (() => Map<string, GoValue>);
 
   /** Entries given as a function are made on first use: templates read little of the objects they look up. */
-  constructor(entries: Entries | (() => Entries) | null, element = ANY) {
+  constructor(entries: Entries | (() => Map<string, GoValue>) | null, element = ANY) {
     this.#entries = typeof entries === "function" ? entries : new Map(entries);
     this.element = element;
     this.isNil = entries === null;
   }
 
-  get entries(): Map<string, GoValue> {
-    if (typeof this.#entries === "function") this.#entries = new Map(this.#entries());
+  /** Values come only by `get` or by iterating, which is where those of a looked-up object are watched. */
+  get entries(): Omit<Map<string, GoValue>, "entries" | "values" | "forEach"> {
+    if (typeof this.#entries === "function") this.#entries = this.#entries();
     return this.#entries;
   }
 

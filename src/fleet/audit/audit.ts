@@ -4,7 +4,7 @@ import type { Sourced } from "../../core/origin.ts";
 import { stringAt, valueAt } from "../../core/value.ts";
 import { POLICY_COLLECTIONS } from "../../domain/generator/settings.ts";
 import { isEnforced } from "../../domain/policy/compliance/policies.ts";
-import { because, worstOf, type Verdict } from "../../domain/policy/compliance/verdict.ts";
+import { worstOf } from "../../domain/policy/compliance/verdict.ts";
 import type {
   Annotation,
   AuditedPolicy,
@@ -27,27 +27,23 @@ export async function auditFleet(survey: Survey, progress?: Progress): Promise<A
   function finish({ name, source }: GivenCluster, reader: Reader, judged: Verdicts): ClusterAudit {
     const { unreachable, snapshot } = reader;
     findings.push(...reader.findings);
-    const lost =
+    const lost: Cause | undefined =
       unreachable === undefined
         ? undefined
-        : because(
-            "unknown",
-            { file: "", line: 0, column: 0 },
-            { message: `the cluster cannot be read: ${unreachable}` },
-          );
+        : { type: "unknown", message: `the cluster cannot be read: ${unreachable}`, fields: [] };
     const own = judged.map(([arrival, verdict]) => {
       const policy = numbers.get(arrival.policy.object) ?? 0;
-      const { compliant, relatedObjects, reasons }: Verdict = lost ?? verdict;
+      const reasons = lost ? [lost] : verdict.reasons.map((reason) => ({ policy, ...reason }));
       return verdicts.shared({
         name: identityOf(arrival.policy.object).name,
         policy,
-        compliant,
+        compliant: lost ? "Unknown" : verdict.compliant,
         remediationAction: isEnforced(arrival) ? "enforce" : "inform",
-        relatedObjects,
-        causes: [...new Set(reasons.map((reason) => causes.indexOf(lost ? reason : { policy, ...reason })))],
+        relatedObjects: lost ? [] : verdict.relatedObjects,
+        causes: [...new Set(reasons.map((reason) => causes.indexOf(reason)))],
       });
     });
-    const states = [...own, ...(lost ? [lost] : [])].map(({ compliant }) => compliant);
+    const states = lost ? ["Unknown" as const] : own.map(({ compliant }) => compliant);
     return {
       name,
       source,

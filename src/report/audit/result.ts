@@ -36,8 +36,8 @@ export interface AuditedPolicy extends SourceLine {
   readonly controls: Annotation;
 }
 
-/** A reason, listed once for all the clusters that share it. */
-export interface Cause extends Reason {
+/** A reason, listed once for all the clusters that share it. One that no source is to blame for has no line. */
+export interface Cause extends Omit<Reason, keyof SourceLine>, Partial<SourceLine> {
   /** An index into `policies`. Absent when it bears on every policy of a cluster, as being unreachable does. */
   readonly policy?: number;
 }

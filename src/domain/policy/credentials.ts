@@ -7,6 +7,7 @@ import { LAST_APPLIED } from "../../core/well-known.ts";
 export const SEALED = "(sealed) ";
 
 const ANNOTATIONS = ["metadata", "annotations"];
+const ANY_ITEM = -1;
 const COPY = [...ANNOTATIONS, LAST_APPLIED];
 
 const CREDENTIALS = new Map<unknown, readonly Path[]>([
@@ -15,11 +16,16 @@ const CREDENTIALS = new Map<unknown, readonly Path[]>([
   ["Route", [["spec", "tls", "key"], COPY]],
   ["OAuthClient", [["secret"], ["additionalSecrets"], COPY]],
   ["OAuthAccessToken", [["authorizeToken"], ["refreshToken"], COPY]],
+  // With `recordDiff: InStatus`, a diff quotes a Secret.
+  ["ConfigurationPolicy", [["status", "relatedObjects", ANY_ITEM, "properties", "diff"]]],
 ]);
 
 /** Whether a field is a credential, or is part of one. */
 export function isCredential({ kind }: ValueMap, path: Path): boolean {
-  return CREDENTIALS.get(kind)?.some((start) => start.every((step, i) => step === path[i])) ?? false;
+  return (
+    CREDENTIALS.get(kind)?.some((start) => start.every((step, i) => step === path[i] || step === ANY_ITEM)) ??
+    false
+  );
 }
 
 /** Whether a snapshot has put something in the place of this text, or of a text in this list. */

@@ -155,6 +155,95 @@ describe("comparison", () => {
   });
 });
 
+describe("a slip in a policy never passes", () => {
+  const present = entry("musthave", configMap("default/c"));
+  const missing = entry("musthave", configMap("default/gone"));
+  const withMetadata = (metadata) => [entry("musthave", configMap("default/c", undefined, metadata))];
+  const raw = (text) => ({ "object-templates-raw": text });
+  const twoLists = [present, missing].map((each) => JSON.stringify([each], null, 1)).join("\n---\n");
+
+  test.for([
+    ["unknown field spec.object-template", undefined, { "object-template": [missing] }],
+    ["object-templates-raw must be a string", undefined, raw([missing])],
+    ["unknown field objectSelecter", [{ ...present, objectSelecter: {} }]],
+    ["unknown field objectSelecter", undefined, raw(JSON.stringify([{ ...present, objectSelecter: {} }]))],
+    ["unknown field metadata.lables", withMetadata({ lables: { a: "b" } })],
+    ["metadata.labels must be a map", withMetadata({ labels: ["a=b"] })],
+    ["metadata.name must be a string", withMetadata({ name: '{{ "7" | toInt }}' })],
+    ["a second YAML document", undefined, raw(twoLists)],
+    ["a second YAML document", undefined, raw(`{{/* both */}}${twoLists}`)],
+    [
+      "the objectSelector cannot be applied",
+      [entry("musthave", configMap('{{ "default" }}/'), { objectSelector: {} })],
+    ],
+  ])("%s", async ([message, entries, spec]) => {
+    const { summary, causes } = await run([configuration("p", entries, spec)], [configMap("default/c")]);
+    expect(summary.compliant).toBe("Unknown");
+    expect(causes).toMatchObject([{ message: expect.stringContaining(message), file: "policies.yaml" }]);
+  });
+
+  test("a misspelt metadataComplianceType is an error", async () => {
+    const more = { metadataComplianceType: "mustonlyhav" };
+    expect(await judge("musthave", configMap("default/c"), configMap("default/c"), more)).toMatchObject({
+      type: "error",
+    });
+  });
+
+  test("a binding that misspells its subjects leaves the audit incomplete", async () => {
+    const [placement, { subjects, ...binding }] = placed("all", {}, ["p"]);
+    const sources = [
+      configuration("q", [present]),
+      policy("p", [missing]),
+      placement,
+      { ...binding, subject: subjects },
+    ];
+    const { summary, findings } = await run(sources, [configMap("default/c")]);
+    expect([summary.compliant, findings[0].message]).toEqual(["Unknown", "unknown field subject"]);
+  });
+
+  test("a stray field that resembles none does pass", async () => {
+    const wanted = configMap("default/c", undefined, { creationTimestamp: null });
+    expect((await judge("musthave", wanted, configMap("default/c"), { note: "x" })).compliant).toBe(
+      "Compliant",
+    );
+  });
+});
+
+describe("pruning", () => {
+  const related = (name, createdByPolicy, uid = name) => ({
+    object: configMap(`default/${name}`),
+    properties: { createdByPolicy, uid },
+  });
+  const relatedObjects = [
+    related("kept", true),
+    related("made", true),
+    related("adopted", false),
+    related("replaced", true, "earlier"),
+    related("gone", true),
+  ];
+  const cluster = [
+    { ...configuration("one/p"), status: { relatedObjects } },
+    ...["kept", "made", "adopted", "replaced"].map((uid) => configMap(`default/${uid}`, undefined, { uid })),
+  ];
+  const waits = { dependencies: [{ kind: "Policy", name: "other", compliance: "Compliant" }] };
+
+  test.for([
+    ["None", "default/kept", {}, []],
+    ["DeleteIfCreated", "default/kept", {}, ["made"]],
+    ["DeleteAll", "default/kept", {}, ["made", "adopted", "replaced"]],
+    ["DeleteIfCreated", "default/kept", waits, ["kept", "made"]],
+    ["DeleteAll", 'default/{{ fail "no" }}', {}, []],
+  ])("%s, for a policy of %s with %j, deletes %j", async ([pruneObjectBehavior, path, spec, deleted]) => {
+    const objectDefinition = configuration("p", [entry("musthave", configMap(path))], {
+      pruneObjectBehavior,
+    });
+    const { causes } = await run([policy("p", [], spec, { objectDefinition })], cluster);
+    expect(
+      causes.filter(({ enforcing }) => enforcing === "delete").map((cause) => cause.object.name),
+    ).toEqual(deleted);
+  });
+});
+
 describe("secret values reach no report", () => {
   const live = secret({ stringData: { password: "live-s3cret" } });
   const read = '{{ fromSecret "default" "db" "password" | base64dec }}';
@@ -332,6 +421,9 @@ describe("policies", () => {
   ])("%s never passes", async ([, files]) => {
     const result = await run([policy("p", passes)], [], files);
     expect(result.clusters).toMatchObject([{ compliant: "Unknown", unreachable: expect.any(String) }]);
+    expect(result.causes).toEqual([
+      { type: "unknown", message: expect.stringContaining("cannot be read"), fields: [] },
+    ]);
   });
 
   test("a source that cannot be read keeps the run from passing", async () => {

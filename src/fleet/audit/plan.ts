@@ -3,6 +3,7 @@ import { tidyFindings, warningAt, type Finding } from "../../core/finding.ts";
 import { identityOf } from "../../core/identity.ts";
 import type { ValueMap } from "../../core/value.ts";
 import type { Arrival } from "../../domain/policy/compliance/policies.ts";
+import { slipsInObject } from "../../domain/policy/compliance/slips.ts";
 import { because, together, type Verdict } from "../../domain/policy/compliance/verdict.ts";
 import { ocmKindOf } from "../../domain/policy/kinds.ts";
 import { arrivalsAt, deliveryBy } from "../../domain/policy/placement/deliveries.ts";
@@ -44,6 +45,7 @@ export function planAudit(fleet: Fleet): Plan {
   const gaps = [
     ...fleet.findings.filter(({ severity }) => severity === "error"),
     ...fleet.roots.flatMap(gapsOf),
+    ...ofKind("Policy", "PolicySet", "PlacementBinding", "Placement", "PlacementRule").flatMap(slipsInObject),
   ];
   return {
     policies: ofKind("Policy", "ConfigurationPolicy"),

@@ -1,11 +1,10 @@
 import { byBytes } from "../../../core/order.ts";
 import { within, type Sourced } from "../../../core/origin.ts";
-import { embeddedSource } from "../../../core/text-source.ts";
-import { isList, listAt, mapAt, stringAt, valueAt, type Value } from "../../../core/value.ts";
-import { readYaml } from "../../../core/yaml/read.ts";
-import type { Templates } from "../templates/engine.ts";
+import { isList, mapAt, stringAt, valueAt, type Value } from "../../../core/value.ts";
+import { readRaw, type Templates } from "../templates/engine.ts";
 import { rendersTemplates } from "../unwrap/contents.ts";
 import { judgeEntry, unrendered, type Setting } from "./entry.ts";
+import { doubted, slipsInEntry } from "./slips.ts";
 import { because, together, type RelatedObject, type Verdict } from "./verdict.ts";
 
 const LIST = ["spec", "object-templates"];
@@ -46,13 +45,12 @@ export function judgeConfiguration(setting: Setting & { readonly templates: Temp
   });
 }
 
-function judgeUnrenderedRaw({ object: text, origin }: Sourced<string>, setting: Setting): Verdict {
-  const { documents, findings } = readYaml(embeddedSource(text, origin), "kubectl");
-  const [list = { object: [], origin }] = documents;
+function judgeUnrenderedRaw(raw: Sourced<string>, setting: Setting): Verdict {
+  const reading = readRaw(raw);
   const verdict =
-    findings.length === 0 && isList(list.object)
-      ? judgeEntries({ ...list, object: listAt(list.object) }, setting)
-      : because("error", findings[0] ?? origin([]), { message: "object-templates-raw is not a YAML list" });
+    reading.status === "rendered"
+      ? judgeEntries(reading.value, setting)
+      : unrendered({ ...reading, isSensitive: false, hasNoValue: false });
   const upstream = {
     compliant: "Compliant",
     reason: "it never reads object-templates-raw when templates are disabled",
@@ -65,9 +63,10 @@ function judgeUnrenderedRaw({ object: text, origin }: Sourced<string>, setting: 
 
 function judgeEntries({ object, origin }: Sourced<readonly Value[]>, setting: Setting): Verdict {
   const verdict = together(
-    object.map((entry, index) =>
-      judgeEntry({ object: mapAt(entry), origin: within(origin, index) }, setting),
-    ),
+    object.flatMap((item, index) => {
+      const entry = { object: mapAt(item), origin: within(origin, index) };
+      return [judgeEntry(entry, setting), doubted(slipsInEntry(entry), setting.isSensitive)];
+    }),
   );
   return { ...verdict, relatedObjects: lastOfEach(verdict.relatedObjects) };
 }

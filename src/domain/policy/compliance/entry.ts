@@ -8,6 +8,7 @@ import { chooseNamespaces, chooseObjects, hasNamespaceSelector } from "./choosin
 import type { ClusterView, Scope } from "./cluster.ts";
 import { complianceTypeOf, judgeNamed, unreadable } from "./named.ts";
 import { describeName, nameOf, type Definition } from "./showing.ts";
+import { doubted, slipsInDefinition } from "./slips.ts";
 import { judgeSelectedForbidden, judgeUnnamed } from "./unnamed.ts";
 import { because, NOTHING_WRONG, together, type Verdict } from "./verdict.ts";
 
@@ -36,10 +37,8 @@ const NO_VALUE = /<no value>/;
 
 export function judgeEntry(entry: Sourced, setting: Setting): Verdict {
   const { objectDefinition: object } = entry.object;
-  if (!TYPES.includes(complianceTypeOf(entry.object) ?? ""))
-    return because("error", entry.origin(["complianceType"]), {
-      message: `complianceType must be one of ${TYPES.join(", ")}`,
-    });
+  const wrong = wrongType(entry);
+  if (wrong) return wrong;
   const origin = within(entry.origin, "objectDefinition");
   const { apiVersion, kind, ...written } = trimmedIdentity(mapAt(object));
   if (!isMap(object) || !apiVersion || !kind)
@@ -62,6 +61,16 @@ export function judgeEntry(entry: Sourced, setting: Setting): Verdict {
   };
   if (scope.status === "cluster") return inNamespace("");
   return namespace ? inNamespace(namespace) : acrossNamespaces(setting, inNamespace);
+}
+
+function wrongType({ object, origin }: Sourced): Verdict | undefined {
+  const field = ["complianceType", ...(object.metadataComplianceType ? ["metadataComplianceType"] : [])].find(
+    (each) => !TYPES.includes(complianceTypeOf(object, each) ?? ""),
+  );
+  const choices = field === "complianceType" ? TYPES : TYPES.slice(0, 2);
+  return field
+    ? because("error", origin([field]), { message: `${field} must be one of ${choices.join(", ")}` })
+    : undefined;
 }
 
 function acrossNamespaces({ policy, view }: Setting, judge: (namespace: string) => Verdict): Verdict {
@@ -118,7 +127,10 @@ function judgeTarget(written: Definition, target: Target, setting: Setting): Ver
   const isPublic = (word: string): boolean => chosen.includes(word) || isWritten(word);
   const isSensitive = setting.isSensitive || rendering?.isSensitive;
   const definition = { ...written, ...rendering?.value, ...(isSensitive && { isPublic }) };
-  const verdict = judgeRendered(definition, target, setting);
+  const verdict = together([
+    judgeRendered(definition, target, setting),
+    doubted(slipsInDefinition(definition), Boolean(isSensitive)),
+  ]);
   return holdsTemplate(definition.object, NO_VALUE) && !isWritten("<no value>")
     ? withNoValue(verdict, definition)
     : verdict;
@@ -149,9 +161,23 @@ function judgeRendered(rendered: Definition, target: Target, setting: Setting): 
   if (scope.status === "unknown") return unreadable(definition, scope.cause);
   const fault = faultOf(definition, target, scope, setting) ?? nonText(definition);
   if (fault) return fault;
-  if (target.selected && !own.name && complianceTypeOf(definition.entry) === "mustnothave")
-    return judgeSelectedForbidden(definition, target.selected, setting.view);
-  return metadata.name ? judgeNamed(definition, setting.view) : judgeUnnamed(definition, setting.view);
+  if (!metadata.name && isMap(definition.entry.objectSelector))
+    return because("unknown", definition.origin([]), {
+      message: "the objectSelector cannot be applied, as only a template says where to look",
+      hint: "write the apiVersion, the kind and the namespace out, or use a namespaceSelector",
+    });
+  return judgeChosen(definition, target, own.name, setting.view);
+}
+
+function judgeChosen(
+  definition: Definition,
+  { selected }: Target,
+  ownName: string,
+  view: ClusterView,
+): Verdict {
+  if (selected && !ownName && complianceTypeOf(definition.entry) === "mustnothave")
+    return judgeSelectedForbidden(definition, selected, view);
+  return identityOf(definition.object).name ? judgeNamed(definition, view) : judgeUnnamed(definition, view);
 }
 
 function faultOf(

@@ -11,6 +11,8 @@ import type { ClusterView } from "./cluster.ts";
 import { judgeConfiguration, lastOfEach } from "./configuration.ts";
 import { waitFor, type Dependency, type State } from "./dependencies.ts";
 import { unrendered } from "./entry.ts";
+import { pruning } from "./pruning.ts";
+import { doubted, slipsInObject } from "./slips.ts";
 import { because, together, type Verdict } from "./verdict.ts";
 
 /** A Policy or a bare ConfigurationPolicy that reaches a cluster. */
@@ -69,9 +71,12 @@ export function policyJudge(site: Site): (arrival: Arrival) => Verdict {
   function judgePart(arrival: Arrival, part: Part): Verdict | undefined {
     if (judged.has(part)) return judged.get(part);
     judged.set(part, undefined);
-    const verdict =
+    const own =
       waitFor(arrival.policy, part.entry, { ...site, stateOf }) ?? deliver(arrival.policy, part, site);
-    const template = identityOf(part.object).name;
+    const { name: template, namespace } = identityOf(part.object);
+    // A hub delivers each template into the cluster's own namespace.
+    const home = (!part.entry && namespace) || site.cluster.name;
+    const verdict = together([own, pruning(part, own, home, site.view)]);
     judged.set(part, { ...verdict, reasons: verdict.reasons.map((reason) => ({ template, ...reason })) });
     return judged.get(part);
   }
@@ -132,8 +137,12 @@ function deliver(policy: Sourced, part: Part, site: Site): Verdict {
       hint: "read this template's status on the hub",
     });
   const isWritten = (word: string): boolean => fingerprint(part.object).includes(word);
-  if (!part.entry || !rendersTemplates(policy.object))
-    return judgeConfiguration({ policy: part, view, templates, isWritten, isSensitive: false });
+  const judge = (delivered: Sourced, isSensitive: boolean): Verdict =>
+    together([
+      judgeConfiguration({ policy: delivered, view, templates, isWritten, isSensitive }),
+      doubted(slipsInObject(delivered), isSensitive),
+    ]);
+  if (!part.entry || !rendersTemplates(policy.object)) return judge(part, false);
   if (!cluster.labels && holdsTemplate(part.object, /ManagedClusterLabels/))
     return because("unknown", part.origin([]), {
       message: "a hub template reads the cluster's labels, which are not known",
@@ -145,12 +154,7 @@ function deliver(policy: Sourced, part: Part, site: Site): Verdict {
     cluster: { name: cluster.name, labels: cluster.labels ?? {} },
     policy: policy.object,
   });
-  if (rendering.status !== "rendered") return unrendered(rendering);
-  return judgeConfiguration({
-    policy: rendering.value,
-    view,
-    templates,
-    isWritten,
-    isSensitive: rendering.isSensitive,
-  });
+  return rendering.status === "rendered"
+    ? judge(rendering.value, rendering.isSensitive)
+    : unrendered(rendering);
 }

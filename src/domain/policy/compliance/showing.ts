@@ -16,7 +16,7 @@ import type { Difference } from "./compare.ts";
 import { lastManager } from "./managers.ts";
 import type { FieldDifference, ObjectName } from "./verdict.ts";
 
-const REDACTED = "(redacted)";
+export const REDACTED = "(redacted)";
 const LONGEST_VALUE = 400;
 const TOKEN_KINDS = ["OAuthAccessToken", "OAuthAuthorizeToken", "OAuthClient"];
 

@@ -8,7 +8,7 @@ import { readYaml } from "../../../core/yaml/read.ts";
 import { textCache } from "./cache.ts";
 import { DEFINITION, HUB, RAW, writtenForm, type Compiled, type Form, type Written } from "./compile.ts";
 import type { ClusterContext, Context, Outside } from "./ports.ts";
-import { render, type Job, type Outcome, type Rendering } from "./render.ts";
+import { ignoredDocument, render, type Job, type Outcome, type Rendering } from "./render.ts";
 import type { Run } from "./run.ts";
 
 export type { Answer, ClusterContext, Context, HubContext, Lookup, Outside, Query } from "./ports.ts";
@@ -68,10 +68,9 @@ export async function loadTemplates(outside: Outside = {}, sources?: readonly Va
       }),
     renderRaw: ({ object: text, origin }, context) =>
       run({ phase: "cluster", ...context }, (state) =>
-        asList(
-          TEMPLATED.test(text) ? renderAs(RAW, writtenForm(text), origin, state) : readPlain(text, origin),
-          origin,
-        ),
+        TEMPLATED.test(text)
+          ? asList(renderAs(RAW, writtenForm(text), origin, state), origin)
+          : readRaw({ object: text, origin }),
       ),
   };
 }
@@ -79,12 +78,13 @@ export async function loadTemplates(outside: Outside = {}, sources?: readonly Va
 const TEMPLATED = /\{\{|\$ocm_encrypted:/;
 
 /** Without a template in it, the string is read by the controller's usual YAML library. */
-function readPlain(text: string, origin: Origin): Outcome<Sourced<Value>> {
+export function readRaw({ object: text, origin }: Sourced<string>): Outcome<Sourced<readonly Value[]>> {
   const {
-    documents: [value = { object: null, origin }],
+    documents: [value = { object: null, origin }, second],
     findings: [finding],
   } = readYaml(embeddedSource(text, origin), "kubectl");
-  return finding ? { status: "error", finding } : { status: "rendered", value };
+  if (finding) return { status: "error", finding };
+  return second ? ignoredDocument(second) : asList({ status: "rendered", value }, origin);
 }
 
 function wrongShape(value: Value, wanted: string, origin: Origin): Outcome<never> {

@@ -27,7 +27,7 @@ export interface Job {
   readonly origin: Origin;
   readonly form: Form;
   readonly parsed: TextCache<Compiled>;
-  /** The data in each text that was printed. Without `object` it is not YAML. */
+  /** The data in each text that was printed. Without `object` it is not one YAML document. */
   readonly outputs: TextCache<{ readonly object?: Value }>;
 }
 
@@ -98,10 +98,14 @@ function readOutput(
   const read = (): YamlDocuments =>
     (yaml ??= readYaml({ text, positionAt: (offset) => positionAt(sourceOf(offset)) }, "kustomize"));
   const { object } = job.outputs(text, () =>
-    read().findings.length > 0 ? {} : { object: read().documents[0]?.object ?? null },
+    read().findings.length > 0 || read().documents.length > 1
+      ? {}
+      : { object: read().documents[0]?.object ?? null },
   );
   const origin = (path: Path): Position => (read().documents[0] ?? job).origin(path);
   if (object !== undefined) return { status: "rendered", value: { object, origin } };
+  const [, second] = read().documents;
+  if (second) return ignoredDocument(second);
   // The parser's own words may quote what was rendered.
   const message = "what the template renders is not valid YAML";
   const hint = "look for a quote or a line break in a value, a repeated key, or wrong indentation";
@@ -113,4 +117,13 @@ function readOutput(
       hint,
     }),
   };
+}
+
+/** Whatever a second document demands is demanded of no cluster, so the first alone must not pass. */
+export function ignoredDocument({ origin }: Sourced<Value>): Outcome<never> {
+  const failure = unknown(
+    "a second YAML document starts here, and a cluster reads only the first",
+    "remove the --- between them",
+  );
+  return { status: "unknown", finding: findingOf(failure, origin([])) };
 }

@@ -79,7 +79,7 @@ describeWith(CLUSTER_PROGRAMS, "the operator's runtime", () => {
     };
   }
 
-  /** For a replica that must soon notice something: it reads the Lease several times in each duration. */
+  /** For a Lease that has to run out, or be read often. */
   const SHORT_LEASE = ["--lease-duration=5s"];
   const said = (operator, text) => eventually(() => expect(operator.output()).toContain(text));
   const expectCopy = (here, name, data) =>
@@ -169,7 +169,7 @@ describeWith(CLUSTER_PROGRAMS, "the operator's runtime", () => {
   test("on SIGTERM, finishes the pass under way, and hands over without waiting for the Lease", async () => {
     const here = await space();
     const first = await here.replica("a");
-    const second = await here.replica("b", { args: SHORT_LEASE });
+    const second = await here.replica("b");
     await here.put("slow", { text: "x", waitsFor: here.gate });
     await said(first, "began");
     expect(second.output()).not.toContain("leading");
@@ -186,7 +186,7 @@ describeWith(CLUSTER_PROGRAMS, "the operator's runtime", () => {
   test("a replica that stands by passes webhooks on, and takes over from a killed leader", async () => {
     const here = await space();
     const first = await here.replica("a");
-    const second = await here.replica("b", { args: SHORT_LEASE });
+    const second = await here.replica("b");
     const hook = () =>
       second.request("/webhooks/echo", { method: "POST", body: "é", headers: { "x-signature": "s" } });
     expect(await hook()).toEqual({ status: 202, text: "a got é signed s\n" });
@@ -198,7 +198,7 @@ describeWith(CLUSTER_PROGRAMS, "the operator's runtime", () => {
     await shortenLease(kube, here.namespace, "echo");
     await here.put("one", { text: "x" });
     await expectCopy(here, "one", { text: "x", by: "b" });
-    await eventually(async () => expect((await hook()).text).toBe("b got é signed s\n"));
+    expect((await hook()).text).toBe("b got é signed s\n");
   });
 
   test("a leader that was frozen past its Lease does not write what it had in hand", async () => {
@@ -207,7 +207,7 @@ describeWith(CLUSTER_PROGRAMS, "the operator's runtime", () => {
     await here.put("one", { text: "stale", waitsFor: here.gate });
     await said(first, "began");
     first.signal("SIGSTOP");
-    await here.replica("b", { args: SHORT_LEASE });
+    await here.replica("b");
     await here.put("one", { text: "fresh" });
     await expectCopy(here, "one", { text: "fresh", by: "b" });
     here.openGate();
@@ -246,7 +246,7 @@ describeWith(CLUSTER_PROGRAMS, "the operator's runtime", () => {
 
   test("a leader stands down as soon as its Lease names another", async () => {
     const here = await space();
-    const operator = await here.replica("a", { args: ["--lease-duration=15s"] });
+    const operator = await here.replica("a");
     await kube.patch(here.lease, { spec: { holderIdentity: "other", leaseDurationSeconds: 3600 } });
     await said(operator, "lost the Lease");
     await here.put("one", { text: "x" });
@@ -260,7 +260,7 @@ describeWith(CLUSTER_PROGRAMS, "the operator's runtime", () => {
     const first = await here.replica("a");
     const proxy = await startFaultProxy(cluster);
     const second = await here.replica("b", { args: SHORT_LEASE, kubeconfig: proxy.kubeconfig() });
-    await kube.delete(here.lease);
+    await eventually(() => kube.delete(here.lease));
     proxy.seen.length = 0;
     await eventually(() => expect(proxy.seen.length).toBeGreaterThan(1));
     expect(proxy.seen.filter(({ isWrite }) => isWrite)).toEqual([]);

@@ -159,7 +159,7 @@ describeWith(
       });
       const leader = await start({ PASS_DECRYPT_THREADS: "1" }, { kubeconfig: proxy.kubeconfig() });
       await expectAll("v1");
-      const standby = await start({}, { args: ["--lease-duration=8s"] });
+      const standby = await start();
       expect(await standby.metric("fleetward_leader")).toBe(0);
       const states = await observe();
       rotate("v2");

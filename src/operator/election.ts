@@ -18,6 +18,8 @@ interface Candidate {
 
 const ORIGIN = ["metadata", "annotations", "fleetward.dev/leader-origin"];
 const RELEASE_MS = 4000;
+/** A long Lease must not slow a handover, or the recovery from one failed request. */
+const LONGEST_PERIOD_MS = 2000;
 
 /**
  * Leadership by a Lease, on client-go's terms: the holder gives up after two thirds of the duration
@@ -41,7 +43,7 @@ export class Election {
     this.#candidate = candidate;
     this.#log = log;
     this.#address = { apiVersion: "coordination.k8s.io/v1", plural: "leases", namespace, name };
-    this.#periodMs = (leaseMs * 2) / 15;
+    this.#periodMs = Math.min((leaseMs * 2) / 15, LONGEST_PERIOD_MS);
     this.#holdMs = (leaseMs * 2) / 3;
   }
 

@@ -133,6 +133,7 @@ describeWith(CLUSTER_PROGRAMS, "audit on two real API servers", () => {
         (server) => server.kubectl(["get", "deploy,svc,cm,secret", "-n", "web", "-o", "json"]).stdout,
       );
     const before = state();
+    expect(before).toEqual(servers.map(() => expect.stringContaining('"resourceVersion"')));
     const live = json("audit policies.yaml --context east --context west");
     expect(verdictsOf(live)).toEqual(EXPECTED);
     const causeOf = (name) => live.causes.find((cause) => cause.template === name);
@@ -264,5 +265,19 @@ describeWith(CLUSTER_PROGRAMS, "audit on two real API servers", () => {
       allowed: false,
       certain: false,
     });
+  });
+
+  test("a default role that someone labelled for aggregation counts", () => {
+    const { cli } = workspace();
+    const ask = () => cli("can-i get secrets --as guest --context west").status;
+    servers[1].kubectl(["create", "clusterrolebinding", "guest", "--clusterrole=view", "--user=guest"]);
+    expect(ask()).toBe(1);
+    servers[1].kubectl([
+      "label",
+      "clusterrole",
+      "cluster-admin",
+      "rbac.authorization.k8s.io/aggregate-to-view=true",
+    ]);
+    expect(ask()).toBe(0);
   });
 });

@@ -3,6 +3,7 @@ import pMap from "p-map";
 import { warningAt, type Finding } from "../../core/finding.ts";
 import { identityOf } from "../../core/identity.ts";
 import { startOf, type Sourced } from "../../core/origin.ts";
+import { labelsOf } from "../../core/selector.ts";
 import { sameValue, type ValueMap } from "../../core/value.ts";
 import type { Query } from "../../domain/policy/templates/ports.ts";
 import bootstrap from "../../domain/rbac/bootstrap.generated.json" with { type: "json" };
@@ -37,7 +38,10 @@ function isUntouchedDefault(object: ValueMap): boolean {
   const original = DEFAULTS.get(nameKey(object));
   const fields = ["roleRef", "subjects", object.aggregationRule ? "aggregationRule" : "rules"];
   return (
-    original !== undefined && fields.every((field) => sameValue(object[field] ?? [], original[field] ?? []))
+    original !== undefined &&
+    // A label can aggregate a role into another.
+    sameValue(labelsOf(object), labelsOf(original)) &&
+    fields.every((field) => sameValue(object[field] ?? [], original[field] ?? []))
   );
 }
 

@@ -144,6 +144,11 @@ describe("comparison", () => {
     });
   });
 
+  test("a lookup that fails is named", async () => {
+    const wanted = configMap("default/c", { a: '{{ fromConfigMap "default" (print "si" "te") "a" }}' });
+    expect((await judge("musthave", wanted, [])).message).toMatch(/does not exist: ConfigMap default\/site$/);
+  });
+
   test("a raw string is read even when templates are disabled", async () => {
     const raw = configuration("p", undefined, {
       "object-templates-raw": JSON.stringify([entry("musthave", configMap("default/c"))]),

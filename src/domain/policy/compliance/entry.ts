@@ -98,7 +98,8 @@ export function unrendered(rendering: Exclude<Rendering<unknown>, { status: "ren
   if (rendering.status === "skipped") return NOTHING_WRONG;
   const { status, finding, isSensitive, query } = rendering;
   // What a template looks up after reading a Secret may be named after its values.
-  const cause = isSensitive && query ? "a lookup fails" : finding.message;
+  const asked = query && status === "error" ? `: ${describeName({ ...query, name: query.name || "-" })}` : "";
+  const cause = isSensitive && query ? "a lookup fails" : finding.message + asked;
   const message = `the template ${status === "error" ? "fails" : "cannot be rendered"}: ${cause}`;
   return because(status, finding, { message, hint: finding.hint });
 }

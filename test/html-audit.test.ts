@@ -31,6 +31,7 @@ describeWith(["chromium"], "audit's page", () => {
     const { page } = await open(auditHtml(result));
     const header = await page.locator("header").textContent();
     for (const key of ["time", "commit", "snapshotDigest"]) expect(header).toContain(result.evidence[key]);
+    expect(header).toContain(result.clusters[0].snapshot.takenAt);
     expect(header).toContain("NonCompliant on 2 of 5 clusters");
     expect(await rowsOf(page, "#policies")).toEqual([
       ["prod-9", "NonCompliant", "Compliant", "Unknown"],

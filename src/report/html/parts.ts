@@ -30,7 +30,7 @@ export function code(text: string): Element {
 }
 
 export function place({ file, line }: Partial<Position>): Content {
-  return file && h("code", { class: "place" }, line ? `${file}:${line}` : file);
+  return file && h("code", { class: "place" }, file, line ? h("span", {}, `:${line}`) : "");
 }
 
 export function labelled(label: string, content: Content): Content {

@@ -18,6 +18,7 @@ export function auditHtml(result: AuditResult): string {
   const { summary, evidence, clusters, policies } = result;
   const grids = gridsOf(result);
   const count = { ...summary, NotPlaced: summary.notPlaced };
+  const [oldest] = clusters.flatMap(({ snapshot }) => snapshot?.takenAt ?? []).toSorted();
   return page({
     command: "audit",
     title: "Policy compliance",
@@ -28,6 +29,7 @@ export function auditHtml(result: AuditResult): string {
         `${quantity(policies.length, "policy", "policies")}, ${quantity(clusters.length, "cluster")}`,
       ],
       ["Audited at", h("time", {}, evidence.time)],
+      ["Oldest snapshot", oldest && h("time", {}, oldest)],
       ["Commit", commitOf(evidence)],
       ["Snapshot digest", evidence.snapshotDigest && code(evidence.snapshotDigest)],
     ],

@@ -19,11 +19,12 @@ export function resultTable(results) {
 }
 
 /**
- * A target is `{ of, underMegabytes }` or `{ of, atMost, times, less }`, which name commands by label.
+ * A target is `{ of, underMegabytes }`, `{ of, underSeconds }` or `{ of, atMost, times, less }`, which name commands by label.
  * Time is judged by the wall clock, after taking that of `less` (start-up, say) off both sides.
  * Returns a verdict: `{ what, figure, target, met }`, with `cpu` for a time.
  */
 export function judge(target, results) {
+  if (target.underSeconds) return judgeSeconds(target, results);
   return target.underMegabytes ? judgeMemory(target, results) : judgeTime(target, results);
 }
 
@@ -34,6 +35,16 @@ function judgeMemory({ of, underMegabytes }, results) {
     figure: `${megabytes?.toFixed(0)} MB`,
     target: `under ${underMegabytes} MB`,
     met: megabytes < underMegabytes,
+  };
+}
+
+function judgeSeconds({ of, underSeconds }, results) {
+  const seconds = results[of].wall / 1000;
+  return {
+    what: `time of ${of}`,
+    figure: `${seconds.toFixed(1)} s`,
+    target: `under ${underSeconds} s`,
+    met: seconds < underSeconds,
   };
 }
 

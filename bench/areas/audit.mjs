@@ -28,6 +28,7 @@ export const benchmarks = [
     }),
     targets: [
       { of: "3500 clusters", atMost: 10, times: "350 clusters" },
+      { of: "3500 clusters", underSeconds: 20 },
       { of: "3500 clusters", underMegabytes: 1000 },
     ],
   },

@@ -129,3 +129,10 @@ test("the library gives what -o json prints, and rejects with the findings", asy
   expect(error).toBeInstanceOf(SourceError);
   expect(error.findings).toMatchObject([{ file: "b.yaml", rule: "yaml/syntax" }]);
 });
+
+test("a block at the end of a file with no last line break gets one from kubectl, but not from Kustomize", () => {
+  const manifest = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n  a: |\n    x";
+  const cwd = folder({ "a.yaml": manifest, "kustomization.yaml": "resources: [a.yaml]" });
+  const data = (path) => JSON.parse(fleetward(["build", path, "-o", "json"], { cwd }).stdout)[0].data;
+  expect([data("a.yaml"), data(".")]).toEqual([{ a: "x\n" }, { a: "x" }]);
+});

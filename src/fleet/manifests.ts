@@ -21,7 +21,9 @@ import { readObjects } from "../core/yaml/read.ts";
 const DISPUTED = /(?<![\w"'./-])(?:y|n|yes|no|on|off)[ \t]*(?:[,:\]}#\r\n]|$)|\d{4}-\d\d?-\d|<</i;
 
 /** Reads a file that is applied as it stands, and so as kubectl does, warning where Kustomize would differ. */
-export function readPlainYaml(source: TextSource): Rendered {
+export function readPlainYaml({ text, positionAt }: TextSource): Rendered {
+  // kubectl reads a file by lines and ends each one, which shows in a block of text at the very end.
+  const source = { text: text.endsWith("\n") ? text : `${text}\n`, positionAt };
   const strict = readObjects(source, "kustomize");
   if (strict.findings.length === 0 && !DISPUTED.test(source.text)) return strict;
   const read = readObjects(source, "kubectl");

@@ -168,3 +168,18 @@ describe("refusals", () => {
     expect(findings).toMatchObject([{ rule: "yaml/not-an-object", line: 3 }]);
   });
 });
+
+test.for([
+  ["a: |\n  x\n  y", "x\ny"],
+  ["a: |\r\n  x\r\n  y", "x\ny"],
+  ["a: >\n  x\n  y", "x y"],
+  ["a: |-\n  x", "x"],
+  ["a: |\n  x\n    ", "x\n  "],
+  ["a: |\n  x\n  ", "x\n"],
+  ["a: |\n  x\n# x", "x\n"],
+  ["b: &b |\n  b\na: *b", "b\n"],
+  ['a: "\\"\\n"', '"\n'],
+  ["a: !!binary |\n  eAo=", "x\n"],
+])("a text that ends without a line break is not given one: %j", ([text, wanted]) => {
+  expect(value(text).a).toBe(wanted);
+});

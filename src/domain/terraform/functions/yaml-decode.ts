@@ -1,6 +1,6 @@
 // yamldecode has a dialect of its own: 010 is ten, 1_000 is a string, and numbers are exact.
 import { Decimal } from "decimal.js";
-import { FAILSAFE_SCHEMA, loadAll, YAMLException } from "js-yaml";
+import { FAILSAFE_SCHEMA, YAMLException } from "js-yaml";
 import { LIMITS } from "../../../core/limits.ts";
 import type { Origin } from "../../../core/origin.ts";
 import type { TextSource } from "../../../core/text-source.ts";
@@ -8,6 +8,7 @@ import type { Path } from "../../../core/value.ts";
 import { PENDING_MERGE, pendingMerge, scalarType } from "../../../core/yaml/dialects.ts";
 import { BARE_TEMPLATE } from "../../../core/yaml/expansion.ts";
 import { hiddenBreak } from "../../../core/yaml/invisible.ts";
+import { loadWithSchema } from "../../../core/yaml/load.ts";
 import { indexOffsets, MAP_AS_KEY, type OffsetFinder } from "../../../core/yaml/positions.ts";
 import { BOOLEANS, NULLS, parseTimestamp, WORD_BOOLEANS } from "../../../core/yaml/scalars.ts";
 import { syntaxFinding } from "../../../core/yaml/syntax-errors.ts";
@@ -47,14 +48,8 @@ function load(source: TextSource): unknown[] {
   // OpenTofu reads such a text, so `try` must not turn our refusal into its fallback.
   const hidden = hiddenBreak(source);
   if (hidden) throw new HclError(hidden, () => hidden, true);
-  const options = {
-    schema: SCHEMA,
-    json: true,
-    maxDepth: LIMITS.yamlDepth,
-    maxTotalMergeKeys: LIMITS.yamlExpansionBytes / 16,
-  };
   try {
-    return loadAll(source.text, null, options);
+    return loadWithSchema(source.text, SCHEMA, true);
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const finding = syntaxFinding(error, source, "kubectl");

@@ -25,6 +25,17 @@ export function duplicateObject(again: Sourced, first: Sourced): Finding {
   });
 }
 
+/** A JSON Patch operation or an item of a kustomization's `patches` is merged in as so many fields. */
+export function foreignPatch({ object, origin }: Sourced, target: ValueMap): Finding | undefined {
+  const field = ["path", "patch"].find((key) => typeof object[key] === "string" && !(key in target));
+  if (!field) return undefined;
+  return warningAt(origin([field]), {
+    rule: "generator/patch-other-form",
+    message: `this adds a field named ${field} to ${describeObject(target)}: only strategic merge patches are understood`,
+    hint: "write the fields to change as they stand in the object, or patch it in a kustomization",
+  });
+}
+
 export function deletedTarget(patch: Sourced, deleter: Sourced): Finding {
   return errorAt(patch.origin([]), {
     rule: "generator/patch-no-target",

@@ -259,3 +259,11 @@ test("a patch may leave out or blank the identity of the only object", () => {
     ]);
   }
 });
+
+test("a patch of another form gets a warning, unless the object has such a field", () => {
+  const others = ["op: remove\npath: /data/size", "path: size.yaml", "patch: 'data: {}'"];
+  expect(patch(ONE, others.slice(0, 1)).summary).toEqual(["warning patch-other-form config:2"]);
+  for (const other of others.slice(1))
+    expect(patch(ONE, [other]).summary).toEqual(["warning patch-other-form config:1"]);
+  expect(patch(`${ONE}\npath: a`, ["path: b"]).summary).toEqual([]);
+});

@@ -11,6 +11,7 @@ import { definedFields, mapAt, sameValue, valueAt, type ValueMap } from "../../c
 import {
   deletedTarget,
   duplicateObject,
+  foreignPatch,
   issueFinding,
   missingTargets,
   nothingToPatch,
@@ -136,6 +137,8 @@ function applyPatches(target: Target, schema: MergeSchema, findings: Finding[]):
   let { object } = target.source;
   let applied = 0;
   for (const patch of target.patches) {
+    const foreign = foreignPatch(patch, object);
+    if (foreign) findings.push(foreign);
     const merged = strategicMerge(object, patch.object, merge);
     for (const issue of merge.issues.splice(0)) {
       findings.push(issueFinding(issue, patch.origin, originOf(object, target, applied), object));

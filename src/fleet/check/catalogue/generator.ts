@@ -218,6 +218,14 @@ export const GENERATOR_RULES: readonly RuleInfo[] = [
     fix: "Point `path` at the manifests, or remove the entry.",
   },
   {
+    id: "generator/patch-other-form",
+    severity: "warning",
+    title: "A patch is not a strategic merge patch",
+    explanation:
+      "A JSON Patch operation, or a kustomization's `path` or `patch`, changes nothing that it names. Its own keys end up in the object.",
+    fix: "Write the fields to change as they stand in the object, or patch it in a kustomization.",
+  },
+  {
     id: "generator/patch-raw-template",
     severity: "error",
     title: "A patch is aimed at `object-templates-raw`",

@@ -106,7 +106,7 @@ function refuseEmpty(policy: PlannedPolicy, { objects, incomplete }: Contents, r
   report.error(policy.origin, ["manifests"], {
     rule: "generator/empty-policy",
     message: `the manifests of policy ${policy.name} hold no objects`,
-    hint: "a folder gives only the .yaml and .yml files directly in it; name other files one by one",
+    hint: "check what each path gives: a folder only the .yaml and .yml files directly in it, an access file or Terraform what `fleetward build PATH` prints",
   });
 }
 

@@ -73,8 +73,9 @@ export const GENERATOR_RULES: readonly RuleInfo[] = [
     id: "generator/empty-policy",
     severity: "error",
     title: "A policy's manifests hold no objects",
-    explanation: "A folder gives only the `.yaml` and `.yml` files directly in it.",
-    fix: "Name other files one by one.",
+    explanation:
+      "A folder gives only the `.yaml` and `.yml` files directly in it. An access file may select no Namespace, and Terraform may make no object.",
+    fix: "Name other files one by one, correct the selector or the variables, or remove the policy.",
   },
   {
     id: "generator/further-config",

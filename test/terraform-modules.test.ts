@@ -86,6 +86,14 @@ describe("mistakes", () => {
     expect(findings).toEqual([expect.stringMatching(/terraform.tfvars:2 var.n fails .*Too many.*main.tf:3/)]);
   });
 
+  test("a called module's validation holds even if no object uses the variable", () => {
+    const { findings } = terraform({
+      "main.tf": 'module "m" {\nsource = "./m"\nn = 5\n}',
+      "m/main.tf": `variable "n" {\nvalidation {\ncondition = var.n < 3\nerror_message = "Too many."\n}\n}${showing("1")}`,
+    });
+    expect(findings).toEqual([expect.stringMatching(/^main.tf:3 module.m.var.n fails .*Too many/)]);
+  });
+
   test("a value that nothing uses is a warning", () => {
     const variables = [{ name: "regoin", value: "eu" }];
     expect(terraform('variable "region" {}', { variables }).findings).toEqual([

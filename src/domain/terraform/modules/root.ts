@@ -12,7 +12,7 @@ import type { Block } from "../syntax/ast.ts";
 import { findingOf } from "../values/errors.ts";
 import { positionOf, type Span } from "../values/place.ts";
 import { configurationAt, mayHold } from "./calls.ts";
-import { addressOf, namesAfter, type Configuration } from "./configuration.ts";
+import { addressOf, blocksOfType, namesAfter, type Configuration } from "./configuration.ts";
 import type { Expansion } from "./expansion.ts";
 import { gatherInputs, type Settings } from "./inputs.ts";
 import { instantiate, type ModuleInstance } from "./instance.ts";
@@ -80,10 +80,11 @@ function renderModule(module: ModuleInstance, blocks: readonly Block[]): Rendere
   return combine(blocks.flatMap((block) => reporting(module.run, block, () => render(block)) ?? []));
 }
 
-/** The root's variables cost nothing to evaluate. Those of other modules wait until something needs them. */
+/** The root's variables cost nothing to evaluate. Others wait until needed, unless they can refuse a value. */
 function checkVariable(module: ModuleInstance, block: Block): void {
   checkVariableBlock(module, block.labels[0] ?? "", block);
-  if (!module.caller) module.value(addressOf(block), block);
+  if (!module.caller || blocksOfType(block.body, "validation").length > 0)
+    module.value(addressOf(block), block);
 }
 
 function renderResource(module: ModuleInstance, block: Block): Rendered | undefined {

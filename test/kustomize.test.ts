@@ -190,6 +190,35 @@ patches:
     expect(readdirSync(temporary)).toEqual([]);
   });
 
+  const operation = (op) =>
+    `patches:\n- target: {kind: ConfigMap}\n  patch: |\n    - op: ${op}\n      path: /x/y\n      value: hunter2`;
+  test.for([
+    ["images:\n- name: a\n  newtags: b", "kustomization.yaml:4", "newtags"],
+    ["images:\n- {name: a, newTag: v1}\n- {name: b, newTag: 1.1}", "kustomization.yaml:4", "newTag"],
+    ["replicas:\n- {name: web, count: 1}", "kustomization.yaml:3", "web"],
+    [
+      "secretGenerator:\n- name: s\n- {name: t, behavior: merge}",
+      "kustomization.yaml:4",
+      "Secret t does not",
+    ],
+    ["patches:\n- patch: 'data: [hunter2'", "kustomization.yaml:2", "unable to parse"],
+    ["patches:\n- path: p.yaml", "p.yaml:4", "b.c"],
+    ["namespace: x\npatchesStrategicMerge: [p.yaml]", "p.yaml:4", "b.c"],
+    ...["add", "replace", "remove"].map((op) => [operation(op), "kustomization.yaml:6", "/x/y"]),
+  ])("a failure in a base is at the line that it is about: %j", async ([text, place, words]) => {
+    const head = "apiVersion: v1\nkind: ConfigMap\n";
+    const cwd = folder({
+      "app/kustomization.yaml": "resources: [../base]",
+      "base/kustomization.yaml": `resources: [a.yaml]\n${text}`,
+      "base/a.yaml": configMap("a"),
+      "base/p.yaml": `# Two lines\n# of comment.\n\n${head}metadata: {name: b.c}`,
+    });
+    const { findings } = await render(cwd);
+    expect(places(findings)).toEqual([`kustomize/failed base/${place}`]);
+    expect(findings[0].message).toContain(words);
+    expect(findings[0].message).not.toContain("hunter2");
+  });
+
   const USES = [
     (path) => `resources: [${path}]`,
     (path) => `PATCHES: [{PaTh: ${path}}]`,
@@ -312,4 +341,14 @@ patches:
     );
     expect(JSON.parse(kubectl.stdout).data).toEqual(data);
   });
+});
+
+test("a file with @ in its name is no remote source", async () => {
+  const cwd = folder({
+    "app/kustomization.yaml": "resources:\n- agent@eu.yaml\n- git@example.invalid:team/repo",
+    "app/agent@eu.yaml": configMap("a"),
+  });
+  const result = await render(cwd, NO_PROGRAMS);
+  expect(plain(result)).toMatchObject([{ metadata: { name: "a" } }]);
+  expect(places(result.unknowns)).toEqual(["kustomize/remote app/kustomization.yaml:3"]);
 });

@@ -1,6 +1,7 @@
 import type { Files } from "../../core/files.ts";
 import { errorAt, type Finding, type Problem } from "../../core/finding.ts";
 import { inMebibytes, LIMITS } from "../../core/limits.ts";
+import { culpritOf } from "./culprit.ts";
 import type { Stage, Staged } from "./stage.ts";
 
 const LONGEST_MESSAGE = 600;
@@ -10,7 +11,9 @@ export function failureFinding(stderr: string, stage: Stage, files: Files): Find
   // Every copy, file or folder, has a number of its own in its name.
   const byNumber = new Map([...stage.staged].map(([path, staged]) => [path.match(/@\d+/g)?.at(-1), staged]));
   let blamed = stage.staged.get(stage.root) as Staged;
-  const lines = stderr.split("\n").filter((line) => line !== "" && !line.startsWith("# Warning"));
+  const lines = withoutDumps(stderr)
+    .split("\n")
+    .filter((line) => line !== "" && !line.startsWith("# Warning"));
   const first = lines.find((line) => /^error: /i.test(line)) ?? lines[0] ?? "it stopped without a message";
   const renamed = first.replaceAll(
     /(?:\.\.\/)*(?:@\d+\/[^/'"]+\/)?(@\d+)(?:\.yaml|\/[^/'":]+)/g,
@@ -20,9 +23,11 @@ export function failureFinding(stderr: string, stage: Stage, files: Files): Find
       return staged ? files.display(staged.path) : copy;
     },
   );
-  return errorAt(blamed.origin([]), {
+  const cause = innermostCause(renamed);
+  const [layer] = [...stage.layers].find(([, folder]) => stage.staged.get(folder) === blamed) ?? [];
+  return errorAt((layer && culpritOf(cause, layer, files)) ?? blamed.origin([]), {
     rule: "kustomize/failed",
-    message: `Kustomize failed: ${withoutData(innermostCause(renamed)).slice(0, LONGEST_MESSAGE)}`,
+    message: `Kustomize failed: ${withoutData(cause).slice(0, LONGEST_MESSAGE)}`,
     hint: "correct what it names; `kustomize build` on this folder shows the whole message",
   });
 }
@@ -35,6 +40,13 @@ export function stoppedProblem(limit: "seconds" | "bytes"): Problem {
     message: `Kustomize was stopped at the limit of ${bound}`,
     hint: "look for bases that are included many times over, or split the kustomization",
   };
+}
+
+/** In two common errors a dump of Kustomize's own data stands before the cause. */
+function withoutDumps(stderr: string): string {
+  return stderr
+    .replace(/ &\{[^}]*\}: id resid\.\S+ \S+ Kind:"(\w+)", \S+ Name:"([^"]*)", \S+\}/, ": $1 $2")
+    .replace(/trouble configuring .*\n`: (unable to parse SM or JSON patch).*/s, "$1");
 }
 
 /** Kustomize wraps its error once for every folder on the way down. */

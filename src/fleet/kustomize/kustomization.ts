@@ -105,9 +105,9 @@ export function pathsIn({ object, origin }: Sourced, field: string): Sourced<str
   );
 }
 
-/** What Kustomize would fetch with git or over HTTP. */
+/** What Kustomize would fetch with git or over HTTP. `USER@HOST` needs a path, or it is a file such as `getty@.service`. */
 export function isRemote(path: string): boolean {
-  return /^(git::|[a-z][a-z0-9+.-]*:\/\/|[a-z][\w-]*@|github\.com[/:])/i.test(path);
+  return /^(git::|[a-z][a-z0-9+.-]*:\/\/|[a-z][\w-]*@[^/:]+[/:]|github\.com[/:])/i.test(path);
 }
 
 /** Several fields take either a path or the YAML itself. Kustomize fetches an address whatever follows it. */

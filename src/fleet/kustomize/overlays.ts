@@ -1,4 +1,4 @@
-// Reads a layer's patches, only to learn which of them wrote a field. Kustomize does the patching.
+// Reads a layer's patches, only to learn which of them wrote a field or failed. Kustomize does the patching.
 import { resolve } from "node:path";
 import { fileProblem, type Files } from "../../core/files.ts";
 import { identityOf } from "../../core/identity.ts";
@@ -15,19 +15,22 @@ export interface Overlay extends Sourced<Value> {
   readonly name: string;
 }
 
-export function overlaysOf({ directory, kustomization, plugins }: Layer, files: Files): Overlay[] {
+function patchEntries({ kustomization, plugins }: Layer): Sourced<Value>[] {
   const items = (field: string): Sourced<Value>[] =>
     listAt(kustomization.object, field).map((object, i) => ({
       object,
       origin: within(kustomization.origin, field, i),
     }));
-  const patches = [
-    ...items("patchesStrategicMerge"),
-    ...items("patches"),
-    ...items("patchesJson6902"),
-    ...plugins.transformers,
-  ];
-  const overlays = patches.flatMap((entry) =>
+  return [...["patchesStrategicMerge", "patches", "patchesJson6902"].flatMap(items), ...plugins.transformers];
+}
+
+export function patchesOf(layer: Layer, files: Files): Sourced<Value>[] {
+  return patchEntries(layer).flatMap((entry) => patchDocuments(entry, layer.directory, files));
+}
+
+export function overlaysOf(layer: Layer, files: Files): Overlay[] {
+  const { directory, kustomization } = layer;
+  const overlays = patchEntries(layer).flatMap((entry) =>
     patchDocuments(entry, directory, files).flatMap((patch) => {
       const own = identityOf(isMap(patch.object) ? patch.object : {});
       const target = childOf(entry.object, "target");

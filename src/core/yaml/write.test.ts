@@ -52,7 +52,6 @@ test("maps and lists are laid out as js-yaml lays them out", () => {
       fc.oneof(text, fc.integer(), fc.boolean(), fc.constant(null)),
       fc.array(tie("node"), { maxLength: 3 }),
       fc.dictionary(text, tie("node"), { maxKeys: 4 }),
-      fc.dictionary(text, text, { minKeys: 15, maxKeys: 18 }),
     ),
   }));
   fc.assert(

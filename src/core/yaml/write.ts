@@ -52,7 +52,8 @@ function spellOther(value: number | bigint | boolean | null): string {
 }
 
 /**
- * Lays out maps and lists exactly as js-yaml does, but faster, and leaves the quoting to it.
+ * Lays out maps and lists exactly as js-yaml does, and leaves the quoting to it. Its own `dump` examines
+ * every word character by character, which takes a large generator run past its target in `bench/`.
  * `newline` is a line break with the indentation of the node; its first line is already begun.
  */
 function writeNode(value: Value, newline: string): string {
@@ -71,7 +72,7 @@ function writeList(list: readonly Value[], newline: string): string {
 function writeMap(map: ValueMap, newline: string): string {
   const inner = `${newline}  `;
   let text = "";
-  for (const key of sortedKeys(map)) {
+  for (const key of Object.keys(map).toSorted()) {
     const value = map[key];
     if (value === undefined) continue;
     const name = spellKey(key);
@@ -81,19 +82,6 @@ function writeMap(map: ValueMap, newline: string): string {
     else text += isBlock(value, body) ? `${name}:${inner}${body}` : `${name}: ${body}`;
   }
   return text || "{}";
-}
-
-/** An insertion sort for the usual handful of keys, where the built-in one spends its time setting up. */
-function sortedKeys(map: ValueMap): string[] {
-  const keys = Object.keys(map);
-  if (keys.length > 16) return keys.toSorted();
-  for (let next = 1; next < keys.length; next++) {
-    const key = keys[next] ?? "";
-    let at = next;
-    for (; at > 0 && (keys[at - 1] ?? "") > key; at--) keys[at] = keys[at - 1] ?? "";
-    keys[at] = key;
-  }
-  return keys;
 }
 
 function isBlock(value: Value, written: string): boolean {

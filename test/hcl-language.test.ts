@@ -172,3 +172,36 @@ describe("what try does not catch", () => {
     expect(toData(hcl('try(file("other"), 1)', { files }))).toBe(1);
   });
 });
+
+// The values are those that hashicorp/kubernetes 3.1.0 gives.
+describe("the functions of the Kubernetes provider", () => {
+  const HEAD = "apiVersion: v1\nkind: A\nmetadata: {}\n";
+  const head = { apiVersion: "v1", kind: "A", metadata: {} };
+  const call = (name, argument) => `provider::kubernetes::manifest_${name}(${JSON.stringify(argument)})`;
+
+  test("manifest_decode types scalars as kubectl does", () => {
+    const decoded = hcl(call("decode", `---\n${HEAD}a: [yes, 0644, 2024-01-02, ~, 1.10]`));
+    expect(toData(decoded)).toEqual({ ...head, a: [true, 420, "2024-01-02", null, 1.1] });
+  });
+
+  test("manifest_decode_multi skips empty documents, and trims those before a separator", () => {
+    const document = `${HEAD}a: |\n  x\n`;
+    expect(toData(hcl(call("decode_multi", `${document}---\n# None.\n---\n${document}`)))).toEqual([
+      { ...head, a: "x" },
+      { ...head, a: "x\n" },
+    ]);
+  });
+
+  test("manifest_encode writes one document for an object, and separate ones for a list", () => {
+    expect(toData(hcl(call("encode", head)))).toBe(HEAD);
+    expect(toData(hcl(call("encode", [head, head])))).toBe(`---\n${HEAD}---\n${HEAD}`);
+  });
+
+  test.for([
+    [call("decode", `${HEAD}---\n${HEAD}`), "exactly one"],
+    [call("decode", "apiVersion: v1\nkind: A"), "metadata"],
+    [call("encode", { kind: "A" }), "apiVersion"],
+  ])("%s is refused", ([expression, words]) => {
+    expect(hclFailure(expression).message).toContain(words);
+  });
+});

@@ -274,3 +274,10 @@ describe("sensitive values", () => {
     expect(findings.join()).not.toContain(SECRET);
   });
 });
+
+test("a kubectl_manifest that names no namespace has null for it, as with the provider", () => {
+  const { objects } = terraform(`resource "kubectl_manifest" "a" {
+    yaml_body = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}"
+  }${showing("[kubectl_manifest.a.name, kubectl_manifest.a.namespace]")}`);
+  expect(objects[1].data).toEqual({ v: '["a",null]' });
+});

@@ -1,37 +1,44 @@
 import type { Sourced } from "../../../core/origin.ts";
-import { identityOf } from "../../../core/identity.ts";
-import { isMap } from "../../../core/value.ts";
+import { isMap, type Value } from "../../../core/value.ts";
 import { readObjects } from "../../../core/yaml/read.ts";
 import { writeYaml } from "../../../core/yaml/write.ts";
 import type { CallContext } from "../evaluate/scope.ts";
 import { fromData, toData } from "../values/data.ts";
 import { HclError, invalid } from "../values/errors.ts";
-import { textSourceOf } from "../values/text.ts";
+import { sliceOf, textSourceOf, withoutTrailingSpace } from "../values/text.ts";
 import { STRING } from "../values/types.ts";
 import { isSequence, stringValue, tupleValue, type HclValue, type StringValue } from "../values/value.ts";
 import { anything, anythingOrNull, define, text, type FunctionTable } from "./define.ts";
 import { decodeYaml } from "./yaml-decode.ts";
 import { encodeYaml } from "./yaml-encode.ts";
 
+/** The provider cuts at each `---` that starts a line, and drops the blanks before it. */
 function decodeManifests(value: StringValue, { at }: CallContext): HclValue[] {
-  const { objects, findings } = readObjects(textSourceOf(value, at), "kubectl");
-  const [finding] = findings;
-  if (finding) throw new HclError(finding, () => finding, finding.rule === "yaml/limit");
-  return objects.filter(({ object }) => Object.keys(object).length > 0).map(manifestValue);
+  const cuts = [...value.value.matchAll(/\n---/g)];
+  return [0, ...cuts.map(({ index }) => index + 1)].flatMap((start, i) => {
+    const end = cuts[i] && start + withoutTrailingSpace(value.value.slice(start, cuts[i].index)).length;
+    const { objects, findings } = readObjects(textSourceOf(sliceOf(value, start, end), at), "kubectl");
+    const [finding] = findings;
+    if (finding) throw new HclError(finding, () => finding, finding.rule === "yaml/limit");
+    return objects.filter(({ object }) => Object.keys(object).length > 0).map(manifestValue);
+  });
+}
+
+function isManifest(data: Value): boolean {
+  return isMap(data) && ["apiVersion", "kind", "metadata"].every((key) => key in data);
 }
 
 function manifestValue({ object, origin }: Sourced): HclValue {
-  const { apiVersion, kind } = identityOf(object);
-  if (apiVersion && kind) return fromData(object, origin);
-  throw invalid("this manifest lacks apiVersion or kind", "add both", () => origin([]));
+  if (isManifest(object)) return fromData(object, origin);
+  throw invalid("this manifest lacks apiVersion, kind or metadata", "add all three", () => origin([]));
 }
 
 function encodeManifest(value: HclValue): string {
   const data = toData(value);
-  if (isMap(data) && identityOf(data).apiVersion && identityOf(data).kind) return writeYaml(data);
+  if (isManifest(data)) return writeYaml(data);
   throw invalid(
-    "manifest_encode() needs an object with apiVersion and kind",
-    "add both, or use yamlencode()",
+    "manifest_encode() needs an object with apiVersion, kind and metadata",
+    "add all three, or use yamlencode()",
   );
 }
 

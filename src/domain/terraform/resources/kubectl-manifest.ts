@@ -14,6 +14,7 @@ import { BOOL, listType, STRING } from "../values/types.ts";
 import {
   firstUnknown,
   isSequence,
+  nullValue,
   placeOfKey,
   stringValue,
   unknownFrom,
@@ -154,8 +155,11 @@ function fieldPath(object: ValueMap, dotted: string): Path {
 
 function derive(instance: Instance): Record<string, HclValue> {
   const body = bodyOf(instance);
-  const part = (name: "apiVersion" | "kind" | "name" | "namespace"): HclValue =>
-    "kind" in body ? unknownFrom(body, STRING) : stringValue(identityOf(body.source.object)[name]);
+  const part = (name: "apiVersion" | "kind" | "name" | "namespace"): HclValue => {
+    if ("kind" in body) return unknownFrom(body, STRING);
+    const text = identityOf(body.source.object)[name];
+    return text === "" ? nullValue(STRING) : stringValue(text);
+  };
   return {
     api_version: part("apiVersion"),
     kind: part("kind"),

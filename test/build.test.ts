@@ -136,3 +136,11 @@ test("a block at the end of a file with no last line break gets one from kubectl
   const data = (path) => JSON.parse(fleetward(["build", path, "-o", "json"], { cwd }).stdout)[0].data;
   expect([data("a.yaml"), data(".")]).toEqual([{ a: "x\n" }, { a: "x" }]);
 });
+
+test("empty standard input is an error, and removes nothing from --out", () => {
+  const cwd = folder();
+  fleetward(["build", "-", "--out", "out"], { cwd, input: configMap("a") });
+  const result = fleetward(["build", "-", "--out", "out"], { cwd, input: "" });
+  expect(result).toMatchObject({ status: 1, stderr: expect.stringContaining("standard input is empty") });
+  expect(readdirSync(join(cwd, "out"))).toContain("configmap_a.yaml");
+});

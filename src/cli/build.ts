@@ -47,10 +47,19 @@ export function define(command: Command): void {
 export async function run(command: Command, terminal: Terminal): Promise<ExitCode> {
   const flags = command.opts<Flags>();
   const request = await sourceRequest(command.args, command, terminal);
+  // With --out, a command that failed in front of the pipe would otherwise empty the folder.
+  if (request.stdin?.length === 0) {
+    terminal.err("error: standard input is empty; check the command that feeds it\n");
+    return 1;
+  }
   const result =
     flags.cluster === undefined
       ? await renderSources(request)
       : await (await import("../fleet/one-cluster.ts")).renderCluster(flags.cluster, request);
+  return deliver(result, flags, terminal);
+}
+
+async function deliver(result: Rendered, flags: Flags, terminal: Terminal): Promise<ExitCode> {
   report(result, terminal);
   const failed = failsRun(result.findings, flags.strict);
   const isPartial = failed || result.unknowns.length > 0;

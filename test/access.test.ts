@@ -183,3 +183,9 @@ describeWith(["kustomize"], "Kustomize", () => {
     ]);
   });
 });
+
+test("a JSON variable file may hold a comment under the key //", () => {
+  const cwd = folder({ "a.tfvars.json": '{"//": "Ours.", "sa_list": [{"name": "a", "namespace": "b"}]}' });
+  const result = fleetward(["build", "a.tfvars.json", "--strict"], { cwd });
+  expect(result).toMatchObject({ status: 0, stdout: expect.stringContaining("kind: ServiceAccount") });
+});

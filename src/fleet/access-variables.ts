@@ -1,20 +1,18 @@
 import { basename, resolve } from "node:path";
-import { fileProblem } from "../core/files.ts";
-import { errorAt, type Finding } from "../core/finding.ts";
+import type { Finding } from "../core/finding.ts";
 import { startOf, type Origin, type Sourced } from "../core/origin.ts";
 import { rendered, type Rendered } from "../core/rendered.ts";
-import { fileSource, type TextSource } from "../core/text-source.ts";
+import { fileSource } from "../core/text-source.ts";
 import { setKey, type Path, type Value } from "../core/value.ts";
 import { MODULE_VARIABLES, readModuleVariables, STRING_VARIABLES } from "../domain/rbac/access/variables.ts";
 import { evaluate } from "../domain/terraform/evaluate/evaluate.ts";
 import { closedScope, createSession, type Scope } from "../domain/terraform/evaluate/scope.ts";
+import { readVariableFile } from "../domain/terraform/modules/inputs.ts";
 import type { Expression } from "../domain/terraform/syntax/ast.ts";
-import { parseJson } from "../domain/terraform/syntax/json.ts";
-import { parseExpression, parseFile } from "../domain/terraform/syntax/parse.ts";
+import { parseExpression } from "../domain/terraform/syntax/parse.ts";
 import { originOf, toData } from "../domain/terraform/values/data.ts";
 import { findingOf } from "../domain/terraform/values/errors.ts";
 import { positionOf, type Span } from "../domain/terraform/values/place.ts";
-import { isMapping } from "../domain/terraform/values/value.ts";
 import type { ReadVariables } from "./access.ts";
 import type { RenderContext, VariableInput } from "./context.ts";
 
@@ -26,7 +24,7 @@ interface Reading {
   readonly findings: Finding[];
 }
 
-/** Reads a variable file of the RBAC module, to be expanded later. Throws a `FileError` if unreadable. */
+/** Reads a variable file of the RBAC module, to be expanded later. */
 export function readAccessVariables(path: string, context: RenderContext): Rendered {
   const reading: Reading = { scope: closedScope(createSession()), findings: [] };
   const variables = readFile(path, context, reading);
@@ -50,15 +48,7 @@ export function readAccessVariables(path: string, context: RenderContext): Rende
 }
 
 function readInput(input: VariableInput, context: RenderContext, reading: Reading): Variables {
-  if ("file" in input) {
-    const path = resolve(context.cwd, input.file);
-    try {
-      return readFile(path, context, reading);
-    } catch (error) {
-      reading.findings.push(errorAt(startOf(context.files.display(path)), fileProblem(error)));
-      return new Map();
-    }
-  }
+  if ("file" in input) return readFile(resolve(context.cwd, input.file), context, reading);
   const { name, value } = input;
   if (!MODULE_VARIABLES.includes(name)) return new Map();
   const source = fileSource(`<--var ${name}>`, value);
@@ -68,35 +58,10 @@ function readInput(input: VariableInput, context: RenderContext, reading: Readin
 }
 
 function readFile(path: string, { files }: RenderContext, reading: Reading): Variables {
-  const source = files.read(path);
-  if (path.endsWith(".json")) return readJson(source, reading);
-  const { body, findings: mistakes } = parseFile(source);
-  reading.findings.push(...mistakes);
-  for (const block of body.blocks) {
-    const message = `a variable file holds no blocks, but "${block.type}" is one`;
-    const hint = `write ${block.type} = ..., with an equals sign`;
-    reading.findings.push(errorAt(positionOf(block), { rule: "access/wrong-type", message, hint }));
-  }
+  const inputs = readVariableFile(path, files, reading.findings);
   return new Map(
-    [...body.attributes].flatMap(([name, at]) => readValue(name, at, () => at.expression, reading)),
+    inputs.flatMap(([name, { at, expression }]) => readValue(name, at, () => expression, reading)),
   );
-}
-
-function readJson(source: TextSource, reading: Reading): Variables {
-  const start = { source, start: 0 };
-  try {
-    const value = evaluate(parseJson(source), reading.scope);
-    const origin = originOf(value, start);
-    return new Map(
-      [...(isMapping(value) ? value.entries : [])].map(([name, item]) => [
-        name,
-        { object: toData(item), origin: (path) => origin([name, ...path]) },
-      ]),
-    );
-  } catch (error) {
-    reading.findings.push(findingOf(error, start));
-    return new Map();
-  }
 }
 
 function readValue(

@@ -22,9 +22,13 @@ export interface Settings {
 }
 
 /** A value for a variable. What text means depends on the variable's type. */
-export type Input =
-  | { readonly from: "--var" | "TF_VAR"; readonly text: string }
-  | { readonly from: "file"; readonly expression: Expression; readonly at: Span };
+export type Input = { readonly from: "--var" | "TF_VAR"; readonly text: string } | FileInput;
+
+interface FileInput {
+  readonly from: "file";
+  readonly expression: Expression;
+  readonly at: Span;
+}
 
 export interface Inputs {
   /** The strongest value given for each name. */
@@ -61,7 +65,8 @@ export function gatherInputs(
   return { variables, locals: settings.locals, workspace: settings.env.TF_WORKSPACE || "default" };
 }
 
-function readVariableFile(path: string, files: Files, findings: Finding[]): [string, Input][] {
+/** The unevaluated values of a `.tfvars` or `.tfvars.json` file. Its mistakes go to `findings`. */
+export function readVariableFile(path: string, files: Files, findings: Finding[]): [string, FileInput][] {
   const start = startOf(files.display(path));
   try {
     const source = files.read(path);
@@ -70,7 +75,12 @@ function readVariableFile(path: string, files: Files, findings: Finding[]): [str
     findings.push(...mistakes);
     const [block] = body.blocks;
     if (block)
-      throw mistake("invalid-block", "a variable file cannot hold blocks", "write NAME = VALUE", block);
+      throw mistake(
+        "invalid-block",
+        "a variable file cannot hold blocks",
+        `write ${block.type} = …, with an equals sign`,
+        block,
+      );
     return [...body.attributes].map(([name, at]) => [name, { from: "file", expression: at.expression, at }]);
   } catch (error) {
     findings.push(
@@ -80,7 +90,7 @@ function readVariableFile(path: string, files: Files, findings: Finding[]): [str
   }
 }
 
-function jsonVariables(json: Expression): [string, Input][] {
+function jsonVariables(json: Expression): [string, FileInput][] {
   if (json.kind !== "object")
     throw mistake(
       "invalid-block",
@@ -88,7 +98,7 @@ function jsonVariables(json: Expression): [string, Input][] {
       'write {"NAME": VALUE}',
       json,
     );
-  return json.items.flatMap(({ key, value }): [string, Input][] =>
+  return json.items.flatMap(({ key, value }): [string, FileInput][] =>
     key.kind === "literal" && key.value.kind === "string" && key.value.value !== "//"
       ? [[key.value.value, { from: "file", expression: value, at: key }]]
       : [],

@@ -392,3 +392,73 @@ test("a baseline does not excuse a new subject that the message leaves unnamed",
   writeFileSync(join(cwd, "admins.yaml"), admins("e"));
   expect(again().findings).toMatchObject([{ subjects: ["User/a", "User/b", "User/c", "User/e"] }]);
 });
+
+describe("repositories as GitOps tools take them", () => {
+  const json = (...objects) => objects.map((object) => JSON.stringify(object)).join("\n---\n");
+  const rbac = (kind, metadata, fields) => ({
+    apiVersion: "rbac.authorization.k8s.io/v1",
+    kind,
+    metadata,
+    ...fields,
+  });
+  const reading = (resource) => ({ rules: [{ apiGroups: [""], resources: [resource], verbs: ["list"] }] });
+  const binding = rbac(
+    "ClusterRoleBinding",
+    { name: "devs" },
+    { roleRef: { kind: "ClusterRole", name: "reader" }, subjects: [{ kind: "Group", name: "devs" }] },
+  );
+  const verdicts = async (files) =>
+    (await checkFiles(files)).findings.map(
+      ({ severity, unknown, rule, file }) => `${unknown ? "unknown" : severity} ${rule} ${file}`,
+    );
+
+  test("a role from another folder brings the roles that it aggregates", async () => {
+    const labels = { reader: "yes" };
+    const roles = json(
+      rbac(
+        "ClusterRole",
+        { name: "reader" },
+        { aggregationRule: { clusterRoleSelectors: [{ matchLabels: labels }] } },
+      ),
+      rbac("ClusterRole", { name: "part", labels }, reading("secrets")),
+    );
+    expect(await verdicts({ "roles/a.yaml": roles, "team/a.yaml": json(binding) })).toEqual([
+      "warning rbac/secret-access roles/a.yaml",
+    ]);
+  });
+
+  test("a role that other folders define differently is unknown", async () => {
+    const role = (resource) => json(rbac("ClusterRole", { name: "reader" }, reading(resource)));
+    expect(
+      await verdicts({ "a/a.yaml": role("pods"), "b/a.yaml": role("secrets"), "team/a.yaml": json(binding) }),
+    ).toEqual(["unknown rbac/not-evaluated team/a.yaml"]);
+  });
+
+  const patches = [{ patch: "[]" }];
+  test.for([
+    ["kustomize.toolkit.fluxcd.io/v1", "Kustomization", { path: "./app", patches }, true],
+    ["kustomize.toolkit.fluxcd.io/v1", "Kustomization", { path: "./elsewhere", patches }, false],
+    ["argoproj.io/v1alpha1", "Application", { sources: [{ path: "app", kustomize: { patches } }] }, true],
+    ["argoproj.io/v1alpha1", "Application", { source: { path: "app" } }, false],
+  ] as const)("patches at sync time: %s %s %j", async ([apiVersion, kind, spec, isUnknown]) => {
+    const files = {
+      "app/a.yaml": account("robot"),
+      "sync/a.yaml": json({ apiVersion, kind, metadata: { name: "a" }, spec }),
+    };
+    expect(await verdicts(files)).toEqual(isUnknown ? ["unknown source/sync-override sync/a.yaml"] : []);
+  });
+
+  test("SOPS's ciphertext is no mistake, and a placeholder is no error", async () => {
+    const secret = (name, value, more = {}) =>
+      json({ apiVersion: "v1", kind: "Secret", metadata: { name }, data: { key: value }, ...more });
+    const files = {
+      "a.yaml": secret("a", "ENC[AES256_GCM,data:x,type:str]", { sops: { version: "3.9.0" } }),
+      "b.yaml": secret("b", "ENC[AES256_GCM,data:x,type:str]"),
+      "c.yaml": secret("c", "${ENCODED}"),
+    };
+    expect(await verdicts(files)).toEqual([
+      "error schema/wrong-value b.yaml",
+      "warning schema/wrong-value c.yaml",
+    ]);
+  });
+});

@@ -4,7 +4,7 @@ import { append } from "../core/groups.ts";
 import { identityOf } from "../core/identity.ts";
 import { oncePer } from "../core/memo.ts";
 import type { Placed } from "../core/placed.ts";
-import { sameValue } from "../core/value.ts";
+import { sameValue, valueAt, type Value, type ValueMap } from "../core/value.ts";
 import { roleKey, type RoleName } from "../domain/rbac/model.ts";
 import { readRoleRef, readSubjects } from "../domain/rbac/read.ts";
 import type { Destination, Fleet } from "./model.ts";
@@ -27,13 +27,34 @@ export function borrowedBy({ objects }: Destination, fleet: Fleet): Placed[] {
   // Two overlays that share a namespace's name are more likely two environments than two halves of one.
   const mayLend = ({ object, root }: Placed): boolean =>
     object.kind === "ClusterRole" || looseFolders.has(root);
-  return [...new Set(objects.filter(isDirect).flatMap(namesIn).map(roleKey))].flatMap((key) => {
+  const lend = (key: string): Placed[] => {
     const all = defined.get(key) ?? [];
     const [first, ...others] = all.some((one) => own.has(one)) ? [] : all.filter(mayLend);
     if (!first) return [];
-    const isAgreed = others.every(({ object }) => sameValue(object.rules, first.object.rules));
-    return isAgreed ? first : { ...first, intent: "expected" as const };
-  });
+    const isAgreed = others.every(({ object }) =>
+      sameValue(grantingPart(object), grantingPart(first.object)),
+    );
+    return [isAgreed ? first : { ...first, intent: "expected" }];
+  };
+  const named = [...new Set(objects.filter(isDirect).flatMap(namesIn).map(roleKey))].flatMap(lend);
+  // An aggregating role is empty without the labelled roles beside it.
+  const homes = new Set(
+    named
+      .filter(({ object, intent }) => object.aggregationRule && intent === "applied")
+      .map(({ root }) => root),
+  );
+  const feeders = (homes.size > 0 ? [...defined.values()] : [])
+    .filter((all) => !all.some((one) => own.has(one)))
+    .flatMap((all) => all.filter((one) => homes.has(one.root) && mayFeed(one)));
+  return [...new Set([...named, ...feeders])];
+}
+
+function grantingPart({ rules = null, aggregationRule = null }: ValueMap): Value {
+  return [rules, aggregationRule];
+}
+
+function mayFeed({ object }: Placed): boolean {
+  return object.kind === "ClusterRole" && valueAt(object, "metadata", "labels") !== undefined;
 }
 
 function isDirect({ via }: Placed): boolean {

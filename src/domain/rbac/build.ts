@@ -7,6 +7,7 @@ import bootstrap from "./bootstrap.generated.json" with { type: "json" };
 import { roleKey } from "./model.ts";
 import type { Binding, Gap, Grant, PolicyRule, Rbac, Role, RoleName } from "./model.ts";
 import { readLabels, readRoleRef, readRules, readSelectors, readSubjects } from "./read.ts";
+import { describeRole } from "./wording.ts";
 
 /** One statement of an object. Several add up: the bootstrap's, and those of each source or policy. */
 interface Part {
@@ -50,8 +51,21 @@ export function buildRbac(objects: readonly Placed[]): Rbac {
     byScope,
     bySubject: indexGrants(grants),
     written: [...written.values()],
-    gaps,
+    gaps: [...gaps, ...disputedRoles(objects, grants)],
   };
+}
+
+/** Outside a policy, a role is only expected when other roots define it in different ways. */
+function disputedRoles(objects: readonly Placed[], grants: readonly Grant[]): Gap[] {
+  const names = objects.flatMap((one) => (one.intent === "expected" && !one.via && storedName(one)) || []);
+  const disputed = new Set(names.map(roleKey));
+  const bindings = new Set(grants.filter(({ role }) => !role).map(({ binding }) => binding));
+  return [...bindings].flatMap(({ source, roleRef }): Gap[] => {
+    if (!source || !disputed.has(roleKey(roleRef))) return [];
+    const message = `other roots define ${describeRole(roleRef)} in different ways`;
+    const hint = "say in fleetward.yaml which sources go to the same clusters";
+    return [{ kind: "unknown", source, path: ["roleRef", "name"], message, hint }];
+  });
 }
 
 function isRole({ kind }: RoleName): boolean {

@@ -14,6 +14,7 @@ export const AREAS: readonly Listing[] = [
     kinds: ["ComputeFirewall", "google_compute_firewall", "compute#firewall"],
     load: () => import("./firewall.ts"),
   },
+  { kinds: ["Application", "ApplicationSet", "Kustomization"], load: () => import("./gitops.ts") },
   { load: () => import("./templates.ts") },
   { kinds: ["PassSecret", "PassSecretGrant", "pass-store"], load: () => import("./secrets.ts") },
   { load: () => import("./rbac.ts") },

@@ -2,6 +2,7 @@ import { identityOf } from "../../identity.ts";
 import type { Placed } from "../../placed.ts";
 import type { Rule, RuleInfo, Violation } from "../../rule.ts";
 import { mismatchFinding } from "../../shape.ts";
+import { isMap, stringAt } from "../../value.ts";
 import type { Departure } from "../validate.ts";
 import type { Judged } from "./judged.ts";
 
@@ -10,7 +11,7 @@ function departureRule(info: RuleInfo, matches: (departure: Departure) => boolea
     ...info,
     *check(objects) {
       for (const { source, departures } of objects) {
-        for (const departure of departures) if (matches(departure) && !isGenerators(source, departure)) yield violation(source, departure);
+        for (const departure of departures) if (matches(departure) && !isGenerators(source, departure) && !isEncrypted(source, departure)) yield violation(source, departure);
       }
     },
   };
@@ -21,14 +22,23 @@ function isGenerators({ object, intent }: Placed, { path }: Departure): boolean 
   return intent === "forbidden" && object.kind === "Event" && path.join() === "annotations";
 }
 
+/** SOPS adds a field and replaces values, and whatever applies the file undoes both. */
+function isEncrypted({ object }: Placed, { path }: Departure): boolean {
+  return isMap(object.sops) && (path[0] === "sops" || (stringAt(object, ...path) ?? "").startsWith("ENC["));
+}
+
+/** As Flux and envsubst write one, or Argo CD's Vault plugin. */
+const PLACEHOLDER = /\$\{[^}]+\}|^<.+>$/;
+
 function violation(source: Placed, departure: Departure): Violation {
   const { message, hint } = mismatchFinding(departure, source.origin, "schema");
+  const isPlaceholder = departure.kind !== "unknown-field" && PLACEHOLDER.test(stringAt(source.object, ...departure.path) ?? "");
   return {
     source,
     path: departure.path,
-    message: `${identityOf(source.object).kind}: ${message}`,
+    message: `${identityOf(source.object).kind}: ${message}${isPlaceholder ? ", unless another tool fills it in" : ""}`,
     hint: betterHint(departure, hint),
-    severity: source.intent === "applied" ? "error" : "warning",
+    severity: source.intent === "applied" && !isPlaceholder ? "error" : "warning",
   };
 }
 

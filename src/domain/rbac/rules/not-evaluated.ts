@@ -8,7 +8,8 @@ export const notEvaluated: Rule<Review> = {
   title: "A role or binding cannot be judged in full offline",
   explanation:
     "Its names, rules or subjects come from a template, its policy chooses its names or namespaces on " +
-    "the cluster, or another kind, such as a ManifestWork, carries it. What is written out is still judged; the rest may grant more than is reported.",
+    "the cluster, another kind such as a ManifestWork carries it, or other roots define its role in " +
+    "different ways. What is written out is still judged; the rest may grant more than is reported.",
   fix: "write the values out, or audit a cluster",
   *check({ rbac }) {
     for (const { kind, source, path, message, hint } of rbac.gaps) {

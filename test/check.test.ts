@@ -455,6 +455,7 @@ describe("repositories as GitOps tools take them", () => {
       "a.yaml": secret("a", "ENC[AES256_GCM,data:x,type:str]", { sops: { version: "3.9.0" } }),
       "b.yaml": secret("b", "ENC[AES256_GCM,data:x,type:str]"),
       "c.yaml": secret("c", "${ENCODED}"),
+      "d.yaml": "apiVersion: ENC[x]\nkind: ENC[x]\nmetadata:\n  namespace: ENC[x]\nsops: {}\n",
     };
     expect(await verdicts(files)).toEqual([
       "error schema/wrong-value b.yaml",

@@ -133,6 +133,11 @@ const ROWS: readonly Row[] = [
     ),
     type: skipped("Git LFS pointers, and files that git-crypt has locked"),
   },
+  {
+    name: isData,
+    text: (text) => /^kind: ENC\[/m.test(text) && !/^kind: (?!ENC\[)/m.test(text),
+    type: skipped("wholly encrypted with SOPS"),
+  },
   { name: isVariableFile, text: looksLikeAccessVariables, type: { is: "access" } },
   { name: isVariableFile, type: skipped("variable files that no source names") },
   { name: isData, text: having(/\bkind["']?: *["']?PolicyGenerator\b/), type: { is: "generator" } },

@@ -14,7 +14,13 @@ const TAINT_EFFECT = "NoSelect|PreferNoSelect|NoSelectIfNew";
 const APPS_GROUP = "apps.open-cluster-management.io";
 
 const DEPENDENCIES = [
-  { "apiVersion!": "string", "kind!": "string", "name!": "string", namespace: "string", "compliance!": `${VERDICT}|Pending` },
+  {
+    "apiVersion!": "string",
+    "kind!": "string",
+    "name!": "string",
+    namespace: "string",
+    "compliance!": `${VERDICT}|Pending`,
+  },
 ];
 
 const POLICY = {
@@ -23,7 +29,9 @@ const POLICY = {
   copyPolicyMetadata: "boolean",
   dependencies: DEPENDENCIES,
   hubTemplateOptions: { serviceAccountName: "string" },
-  "policy-templates!": [{ "objectDefinition!": OPEN, extraDependencies: DEPENDENCIES, ignorePending: "boolean" }],
+  "policy-templates!": [
+    { "objectDefinition!": OPEN, extraDependencies: DEPENDENCIES, ignorePending: "boolean" },
+  ],
 };
 
 const CONFIGURATION_POLICY = {
@@ -82,8 +90,14 @@ const POLICY_SET = {
 };
 
 const PLACEMENT_BINDING = {
-  "placementRef!": { "apiGroup!": `${CLUSTER_GROUP}|${APPS_GROUP}`, "kind!": "Placement|PlacementRule", "name!": "string" },
-  "subjects!": [{ "apiGroup!": `${POLICY_GROUP}|${POLICY_GROUP}`, "kind!": "Policy|PolicySet", "name!": "string" }],
+  "placementRef!": {
+    "apiGroup!": `${CLUSTER_GROUP}|${APPS_GROUP}`,
+    "kind!": "Placement|PlacementRule",
+    "name!": "string",
+  },
+  "subjects!": [
+    { "apiGroup!": `${POLICY_GROUP}|${POLICY_GROUP}`, "kind!": "Policy|PolicySet", "name!": "string" },
+  ],
   bindingOverrides: { remediationAction: "enforce|Enforce" },
   subFilter: "restricted|restricted",
 };
@@ -96,20 +110,39 @@ const CLUSTER_SELECTOR = {
 const PLACEMENT = {
   clusterSets: STRINGS,
   numberOfClusters: "integer",
-  predicates: [{ requiredClusterSelector: { ...CLUSTER_SELECTOR, celSelector: { celExpressions: STRINGS } } }],
-  tolerations: [{ key: "string", operator: "Equal|Exists", value: "string", effect: TAINT_EFFECT, tolerationSeconds: "integer" }],
+  predicates: [
+    { requiredClusterSelector: { ...CLUSTER_SELECTOR, celSelector: { celExpressions: STRINGS } } },
+  ],
+  tolerations: [
+    {
+      key: "string",
+      operator: "Equal|Exists",
+      value: "string",
+      effect: TAINT_EFFECT,
+      tolerationSeconds: "integer",
+    },
+  ],
   prioritizerPolicy: {
     mode: "string",
     configurations: [
       {
-        "scoreCoordinate!": { type: "BuiltIn|AddOn", builtIn: "string", addOn: { "resourceName!": "string", "scoreName!": "string" } },
+        "scoreCoordinate!": {
+          type: "BuiltIn|AddOn",
+          builtIn: "string",
+          addOn: { "resourceName!": "string", "scoreName!": "string" },
+        },
         weight: "integer",
       },
     ],
   },
   spreadPolicy: {
     spreadConstraints: [
-      { "topologyKey!": "string", "topologyKeyType!": "Label|Claim", maxSkew: "integer", whenUnsatisfiable: "DoNotSchedule|ScheduleAnyway" },
+      {
+        "topologyKey!": "string",
+        "topologyKeyType!": "Label|Claim",
+        maxSkew: "integer",
+        whenUnsatisfiable: "DoNotSchedule|ScheduleAnyway",
+      },
     ],
   },
   decisionStrategy: {
@@ -140,7 +173,10 @@ const MANAGED_CLUSTER = {
 };
 
 const MANAGED_CLUSTER_SET = {
-  clusterSelector: { selectorType: "ExclusiveClusterSetLabel|LabelSelector", labelSelector: "#LabelSelector" },
+  clusterSelector: {
+    selectorType: "ExclusiveClusterSetLabel|LabelSelector",
+    labelSelector: "#LabelSelector",
+  },
   managedNamespaces: [{ "name!": "string" }],
 };
 
@@ -149,7 +185,12 @@ const PASS_SECRET = {
   "managedSecret!": {
     apiVersion: "string",
     kind: "string",
-    "metadata!": { "name!": "string", "namespace!": "string", labels: { "*": "string" }, annotations: { "*": "string" } },
+    "metadata!": {
+      "name!": "string",
+      "namespace!": "string",
+      labels: { "*": "string" },
+      annotations: { "*": "string" },
+    },
     type: "string",
     immutable: "boolean",
   },
@@ -160,7 +201,12 @@ const PASS_SECRET = {
   rolloutRestart: "boolean",
 };
 
-const PASS_SECRET_GRANT = { "namespaces!": STRINGS, "paths!": STRINGS, targetNamespaces: STRINGS, types: STRINGS };
+const PASS_SECRET_GRANT = {
+  "namespaces!": STRINGS,
+  "paths!": STRINGS,
+  targetNamespaces: STRINGS,
+  types: STRINGS,
+};
 
 const REFERENCE = { external: "string", name: "string", namespace: "string" };
 const TRAFFIC = [{ "protocol!": "string", ports: STRINGS }];

@@ -19,7 +19,10 @@ const read = notationReader(builtin.types);
 
 /** Whatever its kind, an object has these fields. */
 function asObject(schema: Schema, status?: Schema): Schema {
-  const fields = new Map(schema.fields).set("apiVersion", ANY).set("kind", ANY).set("metadata", read("#ObjectMeta"));
+  const fields = new Map(schema.fields)
+    .set("apiVersion", ANY)
+    .set("kind", ANY)
+    .set("metadata", read("#ObjectMeta"));
   return { ...schema, type: "object", fields: status ? fields.set("status", status) : fields };
 }
 
@@ -31,7 +34,9 @@ function known(name: string, from: KnownKind["from"], make: () => Schema): Known
 
 export const SHIPPED_KINDS: readonly KnownKind[] = [
   ...Object.entries(builtin.kinds).map(([name, type]) => known(name, "kubernetes", () => read(type))),
-  ...Object.entries(FORMAT_KINDS).map(([name, fields]) => known(name, "fleetward", () => asObject(read(fields), ANY))),
+  ...Object.entries(FORMAT_KINDS).map(([name, fields]) =>
+    known(name, "fleetward", () => asObject(read(fields), ANY)),
+  ),
 ];
 
 /** For a kind that nothing describes: only its metadata is judged. */
@@ -39,7 +44,8 @@ export const ANY_OBJECT = asObject({ type: "object", others: ANY });
 
 /** The kinds that an object defines, if it is a CRD. */
 export function kindsDefinedBy(object: ValueMap): KnownKind[] {
-  if (object.kind !== "CustomResourceDefinition" || identityOf(object).group !== "apiextensions.k8s.io") return [];
+  if (object.kind !== "CustomResourceDefinition" || identityOf(object).group !== "apiextensions.k8s.io")
+    return [];
   const [group, kind] = [stringAt(object, "spec", "group"), stringAt(object, "spec", "names", "kind")];
   const schemaOf = (version: Value): Schema => {
     const schema = fromOpenApi(valueAt(version, "schema", "openAPIV3Schema"));

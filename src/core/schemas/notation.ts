@@ -13,14 +13,17 @@ export function notationReader(types: Readonly<Record<string, Notation>>): (nota
   const named = new Map<string, Schema>();
 
   function read(notation: Notation): Schema {
-    if (typeof notation === "string") return notation.startsWith("#") ? readNamed(notation.slice(1)) : word(notation);
+    if (typeof notation === "string")
+      return notation.startsWith("#") ? readNamed(notation.slice(1)) : word(notation);
     if (Array.isArray(notation)) return { type: "array", items: read((notation as Notation[])[0] ?? "any") };
     const { "*": others, ...fields } = notation as Record<string, Notation>;
     const bare = (name: string): string => name.replace(/!$/, "");
     return {
       type: "object",
       fields: new Map(Object.entries(fields).map(([name, field]) => [bare(name), read(field)])),
-      required: Object.keys(fields).filter((name) => name.endsWith("!")).map(bare),
+      required: Object.keys(fields)
+        .filter((name) => name.endsWith("!"))
+        .map(bare),
       others: others === undefined ? undefined : read(others),
     };
   }

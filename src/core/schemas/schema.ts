@@ -32,6 +32,9 @@ function objectSchema(node: Value | undefined): Schema {
     (name): name is string => typeof name === "string" && valueAt(properties, name, "default") === undefined,
   );
   const additional = childOf(node, "additionalProperties");
-  const isOpen = isMap(additional) || additional === true || valueAt(node, "x-kubernetes-preserve-unknown-fields") === true;
+  const isOpen =
+    isMap(additional) ||
+    additional === true ||
+    valueAt(node, "x-kubernetes-preserve-unknown-fields") === true;
   return { type: "object", fields, required, others: isOpen ? fromOpenApi(additional) : undefined };
 }

@@ -51,11 +51,16 @@ const FORMS = new Map<string, readonly [string, (text: string) => boolean]>([
 ]);
 
 /** Every way in which an object departs from its schema. As for the API server, a null is an absent field. */
-export function validate(object: ValueMap, schema: Schema, { isFragment, hasTemplates }: Leniency): Departure[] {
+export function validate(
+  object: ValueMap,
+  schema: Schema,
+  { isFragment, hasTemplates }: Leniency,
+): Departure[] {
   const found: Departure[] = [];
   // One path is kept for the whole walk, and copied only for a mismatch.
   const path: (string | number)[] = [];
-  const isTemplate = (value: Value): boolean => hasTemplates && typeof value === "string" && value.includes("{{");
+  const isTemplate = (value: Value): boolean =>
+    hasTemplates && typeof value === "string" && value.includes("{{");
 
   function visit(step: string | number, value: Value, own: Schema, parent: Schema | undefined): void {
     const type = TYPES.get(own.type);
@@ -70,7 +75,9 @@ export function validate(object: ValueMap, schema: Schema, { isFragment, hasTemp
 
   function visitScalar(value: Value, { type, allowed }: Schema): void {
     if (allowed && !allowed.includes(value)) {
-      const words = allowed.filter((word) => word !== "").map((word) => (isString(word) ? word : JSON.stringify(word)));
+      const words = allowed
+        .filter((word) => word !== "")
+        .map((word) => (isString(word) ? word : JSON.stringify(word)));
       found.push({ kind: "wrong-value", path: [...path], allowed: words as string[], found: value });
     }
     const form = FORMS.get(type);
@@ -107,6 +114,8 @@ export function validate(object: ValueMap, schema: Schema, { isFragment, hasTemp
 /** Where a wrongly indented field would be right. */
 function homeOf(key: string, own: Schema, parent: Schema | undefined): string | undefined {
   if (parent?.fields?.has(key)) return "one level up";
-  const holders = [...(own.fields ?? [])].filter(([name, field]) => name !== "status" && (field.items ?? field).fields?.has(key));
+  const holders = [...(own.fields ?? [])].filter(
+    ([name, field]) => name !== "status" && (field.items ?? field).fields?.has(key),
+  );
   return holders.length === 1 ? `under ${holders[0]?.[0]}` : undefined;
 }

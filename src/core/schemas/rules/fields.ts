@@ -11,7 +11,9 @@ function departureRule(info: RuleInfo, matches: (departure: Departure) => boolea
     ...info,
     *check(objects) {
       for (const { source, departures } of objects) {
-        for (const departure of departures) if (matches(departure) && !isGenerators(source, departure) && !isEncrypted(source, departure)) yield violation(source, departure);
+        for (const departure of departures)
+          if (matches(departure) && !isGenerators(source, departure) && !isEncrypted(source, departure))
+            yield violation(source, departure);
       }
     },
   };
@@ -32,7 +34,8 @@ const PLACEHOLDER = /\$\{[^}]+\}|^<.+>$/;
 
 function violation(source: Placed, departure: Departure): Violation {
   const { message, hint } = mismatchFinding(departure, source.origin, "schema");
-  const isPlaceholder = departure.kind !== "unknown-field" && PLACEHOLDER.test(stringAt(source.object, ...departure.path) ?? "");
+  const isPlaceholder =
+    departure.kind !== "unknown-field" && PLACEHOLDER.test(stringAt(source.object, ...departure.path) ?? "");
   return {
     source,
     path: departure.path,
@@ -49,7 +52,8 @@ function betterHint(departure: Departure, hint: string): string {
   return isGuess ? `${hint} The choices are ${departure.allowed.join(", ")}` : hint;
 }
 
-const isMissing = (departure: Departure): boolean => departure.kind === "wrong-type" && departure.found === undefined;
+const isMissing = (departure: Departure): boolean =>
+  departure.kind === "wrong-type" && departure.found === undefined;
 
 const WEIGHT = "It is a warning in an object that a policy only compares, and never applies.";
 

@@ -21,8 +21,12 @@ interface Candidate extends KnownKind {
 
 /** Gives a judge that knows the shipped kinds, and those of the CRDs among the objects. */
 export function judgeWith(objects: readonly Placed[]): (source: Placed) => Judged {
-  const distinct = new Map(objects.filter(({ intent }) => intent !== "forbidden").map((source) => [source.object, source]));
-  const defined = [...distinct.values()].flatMap(({ object, root }) => kindsDefinedBy(object).map((kind) => ({ ...kind, root })));
+  const distinct = new Map(
+    objects.filter(({ intent }) => intent !== "forbidden").map((source) => [source.object, source]),
+  );
+  const defined = [...distinct.values()].flatMap(({ object, root }) =>
+    kindsDefinedBy(object).map((kind) => ({ ...kind, root })),
+  );
   const catalogue: Candidate[] = [...defined, ...SHIPPED_KINDS];
   const byName = groupBy(catalogue, ({ apiVersion, kind }) => `${apiVersion} ${kind}`);
   return (source) => {
@@ -31,7 +35,13 @@ export function judgeWith(objects: readonly Placed[]): (source: Placed) => Judge
     // Roots may hold different releases of one CRD. An object's own root decides; else any may be the one installed.
     const own = all.filter(({ root }) => root === source.root);
     const candidates = own.length > 0 ? own : all;
-    return { source, identity, catalogue, known: candidates[0], departures: fewestDepartures(source, candidates) };
+    return {
+      source,
+      identity,
+      catalogue,
+      known: candidates[0],
+      departures: fewestDepartures(source, candidates),
+    };
   };
 }
 

@@ -25,24 +25,47 @@ export const unknownKind: Rule<readonly Judged[]> = {
   },
 };
 
-const groupOf = ({ apiVersion }: KnownKind): string => apiVersion.slice(0, Math.max(0, apiVersion.indexOf("/")));
+const groupOf = ({ apiVersion }: KnownKind): string =>
+  apiVersion.slice(0, Math.max(0, apiVersion.indexOf("/")));
 
-function verdictOn({ apiVersion, group, kind }: Identity, catalogue: readonly KnownKind[]): Verdict | undefined {
+function verdictOn(
+  { apiVersion, group, kind }: Identity,
+  catalogue: readonly KnownKind[],
+): Verdict | undefined {
   const inGroup = catalogue.filter((known) => groupOf(known) === group);
   const namesakes = catalogue.filter((known) => known.kind === kind);
   const message = `${apiVersion} has no kind ${kind}`;
-  const useVersion = (known: KnownKind): Verdict => ({ path: ["apiVersion"], message, hint: `use apiVersion ${known.apiVersion}` });
+  const useVersion = (known: KnownKind): Verdict => ({
+    path: ["apiVersion"],
+    message,
+    hint: `use apiVersion ${known.apiVersion}`,
+  });
 
   const otherVersion = inGroup.find((known) => known.kind === kind);
-  if (otherVersion) return { ...useVersion(otherVersion), severity: "warning", message: `${kind} is not served as ${apiVersion}` };
+  if (otherVersion)
+    return {
+      ...useVersion(otherVersion),
+      severity: "warning",
+      message: `${kind} is not served as ${apiVersion}`,
+    };
   // A custom group needs a dot, and cannot be one of Kubernetes's own.
   const isBuiltIn = !group.includes(".") || inGroup.some(({ from }) => from === "kubernetes");
-  const home = namesakes.find((known) => (isBuiltIn ? known.from === "kubernetes" : isSlip(group, known, inGroup)));
+  const home = namesakes.find((known) =>
+    isBuiltIn ? known.from === "kubernetes" : isSlip(group, known, inGroup),
+  );
   if (home) return useVersion(home);
-  const meant = closest(kind, inGroup.map((known) => known.kind));
+  const meant = closest(
+    kind,
+    inGroup.map((known) => known.kind),
+  );
   // Custom groups have kinds that we do not know, and their names are often alike.
   if (meant && (isBuiltIn || Math.abs(meant.length - kind.length) < 2))
-    return { path: ["kind"], message, hint: `did you mean "${meant}"?`, severity: isBuiltIn ? "error" : "warning" };
+    return {
+      path: ["kind"],
+      message,
+      hint: `did you mean "${meant}"?`,
+      severity: isBuiltIn ? "error" : "warning",
+    };
   if (!isBuiltIn) return undefined;
   return {
     path: ["kind"],
@@ -53,6 +76,11 @@ function verdictOn({ apiVersion, group, kind }: Identity, catalogue: readonly Kn
 }
 
 function isSlip(group: string, known: KnownKind, inGroup: readonly KnownKind[]): boolean {
-  if (inGroup.length > 0) return known.from === "fleetward" && inGroup.some(({ from }) => from === "fleetward") && known.kind.startsWith("Placement");
+  if (inGroup.length > 0)
+    return (
+      known.from === "fleetward" &&
+      inGroup.some(({ from }) => from === "fleetward") &&
+      known.kind.startsWith("Placement")
+    );
   return closest(group, [groupOf(known)]) !== undefined;
 }

@@ -7,7 +7,10 @@ import type { Judged } from "./judged.ts";
 
 type Syntax = readonly [isValid: (text: string) => boolean, hint: string];
 
-const LABEL: Syntax = [isDnsLabel, "use at most 63 lower-case letters, digits and -, with no - at either end"];
+const LABEL: Syntax = [
+  isDnsLabel,
+  "use at most 63 lower-case letters, digits and -, with no - at either end",
+];
 const SUBDOMAIN: Syntax = [isDnsSubdomain, "use at most 253 lower-case letters, digits, - and ."];
 const SEGMENT: Syntax = [(name) => !/[/%]|^\.\.?$/.test(name), "leave out / and %"];
 const WORD = "at most 63 letters, digits, -, _ and ., with a letter or digit at each end";

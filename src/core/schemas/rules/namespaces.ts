@@ -3,7 +3,6 @@ import type { Placed } from "../../placed.ts";
 import type { Rule } from "../../rule.ts";
 import { BUILTIN_NAMESPACES } from "../../well-known.ts";
 
-
 export const misspeltNamespace: Rule<readonly Placed[]> = {
   id: "source/misspelt-namespace",
   severity: "warning",
@@ -23,7 +22,8 @@ export const misspeltNamespace: Rule<readonly Placed[]> = {
     const undeclared = [...users].filter(([name]) => !declared.has(name));
     const neighboursOf = neighbourFinder(undeclared.length > 0 ? [...declared, ...users.keys()] : []);
     for (const [name, sources] of undeclared) {
-      const isBetter = (other: string): boolean => declared.has(other) || (users.get(other)?.length ?? 0) >= 2 * sources.length;
+      const isBetter = (other: string): boolean =>
+        declared.has(other) || (users.get(other)?.length ?? 0) >= 2 * sources.length;
       const meant = neighboursOf(name).find(isBetter);
       if (meant === undefined) continue;
       const [message, hint] = [`no source declares the namespace ${name}`, `did you mean "${meant}"?`];
@@ -35,14 +35,20 @@ export const misspeltNamespace: Rule<readonly Placed[]> = {
 /** Finds names one slip away by look-up, since comparing thousands of namespaces in pairs would be slow. */
 function neighbourFinder(names: readonly string[]): (name: string) => string[] {
   const known = new Set(names);
-  const longer = new Map([...known].flatMap((name) => withoutOneLetter(name).map((shorter) => [shorter, name])));
+  const longer = new Map(
+    [...known].flatMap((name) => withoutOneLetter(name).map((shorter) => [shorter, name])),
+  );
   return (name) =>
-    [...withoutOneLetter(name), ...swapped(name), longer.get(name) ?? name].filter((other) => other !== name && known.has(other));
+    [...withoutOneLetter(name), ...swapped(name), longer.get(name) ?? name].filter(
+      (other) => other !== name && known.has(other),
+    );
 }
 
 /** Digits and short suffixes tell siblings apart, so only letters in a word of three or more count. */
 function letterIndexes(name: string): number[] {
-  return [...name.matchAll(/[a-z]{3,}/g)].flatMap(({ 0: word, index }) => Array.from(word, (_, i) => index + i));
+  return [...name.matchAll(/[a-z]{3,}/g)].flatMap(({ 0: word, index }) =>
+    Array.from(word, (_, i) => index + i),
+  );
 }
 
 function withoutOneLetter(name: string): string[] {
@@ -50,5 +56,7 @@ function withoutOneLetter(name: string): string[] {
 }
 
 function swapped(name: string): string[] {
-  return letterIndexes(name).map((i) => name.slice(0, i) + name.charAt(i + 1) + name.charAt(i) + name.slice(i + 2));
+  return letterIndexes(name).map(
+    (i) => name.slice(0, i) + name.charAt(i + 1) + name.charAt(i) + name.slice(i + 2),
+  );
 }

@@ -159,3 +159,25 @@ describeWith(["gpg", "gpgconf"], "with a store", () => {
     );
   });
 });
+
+test.for([
+  ["get pods --subresource logs --as dev", 'did you mean "log"?'],
+  ["list deploymnts.apps --as dev", 'did you mean "deployments"?'],
+  ["list secrets.apps --as dev", 'did you mean "secrets"?'],
+  ["list secrets --as ServiceAccount/ci/auditor", "write --as system:serviceaccount:ci:auditor"],
+  ["list secrets --as Group/deployers", "write --as-group deployers"],
+])("a slip is refused, not answered with no: %s", ([question, advice]) => {
+  expect(ask(`can-i ${question}`)).toMatchObject({ status: 2, stderr: expect.stringContaining(advice) });
+});
+
+test("a denial that is asserted of no real request gets a note", () => {
+  const line = (more) => JSON.stringify({ user: "dev", verb: "create", allowed: false, ...more });
+  const input = [line({ resource: "deployments", group: "apps" }), line({ resource: "deployments" })].join(
+    "\n",
+  );
+  expect(ask("can-i --batch -", FLEET, input)).toMatchObject({
+    status: 0,
+    stderr:
+      'Note: <stdin>:2 denies a request that nobody makes; did you mean {"group":"apps","resource":"deployments"}?\n',
+  });
+});

@@ -5,7 +5,7 @@ import type { Finding } from "../core/finding.ts";
 import { jsonDocument } from "../core/json.ts";
 import type { Caller } from "../domain/rbac/authorize.ts";
 import { impersonatedGroups } from "../domain/rbac/subjects.ts";
-import { answerBatch, readBatch } from "../fleet/questions/batch.ts";
+import { answerBatch, readBatch, slipsIn } from "../fleet/questions/batch.ts";
 import { canI, listPermissions } from "../fleet/questions/can-i.ts";
 import { viewsOf } from "../fleet/questions/views.ts";
 import { canIText, listText } from "../report/access/text.ts";
@@ -75,6 +75,12 @@ export async function run(command: Command, terminal: Terminal): Promise<ExitCod
 
 function callerOf({ as: user = "", asGroup = [] }: Flags): Caller {
   if (!user && asGroup.length === 0) throw new Error("say who asks, with --as USER or --as-group GROUP");
+  // Answers name subjects like this, but as a user's name it would match no binding.
+  const [, kind, name = ""] = /^(User|Group|ServiceAccount)\/(.+)/.exec(user) ?? [];
+  if (kind) {
+    const account = kind === "ServiceAccount" ? `system:serviceaccount:${name.replace("/", ":")}` : name;
+    throw new Error(`--as takes a user's name: write ${kind === "Group" ? "--as-group" : "--as"} ${account}`);
+  }
   return { user, groups: impersonatedGroups(user, asGroup) };
 }
 
@@ -97,6 +103,7 @@ async function runBatch(file: string, command: Command, terminal: Terminal): Pro
   terminal.out(lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
   for (const gap of new Set(views.flatMap(({ unseen }) => unseen)))
     terminal.err(`Not seen: ${printable(gap)}\n`);
+  for (const slip of slipsIn(views, questions)) terminal.err(`Note: ${printable(slip)}\n`);
   report(failures);
   return failures.length > 0 ? 1 : 0;
 }

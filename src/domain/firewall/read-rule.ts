@@ -24,7 +24,7 @@ export interface ReadRule {
 }
 
 export const ALL_METADATA = "INCLUDE_ALL_METADATA";
-export const LOG_METADATA = [ALL_METADATA, "EXCLUDE_ALL_METADATA"];
+const LOG_METADATA = [ALL_METADATA, "EXCLUDE_ALL_METADATA"];
 
 /** Stands for an account whose email is not known. No email has a slash. */
 export function unresolvedAccount({ namespace, name }: Referent): string {

@@ -2,7 +2,7 @@
 import { resourceSpelt, type ApiResource } from "../../core/api-resources.ts";
 import { closest, didYouMean } from "../../core/suggest.ts";
 import type { Request } from "./authorize.ts";
-import { VIRTUAL_RESOURCES } from "./known-resources.ts";
+import { BUILTIN_GROUPS, VIRTUAL_RESOURCES } from "./known-resources.ts";
 import { CLUSTER_WIDE, type Permission } from "./model.ts";
 import { PATH_VERBS, RESOURCE_VERBS } from "./verbs.ts";
 
@@ -46,6 +46,7 @@ function resourceRequest(spelling: Spelling, vocabulary: Vocabulary): Request {
   if (suffix && spelling.name && spelling.subresource) throw new Error("give the name only once");
   const name = spelling.name || (isSubresource ? "" : suffix);
   const subresource = spelling.subresource || (isSubresource ? suffix : "");
+  checkSubresource(target, subresource, vocabulary);
   const namespace = namespaceFor(target, name, spelling);
   return { verb, group: target.group, resource: target.plural, subresource, name, namespace };
 }
@@ -54,6 +55,11 @@ function isSubresourceOf({ plural, subresources }: Target, word: string, { rules
   return (
     subresources.includes(word) || rules.some(({ resources }) => resources.includes(`${plural}/${word}`))
   );
+}
+
+function checkSubresource(target: Target, word: string, vocabulary: Vocabulary): void {
+  const meant = word && !isSubresourceOf(target, word, vocabulary) && closest(word, target.subresources);
+  if (meant) throw new Error(`${target.plural} have no subresource "${word}": did you mean "${meant}"?`);
 }
 
 /** kubectl sends a namespace even where the real request has none, and can then be told yes in error. */
@@ -75,23 +81,26 @@ function targetSpelt(type: string, { resources, rules }: Vocabulary): Target {
   const served = resourceSpelt(resources, type);
   if (served) return served;
   const [plural = "", ...parts] = type.toLowerCase().split(".");
-  const virtual = VIRTUAL_RESOURCES.get(plural);
-  const unlisted = (group: string): Target => ({
-    group,
-    plural,
-    subresources: [],
-    isNamespaced: virtual !== group,
-  });
-  if (plural && (parts.length > 0 || plural === "*")) return unlisted(parts.join("."));
-  if (virtual !== undefined) return unlisted(virtual);
-  const naming = rules.filter((rule) => rule.resources.includes(plural));
-  const [group, ...others] = new Set(naming.flatMap(({ apiGroups }) => apiGroups));
-  if (group !== undefined && others.length === 0) return unlisted(group);
-  const plurals = resources.map((one) => one.plural);
-  const advice = didYouMean(
-    plural,
-    plurals,
-    `add its API group, as in ${plural}.${others[0] ?? "example.com"}`,
-  );
+  const [group, ...others] = groupsOf(plural, parts.join("."), rules);
+  if (plural && group !== undefined && others.length === 0)
+    return { group, plural, subresources: [], isNamespaced: VIRTUAL_RESOURCES.get(plural) !== group };
+  const home = resources.find((one) => one.plural === plural);
+  const advice = home
+    ? `did you mean "${[plural, home.group].filter(Boolean).join(".")}"?`
+    : didYouMean(
+        plural,
+        resources.map((one) => one.plural),
+        `add its API group, as in ${plural}.${others[0] ?? "example.com"}`,
+      );
   throw new Error(`no one resource is known as "${type}": ${advice}`);
+}
+
+/** The groups that may have a resource which discovery does not list. */
+function groupsOf(plural: string, written: string, rules: readonly Permission[]): string[] {
+  const virtual = VIRTUAL_RESOURCES.get(plural);
+  const naming = rules.filter((rule) => rule.resources.includes(plural));
+  const known =
+    virtual === undefined ? [...new Set(naming.flatMap(({ apiGroups }) => apiGroups))] : [virtual];
+  if (plural === "*" || !BUILTIN_GROUPS.has(written)) return [written];
+  return written ? known.filter((group) => group === written) : known;
 }

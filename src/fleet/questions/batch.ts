@@ -1,12 +1,13 @@
 // `can-i --batch`: one JSON question a line, taken literally as a SubjectAccessReview is.
 import * as z from "zod/mini";
+import { resourceSpelt } from "../../core/api-resources.ts";
 import { errorAt, type Finding } from "../../core/finding.ts";
 import type { Position } from "../../core/origin.ts";
 import { findMismatches, mismatchFinding } from "../../core/shape.ts";
 import type { Value } from "../../core/value.ts";
 import { authorize, type Request } from "../../domain/rbac/authorize.ts";
 import { describeRequest, someOf } from "../../domain/rbac/wording.ts";
-import type { View } from "./views.ts";
+import { vocabularyOf, type View } from "./views.ts";
 
 const text = z.optional(z.string());
 const names = z.optional(z.array(z.string()));
@@ -112,6 +113,19 @@ export function answerBatch(
     };
   });
   return { lines, failures };
+}
+
+/** Questions are literal, so an assertion that `secret`, or `deployments` without its group, is denied tests nothing. */
+export function slipsIn(views: readonly View[], questions: readonly Question[]): string[] {
+  const { resources } = vocabularyOf(views);
+  return questions.flatMap(({ line: { allowed, group = "", resource = "" }, at }) => {
+    if (allowed !== false || resources.some((one) => one.plural === resource && one.group === group))
+      return [];
+    const meant = resourceSpelt(resources, group ? `${resource}.${group}` : resource);
+    if (!meant) return [];
+    const spelling = JSON.stringify({ group: meant.group, resource: meant.plural });
+    return `${at.file}:${at.line} denies a request that nobody makes; did you mean ${spelling}?`;
+  });
 }
 
 function failure(at: Position, asked: string, allowing: readonly View[], isCertain: boolean): Finding {

@@ -24,6 +24,14 @@ test("progress shows only on a terminal, and is gone before the result", () => {
   expect(fleetward(["check"], { cwd }).stderr).toBe("");
 });
 
+test("a full disk is named, and the run does not pass", () => {
+  const args = ["-c", '"$0" "$1" build >/dev/full', process.execPath, built("fleetward")];
+  expect(run("sh", args, { cwd: folder(FILES) })).toMatchObject({
+    status: 2,
+    stderr: "error: standard output cannot be written (ENOSPC)\n",
+  });
+});
+
 async function outcomeOf(args, { cwd, env }) {
   const TMPDIR = folder();
   const child = spawn(process.execPath, args, { cwd, env: { ...process.env, ...env, TMPDIR } });

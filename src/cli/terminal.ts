@@ -42,7 +42,7 @@ export function processTerminal(): Terminal {
 const [STDOUT, STDERR] = [1, 2];
 const ERASE_LINE = "\r\u001B[K";
 
-/** No spinner: this is for work that keeps the process busy, where a spinner would stand still and hold up Ctrl-C. */
+/** No spinner: much of the work keeps the process busy, where one would stand still and hold up Ctrl-C. */
 function statusWriter(): Terminal["status"] {
   let isWatched: boolean | undefined;
   let shown = "";
@@ -73,13 +73,17 @@ function stdoutWriter(): (text: string) => void {
 
 function writeToStream(name: "stdout" | "stderr", data: string | Uint8Array): void {
   if (data.length === 0) return;
-  if (process[name].listenerCount("error") === 0) process[name].on("error", ignoreClosedPipe);
+  if (process[name].listenerCount("error") === 0)
+    process[name].on("error", (error) => onWriteError(name, error));
   process[name].write(data);
 }
 
-/** `fleetward build | head` is no failure. */
-function ignoreClosedPipe(error: NodeJS.ErrnoException): void {
-  if (error.code !== "EPIPE") throw error;
+function onWriteError(name: "stdout" | "stderr", { code }: NodeJS.ErrnoException): void {
+  // `fleetward build | head` is no failure.
+  if (code === "EPIPE") return;
+  if (name === "stdout") writeToStream("stderr", `error: standard output cannot be written (${code})\n`);
+  // The command may already have returned its own code, or may yet.
+  process.on("exit", () => (process.exitCode = 2));
 }
 
 async function readStdin(): Promise<Uint8Array> {

@@ -117,6 +117,7 @@ describe("a manifest", () => {
   });
 
   test.for([
+    ["a no-break space", adminBinding("a").replace(": ", ":\u00A0"), /^a.yaml:1 .* no-break/],
     ["tabs", adminBinding("a").replaceAll("\n  ", "\n\t"), /^a.yaml:4 .* tab/],
     ["Latin-1", Buffer.from(`# é\n${adminBinding("a")}`, "latin1"), /not UTF-8/],
     ["UTF-16 without a mark", Buffer.from(adminBinding("a"), "utf16le"), /control characters/],

@@ -1,6 +1,6 @@
 import type { YAMLException } from "js-yaml";
 import { errorAt, type Finding, type Problem } from "../finding.ts";
-import type { TextSource } from "../text-source.ts";
+import { lineEnd, type TextSource } from "../text-source.ts";
 import type { Dialect } from "./dialects.ts";
 import { unclosedOffset } from "./positions.ts";
 import { BARE_TEMPLATE, TOO_DEEP } from "./expansion.ts";
@@ -48,12 +48,26 @@ export function syntaxFinding(
   if (opening !== undefined)
     return errorAt(source.positionAt(opening), unclosed(source.text.slice(opening, opening + 2)));
   const offset = error.mark.position;
+  const lookalike = lookalikeSpaceNear(source.text, offset);
+  if (lookalike !== undefined) return errorAt(source.positionAt(lookalike), LOOKALIKE_SPACE);
   const known = EXPLANATIONS.find(([pattern]) => pattern.test(error.reason))?.[1];
   const problem =
     known ?? syntax(error.reason, "check the indentation, colons and quotes here and just above");
   const line = source.text.slice(source.text.lastIndexOf("\n", offset - 1) + 1, offset + 2);
   const inTemplate = problem.rule === "yaml/syntax" && /(^|:|-)\s*\{\{/.test(line);
   return errorAt(source.positionAt(offset), inTemplate ? BARE_TEMPLATE : problem);
+}
+
+const LOOKALIKE_SPACE = syntax(
+  "this is a no-break or other special space, as pasted text often has, and YAML takes it for a letter",
+  "replace it with a plain space",
+);
+
+/** Where YAML needs a space, on the line of an error or the one above. */
+function lookalikeSpaceNear(text: string, offset: number): number | undefined {
+  const start = text.lastIndexOf("\n", text.lastIndexOf("\n", offset - 1) - 1) + 1;
+  const found = text.slice(start, lineEnd(text, offset)).search(/(?<=^|[:-]|^ {1,200})(?! )\p{Zs}/mu);
+  return found < 0 ? undefined : start + found;
 }
 
 function unclosed(start: string): Problem {

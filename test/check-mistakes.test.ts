@@ -236,6 +236,12 @@ const MISTAKES = {
     [GENERATOR, "severity: high", "severity: hihg", "error schema/wrong-value", "hihg"],
     [SECRET, "encryptedData", "encrypteddata", "error schema/unknown-field", "encrypteddata"],
     [SECRET, "      namespace: retail\n", "", "error schema/missing-field", "metadata:"],
+    [
+      ...added(SECRET, "{apiVersion: fleetward.dev/v1alpha1, kind: access, metadata: {name: a}}"),
+      "error schema/unknown-kind",
+      "kind: access",
+      '"Access"',
+    ],
     [SECRET, "premiscale", "premiscal", "error schema/unknown-kind", "premiscal"],
     [
       ...added(SECRET, "{apiVersion: v1, kind: Secret, metadata: {name: s}, data: {a: hunter2!}}"),
@@ -306,6 +312,14 @@ const MISTAKES = {
     [HUB, "{include: [retail]}", "{exclude: [kube-*]}", "error policy/no-namespace", "flags"],
     [HUB, "{include: [retail]}", "{include: [retail], exclude: [re*]}", "error policy/no-namespace", "flags"],
     [APP, "  namespace: retail\n", "", "error policy/no-namespace", "name: shop"],
+    [
+      ...added(
+        APP,
+        "{apiVersion: cluster.open-cluster-management.io/v1beta1, kind: Placement, metadata: {name: p}, spec: {}}",
+      ),
+      "error policy/no-namespace",
+      "kind: Placement",
+    ],
     [HUB, "[limits]", "[limits, quota]", "error policy/dangling-binding", "quota"],
     [
       HUB,

@@ -230,6 +230,13 @@ const COMPUTE_FIREWALL = {
   logConfig: { "metadata!": "string" },
 };
 
+const CLUSTER_SCOPED = /(ManagedCluster|ManagedClusterSet|PassSecretGrant)$/;
+
+/** Whether it is a kind of the formats that lives in a namespace. Their CRDs are seldom among the sources. */
+export function isNamespacedFormat(apiVersion: string, kind: string): boolean {
+  return Object.hasOwn(FORMAT_KINDS, `${apiVersion} ${kind}`) && !CLUSTER_SCOPED.test(kind);
+}
+
 /** Each kind's fields besides `apiVersion`, `kind`, `metadata` and `status`. */
 export const FORMAT_KINDS: Readonly<Record<string, Readonly<Record<string, Notation>>>> = {
   [`${POLICY_GROUP}/v1 Policy`]: { "spec!": POLICY },

@@ -21,7 +21,7 @@ export interface View {
 }
 
 export const NEVER_SEEN = [
-  "bindings made outside these sources, and who belongs to a group",
+  "bindings that were not among what was read, and who belongs to a group",
   "other authorizers (Node, webhooks, Google IAM), which may allow more, and admission, which may refuse",
 ];
 

@@ -1,7 +1,7 @@
 import type { Identity } from "../../identity.ts";
 import { isTemplated } from "../../placed.ts";
 import type { Rule, Violation } from "../../rule.ts";
-import { closest } from "../../suggest.ts";
+import { closest, didYouMean } from "../../suggest.ts";
 import { KUBERNETES_VERSION, type KnownKind } from "../known-kinds.ts";
 import type { Judged } from "./judged.ts";
 
@@ -54,10 +54,15 @@ function verdictOn(
     isBuiltIn ? known.from === "kubernetes" : isSlip(group, known, inGroup),
   );
   if (home) return useVersion(home);
-  const meant = closest(
-    kind,
-    inGroup.map((known) => known.kind),
-  );
+  const kinds = inGroup.map((known) => known.kind);
+  // An Access is expanded before any schema is applied, so it has none here.
+  if (group === "fleetward.dev" && kind !== "Access")
+    return {
+      path: ["kind"],
+      message,
+      hint: didYouMean(kind, ["Access", ...kinds], "use Access or PassSecretGrant"),
+    };
+  const meant = closest(kind, kinds);
   // Custom groups have kinds that we do not know, and their names are often alike.
   if (meant && (isBuiltIn || Math.abs(meant.length - kind.length) < 2))
     return {

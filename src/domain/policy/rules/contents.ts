@@ -3,6 +3,7 @@ import { describeObject, identityOf } from "../../../core/identity.ts";
 import { within } from "../../../core/origin.ts";
 import { holdsTemplate } from "../../../core/placed.ts";
 import type { Rule } from "../../../core/rule.ts";
+import { isNamespacedFormat } from "../../../core/schemas/formats.ts";
 import { closest } from "../../../core/suggest.ts";
 import { isMap, listAt, mapAt, stringAt, valueAt, type Path } from "../../../core/value.ts";
 import { selectNamespaces } from "../unwrap/namespaces.ts";
@@ -21,7 +22,7 @@ export const noNamespace: Rule<Arrival> = {
   severity: "error",
   title: "A policy's object has no namespace to go to",
   explanation:
-    "Its kind is namespaced, it names no namespace, and the policy's `namespaceSelector` is absent or can select none: `exclude` alone selects nothing. The policy is then always NonCompliant and creates nothing. Only built-in kinds and those of CRDs in the sources are judged.",
+    "Its kind is namespaced, it names no namespace, and the policy's `namespaceSelector` is absent or can select none: `exclude` alone selects nothing. The policy is then always NonCompliant and creates nothing. Built-in kinds, those of the five formats and those of CRDs in the sources are judged.",
   fix: "Set `metadata.namespace`, or give the policy a `namespaceSelector` with `include` or labels.",
   *check(arrival) {
     const resources = apiResources(arrival.objects);
@@ -35,8 +36,9 @@ export const noNamespace: Rule<Arrival> = {
       )
         continue;
       for (const source of definitionsIn(template)) {
-        const { group, kind, namespace } = identityOf(source.object);
-        if (namespace || !resourceOfKind(resources, group, kind)?.isNamespaced) continue;
+        const { apiVersion, group, kind, namespace } = identityOf(source.object);
+        const known = resourceOfKind(resources, group, kind);
+        if (namespace || !(known?.isNamespaced ?? isNamespacedFormat(apiVersion, kind))) continue;
         yield {
           source,
           path: ["metadata", "name"],

@@ -19,9 +19,9 @@ export function resultTable(results) {
 }
 
 /**
- * A target is `{ of, underMegabytes }`, `{ of, underSeconds }` or `{ of, atMost, times, less }`, which name commands by label.
- * Time is judged by the wall clock, after taking that of `less` (start-up, say) off both sides.
- * Returns a verdict: `{ what, figure, target, met }`, with `cpu` for a time.
+ * A target is `{ of, atMost, times, less }`, `{ of, underSeconds }` or `{ of, underMegabytes }`, which name
+ * commands by label. Time is judged by the wall clock, after taking that of `less` (start-up, say)
+ * off both sides. Returns a verdict: `{ what, figure, target, met }`, with `cpu` for a time.
  */
 export function judge(target, results) {
   if (target.underSeconds) return judgeSeconds(target, results);
@@ -42,7 +42,7 @@ function judgeSeconds({ of, underSeconds }, results) {
   const seconds = results[of].wall / 1000;
   return {
     what: `time of ${of}`,
-    figure: `${seconds.toFixed(1)} s`,
+    figure: `${seconds.toFixed(2)} s`,
     target: `under ${underSeconds} s`,
     met: seconds < underSeconds,
   };

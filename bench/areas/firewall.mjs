@@ -16,7 +16,6 @@ function check(folder, count, options = {}) {
   return fleetward(["check", "-o", "json"], { cwd, check: expectCopies });
 }
 
-// An empty script takes some 40 ms, so 25 and 250 times that are a second and ten.
 export const benchmarks = [
   {
     name: "analysis",
@@ -30,8 +29,9 @@ export const benchmarks = [
       "10000 disabled rules": check(folder, 10_000, { disabled: true }),
     }),
     targets: [
-      { of: "1000 rules", atMost: 25, times: "empty script" },
-      { of: "10000 rules", atMost: 250, times: "empty script" },
+      { of: "10000 rules", atMost: 12, times: "1000 rules", less: "empty script" },
+      { of: "1000 rules", underSeconds: 1 },
+      { of: "10000 rules", underSeconds: 10 },
       { of: "10000 rules", underMegabytes: 300 },
     ],
   },

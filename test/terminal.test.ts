@@ -65,3 +65,15 @@ describeWith(["git"], "in a repository", () => {
     expect(await outcomeOf(args, { cwd, env: {} })).toEqual(INTERRUPTED);
   });
 });
+
+test.for([
+  ["build", "--out", ""],
+  ["build", "--out="],
+  ["check", ""],
+  ["check", "--var-file", ""],
+  ["plugin", "install", "--home", ""],
+])("an unset variable in %s %s is refused, and nothing is written", (args) => {
+  const cwd = folder(FILES);
+  expect(fleetward(args, { cwd })).toMatchObject({ status: 2, stderr: expect.stringContaining("empty") });
+  expect(readdirSync(cwd)).toEqual(Object.keys(FILES));
+});

@@ -3,6 +3,7 @@ import type { Command } from "commander";
 import { failsRun } from "../core/finding.ts";
 import { writeJson } from "../core/json.ts";
 import type { Rendered } from "../core/rendered.ts";
+import { counted } from "../core/words.ts";
 import { writeYamlDocuments } from "../core/yaml/write.ts";
 import { KUSTOMIZE_NOT_INSTALLED } from "../fleet/kustomize/kustomization.ts";
 import { renderSources } from "../fleet/sources.ts";
@@ -96,7 +97,7 @@ async function writeFolder(
     prune: !flags.isPartial,
   });
   terminal.err(
-    `Wrote ${files.length} files to ${flags.out}${removed > 0 ? `, and removed ${removed}` : ""}.\n`,
+    `Wrote ${counted(files.length, "file")} to ${flags.out}${removed > 0 ? `, and removed ${removed}` : ""}.\n`,
   );
   return true;
 }

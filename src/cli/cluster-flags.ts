@@ -22,8 +22,6 @@ export function durationFlag(text: string): number {
 /** Adds the flags of every command that talks to clusters. */
 export function addClusterFlags(command: Command, contexts: "one" | "many" = "one"): Command {
   function addContext(name: string, earlier: readonly string[] = []): string[] {
-    // An unset shell variable must not select the current context.
-    if (name === "") throw new InvalidArgumentError("The name is empty.");
     if (contexts === "one" && earlier.length > 0) throw new InvalidArgumentError("Give only one context.");
     return [...new Set([...earlier, name])];
   }

@@ -27,6 +27,7 @@ export async function main(args: readonly string[], terminal: Terminal): Promise
     if (name !== wanted && wanted !== "completion") continue;
     const module = await load();
     module.define(command);
+    refuseEmptyValues(command);
     command.action(async () => {
       code = await module.run(command, terminal);
     });
@@ -40,4 +41,16 @@ export async function main(args: readonly string[], terminal: Terminal): Promise
     terminal.err(terminal.env.FLEETWARD_DEBUG ? `${stack}\n` : `error: ${printable(message)}\n`);
     return 2;
   }
+}
+
+/** An unset shell variable must not come to mean the working directory or the current context. */
+function refuseEmptyValues(command: Command): void {
+  for (const option of command.options) {
+    command.on(`option:${option.name()}`, (value) => {
+      if (value === "") command.error(`error: option '${option.flags}' was given an empty value`);
+    });
+  }
+  command.hook("preAction", () => {
+    if (command.args.includes("")) command.error("error: an argument is empty");
+  });
 }

@@ -35,7 +35,6 @@ export function define(command: Command): void {
 
 export async function run(command: Command, terminal: Terminal): Promise<ExitCode> {
   const { out, hub } = command.opts<{ out: string; hub?: string }>();
-  if (!out) throw new Error("--out is empty; name a folder");
   const sources = await sourceRequest(command.args, command, terminal);
   const prepared = await prepareSurvey({ ...sources, ...clusterRequest(command, terminal), hub });
   // The hub is saved even where --clusters leaves it out, since the others cannot be audited without it.

@@ -4,6 +4,7 @@ import { readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { privateFolder } from "../src/adapters/private-files.ts";
 import { build, check } from "../src/index.ts";
 import { checkFiles } from "./support/check.ts";
 import { fleetward } from "./support/commands.ts";
@@ -185,10 +186,12 @@ test("a committed link does not choose which file a report or a build overwrites
     "check --report json=report",
     "check --write-baseline out/kept",
     "build --out out/more",
+    "snapshot --out out --context a --kubeconfig absent",
   ]) {
     const { status, stderr } = fleetward(args.split(" "), { cwd });
     expect([status, stderr]).toEqual([2, expect.stringContaining("is a symbolic link in a repository")]);
   }
+  expect(() => privateFolder(join(cwd, "out/users/a"))).toThrow("is a symbolic link in a repository");
   expect(readdirSync(join(top, "outside"))).toEqual(["kept"]);
   expect(readFileSync(join(top, "outside/kept"), "utf8")).toBe("kept");
 });

@@ -1,7 +1,7 @@
-import { lstatSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { lstatSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { OutputFile } from "../core/files.ts";
-import { refuseLinkedOutput } from "./output-path.ts";
+import { makeOutputFolder } from "./output-path.ts";
 
 /** Lists the files that are ours to replace and remove. It has no extension, so that GitOps tools pass over it. */
 export const OUTPUT_INDEX = ".fleetward-output";
@@ -13,8 +13,7 @@ export function writeOutputFolder(
   files: readonly OutputFile[],
   { prune }: { prune: boolean },
 ): { removed: number } {
-  refuseLinkedOutput(folder);
-  mkdirSync(folder, { recursive: true });
+  makeOutputFolder(folder);
   const earlier = readIndex(folder);
   const names = new Set(files.map(({ name }) => name));
   const foreign = [...names].find((name) => !earlier.has(name) && exists(join(folder, name)));

@@ -1,4 +1,4 @@
-import { lstatSync } from "node:fs";
+import { lstatSync, mkdirSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { isGitTop } from "./git.ts";
 
@@ -14,6 +14,18 @@ export function refuseLinkedOutput(path: string): void {
       throw new Error(
         `${link} is a symbolic link in a repository, so nothing is written there; name the real path`,
       );
+  }
+}
+
+/** Creates a folder that the user named for output, with its parents. */
+export function makeOutputFolder(path: string, mode?: number): void {
+  refuseLinkedOutput(path);
+  try {
+    mkdirSync(path, { recursive: true, mode });
+  } catch (cause) {
+    const { code } = cause as NodeJS.ErrnoException;
+    const why = code === "EEXIST" || code === "ENOTDIR" ? "a file is in the way" : code;
+    throw new Error(`the folder ${path} cannot be created (${why})`, { cause });
   }
 }
 

@@ -1,5 +1,6 @@
-import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { makeOutputFolder, refuseLinkedOutput } from "./output-path.ts";
 import { replaceFile } from "./whole-file.ts";
 
 /** A folder of credentials, which only its owner may read. Names are relative, with `/`. */
@@ -10,6 +11,8 @@ export interface PrivateFolder {
 }
 
 export function privateFolder(folder: string): PrivateFolder {
+  // Checked first too, so that no credential is issued that cannot be kept.
+  refuseLinkedOutput(folder);
   const read = (name: string): string | undefined =>
     existsSync(join(folder, name)) ? readFileSync(join(folder, name), "utf8") : undefined;
   return {
@@ -26,7 +29,7 @@ export function privateFolder(folder: string): PrivateFolder {
 }
 
 function replace(path: string, text: string): void {
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  makeOutputFolder(dirname(path), 0o700);
   // Created afresh, so that it has this mode from its first byte and follows no link.
   replaceFile(path, text, { mode: 0o600, flag: "wx" });
 }

@@ -1,4 +1,4 @@
-import { lstatSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Command } from "commander";
 import { counted } from "../core/words.ts";
@@ -20,7 +20,7 @@ export async function run(command: Command, terminal: Terminal): Promise<ExitCod
   const [folder = "."] = command.args;
   const [cwd, shown] = [resolve(terminal.cwd, folder), join(folder, CONFIG_NAME)];
   const path = join(cwd, CONFIG_NAME);
-  if (!lstatSync(join(cwd, "/"), { throwIfNoEntry: false })) throw new Error(`${folder} does not exist`);
+  if (!existsSync(join(cwd, "/"))) throw new Error(`${folder} is not a folder`);
   if (lstatSync(path, { throwIfNoEntry: false }))
     throw new Error(`${shown} exists already; move it away to draft another`);
   const fleet = await fleetOf(await readSources({ cwd, env: terminal.env }, false));

@@ -53,7 +53,8 @@ export async function run(command: Command, terminal: Terminal): Promise<ExitCod
     takeSnapshots(survey, destination, advance),
   );
   for (const { name, folder, objects, failures } of taken) {
-    terminal.out(`${printable(`${name}: ${counted(objects, "object")} in ${folder}`)}\n`);
+    const saved = objects === undefined ? "saved as unreachable" : counted(objects, "object");
+    terminal.out(`${printable(`${name}: ${saved} in ${folder}`)}\n`);
     for (const failure of failures) terminal.err(`warning: ${printable(`${name}: ${failure}`)}\n`);
   }
   return gaps.length > 0 || taken.some(({ failures }) => failures.length > 0) ? 1 : 0;

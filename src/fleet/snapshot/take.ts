@@ -1,5 +1,5 @@
-import { mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { makeOutputFolder } from "../../adapters/output-path.ts";
 import { writeWholeFile } from "../../adapters/whole-file.ts";
 import { jsonDocument } from "../../core/json.ts";
 import { inMebibytes, LIMITS } from "../../core/limits.ts";
@@ -13,7 +13,8 @@ export interface Taken {
   readonly name: string;
   /** Relative to the working directory, as `out` is. */
   readonly folder: string;
-  readonly objects: number;
+  /** Undefined for a cluster that could not be reached. */
+  readonly objects: number | undefined;
   /** What could not be read. Policies that need it will be Unknown. */
   readonly failures: readonly string[];
 }
@@ -55,10 +56,15 @@ function save(name: string, recorder: Recorder, { out, cwd }: Destination): Take
     name.replaceAll(/^\.|[^\w.-]/gu, (odd) => Buffer.from(odd).toString("hex").replaceAll(/../g, "%$&")),
   );
   const path = resolve(cwd, folder);
-  mkdirSync(path, { recursive: true, mode: 0o700 });
+  makeOutputFolder(path, 0o700);
   writeWholeFile(join(path, OBJECTS_FILE), lines);
   writeWholeFile(join(path, INDEX_FILE), jsonDocument(index));
   const down = Object.values(index.kinds).flatMap((scope) => (scope.status === "unknown" ? scope.cause : []));
   const failures = new Set([...down, ...index.reads.flatMap(({ failure }) => failure ?? [])]);
-  return { name, folder, objects: count, failures: [...failures] };
+  return {
+    name,
+    folder,
+    objects: index.unreachable === undefined ? count : undefined,
+    failures: [...failures],
+  };
 }

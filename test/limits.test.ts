@@ -36,6 +36,15 @@ test.for([
   ["YAML nesting", "300 levels", { "a.yaml": `${configMap("a")}data: ${"[".repeat(100_000)}` }],
   ["YAML aliases", "16 MiB", { "a.yaml": `${configMap("a")}a0: &a0 x\n${aliases}` }],
   ["aliases in fleetward.yaml", "16 MiB", { "fleetward.yaml": `a0: &a0 x\n${aliases}` }],
+  ...[
+    { patches: [{ path: "patch" }] },
+    { patches: [{ patch: `a0: &a0 x\n${aliases}` }] },
+    { replacements: [{ path: "patch" }] },
+  ].map((fields, i) => [
+    `aliases that only Kustomize would read (${i + 1})`,
+    "16 MiB",
+    { "kustomization.yaml": JSON.stringify(fields), patch: `${configMap("a")}a0: &a0 x\n${aliases}` },
+  ]),
   [
     "a value that many objects share",
     "256 MiB",

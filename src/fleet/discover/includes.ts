@@ -102,7 +102,7 @@ function looseFiles(path: string, files: Files): string[] {
 function filesNamed(source: Sourced, fields: FileFields): string[] {
   const names: string[] = [];
   renameFiles(source, fields, ({ object: entry }, use) => {
-    names.push(use === "data" ? entry.slice(entry.indexOf("=") + 1) : entry);
+    if (use !== "inline") names.push(use === "data" ? entry.slice(entry.indexOf("=") + 1) : entry);
     return entry;
   });
   return names;

@@ -2,8 +2,11 @@ import { within, type Sourced } from "../../core/origin.ts";
 import { isList, isMap, setKey, type Value, type ValueMap } from "../../core/value.ts";
 import { foldCase } from "./kustomization.ts";
 
-/** How a field names a file: as a patch, as `[KEY=]PATH`, as a folder of Helm charts, or plainly. */
-export type FileUse = "patch" | "data" | "charts" | "plain";
+/**
+ * How a field names a file: as a patch, as `[KEY=]PATH`, as a folder of Helm charts, or plainly.
+ * An `inline` field holds the YAML itself.
+ */
+export type FileUse = "patch" | "data" | "charts" | "plain" | "inline";
 
 /** Field names in lower case, down to the use of the strings found there. Lists are looked through. */
 export interface FileFields {
@@ -18,8 +21,8 @@ export const KUSTOMIZATION_FILES: FileFields = {
   crds: "plain",
   configurations: "plain",
   openapi: { path: "plain" },
-  patches: { path: "patch" },
-  patchesjson6902: { path: "patch" },
+  patches: { path: "patch", patch: "inline" },
+  patchesjson6902: { path: "patch", patch: "inline" },
   patchesstrategicmerge: "patch",
   replacements: { path: "plain" },
   configmapgenerator: DATA_SOURCES,
@@ -35,6 +38,9 @@ export const PLUGIN_FILES: FileFields = {
   ...CHART,
   path: "patch",
   paths: "patch",
+  patch: "inline",
+  patches: "inline",
+  jsonop: "inline",
   replacements: { path: "plain" },
   targetfilepath: "plain",
   charthome: "charts",

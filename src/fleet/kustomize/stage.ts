@@ -4,7 +4,9 @@ import { basename, join, posix, resolve } from "node:path";
 import { FileError } from "../../core/files.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { within, type Origin, type Sourced } from "../../core/origin.ts";
+import { embeddedSource, type TextSource } from "../../core/text-source.ts";
 import { listAt, stringAt, type Value, type ValueMap } from "../../core/value.ts";
+import { readYaml } from "../../core/yaml/read.ts";
 import { writeYaml, writeYamlDocuments } from "../../core/yaml/write.ts";
 import { KUSTOMIZATION_FILES, PLUGIN_FILES, renameFiles, type FileUse } from "./file-fields.ts";
 import { isInline, PLUGIN_FIELDS } from "./kustomization.ts";
@@ -44,7 +46,9 @@ export class Stage {
     // The folder keeps its name, which ValueAddTransformer uses as a value.
     const folder = `@${this.#count++}/${basename(directory) || "root"}`;
     const rename = (entry: Sourced<string>, use: FileUse): string | undefined =>
-      this.#named(layer, folder, entry, use);
+      use === "inline" || (use === "patch" && isInline(entry.object))
+        ? this.#inline(entry)
+        : this.#named(layer, folder, entry, use);
     const fields: Record<string, Value> = { ...this.#withoutHelm(kustomization), ...overrides };
     const object: Record<string, Value> = {};
     for (const [field, value] of Object.entries(fields)) {
@@ -104,8 +108,11 @@ export class Stage {
     return name;
   }
 
+  #inline({ object: text, origin }: Sourced<string>): string | undefined {
+    return this.#isBounded(embeddedSource(text, origin)) ? text : undefined;
+  }
+
   #named({ directory }: Layer, folder: string, entry: Sourced<string>, use: FileUse): string | undefined {
-    if (use === "patch" && isInline(entry.object)) return entry.object;
     const equals = use === "data" ? entry.object.indexOf("=") : -1;
     const file = { ...entry, object: entry.object.slice(equals + 1) };
     const place = this.#reach.locate(file);
@@ -113,6 +120,7 @@ export class Stage {
     try {
       if (use === "charts") return this.#charts(resolve(directory, file.object), folder, `@${this.#count++}`);
       const path = this.#reach.file(directory, file);
+      if (use !== "data" && !this.#isBounded(this.#reach.files.read(path))) return undefined;
       const name = this.#put(folder, this.#reach.files.readBytes(path), {
         path,
         origin: entry.origin,
@@ -125,6 +133,14 @@ export class Stage {
     } catch (error) {
       return this.#reach.refuse(entry.origin, error);
     }
+  }
+
+  /** Kustomize expands aliases without bound. Other mistakes in the text are left for it to name. */
+  #isBounded(source: TextSource): boolean {
+    if (!source.text.includes("&")) return true;
+    const excess = readYaml(source, "kustomize").findings.filter(({ rule }) => rule === "yaml/limit");
+    this.#reach.findings.push(...excess);
+    return excess.length === 0;
   }
 
   #withoutHelm({ object, origin }: Sourced): ValueMap {

@@ -106,7 +106,7 @@ export interface AuditOptions extends SourceOptions {
   readonly hub?: string;
 }
 
-/** What `fleetward audit -o json` prints. It is an all clear only when `summary.compliant` is `Compliant`. */
+/** What `fleetward audit -o json` prints. It is an all clear only when `summary.verdict` is `Compliant`. */
 export async function audit(options: AuditOptions = {}): Promise<AuditResult> {
   const [{ prepareSurvey }, { auditFleet }] = await Promise.all([
     import("./fleet/audit/survey.ts"),

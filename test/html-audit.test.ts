@@ -100,7 +100,7 @@ describeWith(["chromium"], "audit's page", () => {
 
   test("passes no control when policies may be missing, and names a cluster that was not read", async () => {
     const result = auditResult(POLICIES, { dev: "ccc", lost: "uuu" });
-    Object.assign(result.summary, { isComplete: false });
+    Object.assign(result.summary, { complete: false });
     Object.assign(result.clusters[1], { unreachable: "connection refused" });
     const { page } = await open(auditHtml(result));
     await page.getByRole("radio", { name: "By control" }).click();

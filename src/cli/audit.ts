@@ -33,7 +33,7 @@ const FORMATS: Formats<Outcome> = {
 
 /** `--policy` leaves policies out, and a control must not pass by part of its own. */
 function forControls({ result, flags }: Outcome): AuditResult {
-  return flags.policy ? { ...result, summary: { ...result.summary, isComplete: false } } : result;
+  return flags.policy ? { ...result, summary: { ...result.summary, complete: false } } : result;
 }
 
 export function define(command: Command): void {
@@ -74,7 +74,7 @@ export async function run(command: Command, terminal: Terminal): Promise<ExitCod
   const result = await withProgress(terminal, progress, (advance) => auditFleet(survey, advance));
   await writeReports({ result, flags }, FORMATS, command, terminal);
   if (result.clusters.some(({ policies }) => policies.length > 0))
-    return result.summary.compliant === "Compliant" ? 0 : 1;
+    return result.summary.verdict === "Compliant" ? 0 : 1;
   const why =
     result.policies.length > 0
       ? "no policy is placed on these clusters"

@@ -1,12 +1,12 @@
 import type { AuditResult } from "../../src/report/audit/result.ts";
 
-const annotation = (values, isDefault = false) => ({ values, isDefault });
+const annotation = (values, isDefault = false) => ({ values, default: isDefault });
 
 export const auditedPolicy = (name, controls: string[], more = {}) => ({
   name,
   namespace: "policies",
   kind: "Policy",
-  isDisabled: false,
+  disabled: false,
   standards: annotation(["NIST SP 800-53"]),
   categories: annotation([]),
   controls: annotation(controls, controls.join() === "CM-2 Baseline Configuration"),
@@ -71,12 +71,12 @@ export function auditResult(policies, fleet: Record<string, string>, word = "web
     policies,
     causes,
     findings: [],
-    summary: { ...counts, notPlaced: count("-"), compliant: worst(all) ?? "Unknown", isComplete: true },
+    summary: { ...counts, notPlaced: count("-"), verdict: worst(all) ?? "Unknown", complete: true },
     evidence: {
       time: "2030-01-02T03:04:05Z",
       fleetwardVersion: "0.1.0",
       commit: "c0".repeat(20),
-      hasUncommittedChanges: false,
+      uncommittedChanges: false,
       snapshotDigest: `sha256:${"2".repeat(64)}`,
     },
   };

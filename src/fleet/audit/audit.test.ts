@@ -29,7 +29,7 @@ function run(sources, objects, files = {}, options = {}) {
 
 async function judge(type, wanted, live, more = {}) {
   const result = await run([configuration("p", [entry(type, wanted, more)])], [live].flat());
-  return { compliant: result.summary.compliant, ...result.causes[0], text: JSON.stringify(result) };
+  return { compliant: result.summary.verdict, ...result.causes[0], text: JSON.stringify(result) };
 }
 
 const widget = (spec, name = "w") => object("example.com/v1", "Widget", `default/${name}`, { spec });
@@ -183,7 +183,7 @@ describe("a slip in a policy never passes", () => {
     ],
   ])("%s", async ([message, entries, spec]) => {
     const { summary, causes } = await run([configuration("p", entries, spec)], [configMap("default/c")]);
-    expect(summary.compliant).toBe("Unknown");
+    expect(summary.verdict).toBe("Unknown");
     expect(causes).toMatchObject([{ message: expect.stringContaining(message), file: "policies.yaml" }]);
   });
 
@@ -203,7 +203,7 @@ describe("a slip in a policy never passes", () => {
       { ...binding, subject: subjects },
     ];
     const { summary, findings } = await run(sources, [configMap("default/c")]);
-    expect([summary.compliant, findings[0].message]).toEqual(["Unknown", "unknown field subject"]);
+    expect([summary.verdict, findings[0].message]).toEqual(["Unknown", "unknown field subject"]);
   });
 
   test("a stray field that resembles none does pass", async () => {
@@ -362,7 +362,7 @@ describe("policies", () => {
     expect(named("NonCompliant")).toEqual(["bad", "torn"]);
     expect(named("Pending")).toEqual(["unmet", "undelivered", "on-set", "absent", "cycle"]);
     expect(named("Unknown")).toEqual(["foreign", "on-foreign", "empty"]);
-    expect(result.summary).toMatchObject({ notPlaced: 1, compliant: "NonCompliant" });
+    expect(result.summary).toMatchObject({ notPlaced: 1, verdict: "NonCompliant" });
   });
 
   const fleet = {
@@ -387,7 +387,7 @@ describe("policies", () => {
       stray: { p: "Unknown" },
     });
     expect(result.clusters[0].policies[0].remediationAction).toBe("enforce");
-    expect(result.summary.compliant).toBe("Unknown");
+    expect(result.summary.verdict).toBe("Unknown");
   });
 
   test("the text gives a shared cause once, and keeps control characters out", async () => {
@@ -438,7 +438,7 @@ describe("policies", () => {
       { "more.yaml": "a: [" },
       { paths: ["policies.yaml", "more.yaml"] },
     );
-    expect(summary).toMatchObject({ Compliant: 1, compliant: "Unknown", isComplete: false });
+    expect(summary).toMatchObject({ Compliant: 1, verdict: "Unknown", complete: false });
   });
 
   test("the evidence names the commit, and says when the sources differ from it", async () => {
@@ -460,9 +460,9 @@ describe("policies", () => {
     const evidence = async () => (await audit({ cwd, paths: ["policies"], snapshots: ["one"] })).evidence;
     expect(await evidence()).toMatchObject({
       commit: git("rev-parse", "HEAD"),
-      hasUncommittedChanges: false,
+      uncommittedChanges: false,
     });
     appendFileSync(join(cwd, "policies/p.yaml"), "# edited\n");
-    expect((await evidence()).hasUncommittedChanges).toBe(true);
+    expect((await evidence()).uncommittedChanges).toBe(true);
   });
 });

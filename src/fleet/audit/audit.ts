@@ -112,13 +112,13 @@ function describePolicy({ object, origin }: Sourced): AuditedPolicy {
       .split(",")
       .map((value) => value.trim())
       .filter(Boolean);
-    return { values, isDefault: values.join() === POLICY_COLLECTIONS[field].join() };
+    return { values, default: values.join() === POLICY_COLLECTIONS[field].join() };
   };
   return {
     name,
     namespace,
     kind: kind === "Policy" ? kind : "ConfigurationPolicy",
-    isDisabled: kind === "Policy" && valueAt(object, "spec", "disabled") === true,
+    disabled: kind === "Policy" && valueAt(object, "spec", "disabled") === true,
     standards: annotation("standards"),
     categories: annotation("categories"),
     controls: annotation("controls"),
@@ -131,11 +131,11 @@ function summaryOf(clusters: readonly ClusterAudit[], { plan, policies }: Survey
   const counts = { Compliant: 0, NonCompliant: 0, Pending: 0, Unknown: 0 };
   const verdicts = clusters.flatMap((cluster) => cluster.policies);
   for (const { compliant } of verdicts) counts[compliant]++;
-  const isComplete = plan.gaps.length === 0 && verdicts.length > 0;
+  const complete = plan.gaps.length === 0 && verdicts.length > 0;
   return {
     ...counts,
     notPlaced: clusters.length * policies.length - verdicts.length,
-    compliant: worstOf([...clusters.map(({ compliant }) => compliant), isComplete ? "Compliant" : "Unknown"]),
-    isComplete,
+    verdict: worstOf([...clusters.map(({ compliant }) => compliant), complete ? "Compliant" : "Unknown"]),
+    complete,
   };
 }

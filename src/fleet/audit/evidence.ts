@@ -23,7 +23,7 @@ export function evidenceOf({ fleet, time }: Survey, clusters: readonly ClusterAu
   };
 }
 
-function revisionOf(roots: readonly Root[]): Pick<Evidence, "commit" | "hasUncommittedChanges"> {
+function revisionOf(roots: readonly Root[]): Pick<Evidence, "commit" | "uncommittedChanges"> {
   const context = roots[0]?.context;
   if (
     !context ||
@@ -34,7 +34,7 @@ function revisionOf(roots: readonly Root[]): Pick<Evidence, "commit" | "hasUncom
   const repository = { folder: context.files.root, env: context.env };
   try {
     const commit = commitOf(repository, "HEAD");
-    return commit ? { commit, hasUncommittedChanges: differsFrom(commit, repository, roots) } : {};
+    return commit ? { commit, uncommittedChanges: differsFrom(commit, repository, roots) } : {};
   } catch {
     // Without git, or in a clone that lacks files, the report names no commit rather than one that it cannot vouch for.
     return {};

@@ -59,5 +59,5 @@ test.for([
   [["Compliant", "Unknown"], "Unknown", "Unknown"],
   [["Unknown", "NonCompliant"], "NonCompliant", "NonCompliant"],
 ])("a control whose policies are %j is %s, or %s in an incomplete audit", ([standings, ...expected]) => {
-  expect([true, false].map((isComplete) => controlStanding(standings, { isComplete }))).toEqual(expected);
+  expect([true, false].map((complete) => controlStanding(standings, { complete }))).toEqual(expected);
 });

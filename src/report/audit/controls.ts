@@ -71,10 +71,10 @@ export function controlsOf(policies: readonly AuditedPolicy[]): Control[] {
 /** How one cluster stands on a control, from how it stands on each of the control's policies. */
 export function controlStanding(
   standings: readonly Standing[],
-  { isComplete }: AuditResult["summary"],
+  { complete }: AuditResult["summary"],
 ): Exclude<Standing, "Pending"> {
   if (standings.includes("NonCompliant")) return "NonCompliant";
   // A policy that could not be read may belong to any control.
-  if (!isComplete || standings.includes("Unknown") || standings.includes("Pending")) return "Unknown";
+  if (!complete || standings.includes("Unknown") || standings.includes("Pending")) return "Unknown";
   return standings.includes("Compliant") ? "Compliant" : "NotPlaced";
 }

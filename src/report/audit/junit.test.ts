@@ -32,7 +32,7 @@ test("a failure has the field, both values, the manager and the line", () => {
 test("an incomplete audit, an error in the sources and a cluster that was not read are errors", () => {
   const result = auditResult(POLICIES, { lost: "--" });
   const finding = { rule: "yaml/syntax", message: "m", hint: "h", file: "a.yaml", line: 1, column: 2 };
-  Object.assign(result.summary, { isComplete: false });
+  Object.assign(result.summary, { complete: false });
   Object.assign(result.clusters[0], { unreachable: "connection refused" });
   result.findings.push({ ...finding, severity: "error" }, { ...finding, line: 3, severity: "warning" });
   expect(outcomes(result)).toEqual([

@@ -25,7 +25,7 @@ function sourceSuite({ summary, findings, evidence }: AuditResult): TestSuite {
   const stamp = Object.entries(evidence).flatMap(([key, value]) =>
     value === undefined ? [] : `${key}: ${value}`,
   );
-  const coverage: TestCase = summary.isComplete
+  const coverage: TestCase = summary.complete
     ? { name: "the audit is complete", lines: stamp }
     : {
         name: "the audit is complete",

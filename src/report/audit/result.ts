@@ -21,7 +21,7 @@ export interface Annotation {
   /** As written, such as `CM-2 Baseline Configuration`. */
   readonly values: readonly string[];
   /** It is what the generator fills in when nobody chooses, so it is weak evidence. */
-  readonly isDefault: boolean;
+  readonly default: boolean;
 }
 
 export interface AuditedPolicy extends SourceLine {
@@ -30,7 +30,7 @@ export interface AuditedPolicy extends SourceLine {
   readonly namespace: string;
   readonly kind: "Policy" | "ConfigurationPolicy";
   /** A disabled policy is placed nowhere. */
-  readonly isDisabled: boolean;
+  readonly disabled: boolean;
   readonly standards: Annotation;
   readonly categories: Annotation;
   readonly controls: Annotation;
@@ -77,10 +77,10 @@ export interface AuditResult {
   readonly findings: readonly Finding[];
   /** Counts pairs of a cluster and a policy. */
   readonly summary: Readonly<Record<Compliance | "notPlaced", number>> & {
-    /** The verdict on the whole run. It is never Compliant unless `isComplete`. */
-    readonly compliant: Compliance;
+    /** The verdict on the whole run. It is never Compliant unless `complete`. */
+    readonly verdict: Compliance;
     /** False when policies may be missing, as a source could not be read, or when none was evaluated. */
-    readonly isComplete: boolean;
+    readonly complete: boolean;
   };
   readonly evidence: {
     /** When the audit ran, in RFC 3339 and UTC. */
@@ -88,7 +88,7 @@ export interface AuditResult {
     readonly fleetwardVersion: string;
     /** The sources' Git commit. Absent outside Git. */
     readonly commit?: string;
-    readonly hasUncommittedChanges?: boolean;
+    readonly uncommittedChanges?: boolean;
     /** `sha256:…` over the names and digests of all the snapshots. Absent when every cluster is live. */
     readonly snapshotDigest?: string;
   };

@@ -86,7 +86,7 @@ function policyLines(
   options: TextOptions,
 ): string[] {
   const name = printable(policy.namespace ? `${policy.namespace}/${policy.name}` : policy.name);
-  const state = tallied(tally, options) || (policy.isDisabled ? "disabled" : "not placed on these clusters");
+  const state = tallied(tally, options) || (policy.disabled ? "disabled" : "not placed on these clusters");
   const weight = ({ cause }: Shared): number => ["red", "yellow", "cyan"].indexOf(LABELS[cause.type][1]);
   const worstFirst = causes.toSorted((a, b) => weight(a) - weight(b) || b.clusters.size - a.clusters.size);
   return [`${name}: ${state}`, ...limited(worstFirst, (each) => causeLines(each, options), "  ", options)];
@@ -145,9 +145,9 @@ function summaryLines({ summary, clusters, policies }: AuditResult, options: Tex
   const counts = tallied(summary, options);
   const scope = `${counted(policies.length, "policy", "policies")} on ${counted(clusters.length, "cluster")}`;
   if (!counts) return [`Nothing was evaluated: ${scope}.`];
-  const verdict = paint(STYLES[summary.compliant], summary.compliant, options.color);
+  const verdict = paint(STYLES[summary.verdict], summary.verdict, options.color);
   return [
     `${verdict}. ${scope}: ${counts}${summary.notPlaced > 0 ? `, ${summary.notPlaced} not placed` : ""}.`,
-    ...(summary.isComplete ? [] : ["Parts of the sources could not be read, so policies may be missing."]),
+    ...(summary.complete ? [] : ["Parts of the sources could not be read, so policies may be missing."]),
   ];
 }

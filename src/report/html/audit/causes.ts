@@ -123,9 +123,7 @@ function policyDetail(
 ): Content {
   const policy = result.policies[index];
   const standing = verdict?.compliant ?? "NotPlaced";
-  const absence = policy?.isDisabled
-    ? "The policy is disabled."
-    : "The policy is not placed on this cluster.";
+  const absence = policy?.disabled ? "The policy is disabled." : "The policy is not placed on this cluster.";
   return h(
     "section",
     {},

@@ -99,7 +99,7 @@ function matrixRow({ kind, columns }: Grid, { index, cluster, cells }: Row, isFi
 
 /** Each control with its policies, and the number of clusters that stand each way. */
 export function controlTable(grid: Grid, { policies }: AuditResult, labels: readonly Column[]): Content {
-  const isDefault = (index: number): boolean => policies[index]?.controls.isDefault ?? false;
+  const isDefault = (index: number): boolean => policies[index]?.controls.default ?? false;
   const rows = grid.columns.map((column) => {
     const counts = tally(grid, column);
     const members = column.policies.map((index) =>
@@ -108,7 +108,7 @@ export function controlTable(grid: Grid, { policies }: AuditResult, labels: read
         {},
         labels[index]?.label,
         isDefault(index) && [" ", tag("default")],
-        policies[index]?.isDisabled && [" ", tag("disabled")],
+        policies[index]?.disabled && [" ", tag("disabled")],
       ),
     );
     const list = h("ul", { class: "members" }, members);

@@ -22,7 +22,7 @@ export function auditHtml(result: AuditResult): string {
   return page({
     command: "audit",
     title: "Policy compliance",
-    verdict: { tone: TONES[summary.compliant], text: verdictOf(result) },
+    verdict: { tone: TONES[summary.verdict], text: verdictOf(result) },
     facts: [
       [
         "Scope",
@@ -56,21 +56,19 @@ export function auditHtml(result: AuditResult): string {
 }
 
 function verdictOf({ summary, clusters }: AuditResult): string {
-  const count = clusters.filter(({ compliant }) => compliant === summary.compliant).length;
-  if (count === 0) return summary.compliant;
-  return `${summary.compliant} on ${figure(count)} of ${quantity(clusters.length, "cluster")}`;
+  const count = clusters.filter(({ compliant }) => compliant === summary.verdict).length;
+  if (count === 0) return summary.verdict;
+  return `${summary.verdict} on ${figure(count)} of ${quantity(clusters.length, "cluster")}`;
 }
 
-function commitOf({ commit, hasUncommittedChanges }: AuditResult["evidence"]): Content {
-  return commit
-    ? [code(commit), hasUncommittedChanges && [" ", tag("with uncommitted changes")]]
-    : "not in Git";
+function commitOf({ commit, uncommittedChanges }: AuditResult["evidence"]): Content {
+  return commit ? [code(commit), uncommittedChanges && [" ", tag("with uncommitted changes")]] : "not in Git";
 }
 
 function notices({ summary, clusters }: AuditResult): Content {
   const unread = clusters.filter(({ unreachable }) => unreachable !== undefined).map(({ name }) => name);
   return [
-    !summary.isComplete &&
+    !summary.complete &&
       notice(
         "unknown",
         "This audit is incomplete.",

@@ -1,11 +1,14 @@
 import { lstatSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { OutputFile } from "../core/files.ts";
+import { newerFormat } from "../core/version.ts";
 import { makeOutputFolder } from "./output-path.ts";
 
 /** Lists the files that are ours to replace and remove. It has no extension, so that GitOps tools pass over it. */
 export const OUTPUT_INDEX = ".fleetward-output";
-const HEADER = "fleetward output, format 1";
+const FORMAT_VERSION = 1;
+const LEAD = "fleetward output, format ";
+const HEADER = LEAD + FORMAT_VERSION;
 
 /** Writes files into a folder that may hold others, which are never touched. */
 export function writeOutputFolder(
@@ -47,10 +50,13 @@ export function writeOutputFolder(
 function readIndex(folder: string): Set<string> {
   const path = join(folder, OUTPUT_INDEX);
   if (!exists(path)) return new Set();
-  const [header, ...names] = readFileSync(path, "utf8").trim().split(/\r?\n/);
+  const [header = "", ...names] = readFileSync(path, "utf8").trim().split(/\r?\n/);
   if (header === HEADER && names.every((name) => /^[a-z0-9-][\w.-]*\.(yaml|json)$/.test(name)))
     return new Set(names);
-  throw new Error(`${path} is damaged, or from a newer fleetward; empty the folder, or choose another`);
+  throw new Error(
+    newerFormat(path, Number(header.replace(LEAD, "")), FORMAT_VERSION) ??
+      `${path} is damaged; empty the folder, or choose another`,
+  );
 }
 
 function exists(path: string): boolean {

@@ -420,8 +420,8 @@ describe("policies", () => {
 
   test.for([
     ["a broken snapshot file", { "one/more.yaml": "a: [" }],
-    ["a damaged index", { "one/fleetward-snapshot.json": '{"format": 1}' }],
-    ["a newer format", { "one/fleetward-snapshot.json": '{"format": 2}' }],
+    ["a damaged index", { "one/fleetward-snapshot.json": '{"version": 1}' }],
+    ["a newer format", { "one/fleetward-snapshot.json": '{"version": 2}' }],
     ["an empty snapshot", { "one/objects.yaml": "" }],
   ])("%s never passes", async ([, files]) => {
     const result = await run([policy("p", passes)], [], files);

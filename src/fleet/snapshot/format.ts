@@ -7,7 +7,7 @@ import type { Query } from "../../domain/policy/templates/ports.ts";
 export const INDEX_FILE = "fleetward-snapshot.json";
 /** Not `.json`, so that without its index it cannot be taken for a whole cluster. */
 export const OBJECTS_FILE = "objects.jsonl";
-export const FORMAT = 1;
+export const FORMAT_VERSION = 1;
 
 /** What is sealed to tell whether a key is the snapshot's. */
 export const KEY_CHECK = "fleetward snapshot key";
@@ -19,7 +19,7 @@ export interface Read extends Query {
 }
 
 export interface SnapshotIndex {
-  readonly format: number;
+  readonly version: number;
   readonly cluster: string;
   readonly takenAt: string;
   readonly unreachable?: string;

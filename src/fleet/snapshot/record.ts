@@ -9,7 +9,7 @@ import { LAST_APPLIED } from "../../core/well-known.ts";
 import type { DryRun, Scope } from "../../domain/policy/compliance/cluster.ts";
 import { SEALED } from "../../domain/policy/credentials.ts";
 import type { Answer, Query } from "../../domain/policy/templates/ports.ts";
-import { digestOf, dryRunKey, FORMAT, KEY_CHECK, type Read, type SnapshotIndex } from "./format.ts";
+import { digestOf, dryRunKey, FORMAT_VERSION, KEY_CHECK, type Read, type SnapshotIndex } from "./format.ts";
 import { keyOf, lookUp, type Reader } from "./reader.ts";
 import { isSealOf, seal, withoutSecrets } from "./sealing.ts";
 
@@ -69,7 +69,7 @@ export function recording(reader: Reader, key: string | undefined): Recorder {
         .map(([, { safe }]) => `${encodeJson(safe)}\n`)
         .join("");
       const index = {
-        format: FORMAT,
+        version: FORMAT_VERSION,
         cluster,
         takenAt,
         unreachable: reader.unreachable,

@@ -3,13 +3,14 @@ import { join } from "node:path";
 import { decodeJson } from "../../adapters/kube/wire-json.ts";
 import type { Files } from "../../core/files.ts";
 import { isList, isMap, mapAt, stringAt, valueAt, type Value, type ValueMap } from "../../core/value.ts";
+import { newerFormat } from "../../core/version.ts";
 import type { Scope } from "../../domain/policy/compliance/cluster.ts";
 import { SEALED } from "../../domain/policy/credentials.ts";
 import type { Answer, Query } from "../../domain/policy/templates/ports.ts";
 import {
   digestOf,
   dryRunKey,
-  FORMAT,
+  FORMAT_VERSION,
   INDEX_FILE,
   KEY_CHECK,
   OBJECTS_FILE,
@@ -62,11 +63,9 @@ export function openSaved(folder: string, files: Files, key: string | undefined)
   const [indexPath, objectsPath] = [join(folder, INDEX_FILE), join(folder, OBJECTS_FILE)];
   const { text } = files.read(indexPath);
   const written = parsed(text);
-  if (typeof written.format === "number" && written.format !== FORMAT)
-    return unreachable(
-      `${files.display(indexPath)} has format ${written.format}, and this fleetward reads ${FORMAT}; upgrade it`,
-    );
-  if (written.format !== FORMAT || !isWhole(written))
+  const newer = newerFormat(files.display(indexPath), written.version, FORMAT_VERSION);
+  if (newer) return unreachable(newer);
+  if (written.version !== FORMAT_VERSION || !isWhole(written))
     return unreachable(`${files.display(indexPath)} is damaged; ${AGAIN}`);
   const index = written as unknown as SnapshotIndex;
   // The index holds the digest of the objects, so its own covers both files.

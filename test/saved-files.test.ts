@@ -1,5 +1,5 @@
 // Files as people save them give the clean result, or a message that names the cause.
-import { readFileSync, symlinkSync } from "node:fs";
+import { readFileSync, renameSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { build, check } from "../src/index.ts";
@@ -145,6 +145,16 @@ test("a file that is not what its name promises is skipped for its true reason",
     { reason: expect.stringContaining("misnamed"), files: ["c/Kustomization.yaml", "fleetward.yml"] },
   ]);
 });
+
+// Other systems refuse such a name.
+test.runIf(process.platform === "linux")(
+  "a folder with a Latin-1 name is not passed over in silence",
+  async () => {
+    const cwd = folder({ "a.yaml": configMap("a"), "cafe/a.yaml": adminBinding("a") });
+    renameSync(join(cwd, "cafe"), Buffer.concat([Buffer.from(join(cwd, "caf")), Buffer.of(0xe9)]));
+    expect((await check({ cwd })).skipped).toMatchObject([{ files: ["caf\uFFFD"] }]);
+  },
+);
 
 test("a batch and a baseline may have CRLF and a byte-order mark", async () => {
   const windows = (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`;

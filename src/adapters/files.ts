@@ -59,6 +59,7 @@ export function openFiles(root: string, cwd: string, named: readonly string[] = 
 
   function confined(path: string): Entry {
     const entry = entries.get(path) ?? attempt(path, () => inspect(resolve(path)));
+    if (!entry.kind) refuseUndecoded(display, path);
     const isOwn = isInside(root, entry.real);
     if ((isOwn && !GIT_FOLDER.test(entry.real.slice(root.length))) || named.includes(path)) return entry;
     const where = isOwn ? "among Git's own files" : `outside the repository (${display(root)})`;
@@ -138,6 +139,16 @@ function statOrNothing(stat: typeof statSync, path: string): Stats | undefined {
 function displayPath(path: string, cwd: string): string {
   const shown = path.startsWith(cwd + sep) ? path.slice(cwd.length + 1) : relative(cwd, path) || ".";
   return sep === "/" ? shown : shown.replaceAll(sep, "/");
+}
+
+/** Node lists a name that is not UTF-8 with U+FFFD in it, and then finds nothing under that name. */
+function refuseUndecoded(display: (path: string) => string, path: string): void {
+  if (!basename(path).includes("\uFFFD")) return;
+  throw new FileError({
+    rule: "source/encoding",
+    message: `the name of ${display(path)} is not UTF-8`,
+    hint: "rename it",
+  });
 }
 
 function refuseOversized(display: (path: string) => string, path: string, size: number): void {

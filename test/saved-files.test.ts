@@ -150,9 +150,9 @@ test("a file that is not what its name promises is skipped for its true reason",
 test.runIf(process.platform === "linux")(
   "a folder with a Latin-1 name is not passed over in silence",
   async () => {
-    const cwd = folder({ "a.yaml": configMap("a"), "cafe/a.yaml": adminBinding("a") });
-    renameSync(join(cwd, "cafe"), Buffer.concat([Buffer.from(join(cwd, "caf")), Buffer.of(0xe9)]));
-    expect((await check({ cwd })).skipped).toMatchObject([{ files: ["caf\uFFFD"] }]);
+    const cwd = folder({ "a.yaml": configMap("a"), "a/cafe/a.yaml": adminBinding("a") });
+    renameSync(join(cwd, "a/cafe"), Buffer.concat([Buffer.from(join(cwd, "a/caf")), Buffer.of(0xe9)]));
+    expect(errorsIn(await check({ cwd })).join()).toContain("the name of a/caf\uFFFD is not UTF-8");
   },
 );
 

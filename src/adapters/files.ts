@@ -59,7 +59,6 @@ export function openFiles(root: string, cwd: string, named: readonly string[] = 
 
   function confined(path: string): Entry {
     const entry = entries.get(path) ?? attempt(path, () => inspect(resolve(path)));
-    if (!entry.kind) refuseUndecoded(display, path);
     const isOwn = isInside(root, entry.real);
     if ((isOwn && !GIT_FOLDER.test(entry.real.slice(root.length))) || named.includes(path)) return entry;
     const where = isOwn ? "among Git's own files" : `outside the repository (${display(root)})`;
@@ -96,7 +95,12 @@ export function openFiles(root: string, cwd: string, named: readonly string[] = 
   function list(directory: string): string[] {
     const { real } = existing(directory);
     if (basename(real) === ".git") return [];
-    return attempt(directory, () => readdirSync(real)).toSorted(byBytes);
+    const names = attempt(directory, () => readdirSync(real));
+    // Node lists a name that is not UTF-8 with U+FFFD in it, and then finds nothing under that name.
+    const lost = names.find((name) => name.includes("\uFFFD") && !statOrNothing(lstatSync, join(real, name)));
+    if (lost === undefined) return names.toSorted(byBytes);
+    const message = `the name of ${display(join(directory, lost))} is not UTF-8`;
+    throw new FileError({ rule: "source/encoding", message, hint: "rename it" });
   }
 
   function readBytes(path: string): Uint8Array {
@@ -139,16 +143,6 @@ function statOrNothing(stat: typeof statSync, path: string): Stats | undefined {
 function displayPath(path: string, cwd: string): string {
   const shown = path.startsWith(cwd + sep) ? path.slice(cwd.length + 1) : relative(cwd, path) || ".";
   return sep === "/" ? shown : shown.replaceAll(sep, "/");
-}
-
-/** Node lists a name that is not UTF-8 with U+FFFD in it, and then finds nothing under that name. */
-function refuseUndecoded(display: (path: string) => string, path: string): void {
-  if (!basename(path).includes("\uFFFD")) return;
-  throw new FileError({
-    rule: "source/encoding",
-    message: `the name of ${display(path)} is not UTF-8`,
-    hint: "rename it",
-  });
 }
 
 function refuseOversized(display: (path: string) => string, path: string, size: number): void {

@@ -12,7 +12,7 @@ import { formatFinding } from "../report/findings-text.ts";
 import { printable } from "../report/terminal-text.ts";
 import { addClusterFlags, clusterRequest, durationFlag, type ClusterRequest } from "./cluster-flags.ts";
 import { examples } from "./command.ts";
-import { outputOption } from "./common-flags.ts";
+import { outputOption, pathsArgument } from "./common-flags.ts";
 import { confirm } from "./confirm.ts";
 import { withProgress } from "./progress.ts";
 import { addClustersFlag, addSourceFlags, sourceRequest } from "./source-flags.ts";
@@ -46,7 +46,7 @@ export function define(command: Command): void {
     .description(
       "Shows what the sources would change on live clusters, asks, and makes the change by server-side apply.",
     )
-    .argument("[PATH...]", "files or folders, or - for standard input (default: .)")
+    .addArgument(pathsArgument())
     .option("-y, --yes", "do not ask; required without a terminal")
     .option("--dry-run", "only show the change")
     .option("--force-conflicts", "take over fields that another manager holds")

@@ -5,7 +5,7 @@ import { prepareSurvey } from "../fleet/audit/survey.ts";
 import type { AuditResult } from "../report/audit/result.ts";
 import { auditText } from "../report/audit/text.ts";
 import { examples } from "./command.ts";
-import { repeated } from "./common-flags.ts";
+import { pathsArgument, repeated } from "./common-flags.ts";
 import { withProgress } from "./progress.ts";
 import { addReportFlags, writeReports, type Formats } from "./report-flags.ts";
 import { addClustersFlag, addSourceFlags, sourceRequest } from "./source-flags.ts";
@@ -41,10 +41,7 @@ export function define(command: Command): void {
     .description(
       "Evaluates the sources' policies on live or saved clusters, with no hub and no agent. It changes nothing.",
     )
-    .argument(
-      "[PATH...]",
-      "files or folders, or - for standard input (default: the sources of fleetward.yaml, or .)",
-    );
+    .addArgument(pathsArgument());
   addReportFlags(addStateFlags(command), FORMATS)
     .option("--policy <NAME>", "only this policy, as NAME or NAMESPACE/NAME (repeatable)", repeated)
     .option("--hub <CLUSTER>", "the given cluster that answers the lookups of hub templates")

@@ -9,7 +9,7 @@ import { KUSTOMIZE_NOT_INSTALLED } from "../fleet/kustomize/kustomization.ts";
 import { renderSources } from "../fleet/sources.ts";
 import { formatFinding } from "../report/findings-text.ts";
 import { examples } from "./command.ts";
-import { outputOption } from "./common-flags.ts";
+import { outputOption, pathsArgument } from "./common-flags.ts";
 import { addSourceFlags, sourceRequest } from "./source-flags.ts";
 import type { ExitCode, Terminal } from "./terminal.ts";
 
@@ -26,7 +26,7 @@ export function define(command: Command): void {
     .description(
       "Prints the Kubernetes objects that the sources give. Prints none if any part fails or is unknown.",
     )
-    .argument("[PATH...]", "files or folders, or - for standard input (default: .)")
+    .addArgument(pathsArgument())
     .addOption(outputOption(["yaml", "json"]))
     .option("--out <DIR>", "write a file for each object, and remove those of earlier runs that are gone")
     .option("--cluster <NAME>", "print what this cluster is sent, directly or by enforced policies")

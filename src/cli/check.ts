@@ -11,6 +11,7 @@ import type { Fleet } from "../fleet/model.ts";
 import type { CheckResult } from "../report/check/result.ts";
 import { checkText } from "../report/check/text.ts";
 import { examples } from "./command.ts";
+import { pathsArgument } from "./common-flags.ts";
 import { addReportFlags, writeReports, type Formats } from "./report-flags.ts";
 import { addClustersFlag, addSourceFlags } from "./source-flags.ts";
 import { addStateFlags, sourcesOrState } from "./state-flags.ts";
@@ -49,10 +50,7 @@ const FORMATS: Formats<Outcome> = {
 export function define(command: Command): void {
   command
     .description("Finds mistakes and risks in the sources, offline, and says what it could not analyse.")
-    .argument(
-      "[PATH...]",
-      "files or folders, or - for standard input (default: the sources of fleetward.yaml, or .)",
-    );
+    .addArgument(pathsArgument());
   addReportFlags(command, FORMATS)
     .addOption(
       new Option("--fail-on <SEVERITY>", "exit 1 on a finding at least this severe")

@@ -1,4 +1,4 @@
-import { Option } from "commander";
+import { Argument, Option } from "commander";
 
 /** The parser of a flag that may be given several times. */
 export function repeated(value: string, earlier: readonly string[] = []): string[] {
@@ -8,6 +8,14 @@ export function repeated(value: string, earlier: readonly string[] = []): string
 /** `-o FORMAT`. The first format is the default. */
 export function outputOption(formats: readonly string[]): Option {
   return new Option("-o, --output <FORMAT>", "the format").choices(formats).default(formats[0]);
+}
+
+/** The sources, for commands that take no other argument. */
+export function pathsArgument(): Argument {
+  return new Argument(
+    "[PATH...]",
+    "files or folders, or - for standard input (default: the sources of fleetward.yaml, or .)",
+  );
 }
 
 /** The repeatable `-f PATH`, for commands whose arguments are something other than paths. */

@@ -7,6 +7,7 @@ import { formatFinding } from "../report/findings-text.ts";
 import { printable } from "../report/terminal-text.ts";
 import { addClusterFlags, clusterRequest } from "./cluster-flags.ts";
 import { examples } from "./command.ts";
+import { pathsArgument } from "./common-flags.ts";
 import { withProgress } from "./progress.ts";
 import { addClustersFlag, addSourceFlags, sourceRequest } from "./source-flags.ts";
 import type { ExitCode, Terminal } from "./terminal.ts";
@@ -17,10 +18,7 @@ export function define(command: Command): void {
       "Saves what the sources' policies read on live clusters, and their RBAC. Secret values are left out, " +
         "or kept as digests under the key in FLEETWARD_SNAPSHOT_KEY.",
     )
-    .argument(
-      "[PATH...]",
-      "files or folders, or - for standard input (default: the sources of fleetward.yaml, or .)",
-    )
+    .addArgument(pathsArgument())
     .requiredOption("--out <DIR>", "where to put a folder for each cluster")
     .option("--hub <CLUSTER>", "the given cluster that answers the lookups of hub templates");
   addSourceFlags(addClustersFlag(addClusterFlags(command, "many"))).addHelpText(

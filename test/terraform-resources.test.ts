@@ -156,6 +156,26 @@ test("kubernetes_manifest drops nulls, and makes text of labels", () => {
   );
 });
 
+test("kubernetes_manifest converts to a built-in kind's types, and leaves what does not convert", () => {
+  const { objects } = terraform(`resource "kubernetes_manifest" "m" {
+    manifest = {
+      apiVersion = "v1", kind = "Service", metadata = { name = "a" }
+      spec = {
+        selector = { tier = 1 }, publishNotReadyAddresses = "true"
+        ports    = [{ port = "80", targetPort = "8080" }, { port = "many", targetPort = "web" }]
+      }
+    }
+  }`);
+  expect(objects[0].spec).toEqual({
+    selector: { tier: "1" },
+    publishNotReadyAddresses: true,
+    ports: [
+      { port: 80, targetPort: 8080 },
+      { port: "many", targetPort: "web" },
+    ],
+  });
+});
+
 test("a role_ref takes only what the provider takes", () => {
   const { findings } = terraform(`resource "kubernetes_role_binding" "b" {
     metadata { name = "b" }

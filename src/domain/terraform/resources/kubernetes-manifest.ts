@@ -1,6 +1,8 @@
 import type { Rendered } from "../../../core/rendered.ts";
-import { convert } from "../values/convert.ts";
-import { ANY, listType, mapType, STRING } from "../values/types.ts";
+import { ANY_OBJECT, SHIPPED_KINDS } from "../../../core/schemas/known-kinds.ts";
+import type { Schema as ObjectSchema } from "../../../core/schemas/schema.ts";
+import { ConversionError, convert } from "../values/convert.ts";
+import { ANY, BOOL, listType, NUMBER, STRING, type HclType } from "../values/types.ts";
 import {
   describeValue,
   isMapping,
@@ -29,35 +31,57 @@ export const KUBERNETES_MANIFEST: ResourceType = {
 
 function render(instance: Instance): Rendered {
   const { address, values } = instance;
-  const manifest = withoutNulls(argumentOf(values, "manifest"));
+  const manifest = argumentOf(values, "manifest");
   const at = values.keyAt?.("manifest");
   if (manifest.kind === "unknown") return objectFrom(manifest, instance);
   if (!isMapping(manifest)) {
     const hint = "write one object in braces; yamldecode() makes one of YAML text";
     throw invalidResource(`the manifest of ${address} is ${describeValue(manifest)}`, hint, at);
   }
-  const result = objectFrom(withTextMaps(manifest), instance);
+  const result = objectFrom(asSent(manifest, schemaFor(manifest)), instance);
   for (const source of result.objects) checkIdentity(source);
   return result;
 }
 
-function withoutNulls(value: HclValue): HclValue {
-  if (isSequence(value))
-    return markedIf(value.sensitive, tupleValue(value.items.map(withoutNulls), value.at));
-  if (!isMapping(value)) return value;
-  return changeEntries(value, (item) => (item.kind === "null" ? undefined : withoutNulls(item)));
+function schemaFor(manifest: Mapping): ObjectSchema {
+  const says = (key: string, text: string): boolean => {
+    const value = argumentOf(manifest, key);
+    return value.kind === "string" && value.value === text;
+  };
+  const known = SHIPPED_KINDS.find(
+    ({ apiVersion, kind }) => says("kind", kind) && says("apiVersion", apiVersion),
+  );
+  return known?.schema() ?? ANY_OBJECT;
 }
 
-/** The provider converts values to the types of the server's schema. These maps hold strings everywhere. */
-function withTextMaps(manifest: Mapping): Mapping {
-  const kind = argumentOf(manifest, "kind");
-  const asText = (value: HclValue, key: string): HclValue =>
-    convert(markedIf(manifest.sensitive, value), mapType(STRING), key);
-  return changeEntries(manifest, (value, key) => {
-    if (key === "data" && kind.kind === "string" && kind.value === "ConfigMap") return asText(value, key);
-    if (key !== "metadata" || !isMapping(value)) return value;
-    return changeEntries(value, (item, name) =>
-      name === "labels" || name === "annotations" ? asText(markedIf(value.sensitive, item), name) : item,
+/** The provider drops nulls, and converts each value to the type that the server's schema gives it. */
+function asSent(value: HclValue, schema: ObjectSchema | undefined): HclValue {
+  if (isMapping(value))
+    return changeEntries(value, (item, key) =>
+      item.kind === "null" ? undefined : asSent(item, schema?.fields?.get(key) ?? schema?.others),
     );
-  });
+  if (!isSequence(value)) return asScalar(value, schema?.type ?? "any");
+  const items = value.items.map((item) => asSent(item, schema?.items));
+  return markedIf(value.sensitive, tupleValue(items, value.at));
+}
+
+const SCALAR_TYPES: Readonly<Record<string, HclType>> = {
+  string: STRING,
+  base64: STRING,
+  quantity: STRING,
+  integer: NUMBER,
+  number: NUMBER,
+  boolean: BOOL,
+};
+
+/** A value that does not convert stays as written, for `check` and the server to refuse. */
+function asScalar(value: HclValue, schemaType: string): HclValue {
+  const isDigits = value.kind === "string" && /^[-+]?\d+$/.test(value.value);
+  const type = schemaType === "int-or-string" && isDigits ? NUMBER : SCALAR_TYPES[schemaType];
+  try {
+    return type ? convert(value, type) : value;
+  } catch (error) {
+    if (error instanceof ConversionError) return value;
+    throw error;
+  }
 }

@@ -3,6 +3,7 @@ import type { Rendered } from "../../../core/rendered.ts";
 import { RBAC_GROUP } from "../../../core/well-known.ts";
 import { STRING } from "../values/types.ts";
 import {
+  boolValue,
   isMapping,
   isSequence,
   markedIf,
@@ -38,7 +39,7 @@ export const TYPED_RESOURCES: Readonly<Record<string, ResourceType>> = {
   secret: typed("v1", "Secret", schemas.SECRET, (fields, instance) =>
     withSecretData(withoutMutable(fields), instance),
   ),
-  config_map: typed("v1", "ConfigMap", schemas.CONFIG_MAP),
+  config_map: typed("v1", "ConfigMap", schemas.CONFIG_MAP, withMutability),
   namespace: typed("v1", "Namespace", schemas.NAMESPACE),
 };
 
@@ -103,6 +104,11 @@ function withGroup(subject: Mapping): Mapping {
   if (kind.kind === "string" && ["User", "Group"].includes(kind.value))
     return withEntries(subject, { apiGroup: stringValue(RBAC_GROUP, subject.at) });
   return changeEntries(subject, (value, key) => (key === "apiGroup" ? undefined : value));
+}
+
+/** The provider always sends `immutable`, though a plan shows null for it. */
+function withMutability(fields: Mapping): Mapping {
+  return fields.entries.has("immutable") ? fields : withEntries(fields, { immutable: boolValue(false) });
 }
 
 /** Unlike a ConfigMap's, a Secret's `immutable` is sent only when true. */

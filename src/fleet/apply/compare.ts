@@ -19,13 +19,11 @@ import { RBAC_GROUP } from "../../core/well-known.ts";
 import { membershipOf, PART_OF, type Inventory } from "./inventory.ts";
 import { failed, type Step } from "./model.ts";
 import { CRD, groupKindOf, NAMESPACE } from "./order.ts";
-import { handOver, ownFields } from "./ownership.ts";
+import { content, handOver, ownFields } from "./ownership.ts";
 import { servedAs } from "./prepare.ts";
 import { immutableFields, immutableProblem } from "./refusals.ts";
 import { takenFrom, type Session } from "./session.ts";
 import { isEstablished } from "./write.ts";
-
-const BOOKKEEPING = ["managedFields", "resourceVersion", "generation", "uid", "creationTimestamp"];
 
 /** Lists that grant something, and whose absence from a source reads as granting nothing. */
 const GRANTING: ReadonlyMap<string, readonly (readonly string[])[]> = new Map([
@@ -164,13 +162,6 @@ async function planReplacement(
 /** A guess at the result, for when the server will not give one. */
 function overlaid(live: ValueMap, object: ValueMap): ValueMap {
   return { ...live, ...object, metadata: { ...mapAt(live, "metadata"), ...mapAt(object, "metadata") } };
-}
-
-/** Without what moves by itself between two reads. A status counts only where an apply can write it. */
-function content(object: ValueMap): ValueMap {
-  const metadata = Object.entries(mapAt(object, "metadata")).filter(([key]) => !BOOKKEEPING.includes(key));
-  const rest = { ...object, metadata: Object.fromEntries(metadata) };
-  return ownFields(object)?.["f:status"] ? rest : withField(rest, ["status"], undefined);
 }
 
 function changesOf({ live = {}, source, object }: Step, after: ValueMap): FieldChange[] {

@@ -1,13 +1,24 @@
 // Who holds which field, read from an object's managedFields.
 import { ApiError } from "../../adapters/kube/errors.ts";
-import { childOf, isMap, listAt, mapAt, sameValue, stringAt, type ValueMap } from "../../core/value.ts";
+import {
+  childOf,
+  isMap,
+  listAt,
+  mapAt,
+  sameValue,
+  stringAt,
+  withField,
+  type ValueMap,
+} from "../../core/value.ts";
 import { FIELD_MANAGER } from "./model.ts";
 
 /** The names under which kubectl and Terraform's providers create objects. Hand edits have others. */
 const PREDECESSOR =
   /^(kubectl(-client-side-apply|-create|-last-applied)?|before-first-apply|HashiCorp|Terraform|terraform-provider-.*)$/;
 
-interface Conflict {
+const BOOKKEEPING = ["managedFields", "resourceVersion", "generation", "uid", "creationTimestamp"];
+
+export interface Conflict {
   readonly manager: string;
   readonly field: string;
   /** The manager wrote the field with a plain update, and never asked to own it as an apply does. */
@@ -28,6 +39,13 @@ export function ownFields(object: ValueMap | undefined): ValueMap | undefined {
   return entry && mapAt(entry, "fieldsV1");
 }
 
+/** Without what moves by itself between two reads. A status counts only where an apply can write it. */
+export function content(object: ValueMap): ValueMap {
+  const metadata = Object.entries(mapAt(object, "metadata")).filter(([key]) => !BOOKKEEPING.includes(key));
+  const rest = { ...object, metadata: Object.fromEntries(metadata) };
+  return ownFields(object)?.["f:status"] ? rest : withField(rest, ["status"], undefined);
+}
+
 export function conflictsIn(error: unknown): Conflict[] {
   const causes = error instanceof ApiError ? error.causes : [];
   return causes
@@ -41,15 +59,13 @@ export function conflictsIn(error: unknown): Conflict[] {
 
 /** Whether the conflicts only come from our meeting an object that kubectl or Terraform made. */
 export function isFirstTakeover(conflicts: readonly Conflict[], live: ValueMap | undefined): boolean {
-  return (
-    !ownFields(live) && conflicts.every(({ manager, isUpdate }) => isUpdate && PREDECESSOR.test(manager))
-  );
+  return !ownFields(live) && conflicts.every(({ manager }) => PREDECESSOR.test(manager));
 }
 
 /**
  * Applying a value that is already there only shares the field, so that our next change to it would
  * conflict and our removing it would do nothing. This gives the managedFields in which kubectl and
- * Terraform have let go of our fields, and of no others, with the managers that did.
+ * Terraform have let go of our fields and their defaults, with the managers that did.
  */
 export function handOver(applied: ValueMap): { readonly from: string[]; readonly managedFields: ValueMap[] } {
   const ours = ownFields(applied) ?? {};
@@ -57,11 +73,29 @@ export function handOver(applied: ValueMap): { readonly from: string[]; readonly
   const managedFields = entriesOf(applied).flatMap((entry) => {
     const manager = stringAt(entry, "manager") ?? "";
     if (!PREDECESSOR.test(manager) || entry.subresource) return [entry];
-    const fieldsV1 = without(mapAt(entry, "fieldsV1"), ours);
-    if (!sameValue(fieldsV1, mapAt(entry, "fieldsV1"))) from.add(manager);
+    const held = mapAt(entry, "fieldsV1");
+    const fieldsV1 = without(entry.operation === "Update" ? withoutDefaults(held, ours) : held, ours);
+    if (!sameValue(fieldsV1, held)) from.add(manager);
     return Object.keys(fieldsV1).length > 0 ? [{ ...entry, fieldsV1 }] : [];
   });
   return { from: [...from], managedFields };
+}
+
+/**
+ * An update is credited with the defaults that the server filled in, and those would keep a probe or a
+ * volume source alive, half empty, once we removed it. So within our list items, the single fields
+ * beside ours are left to nobody: they keep their values until what holds them goes.
+ */
+function withoutDefaults(theirs: ValueMap, ours: ValueMap, isInItem = false): ValueMap {
+  const kept = Object.entries(theirs).flatMap(([key, node]) => {
+    const [inner, taken] = [mapAt(node), childOf(ours, key)];
+    const isSingle = Object.keys(inner).length === 0;
+    if (isSingle && isInItem && !/^[kv]:/.test(key)) return [];
+    if (isSingle || !isMap(taken)) return [[key, node] as const];
+    const rest = withoutDefaults(inner, taken, isInItem || key.startsWith("k:"));
+    return Object.keys(rest).length > 0 ? [[key, rest] as const] : [];
+  });
+  return Object.fromEntries(kept);
 }
 
 /** In a field set, an empty node is a member itself, and one with children is if it has the key `.`. */

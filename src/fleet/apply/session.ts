@@ -8,9 +8,9 @@ import {
   KubeconfigError,
   KubeError,
 } from "../../adapters/kube/errors.ts";
-import type { ValueMap } from "../../core/value.ts";
+import { sameValue, type ValueMap } from "../../core/value.ts";
 import { failed, FIELD_MANAGER, type ApplyOptions, type Step } from "./model.ts";
-import { conflictsIn, isFirstTakeover } from "./ownership.ts";
+import { conflictsIn, content, isFirstTakeover, type Conflict } from "./ownership.ts";
 import { problemOf } from "./refusals.ts";
 
 /** Objects in a row whose retries all went unanswered. One alone may be down to a slow webhook. */
@@ -42,10 +42,9 @@ export class Session {
     const onWarning = (text: string): void => void notes.add(`warning: ${text}`);
     const apply = (force: boolean): Promise<ValueMap> =>
       this.client.apply(step.address, step.object, { fieldManager: FIELD_MANAGER, dryRun, force, onWarning });
-    const applied = await apply(false).catch((error: unknown) => {
+    const applied = await apply(false).catch(async (error: unknown) => {
       const conflicts = conflictsIn(error);
-      const mayForce = this.options.forceConflicts || isFirstTakeover(conflicts, step.live);
-      if (conflicts.length === 0 || !mayForce) throw error;
+      if (conflicts.length === 0 || !(await this.#mayForce(step, conflicts))) throw error;
       for (const { manager } of conflicts) notes.add(takenFrom(manager));
       return apply(true);
     });
@@ -57,6 +56,16 @@ export class Session {
     const timeoutMs = this.options.waitMs;
     if (!(await polling(holds, { ...POLLING, timeoutMs })))
       throw new KubeError(`${what} within ${timeoutMs / 1000} s`);
+  }
+
+  async #mayForce({ address, object, live = {} }: Step, conflicts: readonly Conflict[]): Promise<boolean> {
+    if (this.options.forceConflicts) return true;
+    if (!isFirstTakeover(conflicts, live)) return false;
+    if (conflicts.every(({ isUpdate }) => isUpdate)) return true;
+    // The server looks for conflicts before it fills in defaults and drops what is empty. So the very
+    // text that another manager applied can conflict with what was stored for it.
+    const options = { fieldManager: FIELD_MANAGER, dryRun: true, force: true };
+    return sameValue(content(live), content(await this.client.apply(address, object, options)));
   }
 
   async #attempt(step: Step, work: (step: Step) => Promise<Step>): Promise<Step> {

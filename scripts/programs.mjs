@@ -10,6 +10,10 @@ const INSTALLERS = ["micromamba", "mamba", "conda"];
 // A server comes with its own client, because a kubectl that is already there may be too old for it.
 const KUBERNETES = ["kubernetes-server=1.34", "kubernetes-client=1.34"];
 
+/** For `tofu init -plugin-dir`. conda-forge files every provider under this owner, whoever made it. */
+export const PROVIDER_FOLDER = join(PREFIX, "plugins");
+export const PROVIDER_OWNER = "registry.terraform.io/hashicorp";
+
 /** The conda-forge packages that provide each program. */
 const PACKAGES = {
   actionlint: ["actionlint"],
@@ -22,6 +26,8 @@ const PACKAGES = {
   kubectl: ["kubernetes-client=1.34"],
   kustomize: ["kustomize=5.8.1"],
   openssl: ["openssl"],
+  "terraform-provider-kubectl": ["terraform-provider-kubectl=2.1.3"],
+  "terraform-provider-kubernetes": ["terraform-provider-kubernetes=3.1.0"],
   tofu: ["opentofu=1.11.5"],
   zsh: ["zsh"],
 };
@@ -39,9 +45,19 @@ export function isOnPath(program, path = process.env.PATH ?? "") {
   return path.split(delimiter).some((directory) => isExecutable(join(directory, program)));
 }
 
+const providerName = (program) => /^terraform-provider-(.+)/.exec(program)?.[1];
+
+/** OpenTofu does not look for providers on PATH, so only those installed here count. */
+export function isInstalled(program, path) {
+  const provider = providerName(program);
+  return provider ? existsSync(join(PROVIDER_FOLDER, PROVIDER_OWNER, provider)) : isOnPath(program, path);
+}
+
 export function howToGet(programs) {
+  const install = "install micromamba, mamba or conda and run the tests again";
+  if (programs.some(providerName)) return `${install}, to get ${programs.join(", ")}`;
   const installable = programs.every((program) => Object.hasOwn(PACKAGES, program));
-  const otherWay = installable ? ", or install micromamba, mamba or conda and run the tests again" : "";
+  const otherWay = installable ? `, or ${install}` : "";
   return `put ${programs.join(", ")} on PATH${otherWay}`;
 }
 
@@ -59,7 +75,7 @@ export function installPackages(prefix, packages) {
 /** A PATH with the programs on it, as far as they can be had. */
 export function pathWith(programs = Object.keys(PACKAGES)) {
   const path = [join(PREFIX, "bin"), process.env.PATH].join(delimiter);
-  const missing = programs.filter((program) => !isOnPath(program, path));
+  const missing = programs.filter((program) => !isInstalled(program, path));
   if (missing.length > 0) installPackages(PREFIX, [...new Set(missing.flatMap((name) => PACKAGES[name]))]);
   return path;
 }

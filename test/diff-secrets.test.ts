@@ -1,6 +1,5 @@
 import { describe, expect, test } from "vitest";
 import { GENERATOR, MOVE, adding, carrying, compare, expectEach } from "./support/diff-fleet.ts";
-import {} from "./support/diff.ts";
 
 describe("secret values", () => {
   const secret = (password) => ({
@@ -20,6 +19,20 @@ resource "kubernetes_cluster_role_binding" "a" {\n  metadata { name = "a" }
   const inPolicy = [GENERATOR, "audit.yaml", "module"];
   test.for([
     { name: "a Secret", given: [adding(secret("hush-one"))], edits: [adding(secret("hush-two"))] },
+    { name: "a Secret whose kind is misspelt", edits: [adding({ ...secret("hush-two"), kind: "secret" })] },
+    {
+      name: "a patch to a Secret",
+      edits: [
+        adding({
+          apiVersion: "kustomize.toolkit.fluxcd.io/v1",
+          kind: "Kustomization",
+          metadata: { name: "shop" },
+          spec: {
+            patches: [{ target: { kind: "Secret" }, patch: "[{op: add, path: /data/a, value: hush}]" }],
+          },
+        }),
+      ],
+    },
     { name: "a new Secret", edits: [adding(secret("hush-two"))] },
     {
       name: "a Secret in a policy",

@@ -2,7 +2,7 @@
 import { textFromBase64, toBase64 } from "./encodings.ts";
 import type { Sourced } from "./origin.ts";
 import { sensitivePaths } from "./sensitive.ts";
-import { isList, isMap, valueAt, type Path, type Scalar, type Value } from "./value.ts";
+import { isList, isMap, stringAt, valueAt, type Path, type Scalar, type Value } from "./value.ts";
 import { LAST_APPLIED } from "./well-known.ts";
 
 export const HIDDEN = "(hidden)";
@@ -62,8 +62,11 @@ function mapScalars(root: Value, change: (value: Scalar, path: Path, isSecret: b
     if (isList(value)) return value.map((item, index) => visit(item, [...path, index], isSecret));
     if (!isMap(value))
       return change(value, path, isSecret || (typeof value === "string" && EMBEDDED_SECRET.test(value)));
+    // A kind in the wrong case is a mistake, and what it holds is secret all the same.
     const holdsData = (key: string): boolean =>
-      value.kind === "Secret" && /data$/i.test(key) && key !== "metadata";
+      key === "patch"
+        ? stringAt(value, "target", "kind") === "Secret"
+        : /^secret$/i.test(stringAt(value, "kind") ?? "") && /data$/i.test(key) && key !== "metadata";
     return Object.fromEntries(
       Object.entries(value).map(([key, item]) => [
         key,

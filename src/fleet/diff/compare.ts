@@ -1,17 +1,20 @@
 // Runs every area over the two sides.
+import { posix } from "node:path";
 import { noticeSignals } from "../../adapters/early-exit.ts";
 import { isComputeFirewall } from "../../domain/firewall/names.ts";
+import { isTerraformFile } from "../../domain/terraform/modules/file-names.ts";
 import type { Fleet } from "../model.ts";
 import { accessChanges } from "./access.ts";
 import type { Blame } from "./blame.ts";
 import { seeingPast, type Gap } from "./blind-spots.ts";
 import { certificateAccess, certificateEdits, describeEdit } from "./certificates.ts";
 import { newChains } from "./chains.ts";
+import { inputsOf } from "./changed-files.ts";
 import { configChanges } from "./config.ts";
 import type { Draft } from "./draft.ts";
+import { refusedFirewallEdits } from "./fixed-fields.ts";
 import { explainedByMoves, policyMoves } from "./moves.ts";
 import { objectChanges } from "./objects.ts";
-import { otherTerraform } from "./other-terraform.ts";
 import { comparable, placesOf, unsentPlaces } from "./places.ts";
 import { policyEdits, seenIn } from "./policy-edits.ts";
 import { statesOf } from "./rbac-states.ts";
@@ -55,6 +58,7 @@ export async function compareSides({ sides, changed, blame, gaps }: Comparison):
       ...policyMoves(scene),
       ...policyEdits(scene, seen),
       ...objectChanges(scene, states, explained),
+      ...refusedFirewallEdits(scene),
     ]);
   };
   const atPlaces: Draft[][] = [];
@@ -76,13 +80,21 @@ export async function compareSides({ sides, changed, blame, gaps }: Comparison):
     ...issuingEdits(fleets, blame),
     ...configChanges(loaded, blame),
     ...unreadRoots(fleets, gaps, scenes, blame),
-    ...otherTerraform(sides, scenes, blame),
+    ...(hasTerraform(fleets)
+      ? (await import("./other-terraform.ts")).otherTerraform(sides, { scenes, changed, blame })
+      : []),
     ...templateInputs(fleets, scenes, blame),
   ];
 }
 
 function here({ clusters, label }: Scene, drafts: readonly Draft[]): Draft[] {
   return drafts.map((draft) => ({ clusters, label, ...draft }));
+}
+
+function hasTerraform({ base, head }: Both<Fleet>): boolean {
+  return [...base.roots, ...head.roots].some((root) =>
+    inputsOf(root).some((file) => isTerraformFile(posix.basename(file))),
+  );
 }
 
 function hasRules({ base, head }: Both<Fleet>): boolean {

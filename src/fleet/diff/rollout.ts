@@ -6,11 +6,14 @@ import { isFragment, type Placed } from "../../core/placed.ts";
 import { childOf, isList, isMap, sameValue, stringAt, valueAt, withField } from "../../core/value.ts";
 import type { Value, ValueMap } from "../../core/value.ts";
 import { readDeclared } from "../../domain/firewall/declared.ts";
+import { deletionPolicy } from "../../domain/firewall/manage/annotations.ts";
 import { isComputeFirewall } from "../../domain/firewall/names.ts";
 import { ocmKindOf } from "../../domain/policy/kinds.ts";
 import { contentsOf } from "../../domain/policy/unwrap/unwrap.ts";
 import { admit, storedName } from "../../domain/rbac/admit.ts";
 import bootstrap from "../../domain/rbac/bootstrap.generated.json" with { type: "json" };
+import { readOptions } from "../../domain/secrets/options.ts";
+import { isPassSecret, readPassSecret } from "../../domain/secrets/pass-secret.ts";
 import type { Destination } from "../model.ts";
 import { differingPairs, objectKey, type Pair } from "./pairs.ts";
 import type { Place } from "./places.ts";
@@ -57,6 +60,18 @@ const REASONS = {
     cause: "now defines it in a way that cannot be applied or evaluated",
     fix: "correct the new definition; `fleetward check` says how",
   },
+  abandoned: {
+    cause: "gave it the deletion policy abandon, which keeps the rule in the cloud",
+    fix: "first roll out the object without that annotation, then make this change",
+  },
+  retained: {
+    cause: "gave it deletionPolicy: Retain, which keeps its Secret",
+    fix: "first roll out deletionPolicy: Delete, then make this change; or delete the Secret from the clusters",
+  },
+  exempt: {
+    cause: "marked it for Argo CD or Flux not to prune",
+    fix: "first roll out the object without that mark, then make this change; or delete it from the clusters",
+  },
 } as const;
 
 /** Why a leftover stays, and what would remove it. */
@@ -71,7 +86,7 @@ export function rollOut(place: Place): Rollout {
   const fates = pairs.flatMap((pair) =>
     pair.base
       .filter(({ intent }) => intent === "applied")
-      .map((placed) => ({ placed, fate: fateOf(placed, pair, head) })),
+      .map((placed) => ({ placed, fate: outlasting(placed, pair.head, fateOf(placed, pair, head)) })),
   );
   const leftovers = fates.flatMap(({ fate }) => (typeof fate === "object" ? fate : []));
   return {
@@ -121,7 +136,45 @@ function headOf({ objects, deliveries }: Destination): Head {
 }
 
 /** `replaced`: nothing of it outlives what the head says. */
-function fateOf(old: Placed, { base, head: now }: Pair, head: Head): Leftover | "pruned" | "replaced" {
+type Fate = Leftover | "pruned" | "replaced";
+
+/** An object's own settings may keep it, or what it made, whoever removes it. */
+function outlasting(old: Placed, now: readonly Placed[], fate: Fate): Fate {
+  const applied = now.filter(({ intent }) => intent === "applied");
+  const { object } = old;
+  if (isPassSecret(object) && readOptions(object).retains) return keptSecret(old, applied, fate);
+  if (typeof fate === "object" || applied.length > 0) return fate;
+  if (isComputeFirewall(object) && deletionPolicy(object).abandons) return { placed: old, why: "abandoned" };
+  return !old.via && !now.some(deletes) && isExempt(object) ? { placed: old, why: "exempt" } : fate;
+}
+
+function keptSecret(old: Placed, applied: readonly Placed[], fate: Fate): Fate {
+  const staysWhole = typeof fate === "object" && fate.why !== "merged";
+  if (staysWhole || applied.some((placed) => targetOf(placed) === targetOf(old))) return fate;
+  return { placed: applied.length > 0 ? asItWas(old) : old, why: "retained" };
+}
+
+function targetOf({ object }: Placed): string {
+  const { namespace, secret } = readPassSecret(object);
+  return `${secret.namespace || namespace}/${secret.name}`;
+}
+
+function isExempt(object: ValueMap): boolean {
+  const mark = (key: string): string | undefined =>
+    stringAt(object, "metadata", "annotations", key) ?? stringAt(object, "metadata", "labels", key);
+  return (
+    /\bPrune=false\b/.test(mark("argocd.argoproj.io/sync-options") ?? "") ||
+    mark("kustomize.toolkit.fluxcd.io/prune") === "disabled"
+  );
+}
+
+/** Under another name it stands beside its successor, whose effects must be reported too. */
+function asItWas(old: Placed): Placed {
+  const name = `${identityOf(old.object).name} (as it was)`;
+  return { ...old, object: withField(old.object, ["metadata", "name"], name) };
+}
+
+function fateOf(old: Placed, { base, head: now }: Pair, head: Head): Fate {
   const applied = now.filter(({ intent }) => intent === "applied");
   if (applied.some(({ object }) => sameValue(object, old.object))) return "replaced";
   if (applied.length > 0 && applied.every(isRefused)) return { placed: old, why: "rejected" };
@@ -130,9 +183,12 @@ function fateOf(old: Placed, { base, head: now }: Pair, head: Head): Leftover | 
   const isListed = now.some((placed) => templateKey(placed) === templateKey(old));
   const isPruned = !isListed && prunes(old, base, head);
   if (applied.length > 0) return isPruned ? "replaced" : updated(old, applied, head);
-  if (now.some(({ intent, via }) => intent === "forbidden" && via?.remediationAction === "enforce"))
-    return "replaced";
+  if (now.some(deletes)) return "replaced";
   return isPruned ? "pruned" : { placed: old, why: isListed ? "informed" : "unpruned" };
+}
+
+function deletes({ intent, via }: Placed): boolean {
+  return intent === "forbidden" && via?.remediationAction === "enforce";
 }
 
 function isRefused(placed: Placed): boolean {
@@ -172,14 +228,8 @@ function updated(old: Placed, applied: readonly Placed[], { entries }: Head): Le
     object.roleRef &&
     roleOf(object) !== roleOf(old.object) &&
     !(whole && recreates(entry))
-  ) {
-    // Under another name it stands beside the new binding, whose grants must be reported too.
-    const name = `${identityOf(object).name} (as it was)`;
-    return {
-      placed: { ...old, object: withField(old.object, ["metadata", "name"], name) },
-      why: "immutable",
-    };
-  }
+  )
+    return { placed: asItWas(old), why: "immutable" };
   if (whole) return keptLabels(old, whole, entry);
   const rest = applied.reduce<Value>((held, placed) => overwritten(held, placed.object), old.object);
   return { placed: { ...old, via, object: rest as ValueMap }, why: "merged" };

@@ -12,6 +12,7 @@ import {
   NO_INTERNS,
   PRUNE,
   STAYS,
+  TEAM,
   VIEW_LABEL,
   adding,
   both,
@@ -244,3 +245,88 @@ test("--clusters keeps a cluster that matches on one side only", async () => {
   expect(summary(result)).toContain("access lost Group/sellers east");
   expect(summary(result).join()).not.toContain("lab");
 });
+
+describe("what an object's own settings keep", () => {
+  const marked = (object, annotations) => ({ ...object, metadata: { ...object.metadata, annotations } });
+  const helpers = binding("helpers", "view", ["helpers"], "shop");
+  const [LOGIN, MORE, VPC] = ["shop/login.yaml", "shop/more.yaml", "projects/edge/global/networks/vpc"];
+  const retaining = [
+    [LOGIN, "spec:\n", "spec:\n  deletionPolicy: Retain\n"],
+    [TEAM, "name: view", "name: edit"],
+  ];
+  expectEach([
+    ...[
+      { "argocd.argoproj.io/sync-options": "Validate=false,Prune=false" },
+      { "kustomize.toolkit.fluxcd.io/prune": "disabled" },
+    ].map((annotations) => ({
+      name: `a binding, under ${Object.keys(annotations).join()}`,
+      given: [adding(marked(helpers, annotations))],
+      edits: [[MORE]],
+      gives: ["access retained Group/helpers east"],
+    })),
+    {
+      name: "a firewall rule that is abandoned",
+      given: [adding(marked(sshFrom("10.1.0.0/16"), { "cnrm.cloud.google.com/deletion-policy": "abandon" }))],
+      edits: [[MORE]],
+      gives: [`traffic retained ${VPC} east`],
+    },
+    {
+      name: "a firewall rule that turns from allow to deny",
+      given: [adding(sshFrom("10.1.0.0/16"))],
+      edits: [[MORE, "allow", "deny"]],
+      gives: ["object retained ComputeFirewall/edge/ssh east", `traffic lost ${VPC} east`],
+    },
+    {
+      name: "the Secret of a PassSecret that is removed",
+      given: retaining,
+      edits: [[LOGIN]],
+      gives: ["object retained PassSecret/vault/login east", "secrets retained shop/login east"],
+    },
+    {
+      name: "the Secret that a PassSecret no longer names",
+      given: retaining,
+      edits: [[LOGIN, "namespace: shop", "namespace: till"]],
+      gives: ["object changed PassSecret/vault/login east", "secrets retained shop/login east"],
+    },
+  ]);
+});
+
+test.for([
+  ["passsecrets", "secrets.premiscale.com"],
+  ["policies", "policy.open-cluster-management.io"],
+  ["manifestworks", "work.open-cluster-management.io"],
+])("writing %s is high, since a controller acts on them", async ([resource, group]) => {
+  const writer = role("writer", [rule(["create"], [resource], group)]);
+  const { changes } = await compare({ edits: [adding(writer, binding("writers", "writer", ["a"], "till"))] });
+  expect(changes).toMatchObject([{ subject: "Group/a", severity: "high" }]);
+});
+
+describe("one cause", () =>
+  expectEach([
+    {
+      name: "disabling a policy is told once, where it leaves",
+      edits: [[GENERATOR, "- name: audit\n", "- name: audit\n    disabled: true\n"]],
+      gives: STAYS,
+    },
+    {
+      name: "a namespace's label is blamed for what a policy of another root sends there",
+      given: [
+        MOVE,
+        [GENERATOR, "- name: audit\n", "- name: audit\n    namespaceSelector: {matchLabels: {open: all}}\n"],
+        carrying({ ...binding("guests", "view", ["guests"], "any"), metadata: { name: "guests" } }),
+        adding(
+          ...[
+            ["hall", "all"],
+            ["till", "none"],
+          ].map(([name, open]) => ({
+            apiVersion: "v1",
+            kind: "Namespace",
+            metadata: { name, labels: { open } },
+          })),
+        ),
+      ],
+      edits: [["shop/more.yaml", "open: none", "open: all"]],
+      gives: ["access gained Group/guests east", "object changed Namespace/till east"],
+      at: "new/shop/more.yaml:11",
+    },
+  ]));

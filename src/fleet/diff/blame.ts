@@ -26,7 +26,7 @@ export class Blame {
   readonly #sides: Both<Side>;
   readonly #changed: ReadonlySet<string>;
   readonly #edits = new Map<string, Both<ReadonlyMap<number, string>>>();
-  readonly #inputs = new Map<string, readonly string[]>();
+  readonly #inputs = new Map<string | undefined, readonly string[]>();
 
   constructor(sides: Both<Side>, changed: ReadonlySet<string>) {
     this.#sides = sides;
@@ -35,13 +35,14 @@ export class Blame {
 
   /**
    * The first suspect that was edited. Failing that the cause is indirect, as with a Terraform variable:
-   * then it is the root's one edit, if it has just one, or else `fallback`.
+   * then it is the one edit of the root, or of all roots if this one has none; or else `fallback`.
    */
   cause(suspects: readonly Iterable<Cause>[], root: string, fallback: Cause): Cause {
     for (const lines of suspects) {
       for (const at of lines) if (this.editsIn(at.file)[at.side].has(at.line)) return at;
     }
-    const [only, second] = [...this.changedInputs(root), ...this.#changedConfig()];
+    const own = [...this.changedInputs(root), ...this.#changedConfig()];
+    const [only, second] = own.length > 0 ? own : this.changedInputs();
     if (!only || second) return fallback;
     const { base, head } = this.editsIn(only);
     return only !== fallback.file || Math.max(base.size, head.size) === 1 ? this.firstEdit(only) : fallback;
@@ -75,11 +76,12 @@ export class Blame {
     return { ...startOf(file), line, side };
   }
 
-  changedInputs(root: string): readonly string[] {
+  /** Without a root, those of all roots. */
+  changedInputs(root?: string): readonly string[] {
     const known = this.#inputs.get(root);
     if (known) return known;
     const roots = Object.values(this.#sides).flatMap(({ fleet }) =>
-      fleet.roots.filter(({ path }) => path === root),
+      fleet.roots.filter(({ path }) => root === undefined || path === root),
     );
     const inputs = [...new Set(roots.flatMap(inputsOf))].filter((file) => this.#changed.has(file));
     this.#inputs.set(root, inputs);

@@ -7,6 +7,7 @@ import { EDIT, READ, READ_SECRETS, REQUEST_TOKENS, WRITE } from "../../domain/rb
 import { passes, probe } from "../../domain/rbac/probe.ts";
 import { isPublic } from "../../domain/rbac/subjects.ts";
 import { describePermission, describeScopes } from "../../domain/rbac/wording.ts";
+import { PASS_SECRET_GROUP } from "../../domain/secrets/pass-secret.ts";
 import { LEVELS, type Level } from "../../report/diff/result.ts";
 
 /** Each leads to credentials, or to further permissions. */
@@ -40,7 +41,20 @@ const POWERFUL = [
     "admissionregistration.k8s.io",
     "mutatingwebhookconfigurations",
     "validatingwebhookconfigurations",
+    "mutatingadmissionpolicies",
   ),
+  // Their controllers act with far more rights than whoever writes them.
+  probe(WRITE, PASS_SECRET_GROUP, "passsecrets"),
+  probe(WRITE, "fleetward.dev", "passsecretgrants"),
+  probe(
+    WRITE,
+    "policy.open-cluster-management.io",
+    "policies",
+    "configurationpolicies",
+    "operatorpolicies",
+    "placementbindings",
+  ),
+  probe(WRITE, "work.open-cluster-management.io", "manifestworks"),
 ];
 
 function isPowerful(permission: Permission): boolean {

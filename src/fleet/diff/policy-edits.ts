@@ -152,11 +152,11 @@ function describeLone(
 
 function describeEdit(
   versions: Both<Placed>,
-  { isCompared, isTurned, isUndecided }: Sighting,
+  { isCompared, isMoved, isTurned, isUndecided }: Sighting,
 ): Said | undefined {
   const edits = editsBetween(
     both((side) => partsOf(versions[side], !isCompared || isUndecided === true)),
-    isTurned === true,
+    [...(isTurned ? ["spec.remediationAction"] : []), ...(isMoved ? ["spec.disabled"] : [])],
   );
   const [first] = edits;
   if (!first) return undefined;
@@ -186,7 +186,8 @@ interface Edit extends Pick<Part, "trail" | "hasTemplates"> {
   readonly fields: readonly FieldChange[];
 }
 
-function editsBetween(parts: Both<readonly Part[]>, isTurned: boolean): Edit[] {
+/** `told` holds the fields whose edits the moves report. */
+function editsBetween(parts: Both<readonly Part[]>, told: readonly string[]): Edit[] {
   const byTrail = both((side) => groupBy(parts[side], ({ trail }) => trail.join("\n")));
   return [...new Set([...byTrail.head.keys(), ...byTrail.base.keys()])].flatMap((key) => {
     const alike = both((side) => byTrail[side].get(key) ?? []);
@@ -198,9 +199,7 @@ function editsBetween(parts: Both<readonly Part[]>, isTurned: boolean): Edit[] {
       const isLone = !base || !head;
       // An object that joins or leaves a policy is reported where it arrives.
       if (sameValue(base?.object, head?.object) || (isLone && part.isEntry)) return [];
-      const fields = changedFields(versions).filter(
-        ({ path }) => !isTurned || path.join() !== "spec,remediationAction",
-      );
+      const fields = changedFields(versions).filter(({ path }) => !told.includes(path.join(".")));
       return fields.length > 0
         ? {
             trail: part.trail,

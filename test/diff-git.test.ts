@@ -56,6 +56,29 @@ describeWith(["git"], "diff of revisions", () => {
     ]);
   });
 
+  test("takes nothing that a sparse checkout leaves out for deleted", async () => {
+    const { cwd, git } = repository({ ...FILES, "other/viewers.yaml": viewers("b") });
+    git("sparse-checkout", "set", "rbac");
+    await expect(diff({ cwd, base: "HEAD" })).rejects.toThrow(
+      "sparse checkout leaves out other/viewers.yaml",
+    );
+    expect(summary(await diff({ cwd, base: "HEAD", paths: ["rbac"] }))).toEqual([]);
+  });
+
+  test("refuses a path that neither side has, and a branch without commits", async () => {
+    const { cwd, git } = repository();
+    await expect(diff({ cwd, base: "HEAD", paths: ["rbac", "rabc"] })).rejects.toThrow("rabc is in neither");
+    git("switch", "--orphan", "fresh");
+    await expect(diff({ cwd, base: "HEAD" })).rejects.toThrow("the current branch has no commit yet");
+  });
+
+  test("does not pass over an edit to the config of a folder below", async () => {
+    const config = (env) => `clusters:\n  east: {env: ${env}}\n`;
+    const { cwd, write } = repository({ ...FILES, "rbac/fleetward.yaml": config("lab") });
+    write("rbac/fleetward.yaml", config("prod"));
+    expect(summary(await diff({ cwd, base: "HEAD" }))).toEqual(["object unknown rbac/fleetward.yaml"]);
+  });
+
   test("leaves the index alone, and runs no filter, textconv or hook", async () => {
     const { cwd, git, write } = repository({ ...FILES, ".gitattributes": "*.yaml filter=mark diff=mark\n" });
     const [mark, script] = [join(cwd, ".git/ran"), ".git/hooks/post-index-change"];

@@ -50,6 +50,12 @@ export function isShallow(repository: Repository): boolean {
   return askGit(repository, ["rev-parse", "--is-shallow-repository"]).stdout.toString().trim() === "true";
 }
 
+/** The tracked files that a sparse checkout leaves out, from `repository.folder`. */
+export function sparseFiles(repository: Repository): string[] {
+  const entries = answerOf(repository, ["ls-files", "-z", "-t"]).toString().split("\0");
+  return entries.filter((entry) => entry.startsWith("S ")).map((entry) => entry.slice(2));
+}
+
 const ENTRY_KINDS: Readonly<Record<string, TreeEntry["kind"]>> = { 120000: "link", 160000: "submodule" };
 
 const PARTIAL_CLONE =

@@ -1,5 +1,8 @@
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { listFiles } from "../../adapters/checkout.ts";
+import { sparseFiles } from "../../adapters/git-history.ts";
+import type { Environment } from "../../adapters/programs.ts";
 import { oncePer } from "../../core/memo.ts";
 import { byBytes } from "../../core/order.ts";
 import { orNothing } from "../discover/repository.ts";
@@ -39,6 +42,18 @@ function bytesOf({ files, cwd }: Side, file: string): Buffer | undefined {
 
 function withoutReturns(bytes: Buffer): string {
   return bytes.toString("latin1").replaceAll("\r\n", "\n");
+}
+
+/** What a sparse checkout leaves out would pass for deleted. */
+export function refuseSparse(files: readonly string[], { base, head }: Both<Side>, env: Environment): void {
+  if (!base.commit || head.commit || head.folder) return;
+  const gone = new Set(files.map((file) => resolve(head.cwd, file)).filter((path) => !existsSync(path)));
+  const folder = head.files.root;
+  const left = gone.size > 0 && sparseFiles({ folder, env }).find((file) => gone.has(resolve(folder, file)));
+  if (left)
+    throw new Error(
+      `this sparse checkout leaves out ${left}; compare two commits, or narrow both sides with -f`,
+    );
 }
 
 export function textOf({ files, cwd }: Side, file: string): string | undefined {

@@ -5,7 +5,7 @@ import type { Cluster } from "../model.ts";
 import { selectClusters } from "../place/cluster-filter.ts";
 import { Blame } from "./blame.ts";
 import { ownGaps } from "./blind-spots.ts";
-import { changedFiles, inputsOf } from "./changed-files.ts";
+import { changedFiles, inputsOf, refuseSparse } from "./changed-files.ts";
 import { compareSides } from "./compare.ts";
 import { finish, type Draft } from "./draft.ts";
 import { compareFindings } from "./findings.ts";
@@ -27,9 +27,16 @@ export function diffFleet(request: DiffRequest): Promise<DiffResult> {
     const changed = changedFiles(sides);
     const [blame, gaps] = [new Blame(sides, changed), ownGaps(fleets)];
     const read = filesRead(sides);
+    refuseSparse(
+      [...changed].filter((file) => read.has(file)),
+      sides,
+      request.env,
+    );
     const unread = [...changed].filter((file) => !read.has(file));
-    const skipped = skippedSources(unread, sides, blame);
-    const drafts = [...(await compareSides({ sides, changed, blame, gaps })), ...skipped];
+    const drafts = [
+      ...(await compareSides({ sides, changed, blame, gaps })),
+      ...skippedSources(unread, sides, blame),
+    ];
     request.onStatus?.("Checking both sides");
     const { findings, coverage } = await compareFindings(
       fleets,
@@ -62,9 +69,7 @@ export function diffFleet(request: DiffRequest): Promise<DiffResult> {
         introduced: located("head", findings.introduced),
         resolved: located("base", findings.resolved),
       },
-      unreadFiles: unread
-        .filter((file) => !skipped.some(({ subject }) => subject === file))
-        .map((file) => spell("head", file)),
+      unreadFiles: unnamed(unread, drafts).map((file) => spell("head", file)),
       otherFiles: unnamed(
         [...changed].filter((file) => read.has(file)),
         drafts,

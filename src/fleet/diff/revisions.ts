@@ -53,6 +53,7 @@ function versionOf(name: string, cwd: string, repository: Repository): Version {
 
 function adviceFor(name: string, repository: Repository): string {
   if (/\w\.\.\.?\w/.test(name)) return "write the two ends of a range as two arguments";
+  if (!commitOf(repository, "HEAD")) return "the current branch has no commit yet";
   const fetching = "check the spelling, or fetch it first";
   return isShallow(repository) ? `${fetching}; ${DEEPEN}` : fetching;
 }

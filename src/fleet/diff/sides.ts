@@ -72,7 +72,13 @@ export async function withSides<T>(
     const head = await load(versions.head, headCwd, request);
     return withFolder(versions.base, request, async (baseCwd) => {
       if (versions.base.commit && !head.commit && !head.folder) lendIgnored(head, baseCwd);
-      return action({ base: await load(versions.base, baseCwd, request), head });
+      const base = await load(versions.base, baseCwd, request);
+      const absent = request.paths?.find((_, i) =>
+        [base, head].every(({ scope }) => !existsSync(scope[i] ?? "")),
+      );
+      if (absent)
+        throw new Error(`${absent} is in neither ${base.name} nor ${head.name}; check the spelling`);
+      return action({ base, head });
     });
   });
 }

@@ -5,6 +5,7 @@ import { describeObject, identityOf } from "../../core/identity.ts";
 import { holdsTemplate } from "../../core/placed.ts";
 import { sameValue } from "../../core/value.ts";
 import { contentsOf } from "../../domain/policy/unwrap/unwrap.ts";
+import { CONFIG_NAME } from "../discover/file-types.ts";
 import type { Fleet, Root } from "../model.ts";
 import { on, type Blame, type Cause } from "./blame.ts";
 import { renderingGaps, type Gap } from "./blind-spots.ts";
@@ -98,13 +99,14 @@ export function skippedSources(files: readonly string[], sides: Both<Side>, blam
     );
   };
   return files.flatMap((file) => {
-    const reason = reasonFor(file);
+    const isConfig = posix.basename(file) === CONFIG_NAME;
+    const reason = isConfig ? `configs of other folders; add -f ${posix.dirname(file)}` : reasonFor(file);
     return reason
       ? unknown(
           file,
           blame.firstEdit(file),
           `${file} changed, and is among the files that are not read: ${reason}`,
-          { severity: "low" },
+          { severity: isConfig ? "medium" : "low" },
         )
       : [];
   });

@@ -156,6 +156,15 @@ test.runIf(process.platform === "linux")(
   },
 );
 
+test.runIf(process.platform === "linux")(
+  "a Latin-1 name on a file that is no source does no harm",
+  async () => {
+    const cwd = folder({ "a.yaml": configMap("a"), "notes.pdf": "" });
+    renameSync(join(cwd, "notes.pdf"), Buffer.from(join(cwd, "caf\u00E9.pdf"), "latin1"));
+    expect(await check({ cwd })).toMatchObject({ findings: [], summary: { coverage: "complete" } });
+  },
+);
+
 test("a batch and a baseline may have CRLF and a byte-order mark", async () => {
   const windows = (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`;
   const question = { user: "a", verb: "get", resource: "pods" };

@@ -5,6 +5,7 @@ import {
   readFileSync,
   realpathSync,
   statSync,
+  type Dirent,
   type Stats,
 } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
@@ -95,11 +96,10 @@ export function openFiles(root: string, cwd: string, named: readonly string[] = 
   function list(directory: string): string[] {
     const { real } = existing(directory);
     if (basename(real) === ".git") return [];
-    const names = attempt(directory, () => readdirSync(real));
-    // Node lists a name that is not UTF-8 with U+FFFD in it, and then finds nothing under that name.
-    const lost = names.find((name) => name.includes("\uFFFD") && !statOrNothing(lstatSync, join(real, name)));
-    if (lost === undefined) return names.toSorted(byBytes);
-    const message = `the name of ${display(join(directory, lost))} is not UTF-8`;
+    const found = attempt(directory, () => readdirSync(real, { withFileTypes: true }));
+    const lost = found.find((entry) => isLostSource(real, entry));
+    if (!lost) return found.map(({ name }) => name).toSorted(byBytes);
+    const message = `the name of ${display(join(directory, lost.name))} is not UTF-8`;
     throw new FileError({ rule: "source/encoding", message, hint: "rename it" });
   }
 
@@ -120,6 +120,12 @@ export function openFiles(root: string, cwd: string, named: readonly string[] = 
     realPath: (path) => existing(path).real,
     read: (path) => decodeText(display(path), readBytes(path)),
   };
+}
+
+/** Node lists a name that is not UTF-8 with U+FFFD in it, and then finds nothing under that name. */
+function isLostSource(folder: string, entry: Dirent): boolean {
+  const mayBeSource = !entry.isFile() || /\.(ya?ml|json|tf|tofu|tfvars|gpg)$/i.test(entry.name);
+  return entry.name.includes("\uFFFD") && mayBeSource && !statOrNothing(lstatSync, join(folder, entry.name));
 }
 
 function describe(path: string): Entry {

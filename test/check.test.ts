@@ -463,3 +463,8 @@ describe("repositories as GitOps tools take them", () => {
     ]);
   });
 });
+
+test("a newer baseline asks for an upgrade, not for a rewrite", () => {
+  const cwd = folder({ ...BROKEN, "b.json": '{"version": 2, "findings": []}' });
+  expect(fleetward(["check", "--baseline", "b.json"], { cwd }).stderr).toContain("upgrade fleetward");
+});

@@ -6,6 +6,7 @@ import { isAtLeast } from "../../core/finding.ts";
 import { jsonDocument } from "../../core/json.ts";
 import { byBytes } from "../../core/order.ts";
 import { formatPath, valueAt, type Path, type Value } from "../../core/value.ts";
+import { newerFormat } from "../../core/version.ts";
 import { fingerprintOf, objectId, steadyText } from "../../report/check/fingerprint.ts";
 import type { CheckFinding } from "../../report/check/result.ts";
 
@@ -59,6 +60,8 @@ export function readBaseline(file: string, cwd: string): Baseline {
   } catch {
     throw unusable("is not JSON");
   }
+  const newer = newerFormat(file, valueAt(content, "version"), VERSION);
+  if (newer) throw new Error(newer);
   if (valueAt(content, "version") !== VERSION)
     throw unusable(`is not a baseline of format version ${VERSION}, the one that this fleetward reads`);
   const { data, error } = z.object({ findings: z.array(ENTRY) }).safeParse(content);

@@ -9,6 +9,7 @@ import { check } from "../src/index.ts";
 import { checkFiles } from "./support/check.ts";
 import { fleetward } from "./support/commands.ts";
 import { folder } from "./support/folder.ts";
+import { CONFIG_HEAD } from "./support/generator.ts";
 
 const account = (name, more = "") =>
   `apiVersion: v1\nkind: ServiceAccount\nmetadata: {name: ${name}, namespace: web}\n${more}\n`;
@@ -122,6 +123,13 @@ describe("excerpts", () => {
       "a misspelt kind",
       { "a.yaml": "{apiVersion: v1, kind: Secrte, metadata: {name: a}, data: {a: hunter2}}" },
     ],
+    ...["{{ hunter2 }}", "{{ $hunter2 }}", "{{ 1hunter2", "{{hub hunter2 hub}}"].map((value) => [
+      `braces in a policy's Secret: ${value}`,
+      {
+        "a.yaml": `${secret}stringData: {a: '${value}'}`,
+        "g.yaml": `${CONFIG_HEAD}policyDefaults: {namespace: p, namespaceSelector: {include: [a]}}\npolicies: [{name: a, manifests: [{path: a.yaml}]}]`,
+      },
+    ]),
     [
       "a generator's literal",
       { "kustomization.yaml": "secretGenerator:\n- {name: a, literals: [a=hunter2}" },

@@ -1,5 +1,6 @@
 // What is wrong with a policy's templates before any of them runs.
 import type { Problem } from "../../../core/finding.ts";
+import { HIDDEN, masked } from "../../../core/masking.ts";
 import { holdsTemplate } from "../../../core/placed.ts";
 import {
   definedFields,
@@ -40,7 +41,18 @@ export function templateMistakes(template: ValueMap, { onHub, onCluster }: Phase
   const whole = onHub && holdsTemplate(template, /\{\{hub/) ? writtenForm(template) : undefined;
   const hub = whole ? located(compile(unedited(whole.text), HUB), whole, []) : [];
   const parts = onCluster ? clusterParts(template).filter(({ source }) => holdsTemplate(source, /\{\{/)) : [];
-  return [...hub, ...parts.flatMap(clusterMistakes)];
+  return [...hub, ...parts.flatMap(clusterMistakes)].map((mistake) => unquoted(mistake, template));
+}
+
+/** A password may hold two braces by chance, and a message would quote what follows them. */
+function unquoted(mistake: Mistake, template: ValueMap): Mistake {
+  const safe = masked(template);
+  const isSecret = [mistake.path, mistake.path.slice(0, -1)].some(
+    (path) => valueAt(safe, ...path) === HIDDEN,
+  );
+  if (!isSecret) return mistake;
+  const what = mistake.rule === "template/syntax" ? "cannot be parsed" : "has a call that cannot be made";
+  return { ...mistake, message: `this is read as a template, which ${what}; a Secret's text is not quoted` };
 }
 
 /** What a cluster renders as one template. */

@@ -4,6 +4,7 @@ import { append } from "../core/groups.ts";
 import { identityOf } from "../core/identity.ts";
 import { oncePer } from "../core/memo.ts";
 import type { Placed } from "../core/placed.ts";
+import { labelsOf } from "../core/selector.ts";
 import { sameValue, valueAt, type Value, type ValueMap } from "../core/value.ts";
 import { roleKey, type RoleName } from "../domain/rbac/model.ts";
 import { readRoleRef, readSubjects } from "../domain/rbac/read.ts";
@@ -11,7 +12,24 @@ import type { Destination, Fleet } from "./model.ts";
 
 const LENT_KINDS = new Set(["ClusterRole", "Role", "ServiceAccount"]);
 
+const EXTENSIBLE = ["view", "edit", "admin"].map((name) =>
+  roleKey({ kind: "ClusterRole", namespace: "", name }),
+);
+const AGGREGATE_TO = "rbac.authorization.k8s.io/aggregate-to-";
+
 const lendableIn = oncePer(indexLendable);
+const looseFoldersIn = oncePer(
+  ({ roots }: Fleet) => new Set(roots.filter(({ kind }) => kind === "manifests").map(({ path }) => path)),
+);
+
+/** The keys of the ClusterRoles by which folders of plain manifests add to the built-in roles. */
+const extensionsIn = oncePer((fleet: Fleet): string[] => {
+  const isExtension = ({ object, root }: Placed): boolean =>
+    object.kind === "ClusterRole" &&
+    looseFoldersIn(fleet).has(root) &&
+    Object.keys(labelsOf(object)).some((key) => key.startsWith(AGGREGATE_TO));
+  return [...lendableIn(fleet)].filter(([, all]) => all.some(isExtension)).map(([key]) => key);
+});
 
 /**
  * The roles and accounts that a destination's bindings name and only other roots define. One that those
@@ -21,12 +39,9 @@ export function borrowedBy({ objects }: Destination, fleet: Fleet): Placed[] {
   if (fleet.clusters || fleet.roots.length < 2) return [];
   const defined = lendableIn(fleet);
   const own = new Set(objects);
-  const looseFolders = new Set(
-    fleet.roots.filter(({ kind }) => kind === "manifests").map(({ path }) => path),
-  );
   // Two overlays that share a namespace's name are more likely two environments than two halves of one.
   const mayLend = ({ object, root }: Placed): boolean =>
-    object.kind === "ClusterRole" || looseFolders.has(root);
+    object.kind === "ClusterRole" || looseFoldersIn(fleet).has(root);
   const lend = (key: string): Placed[] => {
     const all = defined.get(key) ?? [];
     const [first, ...others] = all.some((one) => own.has(one)) ? [] : all.filter(mayLend);
@@ -36,7 +51,9 @@ export function borrowedBy({ objects }: Destination, fleet: Fleet): Placed[] {
     );
     return [isAgreed ? first : { ...first, intent: "expected" }];
   };
-  const named = [...new Set(objects.filter(isDirect).flatMap(namesIn).map(roleKey))].flatMap(lend);
+  const wanted = new Set(objects.filter(isDirect).flatMap(namesIn).map(roleKey));
+  const extensions = EXTENSIBLE.some((key) => wanted.has(key)) ? extensionsIn(fleet) : [];
+  const named = [...new Set([...wanted, ...extensions])].flatMap(lend);
   // An aggregating role is empty without the labelled roles beside it.
   const homes = new Set(
     named

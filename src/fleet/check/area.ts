@@ -27,7 +27,7 @@ export function perDestination<Input>(
     rules,
     async *run(fleet) {
       for (const destination of fleet.destinations)
-        yield hits(rules, await view(destination, fleet), destination);
+        yield hitsOf(rules, await view(destination, fleet), destination);
     },
   };
 }
@@ -37,12 +37,16 @@ export function perFleet<Input>(rules: readonly Rule<Input>[], view: (fleet: Fle
   return {
     rules,
     async *run(fleet) {
-      yield hits(rules, await view(fleet));
+      yield hitsOf(rules, await view(fleet));
     },
   };
 }
 
-function hits<Input>(rules: readonly Rule<Input>[], input?: Input, destination?: Destination): Hit[] {
+export function hitsOf<Input>(
+  rules: readonly Rule<Input>[],
+  input?: Input,
+  destination?: Destination,
+): Hit[] {
   if (input === undefined) return [];
   return rules.flatMap((rule) =>
     Array.from(rule.check(input), (violation) => ({ rule, violation, destination })),

@@ -33,16 +33,11 @@ import { wildcard } from "./wildcard.ts";
 import { workloadCreation } from "./workload-creation.ts";
 import { wrongGroup } from "./wrong-group.ts";
 
-export const RBAC_RULES: readonly Rule<Review>[] = [
-  rejectedObject,
-  notEvaluated,
+/** The rules about what a subject can do, to which any other role or binding may add. */
+export const POWER_RULES: readonly Rule<Review>[] = [
   escalationPath,
   identityTakeover,
   clusterAdmin,
-  publicGrant,
-  defaultAccount,
-  systemMasters,
-  wildcard,
   secretAccess,
   workloadCreation,
   podAccess,
@@ -58,6 +53,16 @@ export const RBAC_RULES: readonly Rule<Review>[] = [
   admissionControl,
   namespaceLabels,
   apiExtension,
+];
+
+export const RBAC_RULES: readonly Rule<Review>[] = [
+  rejectedObject,
+  notEvaluated,
+  ...POWER_RULES,
+  publicGrant,
+  defaultAccount,
+  systemMasters,
+  wildcard,
   missingRole,
   missingAccount,
   needlessToken,

@@ -517,3 +517,22 @@ test("what the generator adds for Gatekeeper is not blamed on the user", async (
     "{apiVersion: constraints.gatekeeper.sh/v1beta1, kind: K8sRequiredLabels, metadata: {name: owner}}";
   expect(await found(APP, FLEET[APP], constraint)).toEqual([]);
 });
+
+test("an enforced object without a name is reported, unless a selector supplies names", async () => {
+  const unnamed = edited(FLEET, HUB, "{name: flags}", "{labels: {a: b}}");
+  expect(await findingsIn(unnamed, OURS)).toMatchObject([{ what: "warning policy/never-enforced" }]);
+  const selected = edited(unnamed, HUB, "musthave\n", "musthave\n              objectSelector: {}\n");
+  expect(await findingsIn(edited(selected, HUB, "[retail]", "[team-*]"), OURS)).toEqual([]);
+});
+
+test.for([
+  ["generators: [generator.yaml]", GENERATOR, "metadata: {name: apps}\n", "source/incomplete-object"],
+  ["generators: [generator.yaml]", GENERATOR, FLEET[GENERATOR].split("kind")[0], "source/incomplete-object"],
+  ["resources: [generator.yaml]", GENERATOR, "", "schema/unknown-kind"],
+  ["resources: [manifests/app.yaml]", APP, "apiVersion: apps/v1\n", "schema/unknown-kind"],
+])("a kustomization with %s, and %s without %j", async ([kustomization, file, dropped, rule]) => {
+  const files = edited({ ...FLEET, "hub/kustomization.yaml": kustomization }, file, dropped, "");
+  expect(await findingsIn(files, OURS)).toContainEqual(
+    expect.objectContaining({ file, what: `error ${rule}` }),
+  );
+});

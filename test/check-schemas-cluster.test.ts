@@ -13,8 +13,21 @@ const pod = (fields) =>
     `spec: {automountServiceAccountToken: false, containers: [{name: a, image: a, ${fields}}]}`,
   );
 const RBAC = "rbac.authorization.k8s.io/v1";
+const ingress = (rule) =>
+  object("networking.k8s.io/v1", "NetworkPolicy", `spec: {podSelector: {}, ingress: [{${rule}}]}`);
+const podSecurity = (label) =>
+  `{apiVersion: v1, kind: Namespace, metadata: {name: a, labels: {pod-security.kubernetes.io/${label}}}}`;
+const deployment = (label) =>
+  object(
+    "apps/v1",
+    "Deployment",
+    `spec: {selector: {matchLabels: {app: a}}, template: {metadata: {labels: {${label}}}, spec: {containers: [{name: a, image: a}]}}}`,
+  );
 
 const TAKEN = [
+  ingress('from: [{ipBlock: {cidr: "2001:db8::/32"}}], ports: [{port: http}, {port: 80, endPort: 90}]'),
+  podSecurity("enforce-version: v1.30"),
+  deployment("app: a"),
   pod("resources: {limits: {cpu: 0.5, memory: 1e9}}"),
   pod('imagePullPolicy: "", env: null'),
   pod("livenessProbe: {httpGet: {port: http, httpHeaders: [{name: Accept}]}}"),
@@ -27,6 +40,13 @@ const TAKEN = [
 ];
 
 const REFUSED = [
+  ingress("from: [{ipBlock: {cidr: 10.0.0.0/33}}]"),
+  ingress("from: [{podSelector: {matchExpressions: [{key: a, operator: In}]}}]"),
+  ingress('ports: [{port: "80"}]'),
+  ingress("ports: [{port: 90, endPort: 80}]"),
+  podSecurity("enforce: Restricted"),
+  podSecurity('warn-version: "1.30"'),
+  deployment("app: b"),
   pod("resources: {limits: {memory: 1GB}}"),
   pod("imagePullPolicy: never"),
   pod("env: [{name: A, value: 1}]"),

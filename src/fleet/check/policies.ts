@@ -6,7 +6,7 @@ import { addsClusters } from "../../domain/policy/placement/deliveries.ts";
 import type { Arrival } from "../../domain/policy/rules/arrival.ts";
 import { danglingBinding, unplaced } from "../../domain/policy/rules/bindings.ts";
 import { conflictingDefinitions, contradiction } from "../../domain/policy/rules/conflicts.ts";
-import { invalidTemplate, noNamespace } from "../../domain/policy/rules/contents.ts";
+import { invalidTemplate, neverEnforced, noNamespace } from "../../domain/policy/rules/contents.ts";
 import {
   circularDependency,
   missingDependency,
@@ -103,6 +103,7 @@ export const areas = [
       conflictingDefinitions,
       contradiction,
       nameCollision,
+      neverEnforced,
       noNamespace,
       invalidTemplate,
 

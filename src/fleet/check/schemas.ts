@@ -1,4 +1,5 @@
 import type { Placed } from "../../core/placed.ts";
+import { brokenConstraint } from "../../core/schemas/rules/constraints.ts";
 import { missingField, unknownField, wrongType, wrongValue } from "../../core/schemas/rules/fields.ts";
 import { judgeWith } from "../../core/schemas/rules/judged.ts";
 import { unknownKind } from "../../core/schemas/rules/kinds.ts";
@@ -34,7 +35,7 @@ function wrappers({ deliveries }: Destination): Placed[] {
 
 export const areas = [
   perDestination(
-    [unknownKind, unknownField, wrongType, wrongValue, missingField, invalidName],
+    [unknownKind, unknownField, wrongType, wrongValue, missingField, invalidName, brokenConstraint],
     (destination, fleet) => [...destination.objects, ...wrappers(destination)].map(judgeOf(fleet)),
   ),
   perDestination([misspeltNamespace], ({ objects }) => objects),

@@ -25,6 +25,8 @@ export interface TreeServices {
 }
 
 const IDENTITY = [["kind"], ["metadata", "name"]];
+/** Kustomize finds a plugin by its config's apiVersion, and reads the config like any object. */
+const PLUGIN_IDENTITY = [["apiVersion"], ["metadata", "name"]];
 
 /** Reads a kustomization and all that it includes, generating policies on the way. */
 export class TreeReader {
@@ -56,6 +58,7 @@ export class TreeReader {
     const generators = await this.#configs(kustomization, "generators", trail);
     const generated: (readonly Sourced[])[] = [];
     for (const config of generators.filter(isGeneratorConfig)) {
+      this.#reach.findings.push(...missingFields(config, PLUGIN_IDENTITY));
       generated.push(this.#reach.take(await this.#services.generate(config, directory, trail)));
     }
     const plugins = {

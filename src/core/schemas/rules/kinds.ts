@@ -2,6 +2,7 @@ import type { Identity } from "../../identity.ts";
 import { isTemplated } from "../../placed.ts";
 import type { Rule, Violation } from "../../rule.ts";
 import { closest, didYouMean } from "../../suggest.ts";
+import { POLICY_GROUP } from "../../well-known.ts";
 import { KUBERNETES_VERSION, type KnownKind } from "../known-kinds.ts";
 import type { Judged } from "./judged.ts";
 
@@ -11,19 +12,37 @@ export const unknownKind: Rule<readonly Judged[]> = {
   id: "schema/unknown-kind",
   severity: "error",
   title: "An object's kind or apiVersion is misspelt, or no longer served",
-  explanation: `A kind that nothing describes is left alone, since its CRD may be installed some other way. It is reported when it is a slip away from a known kind or group, or stands in the wrong group. A version or kind of a known group that Kubernetes ${KUBERNETES_VERSION} or the CRD does not serve is a warning, as older clusters may. The object's fields are not checked.`,
+  explanation: `A kind that nothing describes is left alone, since its CRD may be installed some other way. It is reported when it is a slip away from a known kind or group, or stands in the wrong group. A version or kind of a known group that Kubernetes ${KUBERNETES_VERSION} or the CRD does not serve is a warning, as older clusters may. The object's fields are not checked. An object that Kustomize builds without an apiVersion is reported too, and so is a generator config listed under \`resources\`.`,
   fix: "Correct `kind` or `apiVersion`.",
   *check(objects) {
     const verdicts = new Map<string, Verdict | undefined>();
     for (const { source, identity, known, catalogue } of objects) {
       const name = `${identity.apiVersion} ${identity.kind}`;
-      if (known || !identity.kind || !identity.apiVersion || isTemplated(source, name)) continue;
-      if (!verdicts.has(name)) verdicts.set(name, verdictOn(identity, catalogue));
+      // `policy/invalid-template` reports what an object in a policy lacks.
+      if (known || !identity.kind || (!identity.apiVersion && source.via) || isTemplated(source, name))
+        continue;
+      if (!verdicts.has(name)) verdicts.set(name, unsendable(identity) ?? verdictOn(identity, catalogue));
       const verdict = verdicts.get(name);
       if (verdict) yield { ...verdict, source };
     }
   },
 };
+
+/** Kustomize builds both of these, and no cluster takes them. */
+function unsendable({ apiVersion, group, kind }: Identity): Verdict | undefined {
+  if (kind === "PolicyGenerator" && group === POLICY_GROUP)
+    return {
+      path: ["kind"],
+      message: "this generator config is sent as an object, so it generates nothing",
+      hint: "in the kustomization, list its file under generators and not under resources",
+    };
+  if (apiVersion) return undefined;
+  return {
+    path: ["apiVersion"],
+    message: `this ${kind} has no apiVersion, or one that is not a string`,
+    hint: "set apiVersion",
+  };
+}
 
 const groupOf = ({ apiVersion }: KnownKind): string =>
   apiVersion.slice(0, Math.max(0, apiVersion.indexOf("/")));

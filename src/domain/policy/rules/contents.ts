@@ -50,6 +50,33 @@ export const noNamespace: Rule<Arrival> = {
   },
 };
 
+export const neverEnforced: Rule<Arrival> = {
+  id: "policy/never-enforced",
+  severity: "warning",
+  title: "An enforcing policy's object has no name, so it is only looked for",
+  explanation:
+    "Without a name or an `objectSelector`, the controller creates and changes nothing, whatever the `remediationAction`. An object with a `status` is taken to be a readiness check, and is not reported.",
+  fix: "Set `metadata.name` or an `objectSelector`, or move the object to an `inform` policy.",
+  *check(arrival) {
+    const unnamed = arrival.objects.filter(
+      ({ object, via, intent }) =>
+        via?.remediationAction === "enforce" && intent === "expected" && !identityOf(object).name,
+    );
+    // An object with a selector is also only expected while none of its namespaces is known.
+    const entries = unnamed.length > 0 ? templatesIn(arrival).flatMap((template) => template.entries) : [];
+    const selected = new Set(entries.map(({ object }) => object.objectSelector && object.objectDefinition));
+    for (const source of unnamed.filter(({ object }) => !selected.has(object) && !object.status)) {
+      const { kind } = identityOf(source.object);
+      yield {
+        source,
+        path: ["metadata", "name"],
+        message: `this ${kind} has no name, so its policy only looks for one and enforces nothing`,
+        hint: "set metadata.name or an objectSelector, or move it to an inform policy",
+      };
+    }
+  },
+};
+
 export const invalidTemplate: Rule<Arrival> = {
   id: "policy/invalid-template",
   severity: "error",

@@ -1,5 +1,5 @@
 import { YAMLException } from "js-yaml";
-import { errorAt, type Finding } from "../finding.ts";
+import { errorAt, warningAt, type Finding } from "../finding.ts";
 import type { Sourced } from "../origin.ts";
 import type { Rendered } from "../rendered.ts";
 import type { TextSource } from "../text-source.ts";
@@ -55,6 +55,15 @@ export function readObjects(source: TextSource, dialect: Dialect): Rendered {
   if (objects.length === documents.length) return { objects, findings, unknowns: [] };
   const strays = documents.filter(({ object }) => !isMap(object)).map(notAMap);
   return { objects, findings: strays, unknowns: [] };
+}
+
+/** A warning for text that is read as kubectl reads it, where the last of two equal keys silently wins. */
+export function repeatedKey(source: TextSource): Finding[] {
+  return readYaml(source, "kustomize")
+    .findings.filter(({ rule }) => rule === "yaml/duplicate-key")
+    .map((finding) =>
+      warningAt(finding, { ...finding, message: `${finding.message}, and only the last counts` }),
+    );
 }
 
 function notAMap({ object, origin }: Sourced<Value>): Finding {

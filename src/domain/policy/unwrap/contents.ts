@@ -14,7 +14,7 @@ import {
   type Value,
   type ValueMap,
 } from "../../../core/value.ts";
-import { readYaml } from "../../../core/yaml/read.ts";
+import { readYaml, repeatedKey } from "../../../core/yaml/read.ts";
 import { ocmKindOf } from "../kinds.ts";
 
 /** One entry of `object-templates`. */
@@ -106,10 +106,12 @@ function readRaw(
   text: string,
   origin: Sourced["origin"],
 ): { list?: Sourced<readonly Value[]>; findings: readonly Finding[] } {
-  const { documents, findings } = readYaml(embeddedSource(text, origin), "kubectl");
+  const source = embeddedSource(text, origin);
+  const { documents, findings } = readYaml(source, "kubectl");
   const [first] = documents;
   if (!first) return { findings };
-  if (isList(first.object)) return { list: { ...first, object: first.object }, findings };
+  if (isList(first.object))
+    return { list: { ...first, object: first.object }, findings: repeatedKey(source) };
   const problem = {
     rule: "policy/raw-not-a-list",
     message: "object-templates-raw must hold a list",

@@ -6,7 +6,7 @@ import { wrapping, type Sourced } from "../../../core/origin.ts";
 import { withSensitive } from "../../../core/sensitive.ts";
 import { rendered, type Rendered } from "../../../core/rendered.ts";
 import { isList, mapAt, valueAt, withField, type Path, type ValueMap } from "../../../core/value.ts";
-import { readObjects } from "../../../core/yaml/read.ts";
+import { readObjects, repeatedKey } from "../../../core/yaml/read.ts";
 import { HclError } from "../values/errors.ts";
 import { positionOf, type Place } from "../values/place.ts";
 import { textSourceOf } from "../values/text.ts";
@@ -103,9 +103,13 @@ function render(instance: Instance): Rendered {
   const body = bodyOf(instance);
   if ("kind" in body) return objectFrom(body, instance);
   const object = asApplied(body.source.object);
+  const text = argumentOf(instance.values, "yaml_body");
   return rendered({
     objects: [withSensitive({ ...body.source, object }, sensitivePaths(object, instance))],
-    findings: body.ignored ? [ignoredDocument(body.ignored, instance.address)] : [],
+    findings: [
+      ...(text.kind === "string" ? repeatedKey(textSourceOf(text)) : []),
+      ...(body.ignored ? [ignoredDocument(body.ignored, instance.address)] : []),
+    ],
   });
 }
 

@@ -81,7 +81,7 @@ export const SOURCE_RULES: readonly RuleInfo[] = [
     severity: "error",
     title: "A key appears twice in one map",
     explanation:
-      "Kustomize refuses the file, and kubectl silently takes the last. In a plain manifest it is a warning.",
+      "Kustomize refuses the file, and kubectl silently takes the last. In a plain manifest, a `yaml_body` or a raw template it is a warning.",
     fix: "Remove one, or put `---` between them if they belong to different objects.",
   },
   {

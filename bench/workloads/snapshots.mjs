@@ -117,7 +117,7 @@ export function writeSnapshots(folder, count) {
       .map((each) => `${JSON.stringify(each)}\n`)
       .join("");
     const index = {
-      format: 1,
+      version: 1,
       cluster,
       takenAt: "2026-01-01T00:00:00.000Z",
       objects: `sha256:${createHash("sha256").update(lines).digest("hex")}`,

@@ -35,8 +35,14 @@ const extensionsIn = oncePer((fleet: Fleet): string[] => {
  * The roles and accounts that a destination's bindings name and only other roots define. One that those
  * roots define in different ways comes as `expected`: it exists, but what it grants is not known.
  */
-export function borrowedBy({ objects }: Destination, fleet: Fleet): Placed[] {
-  if (fleet.clusters || fleet.roots.length < 2) return [];
+export function borrowedBy({ objects }: Destination, fleet: Fleet): readonly Placed[] {
+  return fleet.clusters || fleet.roots.length < 2 ? [] : borrowerIn(fleet)(objects);
+}
+
+/** `diff` asks, and then the `check` of each side asks again. */
+const borrowerIn = oncePer((fleet: Fleet) => oncePer((objects: readonly Placed[]) => borrow(objects, fleet)));
+
+function borrow(objects: readonly Placed[], fleet: Fleet): Placed[] {
   const defined = lendableIn(fleet);
   const own = new Set(objects);
   // Two overlays that share a namespace's name are more likely two environments than two halves of one.

@@ -1,7 +1,8 @@
 // Decides which of the sources' objects reach the authorizer, and says why the others do not.
 import { identityOf, type Identity } from "../../core/identity.ts";
+import { oncePer } from "../../core/memo.ts";
 import { isFragment, type Placed } from "../../core/placed.ts";
-import { stringAt, valueAt, type Path, type Value } from "../../core/value.ts";
+import { stringAt, valueAt, type Path, type Value, type ValueMap } from "../../core/value.ts";
 import { RBAC_GROUP } from "../../core/well-known.ts";
 import type { Gap, RoleName } from "./model.ts";
 import { templateIn } from "./read.ts";
@@ -38,6 +39,9 @@ const DECIDING_FIELDS: readonly Path[] = [
   ["subjects"],
 ];
 
+/** One object reaches many destinations, and both sides of a diff. */
+const faultsIn = oncePer((object: ValueMap) => [...faultsOf(object)]);
+
 /** The name under which a cluster stores a role or binding; undefined for other objects. */
 export function storedName(placed: Placed): RoleName | undefined {
   if (!KINDS.has(placed.object.kind as string)) return undefined;
@@ -55,10 +59,10 @@ export function admit(source: Placed): { readonly gaps: readonly Gap[]; readonly
   const unplaced = whyUnplaced(source, identity);
   if (unplaced) return { gaps: [{ kind: "unknown", source, ...unplaced }], counts: false };
   const gaps: Gap[] = [];
-  for (const { isOmission, ...fault } of faultsOf(object))
+  for (const { isOmission, ...fault } of faultsIn(object))
     gaps.push({ kind: isOmission && isFragment(source) ? "incomplete" : "rejected", source, ...fault });
   const counts = gaps.every(({ kind }) => kind !== "rejected");
-  const path = counts ? templatedField(source) : undefined;
+  const path = counts ? templatedField(object) : undefined;
   if (path) {
     const hint = "audit a cluster to see what it becomes";
     gaps.push({ kind: "unknown", source, path, message: "a template decides part of it", hint });
@@ -90,7 +94,7 @@ function whyUnplaced(source: Placed, identity: Identity): Pick<Gap, "path" | "me
   return undefined;
 }
 
-function templatedField({ object }: Placed): Path | undefined {
+const templatedField = oncePer((object: ValueMap): Path | undefined => {
   // A ClusterRole's labels decide what it is aggregated into.
   const fields =
     object.kind === "ClusterRole" ? [...DECIDING_FIELDS, ["metadata", "labels"]] : DECIDING_FIELDS;
@@ -99,4 +103,4 @@ function templatedField({ object }: Placed): Path | undefined {
     if (rest) return [...field, ...rest];
   }
   return undefined;
-}
+});

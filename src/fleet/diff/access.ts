@@ -1,11 +1,19 @@
 // Permissions gained, lost and retained, subject by subject.
 import { groupBy } from "../../core/groups.ts";
 import { identityOf } from "../../core/identity.ts";
+import { oncePer } from "../../core/memo.ts";
 import type { Sourced } from "../../core/origin.ts";
 import type { Placed } from "../../core/placed.ts";
 import { sameValue } from "../../core/value.ts";
 import { subtract } from "../../domain/rbac/coverage.ts";
-import { roleKey, type Evidence, type Grant, type Rbac, type Site } from "../../domain/rbac/model.ts";
+import {
+  roleKey,
+  type Evidence,
+  type Grant,
+  type Rbac,
+  type Role,
+  type Site,
+} from "../../domain/rbac/model.ts";
 import { gainedPermissions, type EffectivePermission } from "../../domain/rbac/permissions.ts";
 import { describeBinding, describeRole, describeScopes } from "../../domain/rbac/wording.ts";
 import { on, type Cause } from "./blame.ts";
@@ -35,12 +43,10 @@ type Held = [EffectivePermission, ...EffectivePermission[]];
 
 /** Most subjects hold the same rules on both sides, which is far quicker to see than that nothing is new. */
 function difference(from: Rbac, to: Rbac): EffectivePermission[] {
-  const isSame = (grant: Grant, other: Grant | undefined): boolean =>
-    other !== undefined &&
-    grant.role?.rules.length === other.role?.rules.length &&
-    (grant.role?.rules ?? []).every((rule, i) =>
-      FIELDS.every((field) => sameValue(rule[field], other.role?.rules[i]?.[field])),
-    );
+  // Thousands of grants share a few large roles.
+  const isSameAs = oncePer((role: Role) => oncePer((other: Role) => haveSameRules(role, other)));
+  const isSame = ({ role }: Grant, other: Grant | undefined): boolean =>
+    other !== undefined && (role && other.role ? isSameAs(role)(other.role) : role === other.role);
   const touched = [...to.bySubject].filter(([id, byScope]) =>
     [...byScope].some(([scope, grants]) =>
       grants.some((grant, i) => !isSame(grant, from.bySubject.get(id)?.get(scope)?.[i])),
@@ -50,6 +56,13 @@ function difference(from: Rbac, to: Rbac): EffectivePermission[] {
 }
 
 const FIELDS = ["verbs", "apiGroups", "resources", "resourceNames", "nonResourceURLs"] as const;
+
+function haveSameRules({ rules }: Role, other: Role): boolean {
+  return (
+    rules.length === other.rules.length &&
+    rules.every((rule, i) => FIELDS.every((field) => sameValue(rule[field], other.rules[i]?.[field])))
+  );
+}
 
 function without(
   permissions: readonly EffectivePermission[],

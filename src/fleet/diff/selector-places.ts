@@ -37,7 +37,10 @@ export function placesBySelector(fleets: Both<Fleet>): Place[] {
 }
 
 function joined(parts: readonly Destination[]): Destination {
-  return { ...destinationOf({ label: "" }), objects: parts.flatMap(({ objects }) => objects) };
+  const [only, second] = parts;
+  // What is worked out for a list of objects is kept by that list.
+  const objects = only && !second ? only.objects : parts.flatMap((part) => part.objects);
+  return { ...destinationOf({ label: "" }), objects };
 }
 
 /** A root that only one side has joins the root of the other side that gave up, or took over, most of its objects. */

@@ -12,6 +12,7 @@ function build(folder, file, count) {
 const benchmark = (name, file) => ({
   name,
   title: `roles, and as many bindings, in ${file}`,
+  runs: 21,
   prepare: (folder) => ({
     "empty script": emptyNode(),
     "500 roles": build(folder, file, 500),

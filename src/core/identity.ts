@@ -1,4 +1,4 @@
-import { stringAt, type ValueMap } from "./value.ts";
+import { stringAt, valueAt, type ValueMap } from "./value.ts";
 
 /** What names an object. A part that is absent, or not a string, is empty. */
 export interface Identity {
@@ -32,4 +32,9 @@ export function describeObject(object: ValueMap): string {
 /** Only an object that was read from a cluster has one. */
 export function uidOf(object: ValueMap | undefined): string | undefined {
   return stringAt(object, "metadata", "uid");
+}
+
+/** Whether a live object has been deleted, and only waits for its finalizers. */
+export function isDeleted(object: ValueMap | undefined): boolean {
+  return Boolean(valueAt(object, "metadata", "deletionTimestamp"));
 }

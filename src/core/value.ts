@@ -102,6 +102,13 @@ export function fingerprint(value: Value): string {
   return `{${keys.map((key) => `${JSON.stringify(key)}:${fingerprint(value[key] ?? null)}`).join()}}`;
 }
 
+/** A value and then everything below it, each with its path, which starts with `path`. */
+export function* nodesOf(value: Value, path: Path): Generator<readonly [Path, Value]> {
+  yield [path, value];
+  const children = isList(value) ? value.entries() : Object.entries(isMap(value) ? value : {});
+  for (const [step, child] of children) yield* nodesOf(child, [...path, step]);
+}
+
 /** What a value is, in words for a message. It never includes the value, which may be a secret. */
 export function describeType(value: unknown): string {
   if (value === null || value === undefined) return "nothing";

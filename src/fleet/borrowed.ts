@@ -18,7 +18,8 @@ const EXTENSIBLE = ["view", "edit", "admin"].map((name) =>
 const AGGREGATE_TO = "rbac.authorization.k8s.io/aggregate-to-";
 
 const lendableIn = oncePer(indexLendable);
-const looseFoldersIn = oncePer(
+/** The paths of the roots that are folders of plain manifests. */
+export const looseFoldersIn = oncePer(
   ({ roots }: Fleet) => new Set(roots.filter(({ kind }) => kind === "manifests").map(({ path }) => path)),
 );
 

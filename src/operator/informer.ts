@@ -49,10 +49,6 @@ export function keyOf(object: ValueMap): string {
   return namespace ? `${namespace}/${name}` : name;
 }
 
-export function isDeleted(object: ValueMap): boolean {
-  return stringAt(object, "metadata", "deletionTimestamp") !== undefined;
-}
-
 /** A cache of one collection, kept current by a list and then watches. Objects lack `managedFields`. */
 export class Informer {
   readonly collection: Collection;

@@ -3,7 +3,7 @@ import type { Discovery } from "../../adapters/kube/discovery.ts";
 import { ApiError, hasStatus } from "../../adapters/kube/errors.ts";
 import { fieldChanges, type FieldChange } from "../../core/field-diff.ts";
 import type { Problem } from "../../core/finding.ts";
-import { identityOf } from "../../core/identity.ts";
+import { identityOf, isDeleted } from "../../core/identity.ts";
 import { sensitiveIn } from "../../core/masking.ts";
 import {
   formatPath,
@@ -74,7 +74,7 @@ function labelled(step: Step, id: string | undefined): Step {
 }
 
 function obstacleTo({ live }: Step, { inventory, session }: Outlook): Problem | undefined {
-  if (stringAt(live, "metadata", "deletionTimestamp"))
+  if (isDeleted(live))
     return { rule: "apply/being-deleted", message: "it is being deleted", hint: "run again when it is gone" };
   const owner = stringAt(live, "metadata", "labels", PART_OF);
   if (!inventory || !owner || owner === inventory.id || session.options.forceConflicts) return undefined;

@@ -1,8 +1,8 @@
 import pMap from "p-map";
 import type { Discovery, ServedResource } from "../../adapters/kube/discovery.ts";
 import { KubeError } from "../../adapters/kube/errors.ts";
-import { identityOf, uidOf } from "../../core/identity.ts";
-import { stringAt, type ValueMap } from "../../core/value.ts";
+import { identityOf, isDeleted, uidOf } from "../../core/identity.ts";
+import { type ValueMap } from "../../core/value.ts";
 import { membershipOf, PART_OF, type Inventory } from "./inventory.ts";
 import type { ApplyOptions, Step } from "./model.ts";
 import { CRD, groupKind, groupKindOf, keyOf, NAMESPACE } from "./order.ts";
@@ -72,7 +72,7 @@ function whySpared(
   inventory: Inventory,
   options: ApplyOptions,
 ): string | undefined {
-  if (stringAt(object, "metadata", "deletionTimestamp")) return "it is already being deleted";
+  if (isDeleted(object)) return "it is already being deleted";
   if (groupKindOf(object) === NAMESPACE) {
     if (name === inventory.namespace) return "it holds the inventory";
     if (wanted.some(({ address }) => address.namespace === name))

@@ -4,6 +4,7 @@ import type { Placed } from "../../core/placed.ts";
 import { sameValue } from "../../core/value.ts";
 import { storedName } from "../../domain/rbac/admit.ts";
 import { roleKey } from "../../domain/rbac/model.ts";
+import { looseFoldersIn } from "../borrowed.ts";
 import type { Fleet } from "../model.ts";
 
 interface Folder {
@@ -12,10 +13,10 @@ interface Folder {
 }
 
 /** The objects of each set of plain manifest folders that may well be applied together. */
-export function joinedFolders({ clusters, roots, destinations }: Fleet): Placed[][] {
-  if (clusters) return [];
-  const plain = new Set(roots.filter(({ kind }) => kind === "manifests").map(({ path }) => path));
-  const folders = destinations
+export function joinedFolders(fleet: Fleet): Placed[][] {
+  if (fleet.clusters) return [];
+  const plain = looseFoldersIn(fleet);
+  const folders = fleet.destinations
     .filter(({ label, objects }) => plain.has(label) && objects.some(storedName))
     .map(({ label, objects }) => ({ steps: label.split("/"), objects }));
   return joins(folders, 0);

@@ -1,6 +1,6 @@
 // Finds the line that caused a change. Many lines bear on a permission; the cause is one that was edited.
 import { startOf, type Position, type Sourced } from "../../core/origin.ts";
-import { childOf, isList, isMap, valueAt, type Path } from "../../core/value.ts";
+import { nodesOf, valueAt, type Path } from "../../core/value.ts";
 import { inputsOf, textOf } from "./changed-files.ts";
 import { both, opposite, type Both, type Side, type SideName } from "./sides.ts";
 
@@ -14,11 +14,8 @@ export function on(side: SideName, { file, line, column }: Position): Cause {
 
 /** The place of a field, then that of everything below it. */
 export function* linesOf(side: SideName, source: Sourced, path: Path = []): Generator<Cause> {
-  yield on(side, source.origin(path));
-  const value = valueAt(source.object, ...path);
-  const steps = isList(value) ? [...value.keys()] : Object.keys(isMap(value) ? value : {});
-  for (const step of steps)
-    if (childOf(value, step) !== undefined) yield* linesOf(side, source, [...path, step]);
+  for (const [at] of nodesOf(valueAt(source.object, ...path) ?? null, path))
+    yield on(side, source.origin(at));
 }
 
 /** Remembers the edited lines of each file that it is asked about. */

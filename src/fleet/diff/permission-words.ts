@@ -1,6 +1,6 @@
 // How much a set of permissions weighs, and how it reads.
 import { groupBy } from "../../core/groups.ts";
-import { RBAC_GROUP } from "../../core/well-known.ts";
+import { POLICY_GROUP, RBAC_GROUP } from "../../core/well-known.ts";
 import { CLUSTER_WIDE, type Permission } from "../../domain/rbac/model.ts";
 import type { EffectivePermission } from "../../domain/rbac/permissions.ts";
 import { EDIT, READ, READ_SECRETS, REQUEST_TOKENS, WRITE } from "../../domain/rbac/powers.ts";
@@ -46,14 +46,7 @@ const POWERFUL = [
   // Their controllers act with far more rights than whoever writes them.
   probe(WRITE, PASS_SECRET_GROUP, "passsecrets"),
   probe(WRITE, "fleetward.dev", "passsecretgrants"),
-  probe(
-    WRITE,
-    "policy.open-cluster-management.io",
-    "policies",
-    "configurationpolicies",
-    "operatorpolicies",
-    "placementbindings",
-  ),
+  probe(WRITE, POLICY_GROUP, "policies", "configurationpolicies", "operatorpolicies", "placementbindings"),
   probe(WRITE, "work.open-cluster-management.io", "manifestworks"),
 ];
 

@@ -2,7 +2,7 @@
 import type { Files } from "../../core/files.ts";
 import { identityOf } from "../../core/identity.ts";
 import type { Position } from "../../core/origin.ts";
-import { childOf, isList, isMap, type Path, type Value } from "../../core/value.ts";
+import { childOf, isMap, nodesOf, type Path, type Value } from "../../core/value.ts";
 import type { Layer } from "./layer.ts";
 import { patchesOf } from "./overlays.ts";
 
@@ -51,10 +51,4 @@ export function culpritOf(cause: string, layer: Layer, files: Files): Position |
   for (const { object, origin } of sources)
     for (const [path, value] of nodesOf(object, [])) if (test(words, path, value)) return origin(path);
   return undefined;
-}
-
-function* nodesOf(value: Value, path: Path): Generator<readonly [Path, Value]> {
-  yield [path, value];
-  const children = isList(value) ? value.entries() : Object.entries(isMap(value) ? value : {});
-  for (const [step, child] of children) yield* nodesOf(child, [...path, step]);
 }

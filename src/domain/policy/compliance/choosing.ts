@@ -1,5 +1,5 @@
 // The namespaces and objects that an entry of `object-templates` is about.
-import { identityOf } from "../../../core/identity.ts";
+import { identityOf, isDeleted } from "../../../core/identity.ts";
 import { isLabelKey, isLabelValue } from "../../../core/names.ts";
 import type { Sourced } from "../../../core/origin.ts";
 import {
@@ -71,10 +71,7 @@ export function chooseObjects(
 }
 
 function isTerminating(namespace: ValueMap): boolean {
-  return (
-    Boolean(valueAt(namespace, "metadata", "deletionTimestamp")) ||
-    valueAt(namespace, "status", "phase") === "Terminating"
-  );
+  return isDeleted(namespace) || valueAt(namespace, "status", "phase") === "Terminating";
 }
 
 function flawOf(selector: Value | undefined): string | undefined {

@@ -1,4 +1,4 @@
-import { identityOf } from "../../../core/identity.ts";
+import { identityOf, isDeleted } from "../../../core/identity.ts";
 import type { Sourced } from "../../../core/origin.ts";
 import { matchesSelector } from "../../../core/selector.ts";
 import { stringAt, stringsAt, valueAt } from "../../../core/value.ts";
@@ -21,7 +21,7 @@ export function candidateFinder(
 ): (placement: Sourced) => Candidates {
   const bindings = hub.filter(({ object }) => ocmKindOf(object) === "ManagedClusterSetBinding");
   const sets = hub.filter(({ object }) => ocmKindOf(object) === "ManagedClusterSet");
-  const alive = clusters.filter(({ exported }) => !valueAt(exported, "metadata", "deletionTimestamp"));
+  const alive = clusters.filter(({ exported }) => !isDeleted(exported));
   const known = new Map<string, ReadonlySet<ManagedCluster> | undefined>();
 
   function members(name: string): ReadonlySet<ManagedCluster> | undefined {

@@ -1,5 +1,5 @@
 import { warningAt, type Finding } from "../../../core/finding.ts";
-import { describeObject } from "../../../core/identity.ts";
+import { describeObject, isDeleted } from "../../../core/identity.ts";
 import { byBytes } from "../../../core/order.ts";
 import type { Sourced } from "../../../core/origin.ts";
 import { matchesSelector, type Labels } from "../../../core/selector.ts";
@@ -61,9 +61,7 @@ export function decidePlacementRule(rule: Sourced, inventory: readonly ManagedCl
           stringAt(own, "status") !== stringAt(wanted, "status"),
       );
     const isSelected = names.size > 0 ? names.has(labels.name ?? "") : matchesSelector(selector, labels);
-    return (
-      isSelected && !conditions.some(isContradicted) && !valueAt(exported, "metadata", "deletionTimestamp")
-    );
+    return isSelected && !conditions.some(isContradicted) && !isDeleted(exported);
   });
 }
 

@@ -1,8 +1,9 @@
 import type { KubeClient } from "../../../adapters/kube/client.ts";
+import { isDeleted } from "../../../core/identity.ts";
 import { mapAt } from "../../../core/value.ts";
 import { ANNOTATION, COMPUTE_GROUP } from "../../../domain/firewall/names.ts";
 import type { Context } from "../../controller.ts";
-import { isDeleted, type Informer } from "../../informer.ts";
+import { type Informer } from "../../informer.ts";
 
 const CRDS = { apiVersion: "apiextensions.k8s.io/v1", plural: "customresourcedefinitions" };
 const NAME = `computefirewalls.${COMPUTE_GROUP}`;

@@ -1,9 +1,10 @@
 import { Counter } from "prom-client";
 import { ComputeError } from "../../../adapters/gcp/errors.ts";
+import { isDeleted } from "../../../core/identity.ts";
 import { stringAt, type ValueMap } from "../../../core/value.ts";
 import { intervalMs } from "../../../domain/firewall/manage/annotations.ts";
 import { differencesFrom } from "../../../domain/firewall/manage/decide.ts";
-import { isDeleted, keyOf } from "../../informer.ts";
+import { keyOf } from "../../informer.ts";
 import type { Outcome, Queue } from "../../queue.ts";
 import { claimOf, isSettled, planFor, type Scene } from "./scene.ts";
 

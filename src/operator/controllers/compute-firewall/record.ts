@@ -1,10 +1,10 @@
 // What a pass writes to its object.
 import { ComputeError } from "../../../adapters/gcp/errors.ts";
-import { identityOf } from "../../../core/identity.ts";
-import { definedFields, listAt, mapAt, stringAt, type ValueMap } from "../../../core/value.ts";
+import { definedFields, listAt, mapAt, type ValueMap } from "../../../core/value.ts";
 import { DEFAULT_INTERVAL_MS, intervalMs } from "../../../domain/firewall/manage/annotations.ts";
 import type { Refusal } from "../../../domain/firewall/manage/desired.ts";
 import { ANNOTATION, annotationOf, PROJECT_ID } from "../../../domain/firewall/names.ts";
+import { patchMetadata } from "../../metadata.ts";
 import type { Outcome } from "../../queue.ts";
 import type { Scene } from "./scene.ts";
 
@@ -61,18 +61,13 @@ export async function enlist(scene: Scene, object: ValueMap, project: string): P
   const missing = FINALIZERS.filter((name): name is string => !own.includes(name as string));
   if (missing.length === 0 && annotationOf(object, PROJECT_ID)) return false;
   const metadata = { finalizers: [...own, ...missing], annotations: { [PROJECT_ID]: project } };
-  scene.firewalls.record(await patchMetadata(scene, object, metadata));
+  scene.firewalls.record(
+    await patchMetadata(scene.context.kube, scene.firewalls.collection, object, metadata),
+  );
   return true;
 }
 
 export async function release(scene: Scene, object: ValueMap): Promise<void> {
   const finalizers = listAt(object, "metadata", "finalizers").filter((name) => !FINALIZERS.includes(name));
-  await patchMetadata(scene, object, { finalizers });
-}
-
-/** A merge patch replaces the whole list of finalizers, so it must fail if another has changed it. */
-function patchMetadata({ context, firewalls }: Scene, object: ValueMap, fields: ValueMap): Promise<ValueMap> {
-  const { namespace, name } = identityOf(object);
-  const metadata = { ...fields, resourceVersion: stringAt(object, "metadata", "resourceVersion") ?? "" };
-  return context.kube.patch({ ...firewalls.collection, namespace, name }, { metadata });
+  await patchMetadata(scene.context.kube, scene.firewalls.collection, object, { finalizers });
 }

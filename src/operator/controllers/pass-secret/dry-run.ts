@@ -2,7 +2,7 @@
 import type { KubeClient } from "../../../adapters/kube/client.ts";
 import { hasStatus } from "../../../adapters/kube/errors.ts";
 import type { PassStore } from "../../../adapters/pass-store/store.ts";
-import { identityOf, uidOf } from "../../../core/identity.ts";
+import { identityOf, isDeleted, uidOf } from "../../../core/identity.ts";
 import { mapAt, type ValueMap } from "../../../core/value.ts";
 import { counted } from "../../../core/words.ts";
 import { writeYaml } from "../../../core/yaml/write.ts";
@@ -23,7 +23,6 @@ import type { Tree } from "../../../domain/secrets/tree.ts";
 import type { Obstacle } from "../../../domain/secrets/values.ts";
 import { printable } from "../../../report/terminal-text.ts";
 import type { Surroundings, Task } from "../../controller.ts";
-import { isDeleted } from "../../informer.ts";
 import { readAcceptedCommit } from "./accepted-commit.ts";
 import type { Config } from "./config.ts";
 import { leftoversOf, type Sources } from "./leftovers.ts";

@@ -1,22 +1,19 @@
 import type { KubeClient } from "../../../adapters/kube/client.ts";
 import { retryingOn } from "../../../adapters/kube/retry.ts";
 import { identityOf } from "../../../core/identity.ts";
-import { listAt, stringAt, type ValueMap } from "../../../core/value.ts";
+import { listAt, type ValueMap } from "../../../core/value.ts";
 import { counted } from "../../../core/words.ts";
 import { FINALIZER, FINALIZER_ADDED, hasFinalizer } from "../../../domain/secrets/ownership.ts";
 import type { Task } from "../../controller.ts";
+import { patchMetadata } from "../../metadata.ts";
 import { keyFor, PASS_SECRETS } from "./resources.ts";
 
-/** Fails with a 409 if the object has changed, since the list is replaced whole. */
 export function setFinalizer(kube: KubeClient, object: ValueMap, isWanted: boolean): Promise<ValueMap> {
-  const { namespace, name } = identityOf(object);
   const others = listAt(object, "metadata", "finalizers").filter((finalizer) => finalizer !== FINALIZER);
-  const metadata = {
-    resourceVersion: stringAt(object, "metadata", "resourceVersion") ?? "",
+  return patchMetadata(kube, PASS_SECRETS, object, {
     finalizers: isWanted ? [...others, FINALIZER] : others,
     annotations: { [FINALIZER_ADDED]: isWanted ? "true" : null },
-  };
-  return kube.patch({ ...PASS_SECRETS, namespace, name }, { metadata });
+  });
 }
 
 /** For uninstalling: with no operator, a finalizer would hold up its namespace for ever. Secrets are left alone. */

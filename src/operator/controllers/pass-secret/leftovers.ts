@@ -1,11 +1,10 @@
 // The Secrets that a PassSecret no longer asks for: after a rename or a move, and when it is deleted.
 import type { KubeClient } from "../../../adapters/kube/client.ts";
-import { identityOf } from "../../../core/identity.ts";
+import { identityOf, isDeleted } from "../../../core/identity.ts";
 import { mapAt, stringAt, type ValueMap } from "../../../core/value.ts";
 import { permissionOf, type Tenancy } from "../../../domain/secrets/grants.ts";
 import { isSecretName } from "../../../domain/secrets/locate.ts";
 import { claimantOf, lastHandled, ownerUidOf, standingOf } from "../../../domain/secrets/ownership.ts";
-import { isDeleted } from "../../informer.ts";
 import type { Caches } from "./caches.ts";
 import { keyFor, secretAddress, type Named } from "./resources.ts";
 

@@ -1,6 +1,6 @@
 import { ApiError, hasStatus } from "../../../adapters/kube/errors.ts";
 import type { PassStore, Update } from "../../../adapters/pass-store/store.ts";
-import { identityOf } from "../../../core/identity.ts";
+import { identityOf, isDeleted } from "../../../core/identity.ts";
 import { definedFields, stringAt, valueAt, type ValueMap } from "../../../core/value.ts";
 import { someOf } from "../../../core/words.ts";
 import { permissionOf, type Tenancy } from "../../../domain/secrets/grants.ts";
@@ -17,7 +17,6 @@ import {
 import { planSecret, RECREATE_NEEDED, type Plan } from "../../../domain/secrets/plan.ts";
 import type { Obstacle } from "../../../domain/secrets/values.ts";
 import type { Context } from "../../controller.ts";
-import { isDeleted } from "../../informer.ts";
 import type { Outcome } from "../../queue.ts";
 import type { Caches } from "./caches.ts";
 import type { Config } from "./config.ts";

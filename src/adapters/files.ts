@@ -124,8 +124,9 @@ export function openFiles(root: string, cwd: string, named: readonly string[] = 
 
 /** Node lists a name that is not UTF-8 with U+FFFD in it, and then finds nothing under that name. */
 function isLostSource(folder: string, entry: Dirent): boolean {
+  if (!entry.name.includes("\uFFFD")) return false;
   const mayBeSource = !entry.isFile() || /\.(ya?ml|json|tf|tofu|tfvars|gpg)$/i.test(entry.name);
-  return entry.name.includes("\uFFFD") && mayBeSource && !statOrNothing(lstatSync, join(folder, entry.name));
+  return mayBeSource && !statOrNothing(lstatSync, join(folder, entry.name));
 }
 
 function describe(path: string): Entry {

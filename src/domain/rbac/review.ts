@@ -25,11 +25,8 @@ export interface Review {
   readonly seats: readonly { readonly holder: Holder; readonly scope: string }[];
 }
 
-export function reviewOf(
-  { objects, rbac, graph }: Pick<Review, "rbac" | "graph"> & { readonly objects: readonly Placed[] },
-  isComplete: boolean,
-  borrowed: readonly Placed[] = [],
-): Review {
+export function reviewOf(graph: AccessGraph, isComplete: boolean, borrowed: readonly Placed[] = []): Review {
+  const { rbac } = graph;
   const grantsOfRole = new Map<Role, Grant[]>();
   for (const grant of rbac.grants) if (grant.role) append(grantsOfRole, grant.role, grant);
   const seats = [...graph.holders.values()]
@@ -43,7 +40,7 @@ export function reviewOf(
     graph,
     isComplete,
     borrowed: new Set(borrowed),
-    resources: apiResources(objects),
+    resources: apiResources(rbac.objects),
     adminRoutes: new Map(routesToClusterAdmin(graph).map((route) => [route.subject.id, route])),
     grants: rbac.grants.filter((grant): grant is Grant & { site: Site } => grant.site !== undefined),
     grantsOfRole,

@@ -8,7 +8,7 @@ import { joinedFolders } from "./plain-folders.ts";
 
 const apart = perDestination(RBAC_RULES, (destination, fleet) => {
   const borrowed = borrowedBy(destination, fleet);
-  return reviewOf(rbacStateOf([...destination.objects, ...borrowed]), destination.isComplete, borrowed);
+  return reviewOf(rbacStateOf([...destination.objects, ...borrowed]).graph, destination.isComplete, borrowed);
 });
 
 export const areas: readonly Area[] = [
@@ -22,7 +22,7 @@ export const areas: readonly Area[] = [
         yield hits;
       }
       for (const objects of joins) {
-        yield hitsOf(POWER_RULES, reviewOf(rbacStateOf(crossingParts(objects)), false))
+        yield hitsOf(POWER_RULES, reviewOf(rbacStateOf(crossingParts(objects)).graph, false))
           .filter((hit) => claimsOf(hit).some((claim) => !said.has(claim)))
           .map(conditional);
       }

@@ -27,11 +27,8 @@ export function diffFleet(request: DiffRequest): Promise<DiffResult> {
     const changed = changedFiles(sides);
     const [blame, gaps] = [new Blame(sides, changed), ownGaps(fleets)];
     const read = filesRead(sides);
-    refuseSparse(
-      [...changed].filter((file) => read.has(file)),
-      sides,
-      request.env,
-    );
+    const edited = [...changed].filter((file) => read.has(file));
+    refuseSparse(edited, sides, request.env);
     const unread = [...changed].filter((file) => !read.has(file));
     const drafts = [
       ...(await compareSides({ sides, changed, blame, gaps })),
@@ -70,10 +67,7 @@ export function diffFleet(request: DiffRequest): Promise<DiffResult> {
         resolved: located("base", findings.resolved),
       },
       unreadFiles: unnamed(unread, drafts).map((file) => spell("head", file)),
-      otherFiles: unnamed(
-        [...changed].filter((file) => read.has(file)),
-        drafts,
-      ).map((file) => spell("head", file)),
+      otherFiles: unnamed(edited, drafts).map((file) => spell("head", file)),
       summary: summaryOf(changes, inventory),
     };
   });

@@ -2,7 +2,7 @@
 import { groupBy } from "../../core/groups.ts";
 import { identityOf } from "../../core/identity.ts";
 import type { Sourced } from "../../core/origin.ts";
-import { stringAt } from "../../core/value.ts";
+import { sameValue, stringAt } from "../../core/value.ts";
 import type { KubeconfigSettings } from "../../domain/rbac/access/model.ts";
 import type { Fleet } from "../model.ts";
 import { FIREWALL } from "./accounted.ts";
@@ -16,11 +16,11 @@ export function cloudRuleEdits(fleets: Both<Fleet>, blame: Blame): Draft[] {
   const rules = both((side) => cloudRules(fleets[side]));
   return [...rules.head].flatMap(([key, same]) =>
     same.flatMap(({ root, source }, index): Draft[] => {
-      const versions = { base: rules.base.get(key)?.[index]?.source, head: source };
-      const fields = versions.base
-        ? changedFields(versions).filter(({ path }) => !FIREWALL.coversField(path))
-        : [];
-      if (!versions.base || fields.length === 0) return [];
+      const base = rules.base.get(key)?.[index]?.source;
+      if (!base || sameValue(base.object, source.object)) return [];
+      const versions = { base, head: source };
+      const fields = changedFields(versions).filter(({ path }) => !FIREWALL.coversField(path));
+      if (fields.length === 0) return [];
       const { side, sites } = sitesOfFields(versions, fields);
       const suspects = sites.map((site) => linesOf(side, site.source, site.path));
       return [
@@ -32,7 +32,7 @@ export function cloudRuleEdits(fleets: Both<Fleet>, blame: Blame): Draft[] {
           message: `Firewall rule ${identityOf(source.object).name} changes`,
           at: blame.cause(suspects, root, on("head", source.origin([]))),
           fields,
-          quotes: [source, versions.base],
+          quotes: [source, base],
           label: root,
         },
       ];

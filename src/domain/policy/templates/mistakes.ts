@@ -9,6 +9,7 @@ import {
   stringAt,
   valueAt,
   type Path,
+  type Value,
   type ValueMap,
 } from "../../../core/value.ts";
 import {
@@ -41,12 +42,14 @@ export function templateMistakes(template: ValueMap, { onHub, onCluster }: Phase
   const whole = onHub && holdsTemplate(template, /\{\{hub/) ? writtenForm(template) : undefined;
   const hub = whole ? located(compile(unedited(whole.text), HUB), whole, []) : [];
   const parts = onCluster ? clusterParts(template).filter(({ source }) => holdsTemplate(source, /\{\{/)) : [];
-  return [...hub, ...parts.flatMap(clusterMistakes)].map((mistake) => unquoted(mistake, template));
+  const mistakes = [...hub, ...parts.flatMap(clusterMistakes)];
+  if (mistakes.length === 0) return [];
+  const safe = masked(template);
+  return mistakes.map((mistake) => unquoted(mistake, safe));
 }
 
 /** A password may hold two braces by chance, and a message would quote what follows them. */
-function unquoted(mistake: Mistake, template: ValueMap): Mistake {
-  const safe = masked(template);
+function unquoted(mistake: Mistake, safe: Value): Mistake {
   const isSecret = [mistake.path, mistake.path.slice(0, -1)].some(
     (path) => valueAt(safe, ...path) === HIDDEN,
   );

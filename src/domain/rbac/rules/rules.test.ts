@@ -6,9 +6,7 @@ import { reviewOf } from "../review.ts";
 import { RBAC_RULES } from "./index.ts";
 
 function findings(objects, { isComplete = true, ...more } = {}) {
-  const all = placed(objects, more);
-  const rbac = buildRbac(all);
-  const review = reviewOf({ objects: all, rbac, graph: buildGraph(rbac) }, isComplete);
+  const review = reviewOf(buildGraph(buildRbac(placed(objects, more))), isComplete);
   return RBAC_RULES.flatMap((one) =>
     [...one.check(review)].map((found) => ({
       severity: one.severity,

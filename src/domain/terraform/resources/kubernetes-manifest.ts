@@ -44,13 +44,11 @@ function render(instance: Instance): Rendered {
 }
 
 function schemaFor(manifest: Mapping): ObjectSchema {
-  const says = (key: string, text: string): boolean => {
+  const [apiVersion, kind] = ["apiVersion", "kind"].map((key) => {
     const value = argumentOf(manifest, key);
-    return value.kind === "string" && value.value === text;
-  };
-  const known = SHIPPED_KINDS.find(
-    ({ apiVersion, kind }) => says("kind", kind) && says("apiVersion", apiVersion),
-  );
+    return value.kind === "string" ? value.value : undefined;
+  });
+  const known = SHIPPED_KINDS.find((one) => one.kind === kind && one.apiVersion === apiVersion);
   return known?.schema() ?? ANY_OBJECT;
 }
 

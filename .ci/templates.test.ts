@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { inProject } from "../scripts/project.mjs";
 import { formatPosition } from "../src/core/origin.ts";
-import { holdsTemplate } from "../src/core/placed.ts";
+import { holdsTemplate } from "../src/model/placed.ts";
 import { fileSource } from "../src/core/text-source.ts";
 import { readObjects } from "../src/core/yaml/read.ts";
-import { templateMistakes } from "../src/domain/policy/templates/mistakes.ts";
-import { templatesOf } from "../src/domain/policy/unwrap/contents.ts";
-import { loadFleet } from "../src/fleet/load.ts";
+import { templateMistakes } from "../src/apis/ocm/templates/mistakes.ts";
+import { templatesOf } from "../src/apis/ocm/unwrap/contents.ts";
+import { loadFleet } from "../src/engine/load.ts";
 
 function objectsIn(folder) {
   return readdirSync(folder, { recursive: true })

@@ -56,7 +56,7 @@ try {
   const get = (path) => JSON.parse(cluster.kubectl(["get", "--raw", path]).stdout);
   const version = get("/version").gitVersion.match(/^v\d+\.\d+\.\d+/)[0];
   write("src/core/api-resources.generated.json", version, resources(get));
-  write("src/domain/rbac/bootstrap.generated.json", version, bootstrap(get));
+  write("src/apis/rbac/bootstrap.generated.json", version, bootstrap(get));
 } finally {
   await cluster.stop();
 }

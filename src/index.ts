@@ -1,11 +1,11 @@
 import { hasErrors, type Finding } from "./core/finding.ts";
 import { formatPosition } from "./core/origin.ts";
 import type { ValueMap } from "./core/value.ts";
-import type { RenderOptions } from "./fleet/context.ts";
-import { renderSources } from "./fleet/sources.ts";
-import type { AuditResult } from "./report/audit/result.ts";
-import type { CheckFinding, CheckResult } from "./report/check/result.ts";
-import type { Change, DiffResult } from "./report/diff/result.ts";
+import type { RenderOptions } from "./model/context.ts";
+import { renderSources } from "./engine/sources.ts";
+import type { AuditResult } from "./model/results/audit.ts";
+import type { CheckFinding, CheckResult } from "./model/results/check.ts";
+import type { Change, DiffResult } from "./model/results/diff.ts";
 
 export type { AuditResult, Change, DiffResult };
 export type { CheckFinding, CheckResult, Finding };
@@ -65,9 +65,9 @@ export interface CheckOptions extends SourceOptions {
  */
 export async function check(options: CheckOptions = {}): Promise<CheckResult> {
   const [{ loadFleet }, { checkFleet }, { readBaseline }] = await Promise.all([
-    import("./fleet/load.ts"),
-    import("./fleet/check/check.ts"),
-    import("./fleet/check/baseline.ts"),
+    import("./engine/load.ts"),
+    import("./engine/check/check.ts"),
+    import("./engine/check/baseline.ts"),
   ]);
   const cwd = options.cwd ?? process.cwd();
   const baseline = options.baseline === undefined ? undefined : readBaseline(options.baseline, cwd);
@@ -88,7 +88,7 @@ export interface DiffOptions extends SourceOptions {
 
 /** What `fleetward diff -o json` prints. What cannot be evaluated is a change with the effect `unknown`. */
 export async function diff(options: DiffOptions): Promise<DiffResult> {
-  const { diffFleet } = await import("./fleet/diff/diff.ts");
+  const { diffFleet } = await import("./engine/diff/diff.ts");
   return diffFleet({ ...options, cwd: options.cwd ?? process.cwd(), env: process.env });
 }
 
@@ -109,8 +109,8 @@ export interface AuditOptions extends SourceOptions {
 /** What `fleetward audit -o json` prints. It is an all clear only when `summary.verdict` is `Compliant`. */
 export async function audit(options: AuditOptions = {}): Promise<AuditResult> {
   const [{ prepareSurvey }, { auditFleet }] = await Promise.all([
-    import("./fleet/audit/survey.ts"),
-    import("./fleet/audit/audit.ts"),
+    import("./engine/audit/survey.ts"),
+    import("./engine/audit/audit.ts"),
   ]);
   return auditFleet(await prepareSurvey({ ...options, cwd: options.cwd ?? process.cwd(), env: process.env }));
 }

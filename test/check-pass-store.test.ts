@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { publicKeysOf, recipientsOf } from "../src/domain/secrets/packets.ts";
+import { publicKeysOf, recipientsOf } from "../src/apis/pass-secret/packets.ts";
 import { checkFiles } from "./support/check.ts";
 import { fleetward } from "./support/commands.ts";
 import { folder } from "./support/folder.ts";

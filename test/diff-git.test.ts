@@ -2,7 +2,7 @@ import { chmodSync, cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, wr
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { inProject } from "../scripts/project.mjs";
-import { withSides } from "../src/fleet/diff/sides.ts";
+import { withSides } from "../src/engine/diff/sides.ts";
 import { diff } from "../src/index.ts";
 import { diffMarkdown } from "../src/report/diff/markdown.ts";
 import { diffText } from "../src/report/diff/text.ts";

@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { loadFleet } from "../src/fleet/load.ts";
+import { loadFleet } from "../src/engine/load.ts";
 import { run } from "./support/commands.ts";
 import { configMap, fleetIn, rootsOf, skipsOf, yaml } from "./support/fleet.ts";
 import { folder } from "./support/folder.ts";

@@ -1,8 +1,8 @@
 // Firewall rules through the commands: every kind of source, the findings, and reach.
 import { describe, expect, test } from "vitest";
-import { compareTraffic } from "../src/fleet/firewall/compare.ts";
-import { checkFleet } from "../src/fleet/check/check.ts";
-import { loadFleet } from "../src/fleet/load.ts";
+import { compareTraffic } from "../src/analyses/firewall/compare.ts";
+import { checkFleet } from "../src/engine/check/check.ts";
+import { loadFleet } from "../src/engine/load.ts";
 import { fleetward } from "./support/commands.ts";
 import { folder } from "./support/folder.ts";
 

@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { fileSource } from "../src/core/text-source.ts";
-import { evaluate } from "../src/domain/terraform/evaluate/evaluate.ts";
-import { closedScope, createSession } from "../src/domain/terraform/evaluate/scope.ts";
-import { FUNCTIONS } from "../src/domain/terraform/functions/index.ts";
-import { parseFile } from "../src/domain/terraform/syntax/parse.ts";
-import { findingOf } from "../src/domain/terraform/values/errors.ts";
+import { evaluate } from "../src/languages/hcl/evaluate/evaluate.ts";
+import { closedScope, createSession } from "../src/languages/hcl/evaluate/scope.ts";
+import { FUNCTIONS } from "../src/languages/hcl/functions/index.ts";
+import { parseFile } from "../src/languages/hcl/syntax/parse.ts";
+import { findingOf } from "../src/languages/hcl/values/errors.ts";
 import { EXPRESSIONS } from "./support/hcl-expressions.ts";
 
 const SCRAPS = [

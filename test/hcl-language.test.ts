@@ -3,16 +3,16 @@ import { openFiles } from "../src/adapters/files.ts";
 import { formatPosition } from "../src/core/origin.ts";
 import { fileSource } from "../src/core/text-source.ts";
 import { readYaml } from "../src/core/yaml/read.ts";
-import { conform, readConstraint } from "../src/domain/terraform/evaluate/constraints.ts";
-import { parseExpression, parseFile } from "../src/domain/terraform/syntax/parse.ts";
-import { originOf, toData } from "../src/domain/terraform/values/data.ts";
-import { textSourceOf } from "../src/domain/terraform/values/text.ts";
+import { conform, readConstraint } from "../src/languages/hcl/evaluate/constraints.ts";
+import { parseExpression, parseFile } from "../src/languages/hcl/syntax/parse.ts";
+import { originOf, toData } from "../src/languages/hcl/values/data.ts";
+import { textSourceOf } from "../src/languages/hcl/values/text.ts";
 import {
   firstUnknown,
   holdsSensitive,
   stringValue,
   unknownValue,
-} from "../src/domain/terraform/values/value.ts";
+} from "../src/languages/hcl/values/value.ts";
 import { folder } from "./support/folder.ts";
 import { hcl, hclFailure } from "./support/hcl.ts";
 

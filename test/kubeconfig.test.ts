@@ -2,7 +2,7 @@ import { copyFileSync, existsSync, readdirSync, readFileSync, statSync, writeFil
 import { join } from "node:path";
 import { load } from "js-yaml";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { isFresh } from "../src/fleet/credentials/issuer.ts";
+import { isFresh } from "../src/cluster/credentials/issuer.ts";
 import { CLUSTER_PROGRAMS, startCluster } from "./support/cluster.ts";
 import { fleetward, run } from "./support/commands.ts";
 import { folder } from "./support/folder.ts";

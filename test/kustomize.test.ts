@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { loadAll } from "js-yaml";
 import { expect, onTestFinished, test } from "vitest";
-import { renderSources } from "../src/fleet/sources.ts";
+import { renderSources } from "../src/engine/sources.ts";
 import { fleetward, run } from "./support/commands.ts";
 import { folder } from "./support/folder.ts";
 import { CONFIG_HEAD, configMap } from "./support/generator.ts";

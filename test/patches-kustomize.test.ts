@@ -4,7 +4,7 @@ import { readMergeSchema } from "../src/core/patch/merge-schema.ts";
 import { fileSource } from "../src/core/text-source.ts";
 import { readObjects } from "../src/core/yaml/read.ts";
 import { writeYamlDocuments as yaml } from "../src/core/yaml/write.ts";
-import { patchObjects } from "../src/domain/generator/patches.ts";
+import { patchObjects } from "../src/sources/generator/patches.ts";
 import { randomCase, SCHEMA } from "./patches-random.ts";
 import { run } from "./support/commands.ts";
 import { folder } from "./support/folder.ts";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { identityOf } from "../src/core/identity.ts";
-import { appliedObjects } from "../src/domain/policy/fragments.ts";
-import type { Fleet } from "../src/fleet/model.ts";
+import { appliedObjects } from "../src/apis/ocm/fragments.ts";
+import type { Fleet } from "../src/model/fleet.ts";
 import { fleetIn, yaml } from "./support/fleet.ts";
 
 const ocm = (group: string, kind: string, name: string, rest: object) => ({

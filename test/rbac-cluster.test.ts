@@ -1,9 +1,9 @@
 // The engine against a real API server: what it stores, what it allows, and which escalations it refuses.
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { authorize } from "../src/domain/rbac/authorize.ts";
-import { buildRbac } from "../src/domain/rbac/build.ts";
-import { buildGraph, routesToClusterAdmin } from "../src/domain/rbac/graph.ts";
+import { authorize } from "../src/apis/rbac/authorize.ts";
+import { buildRbac } from "../src/apis/rbac/build.ts";
+import { buildGraph, routesToClusterAdmin } from "../src/apis/rbac/graph.ts";
 import { CLUSTER_PROGRAMS, startCluster, type Cluster } from "./support/cluster.ts";
 import { describeWith } from "./support/programs.ts";
 import { binding, grant, placed, plain, RBAC, role, rule } from "./support/rbac.ts";

@@ -1,9 +1,9 @@
 // The files in schemas/ are made from the definitions that validate input. `npm run schemas` rewrites them.
 import { expect, test } from "vitest";
-import { configJsonSchema } from "../src/domain/generator/json-schema.ts";
-import { accessJsonSchema } from "../src/domain/rbac/access/schema.ts";
-import { fleetJsonSchema } from "../src/fleet/config/schema.ts";
-import { allRules } from "../src/fleet/check/catalogue.ts";
+import { configJsonSchema } from "../src/sources/generator/json-schema.ts";
+import { accessJsonSchema } from "../src/sources/access/schema.ts";
+import { fleetJsonSchema } from "../src/engine/config/schema.ts";
+import { allRules } from "../src/engine/check/catalogue.ts";
 import { rulesPage } from "../src/report/check/rules.ts";
 
 test.for([

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { loadTemplates } from "../src/domain/policy/templates/engine.ts";
-import { templateMistakes } from "../src/domain/policy/templates/mistakes.ts";
-import { dumpYaml } from "../src/domain/policy/templates/values/yaml.ts";
+import { loadTemplates } from "../src/apis/ocm/templates/engine.ts";
+import { templateMistakes } from "../src/apis/ocm/templates/mistakes.ts";
+import { dumpYaml } from "../src/languages/go-template/values/yaml.ts";
 import { fileSource } from "../src/core/text-source.ts";
 import { readYaml } from "../src/core/yaml/read.ts";
 import { GENERATORS, SOUP } from "./support/template-probes.ts";

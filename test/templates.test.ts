@@ -1,6 +1,6 @@
 // Policy templates as `check`, `build --cluster` and the analyses see them.
 import { describe, expect, test } from "vitest";
-import { loadFleet } from "../src/fleet/load.ts";
+import { loadFleet } from "../src/engine/load.ts";
 import { fleetward } from "./support/commands.ts";
 import { folder } from "./support/folder.ts";
 

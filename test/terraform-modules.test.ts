@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { openFiles } from "../src/adapters/files.ts";
 import { stringAt } from "../src/core/value.ts";
-import { localModuleFolders } from "../src/fleet/terraform.ts";
+import { localModuleFolders } from "../src/sources/terraform/render.ts";
 import { folder } from "./support/folder.ts";
 import { showing, terraform } from "./support/terraform.ts";
 

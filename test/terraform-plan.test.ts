@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { sensitivePaths } from "../src/core/sensitive.ts";
 import { fileSource } from "../src/core/text-source.ts";
 import { readObjects } from "../src/core/yaml/read.ts";
-import { renderTerraformPlan } from "../src/fleet/terraform.ts";
+import { renderTerraformPlan } from "../src/sources/terraform/render.ts";
 
 // The shapes are those that OpenTofu 1.11 writes for hashicorp/kubernetes 3.1.
 const metadata = [{ annotations: null, generate_name: null, labels: null, name: "a", namespace: "default" }];

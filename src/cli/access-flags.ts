@@ -1,7 +1,7 @@
 // What `can-i` and `who-can` share.
 import { Option, type Command } from "commander";
-import type { Spelling } from "../domain/rbac/spelling.ts";
-import type { Fleet } from "../fleet/model.ts";
+import type { Spelling } from "../apis/rbac/spelling.ts";
+import type { Fleet } from "../model/fleet.ts";
 import { filenameOption, outputOption } from "./common-flags.ts";
 import { addClustersFlag, addSourceFlags } from "./source-flags.ts";
 import { addStateFlags, sourcesOrState } from "./state-flags.ts";

@@ -1,12 +1,12 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
-import { isWrite, type ClusterResult } from "../core/apply-result.ts";
+import { isWrite, type ClusterResult } from "../model/results/apply.ts";
 import { hasErrors } from "../core/finding.ts";
 import { isDnsLabel, isDnsSubdomain } from "../core/names.ts";
 import { counted } from "../core/words.ts";
-import type { ApplyOptions, InventoryName, Target } from "../fleet/apply/model.ts";
-import { previewApply } from "../fleet/apply/run.ts";
-import { loadTargets, type Targets } from "../fleet/apply/targets.ts";
-import { KUSTOMIZE_NOT_INSTALLED } from "../fleet/kustomize/kustomization.ts";
+import type { ApplyOptions, InventoryName, Target } from "../cluster/apply/model.ts";
+import { previewApply } from "../cluster/apply/run.ts";
+import { loadTargets, type Targets } from "../cluster/apply/targets.ts";
+import { KUSTOMIZE_NOT_INSTALLED } from "../sources/kustomize/kustomization.ts";
 import { applyJson, outcomeText, previewText } from "../report/apply.ts";
 import { formatFinding } from "../report/findings-text.ts";
 import { printable } from "../report/terminal-text.ts";

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { jsonDocument } from "../core/json.ts";
-import { auditFleet } from "../fleet/audit/audit.ts";
-import { prepareSurvey } from "../fleet/audit/survey.ts";
-import type { AuditResult } from "../report/audit/result.ts";
+import { auditFleet } from "../engine/audit/audit.ts";
+import { prepareSurvey } from "../engine/audit/survey.ts";
+import type { AuditResult } from "../model/results/audit.ts";
 import { auditText } from "../report/audit/text.ts";
 import { examples } from "./command.ts";
 import { pathsArgument, repeated } from "./common-flags.ts";

@@ -2,11 +2,11 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import { failsRun } from "../core/finding.ts";
 import { writeJson } from "../core/json.ts";
-import type { Rendered } from "../core/rendered.ts";
+import type { Rendered } from "../model/rendered.ts";
 import { counted } from "../core/words.ts";
 import { writeYamlDocuments } from "../core/yaml/write.ts";
-import { KUSTOMIZE_NOT_INSTALLED } from "../fleet/kustomize/kustomization.ts";
-import { renderSources } from "../fleet/sources.ts";
+import { KUSTOMIZE_NOT_INSTALLED } from "../sources/kustomize/kustomization.ts";
+import { renderSources } from "../engine/sources.ts";
 import { formatFinding } from "../report/findings-text.ts";
 import { examples } from "./command.ts";
 import { outputOption, pathsArgument } from "./common-flags.ts";
@@ -56,7 +56,7 @@ export async function run(command: Command, terminal: Terminal): Promise<ExitCod
   const result =
     flags.cluster === undefined
       ? await renderSources(request)
-      : await (await import("../fleet/one-cluster.ts")).renderCluster(flags.cluster, request);
+      : await (await import("../engine/one-cluster.ts")).renderCluster(flags.cluster, request);
   return deliver(result, flags, terminal);
 }
 

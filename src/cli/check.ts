@@ -4,11 +4,11 @@ import { writeWholeFile } from "../adapters/whole-file.ts";
 import { isAtLeast, SEVERITIES, type Finding, type Severity } from "../core/finding.ts";
 import { jsonDocument } from "../core/json.ts";
 import { counted } from "../core/words.ts";
-import { formatBaseline, readBaseline } from "../fleet/check/baseline.ts";
-import { checkFleet, type Review } from "../fleet/check/check.ts";
-import { excerptReader } from "../fleet/check/excerpts.ts";
-import type { Fleet } from "../fleet/model.ts";
-import type { CheckResult } from "../report/check/result.ts";
+import { formatBaseline, readBaseline } from "../engine/check/baseline.ts";
+import { checkFleet, type Review } from "../engine/check/check.ts";
+import { excerptReader } from "../engine/check/excerpts.ts";
+import type { Fleet } from "../model/fleet.ts";
+import type { CheckResult } from "../model/results/check.ts";
 import { checkText } from "../report/check/text.ts";
 import { examples } from "./command.ts";
 import { pathsArgument } from "./common-flags.ts";
@@ -42,7 +42,7 @@ const FORMATS: Formats<Outcome> = {
   html: async ({ result }) => (await import("../report/html/check.ts")).checkHtml(result),
   async sarif({ result }) {
     const { checkSarif } = await import("../report/check/sarif.ts");
-    const { allRules } = await import("../fleet/check/catalogue.ts");
+    const { allRules } = await import("../engine/check/catalogue.ts");
     return checkSarif(result, await allRules());
   },
 };

@@ -1,8 +1,8 @@
 import { Option, type Command } from "commander";
 import { writeJson } from "../core/json.ts";
 import type { Value } from "../core/value.ts";
-import { diffFleet } from "../fleet/diff/diff.ts";
-import { LEVELS, type DiffResult, type Level } from "../report/diff/result.ts";
+import { diffFleet } from "../engine/diff/diff.ts";
+import { LEVELS, type DiffResult, type Level } from "../model/results/diff.ts";
 import { diffText } from "../report/diff/text.ts";
 import { examples } from "./command.ts";
 import { filenameOption } from "./common-flags.ts";

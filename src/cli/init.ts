@@ -2,10 +2,10 @@ import { existsSync, lstatSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Command } from "commander";
 import { counted } from "../core/words.ts";
-import { draftConfig } from "../fleet/config/draft.ts";
-import { CONFIG_NAME } from "../fleet/discover/file-types.ts";
-import { fleetOf } from "../fleet/load.ts";
-import { readSources } from "../fleet/sources.ts";
+import { draftConfig } from "../engine/config/draft.ts";
+import { CONFIG_NAME } from "../engine/discover/file-types.ts";
+import { fleetOf } from "../engine/load.ts";
+import { readSources } from "../engine/sources.ts";
 import { examples } from "./command.ts";
 import type { ExitCode, Terminal } from "./terminal.ts";
 

@@ -4,7 +4,7 @@ import { decodeText, openFiles } from "../adapters/files.ts";
 import { parseDuration } from "../core/duration.ts";
 import { hasErrors } from "../core/finding.ts";
 import { jsonDocument } from "../core/json.ts";
-import { issueCredentials } from "../fleet/credentials/issue.ts";
+import { issueCredentials } from "../cluster/credentials/issue.ts";
 import { credentialsText } from "../report/credentials.ts";
 import { formatFinding } from "../report/findings-text.ts";
 import { addClusterFlags, clusterRequest } from "./cluster-flags.ts";

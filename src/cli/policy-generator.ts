@@ -2,10 +2,10 @@
 // leaves out the argument library that the main command uses.
 import { parseArgs } from "node:util";
 import { failsRun } from "../core/finding.ts";
-import type { Rendered } from "../core/rendered.ts";
+import type { Rendered } from "../model/rendered.ts";
 import { VERSION } from "../core/version.ts";
 import { writeYaml, writeYamlDocuments } from "../core/yaml/write.ts";
-import { generateFromFiles, generateFromResourceList, type PluginRequest } from "../fleet/plugin.ts";
+import { generateFromFiles, generateFromResourceList, type PluginRequest } from "../engine/plugin.ts";
 import { formatFinding } from "../report/findings-text.ts";
 import { printable } from "../report/terminal-text.ts";
 import type { ExitCode, Terminal } from "./terminal.ts";

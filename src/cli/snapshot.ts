@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { counted } from "../core/words.ts";
-import { prepareSurvey } from "../fleet/audit/survey.ts";
-import { snapshotKey } from "../fleet/snapshot/sealing.ts";
-import { takeSnapshots } from "../fleet/snapshot/take.ts";
+import { prepareSurvey } from "../engine/audit/survey.ts";
+import { snapshotKey } from "../cluster/snapshot/sealing.ts";
+import { takeSnapshots } from "../cluster/snapshot/take.ts";
 import { formatFinding } from "../report/findings-text.ts";
 import { printable } from "../report/terminal-text.ts";
 import { addClusterFlags, clusterRequest } from "./cluster-flags.ts";

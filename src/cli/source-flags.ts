@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
-import type { RenderOptions, VariableInput } from "../fleet/context.ts";
-import type { FleetRequest } from "../fleet/load.ts";
+import type { RenderOptions, VariableInput } from "../model/context.ts";
+import type { FleetRequest } from "../engine/load.ts";
 import type { Terminal } from "./terminal.ts";
 
 function assignment(text: string): { name: string; value: string } {

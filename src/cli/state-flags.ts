@@ -1,8 +1,8 @@
 // The flags that point a command at what clusters hold, live or saved.
 import type { Command } from "commander";
-import { loadFleet } from "../fleet/load.ts";
-import type { Fleet } from "../fleet/model.ts";
-import type { ClustersRequest } from "../fleet/snapshot/clusters.ts";
+import { loadFleet } from "../engine/load.ts";
+import type { Fleet } from "../model/fleet.ts";
+import type { ClustersRequest } from "../cluster/snapshot/clusters.ts";
 import { addClusterFlags, clusterRequest } from "./cluster-flags.ts";
 import { repeated } from "./common-flags.ts";
 import { sourceRequest } from "./source-flags.ts";
@@ -36,5 +36,5 @@ export async function sourcesOrState(
     throw new Error(
       "--snapshot and --context answer for clusters in place of the sources; leave out paths and --clusters",
     );
-  return (await import("../fleet/snapshot/access.ts")).loadClusterAccess(stateRequest(command, terminal));
+  return (await import("../cluster/snapshot/access.ts")).loadClusterAccess(stateRequest(command, terminal));
 }

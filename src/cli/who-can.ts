@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { jsonDocument } from "../core/json.ts";
-import { whoCan } from "../fleet/questions/who-can.ts";
+import { whoCan } from "../analyses/rbac/questions/who-can.ts";
 import { whoCanText } from "../report/access/text.ts";
 import { addAccessFlags, fleetOf, spellingOf, type AccessFlags } from "./access-flags.ts";
 import { examples } from "./command.ts";

@@ -1,4 +1,4 @@
-import { ACTIONS, type Action, type ClusterResult, type ObjectResult } from "../core/apply-result.ts";
+import { ACTIONS, type Action, type ClusterResult, type ObjectResult } from "../model/results/apply.ts";
 import { writeJson } from "../core/json.ts";
 import { definedFields } from "../core/value.ts";
 import { fieldChangeLines } from "./field-changes.ts";

@@ -1,9 +1,9 @@
 import type { Finding } from "../core/finding.ts";
 import { LIMITS } from "../core/limits.ts";
 import { formatPosition } from "../core/origin.ts";
-import { describeSet } from "../domain/firewall/model.ts";
-import { describeFlow } from "../domain/firewall/traffic/flow.ts";
-import type { Decision, Part, Verdict } from "../domain/firewall/traffic/reach.ts";
+import { describeSet } from "../apis/compute-firewall/model.ts";
+import { describeFlow } from "../apis/compute-firewall/traffic/flow.ts";
+import type { Decision, Part, Verdict } from "../apis/compute-firewall/traffic/reach.ts";
 import { printable } from "./terminal-text.ts";
 
 export interface NetworkReach {

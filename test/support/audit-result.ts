@@ -1,4 +1,4 @@
-import type { AuditResult } from "../../src/report/audit/result.ts";
+import type { AuditResult } from "../../src/model/results/audit.ts";
 
 const annotation = (values, isDefault = false) => ({ values, default: isDefault });
 

@@ -1,5 +1,5 @@
-import { loadFleet, type FleetRequest } from "../../src/fleet/load.ts";
-import type { Fleet } from "../../src/fleet/model.ts";
+import { loadFleet, type FleetRequest } from "../../src/engine/load.ts";
+import type { Fleet } from "../../src/model/fleet.ts";
 import { folder } from "./folder.ts";
 
 export const fleetIn = (files: Parameters<typeof folder>[0], request: Partial<FleetRequest> = {}) =>

@@ -1,4 +1,4 @@
-import { generateFromFiles } from "../../src/fleet/plugin.ts";
+import { generateFromFiles } from "../../src/engine/plugin.ts";
 import { folder } from "./folder.ts";
 
 export const configMap = (name: string, rest = "") =>

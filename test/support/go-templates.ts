@@ -1,10 +1,10 @@
 import { spawnSync } from "node:child_process";
 import * as patterns from "../../src/core/patterns.ts";
-import { Failure } from "../../src/domain/policy/templates/failure.ts";
-import { FUNCTIONS } from "../../src/domain/policy/templates/functions/index.ts";
-import { execute } from "../../src/domain/policy/templates/language/execute.ts";
-import { parseTemplate } from "../../src/domain/policy/templates/language/parser.ts";
-import { Dict } from "../../src/domain/policy/templates/values/value.ts";
+import { Failure } from "../../src/languages/go-template/failure.ts";
+import { FUNCTIONS } from "../../src/languages/go-template/functions/index.ts";
+import { execute } from "../../src/languages/go-template/language/execute.ts";
+import { parseTemplate } from "../../src/languages/go-template/language/parser.ts";
+import { Dict } from "../../src/languages/go-template/values/value.ts";
 import { folder } from "./folder.ts";
 
 export const FAILS = "(fails)";

@@ -1,11 +1,11 @@
 import type { Files } from "../../src/core/files.ts";
 import { fileSource } from "../../src/core/text-source.ts";
-import { evaluate } from "../../src/domain/terraform/evaluate/evaluate.ts";
-import { closedScope, createSession, type Namespace } from "../../src/domain/terraform/evaluate/scope.ts";
-import { FUNCTIONS } from "../../src/domain/terraform/functions/index.ts";
-import { parseExpression } from "../../src/domain/terraform/syntax/parse.ts";
-import { findingOf } from "../../src/domain/terraform/values/errors.ts";
-import type { HclValue } from "../../src/domain/terraform/values/value.ts";
+import { evaluate } from "../../src/languages/hcl/evaluate/evaluate.ts";
+import { closedScope, createSession, type Namespace } from "../../src/languages/hcl/evaluate/scope.ts";
+import { FUNCTIONS } from "../../src/languages/hcl/functions/index.ts";
+import { parseExpression } from "../../src/languages/hcl/syntax/parse.ts";
+import { findingOf } from "../../src/languages/hcl/values/errors.ts";
+import type { HclValue } from "../../src/languages/hcl/values/value.ts";
 
 interface Options {
   names?: Record<string, HclValue | Namespace>;

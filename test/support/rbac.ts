@@ -1,6 +1,6 @@
 // Roles and bindings in few words.
 import { dump } from "js-yaml";
-import type { Placed } from "../../src/core/placed.ts";
+import type { Placed } from "../../src/model/placed.ts";
 
 export const RBAC = "rbac.authorization.k8s.io";
 const apiVersion = `${RBAC}/v1`;

@@ -1,6 +1,6 @@
 // Seeded templates for comparing the engine with Go's.
 import fc from "fast-check";
-import { FUNCTIONS } from "../../src/domain/policy/templates/functions/index.ts";
+import { FUNCTIONS } from "../../src/languages/go-template/functions/index.ts";
 
 const one = (words: string, separator = " ") => fc.constantFrom(...words.split(separator));
 const joined = (...parts) =>

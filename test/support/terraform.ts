@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { openFiles } from "../../src/adapters/files.ts";
 import type { Finding } from "../../src/core/finding.ts";
-import type { RenderOptions } from "../../src/fleet/context.ts";
-import { renderTerraformFile, renderTerraformFolder } from "../../src/fleet/terraform.ts";
+import type { RenderOptions } from "../../src/model/context.ts";
+import { renderTerraformFile, renderTerraformFolder } from "../../src/sources/terraform/render.ts";
 import { folder } from "./folder.ts";
 
 interface Options extends RenderOptions {

@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { LIMITS } from "../../core/limits.ts";
-import type { Tree, TreeFile } from "../../domain/secrets/tree.ts";
+import type { Tree, TreeFile } from "../../apis/pass-secret/tree.ts";
 import type { Git } from "./git.ts";
 import { ObjectReader } from "./objects.ts";
 import { fetchError, withAccess, type Remote } from "./remote.ts";

@@ -1,4 +1,4 @@
-import type { Tree } from "../../domain/secrets/tree.ts";
+import type { Tree } from "../../apis/pass-secret/tree.ts";
 import type { Decrypted } from "../gpg/protocol.ts";
 import type { Keyring } from "../gpg/keyring.ts";
 import type { Clone } from "./clone.ts";

@@ -1,7 +1,7 @@
 import { YAMLException } from "js-yaml";
 import { errorAt, warningAt, type Finding } from "../finding.ts";
 import type { Sourced } from "../origin.ts";
-import type { Rendered } from "../rendered.ts";
+import type { Rendered } from "../../model/rendered.ts";
 import type { TextSource } from "../text-source.ts";
 import { describeType, isMap, type Value } from "../value.ts";
 import type { Dialect } from "./dialects.ts";

@@ -1,8 +1,15 @@
 import type { Position } from "../../core/origin.ts";
-import { describePermission, describeRequest, describeScopes, someOf } from "../../domain/rbac/wording.ts";
+import { describePermission, describeRequest, describeScopes, someOf } from "../../apis/rbac/wording.ts";
 import { printable } from "../terminal-text.ts";
-import type { Answered, CanIResult, Cited, Granted, Holders, ListResult } from "./result.ts";
-import type { Reached, Recipient, Scoped, Step, Way, WhoCanResult } from "./result.ts";
+import type {
+  Answered,
+  CanIResult,
+  Cited,
+  Granted,
+  Holders,
+  ListResult,
+} from "../../model/results/access.ts";
+import type { Reached, Recipient, Scoped, Step, Way, WhoCanResult } from "../../model/results/access.ts";
 
 const WAYS: Readonly<Record<Way, string>> = {
   direct: "Directly",

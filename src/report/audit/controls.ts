@@ -1,5 +1,5 @@
 // Regroups an audit by security control, for the reports that auditors read.
-import type { AuditedPolicy, AuditResult, Compliance } from "./result.ts";
+import type { AuditedPolicy, AuditResult, Compliance } from "../../model/results/audit.ts";
 
 export interface Control {
   /** Such as `AC-6(1)`; the text as written when it holds no NIST id; empty for policies without a control. */

@@ -1,6 +1,6 @@
 import { printable } from "../terminal-text.ts";
 import { controlsOf, controlStanding, type Control, type Standing } from "./controls.ts";
-import type { AuditedPolicy, AuditResult, ClusterAudit, PolicyVerdict } from "./result.ts";
+import type { AuditedPolicy, AuditResult, ClusterAudit, PolicyVerdict } from "../../model/results/audit.ts";
 
 interface Row {
   readonly cluster: ClusterAudit;

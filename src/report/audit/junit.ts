@@ -1,7 +1,13 @@
 import { formatPosition } from "../../core/origin.ts";
 import { junitXml, type TestCase, type TestSuite } from "../junit.ts";
 import { policyLabels } from "./policy-labels.ts";
-import type { AuditResult, Cause, ClusterAudit, Compliance, FieldDifference } from "./result.ts";
+import type {
+  AuditResult,
+  Cause,
+  ClusterAudit,
+  Compliance,
+  FieldDifference,
+} from "../../model/results/audit.ts";
 
 /** Viewers count a skipped test as no trouble, so a verdict that is still open is an error. */
 const OUTCOMES = {

@@ -1,4 +1,4 @@
-import type { AuditedPolicy } from "./result.ts";
+import type { AuditedPolicy } from "../../model/results/audit.ts";
 
 /** The namespace is shown only where it tells two policies apart. */
 export function policyLabels(policies: readonly AuditedPolicy[]): string[] {

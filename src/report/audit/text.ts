@@ -2,7 +2,14 @@
 import { counted, someOf } from "../../core/words.ts";
 import { formatFinding } from "../findings-text.ts";
 import { paint, printable, type Style } from "../terminal-text.ts";
-import type { AuditedPolicy, AuditResult, Cause, CauseType, Compliance, FieldDifference } from "./result.ts";
+import type {
+  AuditedPolicy,
+  AuditResult,
+  Cause,
+  CauseType,
+  Compliance,
+  FieldDifference,
+} from "../../model/results/audit.ts";
 
 export interface TextOptions {
   readonly color: boolean;

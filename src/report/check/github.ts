@@ -1,5 +1,5 @@
 import { githubCommand } from "../markup.ts";
-import type { CheckResult } from "./result.ts";
+import type { CheckResult } from "../../model/results/check.ts";
 import { coverageLines, messageLines } from "./wording.ts";
 
 const COMMANDS = { error: "error", warning: "warning", info: "notice" } as const;

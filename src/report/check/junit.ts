@@ -1,6 +1,6 @@
 import { formatPosition } from "../../core/origin.ts";
 import { junitXml, type TestCase } from "../junit.ts";
-import type { CheckFinding, CheckResult, RootCoverage } from "./result.ts";
+import type { CheckFinding, CheckResult, RootCoverage } from "../../model/results/check.ts";
 import { coverageLines, messageLines } from "./wording.ts";
 
 /** A test for each finding and each root. What does not fail the run, and what was not fully read, is skipped rather than passed. */

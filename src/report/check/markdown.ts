@@ -1,7 +1,7 @@
 import { formatPosition } from "../../core/origin.ts";
 import { counted } from "../../core/words.ts";
 import { markdownBlock, markdownCode } from "../markup.ts";
-import type { CheckFinding, CheckResult } from "./result.ts";
+import type { CheckFinding, CheckResult } from "../../model/results/check.ts";
 import { coverageLines, messageLines, resultLine } from "./wording.ts";
 
 /** GitHub refuses a comment of more than 65,536 characters. */

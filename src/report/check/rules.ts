@@ -1,4 +1,4 @@
-import type { RuleInfo } from "../../core/rule.ts";
+import type { RuleInfo } from "../../model/rule.ts";
 
 function references({ cis = [], nist = [] }: RuleInfo): string {
   return [...cis.map((item) => `CIS ${item}`), ...nist.map((item) => `NIST SP 800-53 ${item}`)].join(", ");

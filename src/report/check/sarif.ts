@@ -1,9 +1,9 @@
 import { jsonDocument } from "../../core/json.ts";
 import type { Position } from "../../core/origin.ts";
-import type { RuleInfo } from "../../core/rule.ts";
+import type { RuleInfo } from "../../model/rule.ts";
 import { VERSION } from "../../core/version.ts";
-import { fingerprintOf } from "./fingerprint.ts";
-import type { CheckFinding, CheckResult, Related } from "./result.ts";
+import { fingerprintOf } from "../../model/results/fingerprint.ts";
+import type { CheckFinding, CheckResult, Related } from "../../model/results/check.ts";
 import { coverageLines, messageLines } from "./wording.ts";
 
 const LEVELS = { error: "error", warning: "warning", info: "note" } as const;

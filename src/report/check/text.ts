@@ -1,6 +1,6 @@
 import { formatPosition } from "../../core/origin.ts";
 import { paint, printable, type Style } from "../terminal-text.ts";
-import type { CheckFinding, CheckResult } from "./result.ts";
+import type { CheckFinding, CheckResult } from "../../model/results/check.ts";
 import { coverageLines, messageLines } from "./wording.ts";
 
 interface TextOptions {

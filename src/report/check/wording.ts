@@ -1,7 +1,7 @@
 // Sentences that every format of `check` shares.
 import { formatPosition } from "../../core/origin.ts";
 import { counted, someOf } from "../../core/words.ts";
-import type { CheckFinding, CheckResult, Related } from "./result.ts";
+import type { CheckFinding, CheckResult, Related } from "../../model/results/check.ts";
 
 const RELATED_SHOWN = 12;
 

@@ -1,6 +1,6 @@
 import { counted } from "../../core/words.ts";
 import { markdownBlock, markdownCode } from "../markup.ts";
-import type { Change, DiffResult } from "./result.ts";
+import type { Change, DiffResult } from "../../model/results/diff.ts";
 import {
   alike,
   bodyOf,

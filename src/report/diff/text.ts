@@ -1,5 +1,5 @@
 import { paint, printable, type Style } from "../terminal-text.ts";
-import type { Change, DiffResult, Level } from "./result.ts";
+import type { Change, DiffResult, Level } from "../../model/results/diff.ts";
 import {
   alike,
   bodyOf,

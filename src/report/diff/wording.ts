@@ -1,10 +1,17 @@
 // Sentences that every format of `diff` shares.
 import { groupBy, type Group } from "../../core/groups.ts";
 import { counted, someOf } from "../../core/words.ts";
-import type { CheckFinding, Related } from "../check/result.ts";
+import type { CheckFinding, Related } from "../../model/results/check.ts";
 import { fieldChangeLines } from "../field-changes.ts";
 import { printable } from "../terminal-text.ts";
-import { LEVELS, type Area, type Change, type ComparedSide, type DiffResult, type Hop } from "./result.ts";
+import {
+  LEVELS,
+  type Area,
+  type Change,
+  type ComparedSide,
+  type DiffResult,
+  type Hop,
+} from "../../model/results/diff.ts";
 
 /** `3 of 4 clusters change: 2 high, 1 low`. It is an all clear only if nothing is left unsaid. */
 export function verdictOf({ changes, summary, findings }: DiffResult): string {

@@ -1,6 +1,6 @@
 // The cards that check and diff list, and that browser/cards.ts filters.
 import type { Finding, Severity } from "../../core/finding.ts";
-import type { CheckFinding, Related } from "../check/result.ts";
+import type { CheckFinding, Related } from "../../model/results/check.ts";
 import { chainFigure } from "./chain.ts";
 import { h, type Content, type Element } from "./element.ts";
 import { chainOfFinding } from "./finding-chain.ts";

@@ -1,4 +1,4 @@
-import type { CheckResult, RootCoverage } from "../check/result.ts";
+import type { CheckResult, RootCoverage } from "../../model/results/check.ts";
 import { resultLine } from "../check/wording.ts";
 import script from "embedded:./browser/cards.ts";
 import { cardSection, facetMenu, findingCard } from "./cards.ts";

@@ -1,7 +1,13 @@
 import { writeJson } from "../../core/json.ts";
 import { formatPath, type Value } from "../../core/value.ts";
-import type { CheckFinding } from "../check/result.ts";
-import { type Change, type ComparedSide, type DiffResult, type Hop, type Level } from "../diff/result.ts";
+import type { CheckFinding } from "../../model/results/check.ts";
+import {
+  type Change,
+  type ComparedSide,
+  type DiffResult,
+  type Hop,
+  type Level,
+} from "../../model/results/diff.ts";
 import { verdictOf } from "../diff/wording.ts";
 import script from "embedded:./browser/cards.ts";
 import { card, cardSection, detailList, facetMenu, findingCard, stepList } from "./cards.ts";

@@ -1,4 +1,4 @@
-import type { CheckFinding } from "../check/result.ts";
+import type { CheckFinding } from "../../model/results/check.ts";
 import type { Chain } from "./chain.ts";
 
 /** The rules whose `related` is a route, and where it leads. */

@@ -1,7 +1,7 @@
 import { byBytes } from "../../../core/order.ts";
 import { stringAt, type ValueMap } from "../../../core/value.ts";
-import { heldTarget, targetPath, type Target } from "../../../domain/firewall/manage/target.ts";
-import { resourceName } from "../../../domain/firewall/names.ts";
+import { heldTarget, targetPath, type Target } from "../../../apis/compute-firewall/manage/target.ts";
+import { resourceName } from "../../../apis/compute-firewall/names.ts";
 import { keyOf } from "../../informer.ts";
 
 /** Which object manages a rule. The rule itself has no label that could say. */

@@ -1,4 +1,4 @@
-import { parseProjectAccess } from "../../../domain/firewall/manage/target.ts";
+import { parseProjectAccess } from "../../../apis/compute-firewall/manage/target.ts";
 import type { Controller } from "../../controller.ts";
 import { firewallCrd } from "./crd.ts";
 

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import type { ValueMap } from "../../../core/value.ts";
-import { COMPUTE_GROUP } from "../../../domain/firewall/names.ts";
+import { COMPUTE_GROUP } from "../../../apis/compute-firewall/names.ts";
 import { STATUS_FIELDS } from "../../conditions.ts";
 import { defineCrd } from "../../crd.ts";
 

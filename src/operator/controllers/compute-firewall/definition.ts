@@ -1,7 +1,7 @@
 import type { KubeClient } from "../../../adapters/kube/client.ts";
 import { isDeleted } from "../../../core/identity.ts";
 import { mapAt } from "../../../core/value.ts";
-import { ANNOTATION, COMPUTE_GROUP } from "../../../domain/firewall/names.ts";
+import { ANNOTATION, COMPUTE_GROUP } from "../../../apis/compute-firewall/names.ts";
 import type { Context } from "../../controller.ts";
 import { type Informer } from "../../informer.ts";
 

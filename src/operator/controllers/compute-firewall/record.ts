@@ -1,9 +1,9 @@
 // What a pass writes to its object.
 import { ComputeError } from "../../../adapters/gcp/errors.ts";
 import { definedFields, listAt, mapAt, type ValueMap } from "../../../core/value.ts";
-import { DEFAULT_INTERVAL_MS, intervalMs } from "../../../domain/firewall/manage/annotations.ts";
-import type { Refusal } from "../../../domain/firewall/manage/desired.ts";
-import { ANNOTATION, annotationOf, PROJECT_ID } from "../../../domain/firewall/names.ts";
+import { DEFAULT_INTERVAL_MS, intervalMs } from "../../../apis/compute-firewall/manage/annotations.ts";
+import type { Refusal } from "../../../apis/compute-firewall/manage/desired.ts";
+import { ANNOTATION, annotationOf, PROJECT_ID } from "../../../apis/compute-firewall/names.ts";
 import { patchMetadata } from "../../metadata.ts";
 import type { Outcome } from "../../queue.ts";
 import type { Scene } from "./scene.ts";

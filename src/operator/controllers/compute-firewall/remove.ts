@@ -1,6 +1,6 @@
 import type { ValueMap } from "../../../core/value.ts";
-import { deletionPolicy } from "../../../domain/firewall/manage/annotations.ts";
-import { heldTarget, targetPath, type Target } from "../../../domain/firewall/manage/target.ts";
+import { deletionPolicy } from "../../../apis/compute-firewall/manage/annotations.ts";
+import { heldTarget, targetPath, type Target } from "../../../apis/compute-firewall/manage/target.ts";
 import { keyOf } from "../../informer.ts";
 import type { Outcome } from "../../queue.ts";
 import { hasFinalizer, release, report, reportFailure } from "./record.ts";

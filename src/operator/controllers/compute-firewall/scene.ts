@@ -8,14 +8,14 @@ import {
   type Desired,
   type ReferentKind,
   type Refusal,
-} from "../../../domain/firewall/manage/desired.ts";
+} from "../../../apis/compute-firewall/manage/desired.ts";
 import {
   heldTarget,
   targetPath,
   wantedTarget,
   type ProjectAccess,
   type Target,
-} from "../../../domain/firewall/manage/target.ts";
+} from "../../../apis/compute-firewall/manage/target.ts";
 import type { Context } from "../../controller.ts";
 import { keyOf, type Informer } from "../../informer.ts";
 import type { Claims } from "./claims.ts";

@@ -1,7 +1,7 @@
 import { definedFields, type ValueMap } from "../../../core/value.ts";
-import { decide, differencesFrom } from "../../../domain/firewall/manage/decide.ts";
-import { insertBody, patchBody, type Desired } from "../../../domain/firewall/manage/desired.ts";
-import { heldTarget, targetPath } from "../../../domain/firewall/manage/target.ts";
+import { decide, differencesFrom } from "../../../apis/compute-firewall/manage/decide.ts";
+import { insertBody, patchBody, type Desired } from "../../../apis/compute-firewall/manage/desired.ts";
+import { heldTarget, targetPath } from "../../../apis/compute-firewall/manage/target.ts";
 import { keyOf } from "../../informer.ts";
 import type { Outcome } from "../../queue.ts";
 import { later, linkOf, report, reportFailure } from "./record.ts";

@@ -1,8 +1,8 @@
 import { uidOf } from "../../../core/identity.ts";
 import type { ValueMap } from "../../../core/value.ts";
-import { readGrant, type Grant } from "../../../domain/secrets/grants.ts";
-import { ownerUidOf, WATCH_LABEL } from "../../../domain/secrets/ownership.ts";
-import { readPassSecret } from "../../../domain/secrets/pass-secret.ts";
+import { readGrant, type Grant } from "../../../apis/pass-secret/grants.ts";
+import { ownerUidOf, WATCH_LABEL } from "../../../apis/pass-secret/ownership.ts";
+import { readPassSecret } from "../../../apis/pass-secret/pass-secret.ts";
 import type { Context } from "../../controller.ts";
 import type { Change, Informer } from "../../informer.ts";
 import { GRANTS, keyFor, PASS_SECRETS, SECRETS, type Named } from "./resources.ts";

@@ -10,7 +10,7 @@ import { sshKeysIn } from "../../../adapters/pass-store/signatures.ts";
 import type { Trust } from "../../../adapters/pass-store/store.ts";
 import { findProgram } from "../../../adapters/programs.ts";
 import { parseDuration } from "../../../core/duration.ts";
-import type { Tenancy } from "../../../domain/secrets/grants.ts";
+import type { Tenancy } from "../../../apis/pass-secret/grants.ts";
 import type { Settings, Surroundings } from "../../controller.ts";
 
 export interface Config {

@@ -1,8 +1,8 @@
 import * as z from "zod/mini";
 import type { ValueMap } from "../../../core/value.ts";
-import { NAMESPACE_PATTERNS } from "../../../domain/secrets/grants.ts";
-import { PASS_SECRET_GROUP } from "../../../domain/secrets/pass-secret.ts";
-import { SECRET_TYPES } from "../../../domain/secrets/secret-types.ts";
+import { NAMESPACE_PATTERNS } from "../../../apis/pass-secret/grants.ts";
+import { PASS_SECRET_GROUP } from "../../../apis/pass-secret/pass-secret.ts";
+import { SECRET_TYPES } from "../../../apis/pass-secret/secret-types.ts";
 import { STATUS_FIELDS } from "../../conditions.ts";
 import { defineCrd } from "../../crd.ts";
 

@@ -6,9 +6,9 @@ import { identityOf, isDeleted, uidOf } from "../../../core/identity.ts";
 import { mapAt, type ValueMap } from "../../../core/value.ts";
 import { counted } from "../../../core/words.ts";
 import { writeYaml } from "../../../core/yaml/write.ts";
-import { grantFor, permissionOf, readGrant, type Tenancy } from "../../../domain/secrets/grants.ts";
-import { locateEntries, realEntryOf, specFlaws } from "../../../domain/secrets/locate.ts";
-import { readOptions } from "../../../domain/secrets/options.ts";
+import { grantFor, permissionOf, readGrant, type Tenancy } from "../../../apis/pass-secret/grants.ts";
+import { locateEntries, realEntryOf, specFlaws } from "../../../apis/pass-secret/locate.ts";
+import { readOptions } from "../../../apis/pass-secret/options.ts";
 import {
   claimantOf,
   conflictWith,
@@ -16,11 +16,11 @@ import {
   standingOf,
   WATCH_LABEL,
   type Claimant,
-} from "../../../domain/secrets/ownership.ts";
-import { readPassSecret } from "../../../domain/secrets/pass-secret.ts";
-import { planSecret, RECREATE_NEEDED, type Plan } from "../../../domain/secrets/plan.ts";
-import type { Tree } from "../../../domain/secrets/tree.ts";
-import type { Obstacle } from "../../../domain/secrets/values.ts";
+} from "../../../apis/pass-secret/ownership.ts";
+import { readPassSecret } from "../../../apis/pass-secret/pass-secret.ts";
+import { planSecret, RECREATE_NEEDED, type Plan } from "../../../apis/pass-secret/plan.ts";
+import type { Tree } from "../../../apis/pass-secret/tree.ts";
+import type { Obstacle } from "../../../apis/pass-secret/values.ts";
 import { printable } from "../../../report/terminal-text.ts";
 import type { Surroundings, Task } from "../../controller.ts";
 import { readAcceptedCommit } from "./accepted-commit.ts";

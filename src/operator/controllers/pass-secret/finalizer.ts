@@ -3,7 +3,7 @@ import { retryingOn } from "../../../adapters/kube/retry.ts";
 import { identityOf } from "../../../core/identity.ts";
 import { listAt, type ValueMap } from "../../../core/value.ts";
 import { counted } from "../../../core/words.ts";
-import { FINALIZER, FINALIZER_ADDED, hasFinalizer } from "../../../domain/secrets/ownership.ts";
+import { FINALIZER, FINALIZER_ADDED, hasFinalizer } from "../../../apis/pass-secret/ownership.ts";
 import type { Task } from "../../controller.ts";
 import { patchMetadata } from "../../metadata.ts";
 import { keyFor, PASS_SECRETS } from "./resources.ts";

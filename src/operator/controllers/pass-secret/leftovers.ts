@@ -2,9 +2,9 @@
 import type { KubeClient } from "../../../adapters/kube/client.ts";
 import { identityOf, isDeleted } from "../../../core/identity.ts";
 import { mapAt, stringAt, type ValueMap } from "../../../core/value.ts";
-import { permissionOf, type Tenancy } from "../../../domain/secrets/grants.ts";
-import { isSecretName } from "../../../domain/secrets/locate.ts";
-import { claimantOf, lastHandled, ownerUidOf, standingOf } from "../../../domain/secrets/ownership.ts";
+import { permissionOf, type Tenancy } from "../../../apis/pass-secret/grants.ts";
+import { isSecretName } from "../../../apis/pass-secret/locate.ts";
+import { claimantOf, lastHandled, ownerUidOf, standingOf } from "../../../apis/pass-secret/ownership.ts";
 import type { Caches } from "./caches.ts";
 import { keyFor, secretAddress, type Named } from "./resources.ts";
 

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import type { PassStore } from "../../../adapters/pass-store/store.ts";
-import type { Options } from "../../../domain/secrets/options.ts";
-import type { TreeFile } from "../../../domain/secrets/tree.ts";
-import { secretData, type Obstacle } from "../../../domain/secrets/values.ts";
+import type { Options } from "../../../apis/pass-secret/options.ts";
+import type { TreeFile } from "../../../apis/pass-secret/tree.ts";
+import { secretData, type Obstacle } from "../../../apis/pass-secret/values.ts";
 
 export interface Values {
   /** In base64. */

@@ -3,9 +3,9 @@ import type { PassStore, Update } from "../../../adapters/pass-store/store.ts";
 import { identityOf, isDeleted } from "../../../core/identity.ts";
 import { definedFields, stringAt, valueAt, type ValueMap } from "../../../core/value.ts";
 import { someOf } from "../../../core/words.ts";
-import { permissionOf, type Tenancy } from "../../../domain/secrets/grants.ts";
-import { locateEntries, specFlaws } from "../../../domain/secrets/locate.ts";
-import { readOptions, type Options } from "../../../domain/secrets/options.ts";
+import { permissionOf, type Tenancy } from "../../../apis/pass-secret/grants.ts";
+import { locateEntries, specFlaws } from "../../../apis/pass-secret/locate.ts";
+import { readOptions, type Options } from "../../../apis/pass-secret/options.ts";
 import {
   claimantOf,
   conflictWith,
@@ -13,9 +13,9 @@ import {
   markOf,
   standingOf,
   type Claimant,
-} from "../../../domain/secrets/ownership.ts";
-import { planSecret, RECREATE_NEEDED, type Plan } from "../../../domain/secrets/plan.ts";
-import type { Obstacle } from "../../../domain/secrets/values.ts";
+} from "../../../apis/pass-secret/ownership.ts";
+import { planSecret, RECREATE_NEEDED, type Plan } from "../../../apis/pass-secret/plan.ts";
+import type { Obstacle } from "../../../apis/pass-secret/values.ts";
 import type { Context } from "../../controller.ts";
 import type { Outcome } from "../../queue.ts";
 import type { Caches } from "./caches.ts";

@@ -1,5 +1,5 @@
 import { isMap, listAt, mapAt, type ValueMap } from "../../../core/value.ts";
-import type { Obstacle } from "../../../domain/secrets/values.ts";
+import type { Obstacle } from "../../../apis/pass-secret/values.ts";
 import type { Condition } from "../../conditions.ts";
 import type { Context } from "../../controller.ts";
 import type { Informer } from "../../informer.ts";

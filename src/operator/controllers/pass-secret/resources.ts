@@ -1,6 +1,6 @@
 import type { ObjectAddress } from "../../../adapters/kube/paths.ts";
-import { GRANT_API_VERSION } from "../../../domain/secrets/grants.ts";
-import { PASS_SECRET_GROUP } from "../../../domain/secrets/pass-secret.ts";
+import { GRANT_API_VERSION } from "../../../apis/pass-secret/grants.ts";
+import { PASS_SECRET_GROUP } from "../../../apis/pass-secret/pass-secret.ts";
 
 export const PASS_SECRETS = { apiVersion: `${PASS_SECRET_GROUP}/v1alpha1`, plural: "passsecrets" };
 export const GRANTS = { apiVersion: GRANT_API_VERSION, plural: "passsecretgrants" };

@@ -3,7 +3,7 @@ import type { KubeClient } from "../../../adapters/kube/client.ts";
 import { hasStatus } from "../../../adapters/kube/errors.ts";
 import { identityOf } from "../../../core/identity.ts";
 import { stringAt } from "../../../core/value.ts";
-import { usesSecret } from "../../../domain/secrets/workloads.ts";
+import { usesSecret } from "../../../apis/pass-secret/workloads.ts";
 import type { Named } from "./resources.ts";
 
 /**

@@ -3,9 +3,9 @@ import type { KubeClient } from "../../../adapters/kube/client.ts";
 import { hasStatus, type ApiError } from "../../../adapters/kube/errors.ts";
 import { identityOf } from "../../../core/identity.ts";
 import { stringAt, type ValueMap } from "../../../core/value.ts";
-import { released } from "../../../domain/secrets/ownership.ts";
-import type { Plan } from "../../../domain/secrets/plan.ts";
-import type { Obstacle } from "../../../domain/secrets/values.ts";
+import { released } from "../../../apis/pass-secret/ownership.ts";
+import type { Plan } from "../../../apis/pass-secret/plan.ts";
+import type { Obstacle } from "../../../apis/pass-secret/values.ts";
 import { secretAddress, SECRETS } from "./resources.ts";
 
 /** Gives the Secret as the server has it. */

@@ -7,7 +7,7 @@ import type {
   ClusterAudit,
   FieldDifference,
   PolicyVerdict,
-} from "../../audit/result.ts";
+} from "../../../model/results/audit.ts";
 import { h, type Content, type Element } from "../element.ts";
 import {
   badge,

@@ -1,5 +1,5 @@
 // An audit as the page carries it. Clusters mostly share their verdicts, so each distinct one is written once.
-import type { AuditResult, ClusterAudit, PolicyVerdict } from "../../audit/result.ts";
+import type { AuditResult, ClusterAudit, PolicyVerdict } from "../../../model/results/audit.ts";
 
 export interface PackedAudit extends Omit<AuditResult, "clusters"> {
   readonly verdicts: readonly PolicyVerdict[];

@@ -1,7 +1,7 @@
 // Clusters against policies, or against controls, and the part of either that the filters leave.
 import { controlsOf, controlStanding, type Standing } from "../../audit/controls.ts";
 import { policyLabels } from "../../audit/policy-labels.ts";
-import type { AuditResult, ClusterAudit } from "../../audit/result.ts";
+import type { AuditResult, ClusterAudit } from "../../../model/results/audit.ts";
 
 export interface Column {
   /** Its place among all columns, and so in each row's `cells`. */

@@ -1,5 +1,5 @@
 import { STANDINGS, type Standing } from "../../audit/controls.ts";
-import type { AuditResult } from "../../audit/result.ts";
+import type { AuditResult } from "../../../model/results/audit.ts";
 import { h, type Content, type Element } from "../element.ts";
 import { badge, figure, folded, quantity, quiet, table, tag, type Tone } from "../parts.ts";
 import { tally, type Column, type Grid, type Row } from "./grid.ts";

@@ -1,6 +1,6 @@
 import { someOf } from "../../../core/words.ts";
 import { STANDINGS } from "../../audit/controls.ts";
-import type { AuditResult } from "../../audit/result.ts";
+import type { AuditResult } from "../../../model/results/audit.ts";
 import script from "embedded:../browser/audit.ts";
 import { cardSection, findingCard } from "../cards.ts";
 import { h, type Content } from "../element.ts";

@@ -1,0 +1,111 @@
+import { didYouMean } from "../../core/suggest.ts";
+import { someOf } from "../../core/words.ts";
+import { notesOn, OUTSIDE_THE_MODEL, unresolvedAccounts } from "../../apis/compute-firewall/caveats.ts";
+import { ACCOUNT, type Label } from "../../apis/compute-firewall/model.ts";
+import { networkPath, parseNetwork } from "../../apis/compute-firewall/names.ts";
+import { familiesOf, type Question } from "../../apis/compute-firewall/question.ts";
+import {
+  planesOf,
+  reach,
+  reachable,
+  type Planes,
+  type Verdict,
+} from "../../apis/compute-firewall/traffic/reach.ts";
+import { describeGap, type NetworkReach, type ReachResult } from "../../report/reach.ts";
+import type { Cluster, Fleet } from "../../model/fleet.ts";
+import { selectClusters } from "../../model/cluster-filter.ts";
+import { firewallsOf, type FleetRuleSet } from "./rule-sets.ts";
+
+/** A rule set that is ready for questions. */
+export interface Askable extends FleetRuleSet {
+  readonly name: string;
+  readonly planes: Planes;
+  /** The tags and accounts that its rules name. */
+  readonly labels: ReadonlySet<Label>;
+  readonly unresolved: readonly string[];
+}
+
+/**
+ * Throws if the sources hold no rule, since every answer would then be a guess. `selector` leaves out the
+ * networks that only other clusters declare rules for.
+ */
+export function askableNetworks(fleet: Fleet, selector?: string): Askable[] {
+  const { sets, gaps } = firewallsOf(fleet);
+  const live = sets.filter(({ isLive }) => isLive);
+  if (live.length === 0) {
+    const why = gaps.length > 0 ? someOf(gaps.map(describeGap)) : "name their files with -f PATH";
+    throw new Error(`the sources hold no firewall rule that is in force; ${why}`);
+  }
+  const chosen = selector === undefined ? live : declaredOn(live, selectClusters(selector, fleet.inventory));
+  return chosen.map((set) => {
+    const labels = new Set(set.rules.flatMap(({ targets, senders }) => [...targets, ...senders]));
+    const { name } = parseNetwork(set.network);
+    return { ...set, name, planes: planesOf(set.rules), labels, unresolved: unresolvedAccounts(labels) };
+  });
+}
+
+function declaredOn(sets: readonly FleetRuleSet[], wanted: readonly Cluster[]): FleetRuleSet[] {
+  const names = new Set(wanted.map(({ name }) => name));
+  const chosen = sets.filter(
+    ({ clusters }) => clusters.length === 0 || clusters.some((one) => names.has(one)),
+  );
+  if (chosen.length === 0) throw new Error(`no firewall rule is sent to ${someOf([...names])}`);
+  return chosen;
+}
+
+/** The networks with a name, a path or a URL; all of them for none. Throws if there is no such network. */
+export function chooseNetworks(all: readonly Askable[], wanted: string | undefined): readonly Askable[] {
+  if (wanted === undefined) return all;
+  const parsed = parseNetwork(wanted);
+  const path = networkPath(parsed);
+  const chosen = all.filter(({ network, name }) => (parsed.project ? network : name) === path);
+  if (chosen.length > 0) return chosen;
+  const known = [...new Set(all.map(({ network, name }) => (parsed.project ? network : name)))];
+  throw new Error(
+    `no rule is attached to the network ${wanted}; ${didYouMean(path, known, `there are ${someOf(known, 5)}`)}`,
+  );
+}
+
+/** With `isListing`, the question's receiver is ignored, and the answer is all that its sender can reach. */
+export function answer(sets: readonly Askable[], question: Question, isListing = false): ReachResult {
+  if (familiesOf(question).length === 0) throw new Error("one end is IPv4 and the other is IPv6");
+  const networks = sets.map((set): NetworkReach => {
+    const { verdict, parts, isTruncated } = isListing
+      ? reachable(set.planes, question.from, question.services)
+      : reach(set.planes, question);
+    const { network, scope } = set;
+    return { network, scope, verdict, parts, truncated: isTruncated, unseen: unseenBy(set, question) };
+  });
+  const verdict = overall(new Set(networks.map((network) => network.verdict)));
+  return {
+    verdict,
+    allowed: verdict === "unknown" ? null : verdict !== "denied",
+    certain: networks.every((network) => network.unseen.length === 0 && network.verdict !== "unknown"),
+    networks,
+    notes: [...strangersIn(question, sets), ...notesOn(question)],
+    outsideTheModel: OUTSIDE_THE_MODEL,
+  };
+}
+
+/** A misspelt tag matches no rule, and so would pass for one that is shut out. */
+function strangersIn({ from, to }: Question, sets: readonly Askable[]): string[] {
+  return [...new Set([...from.labels, ...to.labels])]
+    .filter((label) => !sets.some(({ labels }) => labels.has(label)))
+    .map((label) => `no rule names ${label}`);
+}
+
+function overall(verdicts: ReadonlySet<Verdict>): Verdict {
+  if (verdicts.size === 1) return [...verdicts][0] as Verdict;
+  return verdicts.has("allowed") || verdicts.has("partly") ? "partly" : "unknown";
+}
+
+function unseenBy({ gaps, unresolved }: Askable, { from, to }: Question): string[] {
+  const asksByEmail = [...from.labels, ...to.labels].some(
+    (label) => label.startsWith(ACCOUNT) && label.includes("@"),
+  );
+  const accounts = asksByEmail ? unresolved : [];
+  return [
+    ...gaps.map(describeGap),
+    ...accounts.map((label) => `the email of ${label}, which may be the account asked about`),
+  ];
+}

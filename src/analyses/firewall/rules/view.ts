@@ -1,0 +1,33 @@
+import { FAMILIES, INTERNET } from "../../../apis/compute-firewall/addresses.ts";
+import type { FirewallRule, RuleSet } from "../../../apis/compute-firewall/model.ts";
+import { boxesMeet, sharedBox, type Box } from "../../../apis/compute-firewall/traffic/boxes.ts";
+import { deadRules, type DeadRule } from "../../../apis/compute-firewall/traffic/dead-rules.ts";
+import { planeOf, type Piece, type Plane } from "../../../apis/compute-firewall/traffic/plane.ts";
+
+/** An ingress allow that names some public address. */
+export interface Opening {
+  readonly plane: Plane;
+  readonly piece: Piece;
+  readonly rule: FirewallRule;
+  /** The part of it that comes from the internet. */
+  readonly box: Box;
+}
+
+export interface NetworkView extends RuleSet {
+  readonly dead: readonly DeadRule[];
+  readonly openings: readonly Opening[];
+}
+
+export function viewOf(set: RuleSet): NetworkView {
+  const openings = FAMILIES.flatMap((family) => {
+    const plane = planeOf(set.rules, "INGRESS", family);
+    return plane.pieces.flatMap((piece) => {
+      const { rule, allows, sender, box } = piece;
+      const outside: Box = [INTERNET[family], box[1], box[2]];
+      return rule && allows && !sender && boxesMeet(box, outside)
+        ? { plane, piece, rule, box: sharedBox(box, outside) }
+        : [];
+    });
+  });
+  return { ...set, dead: deadRules(set.rules), openings };
+}

@@ -1,0 +1,136 @@
+// What every access question starts from: each destination's RBAC, and what is missing from it.
+import { apiResources } from "../../../core/api-resources.ts";
+import type { Finding } from "../../../core/finding.ts";
+import { append } from "../../../core/groups.ts";
+import { describeObject } from "../../../core/identity.ts";
+import type { Position } from "../../../core/origin.ts";
+import { buildRbac } from "../../../apis/rbac/build.ts";
+import { CLUSTER_WIDE, type Evidence, type Grant, type Rbac, type Site } from "../../../apis/rbac/model.ts";
+import type { Vocabulary } from "../../../apis/rbac/spelling.ts";
+import { describeBinding, describeRole, someOf } from "../../../apis/rbac/wording.ts";
+import type { Granted, Scoped } from "../../../model/results/access.ts";
+import { borrowedBy } from "../../../apis/rbac/borrowed.ts";
+import { mayHoldObjects } from "../../../engine/discover/file-types.ts";
+import type { Destination, Fleet } from "../../../model/fleet.ts";
+
+export interface View {
+  readonly destination: Destination;
+  readonly rbac: Rbac;
+  readonly complete: boolean;
+  readonly unseen: readonly string[];
+}
+
+export const NEVER_SEEN = [
+  "bindings that were not among what was read, and who belongs to a group",
+  "other authorizers (Node, webhooks, Google IAM), which may allow more, and admission, which may refuse",
+];
+
+const MOST_NAMED = 5;
+
+export function viewsOf(fleet: Fleet): View[] {
+  // With an inventory, what reaches no cluster grants nothing.
+  const destinations = fleet.destinations.filter(({ clusters }) => !fleet.clusters || clusters.length > 0);
+  if (destinations.length === 0 || fleet.roots.every(({ objects }) => objects.length === 0)) {
+    const [first] = [
+      ...fleet.findings,
+      ...fleet.roots.flatMap(({ findings, unknowns }) => [...findings, ...unknowns]),
+    ];
+    throw new Error(
+      `there are no objects to answer from: ${first ? cause(first) : "name them with -f PATH"}`,
+    );
+  }
+  const apart = "what several roots give together: without a fleetward.yaml, each is answered on its own";
+  const isSplit = !fleet.clusters && fleet.roots.filter(({ objects }) => objects.length > 0).length > 1;
+  return destinations.map((destination) => {
+    const rbac = buildRbac([...destination.objects, ...borrowedBy(destination, fleet)]);
+    const complete = destination.isComplete && rbac.gaps.every(({ kind }) => kind === "rejected");
+    const unseen = [
+      ...limited(destination.gaps, cause),
+      ...gapsOf(rbac),
+      ...(isSplit ? [apart] : []),
+      ...skippedSources(fleet),
+    ];
+    return { destination, rbac, complete, unseen };
+  });
+}
+
+function skippedSources({ skipped }: Fleet): string[] {
+  return skipped
+    .filter(({ reason }) => mayHoldObjects(reason))
+    .map(({ reason, files }) => `${someOf(files)}, skipped (${reason})`);
+}
+
+function cause({ message, file, line }: Finding): string {
+  return `${message} (${file}:${line})`;
+}
+
+function gapsOf({ gaps }: Rbac): string[] {
+  return limited(gaps, (gap) => {
+    const { file, line } = gap.source.origin(gap.path);
+    const outcome = gap.kind === "rejected" ? ", which the API server would reject" : " in full";
+    return `${describeObject(gap.source.object)}${outcome}: ${gap.message} (${file}:${line})`;
+  });
+}
+
+/** A cluster may have these roles from elsewhere. */
+export function missingRoles(grants: readonly Grant[]): string[] {
+  const bindings = new Set(grants.filter(({ role }) => !role).map(({ binding }) => binding));
+  return limited(
+    [...bindings],
+    (binding) =>
+      `${describeRole(binding.roleRef)}, which ${describeBinding(binding)} names and no source defines`,
+  );
+}
+
+export function missingRolesIn({ byScope }: Rbac, namespace: string): string[] {
+  return missingRoles([...new Set([CLUSTER_WIDE, namespace])].flatMap((scope) => byScope.get(scope) ?? []));
+}
+
+function limited<T>(items: readonly T[], describe: (item: T) => string): string[] {
+  const rest = items.length - MOST_NAMED;
+  return [...items.slice(0, MOST_NAMED).map(describe), ...(rest > 0 ? [`${rest} more of that sort`] : [])];
+}
+
+export function vocabularyOf(views: readonly View[]): Vocabulary {
+  return {
+    resources: apiResources(views.flatMap(({ rbac }) => rbac.objects)),
+    rules: views.flatMap(({ rbac }) => [...rbac.roles.values()].flatMap(({ written }) => written)),
+  };
+}
+
+/** Answers on every view, and joins the views whose answers are the same. Undefined leaves a view out. */
+export function answerEach<Answer extends { readonly unseen: readonly string[] }>(
+  views: readonly View[],
+  answer: (view: View) => Answer | undefined,
+): (Scoped & Answer)[] {
+  const alike = new Map<string, { destination: Destination; answer: Answer & { complete: boolean } }[]>();
+  for (const view of views) {
+    const own = answer(view);
+    if (!own) continue;
+    const whole = { ...own, complete: view.complete, unseen: [...view.unseen, ...own.unseen] };
+    append(alike, JSON.stringify(whole), { destination: view.destination, answer: whole });
+  }
+  return [...alike.values()].flatMap((group) => {
+    const destinations = group.map(({ destination }) => destination.label);
+    const clusters = group.flatMap(({ destination }) => destination.clusters);
+    return group[0] ? [{ destinations, clusters, ...group[0].answer }] : [];
+  });
+}
+
+function positionOf(site: Site | undefined): Position | undefined {
+  return site?.source.origin(site.path);
+}
+
+export function granted({ grant, rule }: Evidence): Granted {
+  const { verbs, apiGroups, resources, resourceNames, nonResourceURLs } = rule;
+  const { subject, binding, site } = grant;
+  return {
+    subject: subject.id,
+    namespace: binding.scope,
+    permission: { verbs, apiGroups, resources, resourceNames, nonResourceURLs },
+    ...(subject.kind === "Role"
+      ? {}
+      : { binding: { object: describeBinding(binding), ...positionOf(site) } }),
+    rule: { object: describeRole(rule.owner), ...positionOf(rule.site) },
+  };
+}

@@ -1,0 +1,79 @@
+import type { Rule, Violation } from "../../../model/rule.ts";
+import { isCovered, overlaps } from "../../../apis/rbac/coverage.ts";
+import { CLUSTER_WIDE, roleKey, type PolicyRule } from "../../../apis/rbac/model.ts";
+import type { Review } from "../../../apis/rbac/review.ts";
+import { describeRole, someOf } from "../../../apis/rbac/wording.ts";
+
+export const redundantRule: Rule<Review> = {
+  id: "rbac/redundant-rule",
+  severity: "warning",
+  title: "Other rules already give all that a rule gives",
+  explanation:
+    "Whoever removes one copy to revoke a permission revokes nothing. All the rules that are reported " +
+    "can be removed together without changing any answer. It is a note when a Role's rule is covered " +
+    "by what each of its subjects holds cluster-wide.",
+  fix: "remove the rule",
+  nist: ["AC-6(7)"],
+  *check(review) {
+    for (const rules of review.rbac.written) {
+      const whole = rules.filter(isWhole);
+      // Rules that one other covers go first, since they are the plainest to remove.
+      const kept = pruned(pruned(whole, isCoveredByOne), isCovered);
+      const staying = [...kept];
+      for (const rule of whole.filter((one) => !kept.has(one))) yield* coveredInRole(rule, staying);
+      for (const rule of kept) yield* coveredClusterWide(rule, review);
+    }
+  },
+};
+
+/** Later rules go first, so that of two copies the earlier stays. */
+function pruned(rules: Iterable<PolicyRule>, isSpare: typeof isCovered): Set<PolicyRule> {
+  const kept = new Set(rules);
+  for (const rule of [...kept].toReversed()) {
+    const others = [...kept].filter((other) => other !== rule && overlaps(rule, other));
+    if (others.length > 0 && isSpare(rule, others)) kept.delete(rule);
+  }
+  return kept;
+}
+
+const isCoveredByOne: typeof isCovered = (rule, others) => others.some((other) => isCovered(rule, [other]));
+
+function isWhole({ verbs, apiGroups, resources, nonResourceURLs }: PolicyRule): boolean {
+  return verbs.length > 0 && (nonResourceURLs.length > 0 || (apiGroups.length > 0 && resources.length > 0));
+}
+
+function* coveredInRole(rule: PolicyRule, kept: readonly PolicyRule[]): Generator<Violation> {
+  const single = kept.find((other) => isCovered(rule, [other]));
+  const covering = single ? [single] : kept.filter((other) => overlaps(rule, other));
+  const how = single && isCovered(single, [rule]) ? "repeats" : "is covered by";
+  if (!rule.site) return;
+  yield {
+    ...rule.site,
+    message: `${nameOf(rule)} of ${describeRole(rule.owner)} ${how} ${someOf(covering.map(nameOf))}`,
+    hint: "remove the rule",
+    related: covering.map((other) => ({ message: `${nameOf(other)} stays`, ...other.site })),
+  };
+}
+
+function* coveredClusterWide(rule: PolicyRule, { rbac, grantsOfRole }: Review): Generator<Violation> {
+  const role = rule.owner.kind === "Role" ? rbac.roles.get(roleKey(rule.owner)) : undefined;
+  const grants = role?.written.includes(rule) ? (grantsOfRole.get(role) ?? []) : [];
+  const covering = grants.map(({ subject }) =>
+    (rbac.bySubject.get(subject.id)?.get(CLUSTER_WIDE) ?? [])
+      .flatMap((wider) => wider.role?.rules ?? [])
+      .find((other) => isCovered(rule, [other])),
+  );
+  const [first] = covering;
+  if (!rule.site || !first || covering.includes(undefined)) return;
+  yield {
+    ...rule.site,
+    severity: "info",
+    message: `${nameOf(rule)} of ${describeRole(rule.owner)} is covered, for all of its subjects, by ${describeRole(first.owner)}`,
+    hint: "remove the rule, or the cluster-wide one if this namespace is all that is needed",
+    related: [{ message: `${describeRole(first.owner)} gives it cluster-wide`, ...first.site }],
+  };
+}
+
+function nameOf({ site }: PolicyRule): string {
+  return `rules[${site?.path[1]}]`;
+}

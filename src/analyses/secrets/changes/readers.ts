@@ -1,0 +1,192 @@
+// Who can read each store entry on a cluster, through the Secrets that PassSecrets make of it.
+import { groupBy } from "../../../core/groups.ts";
+import type { Placed } from "../../../model/placed.ts";
+import { someOf } from "../../../core/words.ts";
+import { hopsOf, ruleSite } from "../../../apis/rbac/chain.ts";
+import { secretReaders, writersOf } from "../../../apis/rbac/goals.ts";
+import { isBuiltin, type Route } from "../../../apis/rbac/graph.ts";
+import {
+  entryOf,
+  isPassSecret,
+  PASS_SECRET_GROUP,
+  readPassSecret,
+} from "../../../apis/pass-secret/pass-secret.ts";
+import { reachOf } from "../secret-readers.ts";
+import type { RbacState } from "../../../apis/rbac/state.ts";
+import {
+  causeOf,
+  causeOfRetention,
+  leftoversBehind,
+  quotesOf,
+  reasonsOf,
+  spoken,
+} from "../../rbac/changes/access.ts";
+import type { Cause } from "../../../engine/diff/blame.ts";
+import { evidenceOf } from "../../rbac/changes/chains.ts";
+import type { Draft } from "../../../engine/diff/draft.ts";
+import type { States } from "../../../apis/rbac/rollout-states.ts";
+import type { Scene } from "../../../engine/diff/scene.ts";
+
+/** One entry, copied into one Secret. */
+interface Claim {
+  readonly entry: string;
+  readonly key: string;
+  /** The PassSecret's own namespace. */
+  readonly home: string;
+  readonly secret: { readonly namespace: string; readonly name: string };
+  readonly source: Placed;
+}
+
+/** Without a route, it stands for whoever administers the cluster. */
+interface Reader {
+  readonly name: string;
+  readonly claim: Claim;
+  readonly route?: Route;
+}
+
+type Readers = ReadonlyMap<string, ReadonlyMap<string, Reader>>;
+
+const ADMINS = "cluster administrators";
+const AUTHORING = {
+  action: "writes a PassSecret that copies the entry",
+  assumption: "it can read a Secret somewhere",
+};
+
+export function readerChanges(scene: Scene, states: States): Draft[] {
+  const isClaim = ({ object }: Placed): boolean => isPassSecret(object) || isGrant({ object });
+  if (!states.differ && !scene.pairs.some(({ base, head }) => base.some(isClaim) || head.some(isClaim)))
+    return [];
+  const [before, live] = [readersIn(states.before), readersIn(states.live)];
+  const declared = states.live === states.declared ? live : readersIn(states.declared);
+  return [...new Set([...live.keys(), ...before.keys()])].flatMap((entry) => {
+    const only = (one: Readers, other: Readers): Reader[] =>
+      [...(one.get(entry)?.values() ?? [])].filter(({ name }) => !other.get(entry)?.has(name));
+    const retained = only(live, declared).filter(({ name }) => before.get(entry)?.has(name));
+    return [
+      ...changeOf("gained", only(live, before), scene),
+      ...changeOf("lost", only(before, live), scene),
+      ...changeOf("retained", retained, scene),
+    ];
+  });
+}
+
+function isGrant({ object }: Pick<Placed, "object">): boolean {
+  return object.kind === "PassSecretGrant";
+}
+
+function claimsIn(objects: readonly Placed[]): Claim[] {
+  return objects
+    .filter(({ object, intent }) => intent === "applied" && isPassSecret(object))
+    .flatMap((source) => {
+      const { namespace, keys, secret } = readPassSecret(source.object);
+      const home = namespace || "default";
+      const target = { namespace: secret.namespace || home, name: secret.name };
+      return keys.flatMap(({ key, path }) => {
+        const entry = entryOf(path);
+        return entry ? { entry, key, home, secret: target, source } : [];
+      });
+    });
+}
+
+function readersIn(state: RbacState): Readers {
+  const routes = new Map<string, Route[]>();
+  const hasGrants = state.objects.some(isGrant);
+  const routesTo = (key: string, find: () => Route[]): Route[] => {
+    const isOwn = (route: Route): boolean =>
+      !isBuiltin(state.graph, route.subject) || ruleSite(route.act.proof) !== undefined;
+    return routes.get(key) ?? (routes.set(key, find().filter(isOwn)).get(key) as Route[]);
+  };
+  const readersOf = (claim: Claim): Reader[] => {
+    const { home, secret } = claim;
+    const authors = (namespace: string): Route[] =>
+      routesTo(namespace, () =>
+        writersOf(state.graph, { group: PASS_SECRET_GROUP, resource: "passsecrets", namespace }, AUTHORING),
+      );
+    const tenants = hasGrants ? reachOf(state.objects, [], [claim.entry]).tenants : [];
+    return [
+      ...routesTo(`${secret.namespace}/${secret.name}`, () =>
+        secretReaders(state.graph, secret).map(({ route }) => route),
+      ),
+      ...[home, ...tenants].flatMap(authors),
+    ]
+      .map((route): Reader => ({ name: spoken(route.subject.id), claim, route }))
+      .concat({ name: ADMINS, claim });
+  };
+  const entries = [...groupBy(claimsIn(state.objects), ({ entry }) => entry)];
+  return new Map(
+    entries.map(([entry, claims]) => [
+      entry,
+      new Map(
+        [...groupBy(claims.flatMap(readersOf), ({ name }) => name)].map(([name, [first]]) => [name, first]),
+      ),
+    ]),
+  );
+}
+
+const VERBS = {
+  gained: "can now be read by",
+  lost: "can no longer be read by",
+  retained: "can still be read by",
+};
+
+function changeOf(effect: keyof typeof VERBS, readers: readonly Reader[], scene: Scene): Draft[] {
+  const [first] = readers;
+  if (!first) return [];
+  const { entry } = first.claim;
+  const evidence = readers.flatMap(({ route }) => (route ? evidenceOf(route) : []));
+  const claimLeft = scene.leftovers.filter(({ placed }) =>
+    readers.some(({ claim }) => claim.source === placed),
+  );
+  const kept =
+    effect === "retained"
+      ? reasonsOf(claimLeft.length > 0 ? claimLeft : leftoversBehind(evidence, scene))
+      : undefined;
+  return [
+    {
+      area: "secrets",
+      effect,
+      severity:
+        effect === "lost" ? "low" : readers.some(({ route }) => route && !route.isChancy) ? "high" : "medium",
+      subject: entry,
+      message: `Store entry ${entry} ${VERBS[effect]} ${someOf(readers.map(({ name }) => name))}`,
+      at: causeOfReader(effect, first, scene),
+      details: [...(kept?.details ?? []), ...readers.map(describeReader)],
+      hint: effect === "lost" ? "rotate it, if they must not know it any longer" : kept?.hint,
+      quotes: [...quotesOf(evidence), ...readers.map(({ claim }) => claim.source)],
+    },
+  ];
+}
+
+function describeReader({ name, claim: { secret }, route }: Reader): {
+  message: string;
+  assumption?: string;
+} {
+  const target = `Secret ${secret.namespace}/${secret.name}`;
+  if (!route) return { message: `it is copied into ${target}` };
+  const hops = hopsOf(route);
+  const steps = hops.map(({ action, becomes }) =>
+    becomes ? `${action}, acts as ${spoken(becomes)}` : action,
+  );
+  return {
+    message: `${name} ${steps.join(", and ")} (${target})`,
+    assumption: hops.flatMap(({ assumption }) => assumption ?? []).join("; "),
+  };
+}
+
+function causeOfReader(effect: keyof typeof VERBS, { claim, route }: Reader, scene: Scene): Cause {
+  const isLeft = scene.stale.has(claim.source);
+  const side = effect === "lost" || isLeft ? "base" : "head";
+  const isEdited = isLeft || scene.pairs.some((pair) => pair[side].includes(claim.source));
+  if (route && !isEdited)
+    return effect === "retained"
+      ? causeOfRetention(evidenceOf(route), scene)
+      : causeOf(evidenceOf(route), side, scene);
+  const paths = [
+    ["spec", "encryptedData", claim.key],
+    ["spec", "managedSecret"],
+  ];
+  return scene.causeOf(
+    side,
+    paths.map((path) => ({ source: claim.source, path })),
+  ) as Cause;
+}

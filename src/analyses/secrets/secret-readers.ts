@@ -1,0 +1,51 @@
+// From which namespaces a PassSecret could copy some entries of the store.
+import { identityOf } from "../../core/identity.ts";
+import { isDnsLabel } from "../../core/names.ts";
+import type { Placed } from "../../model/placed.ts";
+import { writersOf } from "../../apis/rbac/goals.ts";
+import type { AccessGraph, Route } from "../../apis/rbac/graph.ts";
+import { declaredTenancy } from "../../apis/pass-secret/declared-tenancy.ts";
+import { letsRead } from "../../apis/pass-secret/grants.ts";
+import type { PassSecret } from "../../apis/pass-secret/pass-secret.ts";
+
+export interface Reach {
+  /** The operator's namespace, or those that may be it. */
+  readonly homes: readonly string[];
+  /** Those that a grant lets read one of the entries. */
+  readonly tenants: readonly string[];
+  readonly unseen: readonly string[];
+}
+
+export function reachOf(
+  objects: readonly Placed[],
+  claims: readonly PassSecret[],
+  entries: readonly string[],
+): Reach {
+  const { grants, operator } = declaredTenancy(objects);
+  // A pattern is tried on every namespace that the sources mention, and on what `{namespace}` may stand for.
+  const mentioned = objects
+    .map(({ object }) => identityOf(object))
+    .map(({ kind, namespace, name }) => (kind === "Namespace" ? name : namespace));
+  const candidates = new Set([
+    ...mentioned,
+    ...grants.flatMap(({ namespaces }) => namespaces),
+    ...entries.flatMap((entry) => entry.split("/")),
+  ]);
+  const tenants = [...candidates]
+    .filter(isDnsLabel)
+    .filter((namespace) =>
+      grants.some((grant) => entries.some((entry) => letsRead(grant, namespace, entry))),
+    );
+  const own = [...new Set(claims.map(({ namespace }) => namespace))];
+  const homes = operator ? [operator.home] : own.filter((namespace) => !tenants.includes(namespace));
+  const unknownHome = "those with access to the operator's namespace, which the sources do not show";
+  return { homes, tenants, unseen: homes.length === 0 ? [unknownHome] : [] };
+}
+
+export function grantWriters(graph: AccessGraph): Route[] {
+  const grants = { group: "fleetward.dev", resource: "passsecretgrants", namespace: "" };
+  return writersOf(graph, grants, {
+    action: "grants itself the entries",
+    assumption: "it can write a PassSecret somewhere",
+  });
+}

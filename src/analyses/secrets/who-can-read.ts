@@ -1,0 +1,146 @@
+// `who-can read passsecret/NAME`: joins RBAC, the PassSecrets and the store's recipients.
+import { didYouMean } from "../../core/suggest.ts";
+import { secretReaders, writersOf } from "../../apis/rbac/goals.ts";
+import { buildGraph, type AccessGraph, type Route } from "../../apis/rbac/graph.ts";
+import {
+  entryOf,
+  isPassSecret,
+  PASS_SECRET_GROUP,
+  readPassSecret,
+} from "../../apis/pass-secret/pass-secret.ts";
+import type { PassSecret } from "../../apis/pass-secret/pass-secret.ts";
+import { compareRecipients } from "../../apis/pass-secret/recipients.ts";
+import type { Entry, Store } from "../../apis/pass-secret/store.ts";
+import type { Recipient, Way, WhoCanResult } from "../../model/results/access.ts";
+import type { Fleet } from "../../model/fleet.ts";
+import { storesOf } from "./stores.ts";
+import { grantWriters, reachOf, type Reach } from "./secret-readers.ts";
+import { reached } from "../rbac/questions/reached.ts";
+import { answerEach, missingRolesIn, NEVER_SEEN, type View } from "../rbac/questions/views.ts";
+
+type Found = { readonly way: Way; readonly route: Route };
+
+export function passSecretReaders(
+  fleet: Fleet,
+  views: readonly View[],
+  wanted: { readonly name: string; readonly namespace: string | undefined },
+): WhoCanResult {
+  const isWanted = ({ name, namespace }: PassSecret): boolean =>
+    name === wanted.name && (!wanted.namespace || namespace === wanted.namespace);
+  const stores = storesOf(fleet);
+  const answers = answerEach(views, (view) => {
+    const all = claimsOf(view);
+    const claims = all.filter(isWanted);
+    if (claims.length === 0) return undefined;
+    const graph = buildGraph(view.rbac);
+    const entries = [...new Set(claims.flatMap(entriesOf))];
+    const copies = all.filter(
+      (other) => !isWanted(other) && entriesOf(other).some((one) => entries.includes(one)),
+    );
+    const reach = reachOf(view.destination.objects, claims, entries);
+    return {
+      question: `read ${claims.map(describeClaim).join(" or ")}`,
+      subjects: reached(graph, routesInto(graph, claims, copies, reach)),
+      recipients: entries.flatMap((entry) => stores.flatMap((store) => recipientsOf(entry, store))),
+      unseen: [
+        ...unseenOn(view, claims),
+        ...reach.unseen,
+        ...entries.flatMap((entry) => unseenIn(entry, stores)),
+      ],
+    };
+  });
+  if (answers.length === 0) throw new Error(notFound(views, wanted));
+  const undecided = views.filter((view) => !view.complete && !claimsOf(view).some(isWanted));
+  const elsewhere = undecided.map(({ destination }) => `whether ${destination.label} is sent it too`);
+  const history = "earlier recipients, who can still decrypt the store's Git history";
+  return { answers, unseen: [...elsewhere, history, ...NEVER_SEEN] };
+}
+
+function claimsOf({ destination }: View): PassSecret[] {
+  return destination.objects
+    .filter(({ object, intent }) => intent === "applied" && isPassSecret(object))
+    .map(({ object }) => {
+      const claim = readPassSecret(object);
+      const namespace = claim.namespace || "default";
+      return {
+        ...claim,
+        namespace,
+        secret: { ...claim.secret, namespace: claim.secret.namespace || namespace },
+      };
+    });
+}
+
+function notFound(views: readonly View[], wanted: { name: string; namespace: string | undefined }): string {
+  const claims = views.flatMap(claimsOf);
+  const namesake = claims.find(({ name }) => name === wanted.name);
+  const names = claims.map(({ name }) => name);
+  const advice = namesake
+    ? `-n is the PassSecret's own namespace, ${namesake.namespace}`
+    : didYouMean(wanted.name, names, "check -f and --clusters");
+  return `no known source sends a PassSecret "${wanted.name}": ${advice}`;
+}
+
+function entriesOf({ keys }: PassSecret): string[] {
+  return keys.flatMap(({ path }) => entryOf(path) ?? []);
+}
+
+function describeClaim({ namespace, name, secret }: PassSecret): string {
+  return `PassSecret ${namespace}/${name} (Secret ${secret.namespace}/${secret.name})`;
+}
+
+/** Each subject once, under the first of these ways that is open to it. */
+function routesInto(
+  graph: AccessGraph,
+  claims: readonly PassSecret[],
+  copies: readonly PassSecret[],
+  { homes, tenants }: Reach,
+): Found[] {
+  const authoring = {
+    action: "has the operator copy the entries",
+    assumption: "it can read a Secret somewhere",
+  };
+  const ways: Found[] = [
+    ...claims.flatMap(({ secret }) => secretReaders(graph, secret)),
+    ...[...homes, ...tenants]
+      .flatMap((namespace) =>
+        writersOf(graph, { group: PASS_SECRET_GROUP, resource: "passsecrets", namespace }, authoring),
+      )
+      .map((route): Found => ({ way: "passsecret", route })),
+    ...copies
+      .flatMap(({ secret }) => secretReaders(graph, secret))
+      .map(({ route }): Found => ({ way: "copy", route })),
+    // The operator's private key is a Secret in its namespace, under a name that the sources need not show.
+    ...homes
+      .flatMap((namespace) => secretReaders(graph, { namespace, name: "" }))
+      .map(({ route }): Found => ({ way: "operator", route })),
+    ...grantWriters(graph).map((route): Found => ({ way: "grant", route })),
+  ];
+  return [...new Map(ways.toReversed().map((found) => [found.route.subject.id, found])).values()];
+}
+
+function recipientsOf(path: string, store: Store): Recipient[] {
+  const entry = store.entries.get(path);
+  if (!entry) return [];
+  const { readers, extra, undecided } = compareRecipients(entry, store);
+  return [
+    ...readers.map((reader) => ({
+      entry: path,
+      keyId: reader.keyId,
+      name: reader.owner ?? reader.listed?.id,
+      note: extra.includes(reader) ? "not in .gpg-id" : undefined,
+      ...(reader.listed?.at ?? entry.at),
+    })),
+    ...undecided.map(({ id, at }) => ({ entry: path, name: id, note: "listed, with an unknown key", ...at })),
+  ];
+}
+
+function unseenOn({ rbac }: View, claims: readonly PassSecret[]): string[] {
+  return [...new Set(claims.flatMap(({ secret }) => missingRolesIn(rbac, secret.namespace)))];
+}
+
+function unseenIn(path: string, stores: readonly Store[]): string[] {
+  const entries = stores.flatMap((store): Entry | [] => store.entries.get(path) ?? []);
+  if (entries.length === 0) return [`the recipients of ${path}, which is in no store among the sources`];
+  const isOpaque = entries.some(({ recipients }) => !recipients || recipients.hidden > 0);
+  return isOpaque ? [`the recipients of ${path} that its ciphertext does not name`] : [];
+}

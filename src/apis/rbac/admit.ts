@@ -1,0 +1,106 @@
+// Decides which of the sources' objects reach the authorizer, and says why the others do not.
+import { identityOf, type Identity } from "../../core/identity.ts";
+import { oncePer } from "../../core/memo.ts";
+import { isFragment, type Placed } from "../../model/placed.ts";
+import { stringAt, valueAt, type Path, type Value, type ValueMap } from "../../core/value.ts";
+import { RBAC_GROUP } from "../../core/well-known.ts";
+import type { Gap, RoleName } from "./model.ts";
+import { templateIn } from "./read.ts";
+import { faultsOf } from "./validate.ts";
+
+const KINDS = new Set(["Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding"]);
+
+/** OpenShift stores these as RBAC objects, but they have other fields. */
+const OPENSHIFT_GROUP = "authorization.openshift.io";
+
+/** Where kinds of OCM, OpenShift, Hive and Crossplane hold objects that their controllers create. */
+const CARRIERS = new Map<unknown, Path>([
+  ["ManifestWork", ["spec", "workload", "manifests"]],
+  ["ManifestWorkReplicaSet", ["spec", "manifestWorkTemplate", "workload", "manifests"]],
+  ["Template", ["objects"]],
+  ["SyncSet", ["spec", "resources"]],
+  ["SelectorSyncSet", ["spec", "resources"]],
+  ["Object", ["spec", "forProvider", "manifest"]],
+]);
+
+/** Kinds of OCM, RBAC Manager and OLM that describe roles and bindings in fields of their own. */
+const GRANTORS = new Map<unknown, Path>([
+  ["ClusterPermission", ["spec"]],
+  ["RBACDefinition", ["rbacBindings"]],
+  ["ClusterServiceVersion", ["spec", "install"]],
+]);
+
+const DECIDING_FIELDS: readonly Path[] = [
+  ["metadata", "name"],
+  ["metadata", "namespace"],
+  ["rules"],
+  ["aggregationRule"],
+  ["roleRef"],
+  ["subjects"],
+];
+
+/** One object reaches many destinations, and both sides of a diff. */
+const faultsIn = oncePer((object: ValueMap) => [...faultsOf(object)]);
+
+/** The name under which a cluster stores a role or binding; undefined for other objects. */
+export function storedName(placed: Placed): RoleName | undefined {
+  if (!KINDS.has(placed.object.kind as string)) return undefined;
+  const { group, kind, namespace, name } = identityOf(placed.object);
+  if (group !== RBAC_GROUP) return undefined;
+  return { kind, name, namespace: kind.startsWith("Cluster") ? "" : namespace || "default" };
+}
+
+/** What keeps an applied object from counting in full, and whether any of it counts. */
+export function admit(source: Placed): { readonly gaps: readonly Gap[]; readonly counts: boolean } {
+  const { object } = source;
+  if (!KINDS.has(object.kind as string)) return { gaps: carriedGaps(source), counts: false };
+  const identity = identityOf(object);
+  if (identity.group !== RBAC_GROUP && identity.group !== OPENSHIFT_GROUP) return { gaps: [], counts: false };
+  const unplaced = whyUnplaced(source, identity);
+  if (unplaced) return { gaps: [{ kind: "unknown", source, ...unplaced }], counts: false };
+  const gaps: Gap[] = [];
+  for (const { isOmission, ...fault } of faultsIn(object))
+    gaps.push({ kind: isOmission && isFragment(source) ? "incomplete" : "rejected", source, ...fault });
+  const counts = gaps.every(({ kind }) => kind !== "rejected");
+  const path = counts ? templatedField(object) : undefined;
+  if (path) {
+    const hint = "audit a cluster to see what it becomes";
+    gaps.push({ kind: "unknown", source, path, message: "a template decides part of it", hint });
+  }
+  return { gaps, counts };
+}
+
+function carriedGaps(source: Placed): Gap[] {
+  const { object } = source;
+  const path = CARRIERS.get(object.kind) ?? GRANTORS.get(object.kind);
+  const carried = path && valueAt(object, ...path);
+  if (!path || !carried) return [];
+  const isRbac = (item: Value): boolean => KINDS.has(stringAt(item, "kind") ?? "");
+  if (!GRANTORS.has(object.kind) && ![carried].flat().some(isRbac)) return [];
+  const message = "the roles and bindings that it carries are not analysed";
+  return [{ kind: "unknown", source, path, message, hint: "check them as plain manifests, or in a policy" }];
+}
+
+function whyUnplaced(source: Placed, identity: Identity): Pick<Gap, "path" | "message" | "hint"> | undefined {
+  const { group, kind, namespace, name } = identity;
+  if (group === OPENSHIFT_GROUP)
+    return { path: ["apiVersion"], message: `${group} is not analysed`, hint: `use ${RBAC_GROUP}/v1` };
+  if (!name && !stringAt(source.object, "metadata", "generateName"))
+    return { path: ["metadata"], message: "it names no one object", hint: "set metadata.name" };
+  if (!namespace && source.via && !kind.startsWith("Cluster")) {
+    const message = "its policy picks the namespaces on the cluster";
+    return { path: ["metadata"], message, hint: "set metadata.namespace to have it analysed" };
+  }
+  return undefined;
+}
+
+const templatedField = oncePer((object: ValueMap): Path | undefined => {
+  // A ClusterRole's labels decide what it is aggregated into.
+  const fields =
+    object.kind === "ClusterRole" ? [...DECIDING_FIELDS, ["metadata", "labels"]] : DECIDING_FIELDS;
+  for (const field of fields) {
+    const rest = templateIn(valueAt(object, ...field));
+    if (rest) return [...field, ...rest];
+  }
+  return undefined;
+});

@@ -1,0 +1,61 @@
+import type { Action } from "../../model/results/apply.ts";
+import type { FieldChange } from "../../core/field-diff.ts";
+import type { Problem } from "../../core/finding.ts";
+import type { Sourced } from "../../core/origin.ts";
+import type { ValueMap } from "../../core/value.ts";
+import type { ObjectAddress } from "../../adapters/kube/paths.ts";
+
+export const FIELD_MANAGER = "fleetward";
+
+export interface InventoryName {
+  readonly namespace: string;
+  readonly name: string;
+}
+
+export interface ApplyOptions {
+  readonly forceConflicts?: boolean;
+  readonly replace?: boolean;
+  readonly inventory?: InventoryName;
+  readonly prune?: boolean;
+  readonly pruneNamespaces?: boolean;
+  readonly pruneCrds?: boolean;
+  /** Has the server try new objects in the preview too: wasted work when nobody reads it before the write. */
+  readonly triesNewObjects: boolean;
+  /** Requests in flight to one cluster. */
+  readonly concurrency: number;
+  /** How long to wait for a CRD to be served, or a replaced object to go. */
+  readonly waitMs: number;
+  /** Called for each object that has been compared or written. */
+  readonly onProgress: () => void;
+}
+
+export interface Wanted extends Sourced {
+  /** With no state file, nothing says which of the cluster's values Terraform once held sensitive. */
+  readonly isFromTerraform: boolean;
+}
+
+/** One cluster, and what its sources send it directly. */
+export interface Target {
+  /** Both are undefined for the kubeconfig's current context. */
+  readonly name: string | undefined;
+  readonly context: string | undefined;
+  readonly objects: readonly Wanted[];
+}
+
+/** What is to be done about one object, and afterwards what was. */
+export interface Step {
+  readonly action: Action;
+  /** As it is sent; for one that left the sources, its identity and metadata on the cluster. */
+  readonly object: ValueMap;
+  readonly address: ObjectAddress;
+  readonly source?: Wanted;
+  readonly live?: ValueMap;
+  readonly changes?: readonly FieldChange[];
+  /** These and the problem may quote secrets, until the step becomes a result. */
+  readonly notes: readonly string[];
+  readonly problem?: Problem;
+}
+
+export function failed(step: Step, problem: Problem): Step {
+  return { ...step, action: "failed", problem };
+}

@@ -1,0 +1,20 @@
+import { append } from "../../core/groups.ts";
+import type { Sourced } from "../../core/origin.ts";
+import { grantsFor } from "../../apis/rbac/authorize.ts";
+import { buildRbac } from "../../apis/rbac/build.ts";
+import { describeRole, describeScopes } from "../../apis/rbac/wording.ts";
+import type { GroupAccess } from "../../report/credentials.ts";
+
+/** What these objects grant to each group, and so to every certificate that names it. */
+export function groupAccess(groups: readonly string[], objects: readonly Sourced[]): GroupAccess[] {
+  if (groups.length === 0) return [];
+  const rbac = buildRbac(objects.map((source) => ({ ...source, intent: "applied", root: "" })));
+  return [...new Set(groups)].map((group) => {
+    const scopes = new Map<string, string[]>();
+    for (const { binding } of grantsFor(rbac, { user: "", groups: [group] })) {
+      const role = describeRole({ ...binding.roleRef, namespace: "" });
+      append(scopes, role, binding.scope);
+    }
+    return { group, keeps: [...scopes].map(([role, where]) => `${role} ${describeScopes(where)}`) };
+  });
+}

@@ -1,0 +1,57 @@
+import type { Connection } from "../../adapters/kube/connection.ts";
+import { fileSource } from "../../core/text-source.ts";
+import { definedFields, mapAt, stringAt, type ValueMap } from "../../core/value.ts";
+import { readObjects } from "../../core/yaml/read.ts";
+import { writeYaml } from "../../core/yaml/write.ts";
+import type { Identity } from "../../apis/rbac/identities.ts";
+import type { KubeconfigSettings } from "../../apis/rbac/access-model.ts";
+
+export const KUBECONFIG_NAME = "kubeconfig.yaml";
+
+/** The cluster as issued kubeconfigs describe it. */
+export interface ClusterEntry {
+  readonly name: string;
+  readonly cluster: ValueMap;
+}
+
+/** The access file's settings, and the administrator's own connection for what they leave out. */
+export function clusterEntry(settings: KubeconfigSettings, connection: Connection): ClusterEntry {
+  const server = settings.server ?? connection.server;
+  return {
+    name: settings.clusterName ?? connection.context,
+    // Never the administrator's proxy, which may hold a password, nor their choice to skip verification.
+    cluster: definedFields({
+      server,
+      "certificate-authority-data":
+        settings.certificateAuthorityData ?? connection.certificateAuthority?.toString("base64"),
+      "tls-server-name":
+        server === connection.server ? stringAt(connection.cluster.fields, "tls-server-name") : undefined,
+    }),
+  };
+}
+
+/** The user and the context share a name that no other identity or cluster has, so that files can be merged. */
+export function kubeconfigText(identity: Identity, user: ValueMap, entry: ClusterEntry): string {
+  const isUser = identity.kind === "User";
+  const name = `${isUser ? identity.id : `${identity.name}_${identity.namespace}`}-${entry.name}`;
+  const context = definedFields({
+    cluster: entry.name,
+    user: name,
+    namespace: isUser ? undefined : identity.namespace,
+  });
+  return writeYaml({
+    apiVersion: "v1",
+    kind: "Config",
+    clusters: [{ ...entry }],
+    users: [{ name, user }],
+    contexts: [{ name, context }],
+    "current-context": name,
+  });
+}
+
+/** What an earlier run wrote. Undefined when there is nothing, or nothing readable. */
+export function earlierEntries(text: string | undefined): { server: string; user: ValueMap } | undefined {
+  const config = readObjects(fileSource("", text ?? ""), "kubectl").objects[0]?.object;
+  const server = stringAt(config, "clusters", 0, "cluster", "server");
+  return server === undefined ? undefined : { server, user: mapAt(config, "users", 0, "user") };
+}

@@ -1,0 +1,145 @@
+// A folder of manifests without an index, such as `kubectl get -o yaml` writes, is taken as the whole cluster.
+import { join } from "node:path";
+import { apiResources, resourceOfKind } from "../../core/api-resources.ts";
+import type { Files } from "../../core/files.ts";
+import { warningAt, type Finding } from "../../core/finding.ts";
+import { groupBy } from "../../core/groups.ts";
+import { describeObject, identityOf } from "../../core/identity.ts";
+import { unpackLists } from "../../core/lists.ts";
+import { missingFields } from "../../core/object-checks.ts";
+import { formatPosition, type Sourced } from "../../core/origin.ts";
+import { combine } from "../../model/rendered.ts";
+import { kindsDefinedBy, SHIPPED_KINDS } from "../../core/schemas/known-kinds.ts";
+import { withField, type ValueMap } from "../../core/value.ts";
+import { readObjects } from "../../core/yaml/read.ts";
+import type { Scope } from "../../compliance/configuration-policy/cluster.ts";
+import { withEncodedData } from "../../compliance/configuration-policy/whole-object.ts";
+import type { Answer, Query } from "../../apis/ocm/templates/ports.ts";
+import { digestOf } from "./format.ts";
+import { keyOf, lookUp, OFFLINE, Shelf, unreachable, type Reader } from "./reader.ts";
+
+const BUILT_IN = new Set(
+  SHIPPED_KINDS.filter(({ from }) => from === "kubernetes").map(
+    ({ apiVersion, kind }) => `${apiVersion} ${kind}`,
+  ),
+);
+const IDENTITY = [["apiVersion"], ["kind"], ["metadata", "name"]];
+
+export function openPlain(folder: string, files: Files): Reader {
+  const paths = manifestsIn(folder, files, new Set());
+  const texts = paths.map((path) => files.read(path));
+  const read = combine(texts.map((text) => readObjects(text, "kubectl")));
+  const sources = unpackLists(read.objects);
+  const mistakes = [...read.findings, ...sources.flatMap((source) => missingFields(source, IDENTITY))];
+  // What cannot be read may be the very object that a policy forbids.
+  if (mistakes[0])
+    return unreachable(`the snapshot cannot be read at ${formatPosition(mistakes[0])}`, mistakes);
+  if (sources.length === 0) return unreachable(`${files.display(folder)} holds no snapshot and no manifests`);
+  const byKind = groupBy(sources, ({ object }) => groupKind(identityOf(object)));
+  const scopeOf = scopes(sources, byKind);
+  const { stored, findings } = store(sources, scopeOf);
+  const shelf = new Shelf();
+  for (const object of stored.keys()) shelf.put(object);
+
+  function answer(query: Query): Answer {
+    const other = byKind.get(groupKind(query))?.find(({ object }) => object.apiVersion !== query.apiVersion);
+    if (other)
+      return {
+        status: "unknown",
+        cause: `the snapshot holds ${query.kind} as ${identityOf(other.object).apiVersion}, which only a server can convert`,
+      };
+    if (query.namespace !== "default" || scopeOf(query.apiVersion, query.kind).status !== "either")
+      return shelf.answer(query);
+    const found = shelf.answer({ ...query, namespace: "" });
+    if (found.status !== "found") return found;
+    return {
+      ...found,
+      objects: found.objects.map((object) => withField(object, ["metadata", "namespace"], "default")),
+    };
+  }
+
+  const listing = paths.map(
+    (path, i) => `${path.slice(folder.length).replaceAll("\\", "/")} ${digestOf(texts[i]?.text ?? "")}\n`,
+  );
+  return {
+    ...OFFLINE,
+    findings,
+    scopeOf,
+    snapshot: { digest: digestOf(listing.join("")) },
+    originOf: (object) => stored.get(object)?.origin,
+    lookup: (query) => lookUp(query, scopeOf(query.apiVersion, query.kind), answer),
+  };
+}
+
+function manifestsIn(folder: string, files: Files, seen: Set<string>): string[] {
+  const real = files.realPath(folder);
+  if (seen.has(real)) return [];
+  seen.add(real);
+  return files.list(folder).flatMap((name) => {
+    const path = join(folder, name);
+    if (name.startsWith(".")) return [];
+    if (files.kind(path) === "directory") return manifestsIn(path, files, seen);
+    return /\.(ya?ml|json)$/i.test(name) ? path : [];
+  });
+}
+
+function groupKind({ apiVersion, kind }: Query): string {
+  return `${identityOf({ apiVersion }).group} ${kind}`;
+}
+
+function scopes(
+  sources: readonly Sourced[],
+  byKind: ReadonlyMap<string, readonly Sourced[]>,
+): Reader["scopeOf"] {
+  const resources = apiResources(sources);
+  const held = [
+    ...sources.flatMap(({ object }) => kindsDefinedBy(object)),
+    ...sources.map(({ object }) => identityOf(object)),
+  ];
+  const served = new Set(held.map(({ apiVersion, kind }) => `${apiVersion} ${kind}`));
+  return (apiVersion, kind) => {
+    const { group } = identityOf({ apiVersion });
+    const resource = resourceOfKind(resources, group, kind);
+    if (!served.has(`${apiVersion} ${kind}`) && !BUILT_IN.has(`${apiVersion} ${kind}`))
+      return { status: "not-served" };
+    if (resource)
+      return { status: resource.isNamespaced ? "namespaced" : "cluster", plural: resource.plural };
+    const hasNamespace = byKind.get(`${group} ${kind}`)?.some(({ object }) => identityOf(object).namespace);
+    return hasNamespace ? { status: "namespaced", plural: "" } : { status: "either" };
+  };
+}
+
+/** The objects as a server would store them, each with its source. */
+function store(
+  sources: readonly Sourced[],
+  scopeOf: Reader["scopeOf"],
+): { stored: Map<ValueMap, Sourced>; findings: Finding[] } {
+  const [stored, firsts] = [new Map<ValueMap, Sourced>(), new Map<string, Sourced>()];
+  const findings: Finding[] = [];
+  for (const source of sources) {
+    const { apiVersion, kind } = identityOf(source.object);
+    const object = asStored(source.object, scopeOf(apiVersion, kind));
+    const first = firsts.get(keyOf(identityOf(object)));
+    if (!first) {
+      firsts.set(keyOf(identityOf(object)), source);
+      stored.set(object, source);
+      continue;
+    }
+    findings.push(
+      warningAt(source.origin([]), {
+        rule: "snapshot/duplicate-object",
+        message: `${describeObject(object)} is ignored, as ${formatPosition(first.origin([]))} holds it too`,
+        hint: "remove one of the two",
+      }),
+    );
+  }
+  return { stored, findings };
+}
+
+function asStored(object: ValueMap, { status }: Scope): ValueMap {
+  const written = identityOf(object).namespace;
+  const namespace = status === "namespaced" ? written || "default" : "";
+  return withEncodedData(
+    namespace === written ? object : withField(object, ["metadata", "namespace"], namespace || undefined),
+  );
+}

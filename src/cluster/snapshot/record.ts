@@ -1,0 +1,95 @@
+// Takes a snapshot by noting what an audit asks. The audit is shown the cluster as the snapshot will show
+// it, without secret values, so it asks now exactly what it will ask then.
+import { encodeJson } from "../../adapters/kube/wire-json.ts";
+import { identityOf } from "../../core/identity.ts";
+import { HIDDEN } from "../../core/masking.ts";
+import { byBytes } from "../../core/order.ts";
+import { fingerprint, withField, type ValueMap } from "../../core/value.ts";
+import { LAST_APPLIED } from "../../core/well-known.ts";
+import type { DryRun, Scope } from "../../compliance/configuration-policy/cluster.ts";
+import { SEALED } from "../../apis/ocm/credentials.ts";
+import type { Answer, Query } from "../../apis/ocm/templates/ports.ts";
+import { digestOf, dryRunKey, FORMAT_VERSION, KEY_CHECK, type Read, type SnapshotIndex } from "./format.ts";
+import { keyOf, lookUp, type Reader } from "./reader.ts";
+import { isSealOf, seal, withoutSecrets } from "./sealing.ts";
+
+export interface Recording {
+  readonly index: SnapshotIndex;
+  readonly lines: string;
+  readonly count: number;
+}
+
+export interface Recorder extends Reader {
+  finish(cluster: string, takenAt: string): Recording;
+}
+
+export function recording(reader: Reader, key: string | undefined): Recorder {
+  const kinds = new Map<string, Scope>();
+  const reads = new Map<string, Read>();
+  const dryRuns = new Map<string, DryRun>();
+  const saved = new Map<string, { readonly live: ValueMap; readonly safe: ValueMap }>();
+
+  function save(live: ValueMap): ValueMap {
+    const identity = keyOf(identityOf(live));
+    const known = saved.get(identity);
+    const safe = known?.live === live ? known.safe : withoutSecrets(live, key);
+    saved.set(identity, { live, safe });
+    return safe;
+  }
+
+  function scopeOf(apiVersion: string, kind: string): Scope {
+    const scope = reader.scopeOf(apiVersion, kind);
+    kinds.set(`${apiVersion} ${kind}`, scope);
+    return scope;
+  }
+
+  function read(query: Query): Answer {
+    const answer = reader.lookup(query);
+    reads.set(keyOf(query), answer.status === "unknown" ? { ...query, failure: answer.cause } : query);
+    if (answer.status !== "found") return answer;
+    return { status: "found", objects: answer.objects.map(save) };
+  }
+
+  return {
+    unreachable: reader.unreachable,
+    findings: reader.findings,
+    live: reader.live,
+    scopeOf,
+    lookup: (query) => lookUp(query, scopeOf(query.apiVersion, query.kind), read),
+    isSealedFrom: (sealed, value) =>
+      key && sealed.startsWith(SEALED) ? isSealOf(sealed, value, key) : undefined,
+    dryRun(live, merged, isDecisive) {
+      // Any other update holds the policy's own values, and the digest of a short secret could be guessed.
+      const outcome = isDecisive && isWhole(merged) ? reader.dryRun(live, merged, isDecisive) : undefined;
+      if (outcome) dryRuns.set(dryRunKey(merged), outcome);
+      return outcome;
+    },
+    finish(cluster, takenAt) {
+      const lines = inOrder(saved)
+        .map(([, { safe }]) => `${encodeJson(safe)}\n`)
+        .join("");
+      const index = {
+        version: FORMAT_VERSION,
+        cluster,
+        takenAt,
+        unreachable: reader.unreachable,
+        objects: digestOf(lines),
+        keyCheck: key && seal(KEY_CHECK, key),
+        kinds: Object.fromEntries(inOrder(kinds)),
+        reads: inOrder(reads).map(([, each]) => each),
+        dryRuns: Object.fromEntries(inOrder(dryRuns)),
+      };
+      return { index, lines, count: saved.size };
+    },
+  };
+}
+
+/** Whether nothing is withheld that a server might judge. */
+function isWhole(object: ValueMap): boolean {
+  const text = fingerprint(withField(object, ["metadata", "annotations", LAST_APPLIED], ""));
+  return !text.includes(HIDDEN) && !text.includes(SEALED);
+}
+
+function inOrder<T>(map: ReadonlyMap<string, T>): [string, T][] {
+  return [...map].toSorted(([a], [b]) => byBytes(a, b));
+}

@@ -1,0 +1,70 @@
+import { join, resolve } from "node:path";
+import { makeOutputFolder } from "../../adapters/output-path.ts";
+import { writeWholeFile } from "../../adapters/whole-file.ts";
+import { jsonDocument } from "../../core/json.ts";
+import { inMebibytes, LIMITS } from "../../core/limits.ts";
+import { surveyFleet, type Progress, type Survey } from "../../engine/audit/survey.ts";
+import { ACCESS_LISTS } from "./access.ts";
+import { INDEX_FILE, OBJECTS_FILE } from "./format.ts";
+import { untilAnswered } from "./reader.ts";
+import { recording, type Recorder } from "./record.ts";
+
+export interface Taken {
+  readonly name: string;
+  /** Relative to the working directory, as `out` is. */
+  readonly folder: string;
+  /** Undefined for a cluster that could not be reached. */
+  readonly objects: number | undefined;
+  /** What could not be read. Policies that need it will be Unknown. */
+  readonly failures: readonly string[];
+}
+
+interface Destination {
+  readonly out: string;
+  readonly cwd: string;
+  readonly key: string | undefined;
+}
+
+/** Saves each cluster into a folder of its own. One that cannot be reached is saved as such, so that it is not forgotten. */
+export async function takeSnapshots(
+  survey: Survey,
+  destination: Destination,
+  progress?: Progress,
+): Promise<Taken[]> {
+  return surveyFleet(
+    survey,
+    {
+      open: async (cluster) => recording(await cluster.open(), destination.key),
+      async finish({ name }, recorder) {
+        await untilAnswered([recorder], () => ACCESS_LISTS.map(recorder.lookup));
+        return save(name, recorder, destination);
+      },
+    },
+    progress,
+  );
+}
+
+function save(name: string, recorder: Recorder, { out, cwd }: Destination): Taken {
+  const { index, lines, count } = recorder.finish(name, new Date().toISOString());
+  if (Buffer.byteLength(lines) > LIMITS.fileBytes)
+    throw new Error(
+      `the snapshot of ${name} is larger than the limit of ${inMebibytes(LIMITS.fileBytes)}; audit it live`,
+    );
+  // A context's name may hold slashes and colons, as an ARN does.
+  const folder = join(
+    out,
+    name.replaceAll(/^\.|[^\w.-]/gu, (odd) => Buffer.from(odd).toString("hex").replaceAll(/../g, "%$&")),
+  );
+  const path = resolve(cwd, folder);
+  makeOutputFolder(path, 0o700);
+  writeWholeFile(join(path, OBJECTS_FILE), lines);
+  writeWholeFile(join(path, INDEX_FILE), jsonDocument(index));
+  const down = Object.values(index.kinds).flatMap((scope) => (scope.status === "unknown" ? scope.cause : []));
+  const failures = new Set([...down, ...index.reads.flatMap(({ failure }) => failure ?? [])]);
+  return {
+    name,
+    folder,
+    objects: index.unreachable === undefined ? count : undefined,
+    failures: [...failures],
+  };
+}

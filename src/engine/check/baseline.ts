@@ -1,0 +1,100 @@
+import { realpathSync } from "node:fs";
+import { resolve } from "node:path";
+import * as z from "zod/mini";
+import { openFiles } from "../../adapters/files.ts";
+import { isAtLeast } from "../../core/finding.ts";
+import { jsonDocument } from "../../core/json.ts";
+import { byBytes } from "../../core/order.ts";
+import { formatPath, valueAt, type Path, type Value } from "../../core/value.ts";
+import { newerFormat } from "../../core/version.ts";
+import { fingerprintOf, objectId, steadyText } from "../../model/results/fingerprint.ts";
+import type { CheckFinding } from "../../model/results/check.ts";
+
+const VERSION = 1;
+
+const ENTRY = z.object({
+  rule: z.string(),
+  /** The object, or else the file. Like the message, it is for the reviewers of the baseline. */
+  about: z.string(),
+  message: z.string(),
+  fingerprint: z.string(),
+  severity: z.enum(["error", "warning", "info"]),
+  roots: z.array(z.string()),
+  clusters: z.array(z.string()),
+});
+
+type Entry = z.infer<typeof ENTRY>;
+
+/** Findings that are accepted for now. Each entry excuses one finding. */
+export type Baseline = readonly Entry[];
+
+export function baselineOf(findings: readonly CheckFinding[]): Baseline {
+  const order = (entry: Entry): string =>
+    [entry.rule, entry.about, entry.fingerprint, ...entry.roots].join("\n");
+  return findings
+    .map((finding) => ({
+      rule: finding.rule,
+      about: objectId(finding) ?? finding.file,
+      message: steadyText(finding.message),
+      fingerprint: fingerprintOf(finding),
+      severity: finding.severity,
+      roots: [...finding.roots],
+      clusters: [...finding.clusters],
+    }))
+    .toSorted((a, b) => byBytes(order(a), order(b)));
+}
+
+export function formatBaseline(findings: Baseline): string {
+  return jsonDocument({ version: VERSION, findings });
+}
+
+/** Throws when the file cannot be used: going on without it would give a different verdict. */
+export function readBaseline(file: string, cwd: string): Baseline {
+  const folder = realpathSync.native(cwd);
+  const path = resolve(folder, file);
+  const { text } = openFiles(folder, folder, [path]).read(path);
+  const unusable = (why: string): Error => new Error(`${file} ${why}; write it again with --write-baseline`);
+  let content: Value;
+  try {
+    content = JSON.parse(text) as Value;
+  } catch {
+    throw unusable("is not JSON");
+  }
+  const newer = newerFormat(file, valueAt(content, "version"), VERSION);
+  if (newer) throw new Error(newer);
+  if (valueAt(content, "version") !== VERSION)
+    throw unusable(`is not a baseline of format version ${VERSION}, the one that this fleetward reads`);
+  const { data, error } = z.object({ findings: z.array(ENTRY) }).safeParse(content);
+  if (error) throw unusable(`is damaged at ${formatPath((error.issues[0]?.path ?? []) as Path)}`);
+  return data.findings;
+}
+
+export function applyBaseline(
+  findings: readonly CheckFinding[],
+  baseline: Baseline | undefined,
+): { fresh: readonly CheckFinding[]; baselined: CheckFinding[]; unused: number } {
+  if (!baseline) return { fresh: findings, baselined: [], unused: 0 };
+  const waiting = new Map<string, Entry[]>(baseline.map(({ fingerprint }) => [fingerprint, []]));
+  // The narrowest first, so that a small finding does not use up the entry of a larger twin.
+  const breadth = ({ roots, clusters }: Entry): number => roots.length + clusters.length;
+  for (const entry of baseline.toSorted((a, b) => breadth(a) - breadth(b)))
+    waiting.get(entry.fingerprint)?.push(entry);
+  const [fresh, baselined]: [CheckFinding[], CheckFinding[]] = [[], []];
+  for (const finding of findings) {
+    const entries = waiting.get(fingerprintOf(finding)) ?? [];
+    const index = entries.findIndex((entry) => excuses(entry, finding));
+    if (index >= 0) entries.splice(index, 1);
+    (index >= 0 ? baselined : fresh).push(finding);
+  }
+  return { fresh, baselined, unused: baseline.length - baselined.length };
+}
+
+/** A finding that has grown more severe, or spread to another root or cluster, is a new one. */
+function excuses(entry: Entry, { severity, roots, clusters }: CheckFinding): boolean {
+  const accepted = new Set(entry.clusters);
+  return (
+    isAtLeast(entry.severity, severity) &&
+    roots.every((root) => entry.roots.includes(root)) &&
+    clusters.every((cluster) => accepted.has(cluster))
+  );
+}

@@ -1,0 +1,208 @@
+import type { RuleInfo } from "../../../model/rule.ts";
+
+/** What finding and reading files, YAML and kustomizations can report. */
+export const SOURCE_RULES: readonly RuleInfo[] = [
+  {
+    id: "source/duplicate-object",
+    severity: "error",
+    title: "One object is defined twice in a source",
+    explanation:
+      "Two objects with the same kind, namespace and name cannot both be built, or written to one folder.",
+    fix: "Keep one of the two, and use a patch to change it.",
+  },
+  {
+    id: "source/encoding",
+    severity: "error",
+    title: "A file is not UTF-8 text",
+    explanation: "UTF-16 and legacy code pages are not read.",
+    fix: "Save the file as UTF-8.",
+  },
+  {
+    id: "source/incomplete-object",
+    severity: "error",
+    title: "An object lacks its apiVersion, kind or name",
+    explanation: "Without them it cannot be applied or told from others.",
+    fix: "Add the field, or correct its spelling.",
+  },
+  {
+    id: "source/stray-fragment",
+    severity: "warning",
+    title: "A manifest holds `object-templates-raw` beside its objects",
+    explanation:
+      "Such a document means something only to a generator. The file's objects are read without it.",
+    fix: "List the file under a generator's manifests, or comment the document out.",
+  },
+  {
+    id: "source/limit",
+    severity: "error",
+    title: "Input is larger than a limit",
+    explanation: "The limits are far above real use, and keep a hostile file from exhausting the machine.",
+    fix: "Split the input into smaller parts.",
+  },
+  {
+    id: "source/missing-file",
+    severity: "error",
+    title: "A source names a file that does not exist",
+    explanation: "The objects that the file would give are missing from the analysis.",
+    fix: "Create the file, or correct the path.",
+  },
+  {
+    id: "source/no-root",
+    severity: "error",
+    title: "A path holds nothing that can be read",
+    explanation: "No manifest, kustomization, generator config, Terraform root or store was found there.",
+    fix: "Name a folder or file with sources.",
+  },
+  {
+    id: "source/outside-repository",
+    severity: "error",
+    title: "A source refers to a file outside its repository",
+    explanation:
+      "Sources may read only their own repository, through `..` and symbolic links too, so that reviewing a stranger's change cannot expose other files.",
+    fix: "Move the file into the repository. Outside Git, run from a folder that holds every source.",
+  },
+  {
+    id: "source/unreadable",
+    severity: "error",
+    title: "A file cannot be read",
+    explanation: "The system refused it, for its permissions or a loop of symbolic links.",
+    fix: "Check the path, its permissions and any link on the way.",
+  },
+  {
+    id: "yaml/dialects-differ",
+    severity: "warning",
+    title: "kubectl and Kustomize read a value differently",
+    explanation:
+      "They disagree on unquoted `yes`, `no`, `on` and `off`, on dates, and on `<<` after other keys. The result depends on the tool that applies the file.",
+    fix: "Quote text, write booleans as `true` or `false`, and put `<<` first in its map.",
+  },
+  {
+    id: "yaml/duplicate-key",
+    severity: "error",
+    title: "A key appears twice in one map",
+    explanation:
+      "Kustomize refuses the file, and kubectl silently takes the last. In a plain manifest, a `yaml_body` or a raw template it is a warning.",
+    fix: "Remove one, or put `---` between them if they belong to different objects.",
+  },
+  {
+    id: "yaml/limit",
+    severity: "error",
+    title: "YAML is nested too deeply, or its aliases expand too far",
+    explanation: "A value that contains itself is refused too.",
+    fix: "Flatten the document, or use fewer aliases.",
+  },
+  {
+    id: "yaml/not-an-object",
+    severity: "error",
+    title: "A YAML document is not a map",
+    explanation: "A manifest holds objects, not a list or a piece of text.",
+    fix: "Write each object as a map with `apiVersion` and `kind`, and separate objects with `---`.",
+  },
+  {
+    id: "yaml/syntax",
+    severity: "error",
+    title: "A file is not valid YAML",
+    explanation: "None of the file's objects are read.",
+    fix: "Correct the indentation, quote or bracket that the finding names.",
+  },
+  {
+    id: "yaml/unquoted-template",
+    severity: "error",
+    title: "A value starts with an unquoted `{{`",
+    explanation: "YAML reads that as a map, not as a template.",
+    fix: "Put the whole value in single quotes.",
+  },
+  {
+    id: "kustomize/cycle",
+    severity: "error",
+    title: "A kustomization includes itself",
+    explanation: "It does so directly, through others or through a symbolic link.",
+    fix: "Remove the entry or link that closes the circle.",
+  },
+  {
+    id: "kustomize/failed",
+    severity: "error",
+    title: "Kustomize refused a kustomization",
+    explanation: "The finding gives Kustomize's innermost cause, without any data that it quoted.",
+    fix: "Correct what it names. `kustomize build` on the folder shows the whole message.",
+  },
+  {
+    id: "kustomize/helm",
+    severity: "warning",
+    title: "A Helm chart was not rendered",
+    explanation: "Running Helm may fetch charts, so it is off unless asked for. The root is partial.",
+    fix: "Pass `--enable-helm`, or commit the rendered manifests.",
+  },
+  {
+    id: "kustomize/invalid",
+    severity: "error",
+    title: "A kustomization is empty, or has an unknown or mistyped field",
+    explanation: "Kustomize would refuse it.",
+    fix: "Correct the field that the finding names.",
+  },
+  {
+    id: "kustomize/limit",
+    severity: "error",
+    title: "A kustomization is too deep or too large to build",
+    explanation: "The limits are far above real use.",
+    fix: "Flatten the tree.",
+  },
+  {
+    id: "kustomize/no-kustomization",
+    severity: "error",
+    title: "An included folder has no kustomization file, or several",
+    explanation: "Kustomize needs exactly one.",
+    fix: "Add one, remove the others, or list the folder's files one by one.",
+  },
+  {
+    id: "kustomize/not-installed",
+    severity: "warning",
+    title: "A kustomization needs Kustomize, which is not installed",
+    explanation:
+      "Only those that just list local resources and generators are read without it. The root's objects are unknown.",
+    fix: "Install `kustomize` or `kubectl`.",
+  },
+  {
+    id: "kustomize/outside-folder",
+    severity: "error",
+    title: "A kustomization names a file outside its own folder",
+    explanation: "Kustomize refuses that unless its load restrictor is turned off.",
+    fix: "Move the file, or include its folder as a base.",
+  },
+  {
+    id: "kustomize/plugin",
+    severity: "warning",
+    title: "A kustomization needs a plugin other than PolicyGenerator",
+    explanation: "Plugins are code from the repository, and are never run. The root is partial.",
+    fix: "Build it with Kustomize, and pass the result as a file or as `-`.",
+  },
+  {
+    id: "kustomize/remote",
+    severity: "warning",
+    title: "A remote base was not fetched",
+    explanation: "Offline commands open no connection. The root is partial.",
+    fix: "Pass `--allow-remote`, or keep a copy in the repository.",
+  },
+  {
+    id: "source/failed",
+    severity: "error",
+    title: "Rendering a root failed unexpectedly",
+    explanation:
+      "That is a fault of fleetward or of a program that it runs. The other roots are still analysed.",
+    fix: "Run again with `FLEETWARD_DEBUG=1` to see where.",
+  },
+  {
+    id: "source/git-failed",
+    severity: "info",
+    title: "Git could not list the ignored files",
+    explanation: "They are read along with the others.",
+    fix: "Install git, and check that `git status` works in the folder.",
+  },
+  {
+    id: "source/ignored-input",
+    severity: "warning",
+    title: "A source names a file that is absent, and that Git ignores",
+    explanation: "It is taken to be supplied at deployment, as files of secrets are. The root is partial.",
+    fix: "Create the file before the run, or commit it.",
+  },
+];

@@ -1,0 +1,77 @@
+import { isInside } from "../../core/paths.ts";
+import { mapAt, stringAt } from "../../core/value.ts";
+import { ocmKindOf } from "../../apis/ocm/kinds.ts";
+import { orNothing } from "../discover/repository.ts";
+import type { Fleet, Root } from "../../model/fleet.ts";
+import { hubObjects } from "../deliver/destination.ts";
+import { FORMAT_VERSION } from "./schema.ts";
+
+/**
+ * A `fleetward.yaml` for the roots below the working directory. What only its owner knows is left in
+ * comments, since a guessed inventory would give confident wrong answers. As drafted, it changes no review.
+ */
+export function draftConfig({ roots, policies }: Fleet): string {
+  const selectors = new Set(
+    policies.flatMap(({ routes }) =>
+      routes.filter(({ placement }) => placement).map(({ selector }) => selector),
+    ),
+  );
+  const sources = roots.flatMap((root) =>
+    pathsOf(root, roots).flatMap((path) => [
+      `  - path: ${quoted(path)}`,
+      hubObjects(root).length > 0
+        ? "    # to: hub  # placements carry its policies onward"
+        : "    # to: {env: prod}",
+    ]),
+  );
+  return [
+    `version: ${FORMAT_VERSION}`,
+    "",
+    "# List each cluster with its labels, or give the path of `kubectl get managedclusters -o yaml`.",
+    ...[...selectors]
+      .toSorted()
+      .map((selector) => `# A placement selects: ${selector.replaceAll(/[^ -~]/g, " ")}`),
+    "clusters:",
+    "  # hub: {}",
+    ...clusterLines(roots),
+    "",
+    "# Once clusters are listed, a source without `to` goes to all of them.",
+    "sources:",
+    ...sources,
+    "",
+    "waivers:",
+    "  # - {rule: rbac/wildcard, object: ClusterRole/NAME, reason: WHY, until: YYYY-MM-DD}",
+    "",
+  ].join("\n");
+}
+
+function clusterLines(roots: readonly Root[]): string[] {
+  const lines = roots
+    .flatMap(hubObjects)
+    .filter(({ object }) => ocmKindOf(object) === "ManagedCluster")
+    .map(({ object }) => {
+      const labels = mapAt(object, "metadata", "labels");
+      const pairs = Object.keys(labels).map(
+        (key) => `${quoted(key)}: ${quoted(stringAt(labels, key) ?? "")}`,
+      );
+      return [stringAt(object, "metadata", "name") ?? "", pairs.join(", ")] as const;
+    });
+  if (lines.length === 0) return ["  # prod-1: {env: prod}"];
+  return [...new Map(lines)].map(([name, labels]) => `  # ${quoted(name)}: {${labels}}`);
+}
+
+/** As a source, a folder stands for all that is below it. One that holds other roots' files is listed file by file. */
+function pathsOf(root: Root, all: readonly Root[]): string[] {
+  const { files } = root.context;
+  const isShared = (other: Root): boolean =>
+    other !== root && [...other.inputs].some((input) => isInside(root.location, input));
+  if (root.kind !== "manifests" || !all.some(isShared)) return [root.path];
+  const own = [...root.inputs].filter(
+    (input) => isInside(root.location, input) && orNothing(() => files.kind(input)) === "file",
+  );
+  return own.map((input) => files.display(input));
+}
+
+function quoted(text: string): string {
+  return /^(?!(true|false|null)$)[a-z][\w./-]*$/i.test(text) ? text : JSON.stringify(text);
+}

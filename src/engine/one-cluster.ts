@@ -1,0 +1,28 @@
+import { tidyFindings } from "../core/finding.ts";
+import type { Rendered } from "../model/rendered.ts";
+import { didYouMean } from "../core/suggest.ts";
+import { appliedObjects } from "../apis/ocm/fragments.ts";
+import { loadFleet } from "./load.ts";
+import type { SourceRequest } from "./sources.ts";
+
+/** What one cluster is sent. Mistakes and unknowns count only if they bear on it. Rejects for an unknown name. */
+export async function renderCluster(name: string, request: SourceRequest): Promise<Rendered> {
+  const { destinations, clusters, roots, findings } = await loadFleet({ ...request, focus: name });
+  const destination = destinations.find((each) => each.clusters.includes(name));
+  if (!destination && findings.some(({ severity }) => severity === "error"))
+    return { objects: [], findings, unknowns: [] };
+  if (!destination) {
+    const names = (clusters ?? []).map((cluster) => cluster.name);
+    throw new Error(
+      `there is no cluster named ${name}; ${didYouMean(name, names, "list it in fleetward.yaml")}`,
+    );
+  }
+  const used = new Set(destination.objects.map(({ root }) => root));
+  const own = roots.filter(({ path }) => used.has(path)).flatMap((root) => root.findings);
+  const { gaps } = destination;
+  return {
+    objects: appliedObjects(destination.objects),
+    findings: tidyFindings([...findings, ...own, ...gaps.filter(({ severity }) => severity !== "warning")]),
+    unknowns: gaps.filter(({ severity }) => severity === "warning"),
+  };
+}

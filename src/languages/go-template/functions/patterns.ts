@@ -1,0 +1,108 @@
+import type { Matcher, RE2JS } from "re2js";
+import type * as Patterns from "../../../core/patterns.ts";
+import { checkSize, invalid, unknown } from "../failure.ts";
+import { spend, type Run } from "../run.ts";
+import { bytesOf, textOf } from "../values/bytes.ts";
+import { Slice } from "../values/value.ts";
+import { define, withMust, type FunctionTable, type GoFunction } from "./define.ts";
+
+interface Search {
+  readonly pattern: RE2JS;
+  readonly text: string;
+  readonly matches: Iterable<Matcher>;
+}
+
+function library({ patterns }: Run): typeof Patterns {
+  if (patterns) return patterns;
+  throw unknown(
+    "regular expressions are not loaded, since only a looked-up value uses one",
+    "run audit, which always loads them",
+  );
+}
+
+function trySearch(source: string, bytes: string, run: Run): Search | undefined {
+  spend(run, source.length);
+  const [pattern, text] = [library(run).compilePattern(textOf(source)), textOf(bytes)];
+  if (typeof pattern === "string") {
+    // Go allows this, and re2js does not.
+    if (/^[^`]*duplicate/.test(pattern))
+      throw unknown("two groups of the regular expression share a name", "rename one");
+    return undefined;
+  }
+  return { pattern, text, matches: library(run).findMatches(pattern, text, (steps) => spend(run, steps)) };
+}
+
+function search(source: string, bytes: string, run: Run): Search {
+  const found = trySearch(source, bytes, run);
+  if (found) return found;
+  throw invalid(
+    "the regular expression is not valid",
+    "use RE2 syntax, which has no look-around and no back-references",
+  );
+}
+
+/** A negative `most` means all. */
+function findAll({ text, matches }: Search, most: number): string[] {
+  const found: string[] = [];
+  for (const match of most === 0 ? [] : matches)
+    if (found.push(bytesOf(text.slice(match.start(), match.end()))) === most) break;
+  return found;
+}
+
+function split({ text, matches }: Search, most: number): string[] {
+  const parts: string[] = [];
+  let [done, lastStart] = [0, 0];
+  for (const match of matches) {
+    if (parts.length === most - 1) break;
+    if (match.end() > 0) parts.push(text.slice(done, match.start()));
+    [done, lastStart] = [match.end(), match.start()];
+  }
+  return (lastStart === text.length ? parts : [...parts, text.slice(done)]).map(bytesOf);
+}
+
+function replacer(isLiteral: boolean): GoFunction {
+  return define(["string", "string", "string"], ([source, bytes, written], run) => {
+    const [{ pattern, text, matches }, replacement] = [search(source, bytes, run), textOf(written)];
+    let [result, done] = ["", 0];
+    for (const match of matches) {
+      result += text.slice(done, match.start());
+      for (const piece of isLiteral
+        ? [replacement]
+        : library(run).expandReplacement(pattern, match, replacement)) {
+        spend(run, 1);
+        checkSize((result += piece).length);
+      }
+      done = match.end();
+    }
+    return bytesOf(result + text.slice(done));
+  });
+}
+
+export const PATTERN_FUNCTIONS: FunctionTable = {
+  regexMatch: define(["string", "string"], ([source, text], run) => {
+    const found = trySearch(source, text, run);
+    return found !== undefined && findAll(found, 1).length > 0;
+  }),
+  mustRegexMatch: define(
+    ["string", "string"],
+    ([source, text], run) => findAll(search(source, text, run), 1).length > 0,
+  ),
+  regexQuoteMeta: define(["string"], ([text]) => text.replace(/[\\.+*?()|[\]{}^$]/g, "\\$&")),
+  ...withMust({
+    regexFind: define(
+      ["string", "string"],
+      ([source, text], run) => findAll(search(source, text, run), 1)[0] ?? "",
+    ),
+    regexFindAll: define(["string", "string", "int"], ([source, text, most], run) => {
+      const found = findAll(search(source, text, run), Number(most));
+      return new Slice(found.length > 0 ? found : null, "string");
+    }),
+    regexSplit: define(["string", "string", "int"], ([source, text, most], run) => {
+      const found = search(source, text, run);
+      if (most === 0n) return new Slice(null, "string");
+      return new Slice(source && !text ? [""] : split(found, Number(most)), "string");
+    }),
+    regexReplaceAll: replacer(false),
+    regexReplaceAllLiteral: replacer(true),
+  }),
+};

@@ -1,0 +1,21 @@
+import { createHash } from "node:crypto";
+import type { CheckFinding } from "./check.ts";
+
+/** A message without what changes when lines move: line numbers and list indexes. */
+export function steadyText(message: string): string {
+  return message
+    .replaceAll(/(\.(?:ya?ml|json|tf|tfvars|tofu)|Kptfile):\d+(:\d+)?\b|\b(line) \d+/g, "$1$3")
+    .replaceAll(/\[\d+\]/g, "[]");
+}
+
+/** `Role/web/reader`, as waivers write it. */
+export function objectId({ object }: CheckFinding): string | undefined {
+  return object && [object.kind, object.namespace, object.name].filter(Boolean).join("/");
+}
+
+/** Stays the same while a finding says the same of the same thing, wherever its line moves. */
+export function fingerprintOf(finding: CheckFinding): string {
+  const texts = [finding, ...(finding.related ?? [])].map(({ message }) => steadyText(message));
+  const parts = [finding.rule, objectId(finding) ?? finding.file, ...texts, ...(finding.subjects ?? [])];
+  return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 20);
+}

@@ -1,0 +1,69 @@
+// Rules as the API and gcloud list them.
+import { errorAt, warningAt, type Finding } from "../../core/finding.ts";
+import { within, type Sourced } from "../../core/origin.ts";
+import { combine, rendered, type Rendered } from "../../model/rendered.ts";
+import { childOf, isList, isMap, listAt, type Value } from "../../core/value.ts";
+import { API_KIND, fromApi } from "../../apis/compute-firewall/api.ts";
+
+/** The rules in a text's documents, in the shape of ComputeFirewalls; undefined if it is no listing. */
+export function readListing(documents: readonly Sourced<Value>[]): Rendered | undefined {
+  const entries = documents.map(entriesOf);
+  const isListing = (document: Sourced<Value>, index: number): boolean =>
+    childOf(document.object, "kind") === `${API_KIND}List` ||
+    childOf(document.object, "firewallPolicys") !== undefined ||
+    (entries[index] ?? []).some(isRule);
+  if (documents.length === 0 || !documents.every(isListing)) return undefined;
+  return combine([
+    ...entries
+      .flat()
+      .map((entry) =>
+        isRule(entry) ? rendered({ objects: [fromApi(entry)] }) : rendered({ findings: [stray(entry)] }),
+      ),
+    rendered({ unknowns: documents.flatMap(gapsIn) }),
+  ]);
+}
+
+/** One rule, gcloud's array, `firewalls.list`, or `networks.getEffectiveFirewalls`. */
+function entriesOf(document: Sourced<Value>): Sourced<Value>[] {
+  const { object, origin } = document;
+  if (isRule(document)) return [document];
+  const path = isList(object) ? [] : [childOf(object, "firewalls") ? "firewalls" : "items"];
+  return listAt(object, ...path).map((item, i) => ({ object: item, origin: within(origin, ...path, i) }));
+}
+
+function isRule(entry: Sourced<Value>): entry is Sourced {
+  const { object } = entry;
+  if (!isMap(object)) return false;
+  // gcloud leaves `kind` out when it is asked for certain fields.
+  const hasServices = childOf(listAt(object, object.denied ? "denied" : "allowed")[0], "IPProtocol");
+  return object.kind === API_KIND || (object.kind === undefined && hasServices !== undefined);
+}
+
+function stray({ origin }: Sourced<Value>): Finding {
+  const hint = "list the rules again, with `gcloud compute firewall-rules list --format=json`";
+  return errorAt(origin([]), {
+    rule: "firewall/wrong-type",
+    message: "this item is not a firewall rule",
+    hint,
+  });
+}
+
+function gapsIn({ object, origin }: Sourced<Value>): Finding[] {
+  const gap = (field: string, message: string, hint: string): Finding[] => {
+    const value = childOf(object, field);
+    const isSet = isList(value) ? value.length > 0 : Boolean(value);
+    return isSet ? [warningAt(origin([field]), { rule: "firewall/not-analysed", message, hint })] : [];
+  };
+  return [
+    ...gap(
+      "firewallPolicys",
+      "firewall policies apply to this network, and may overrule its rules; they are not analysed",
+      "review the policies by hand, or with Google's Connectivity Tests",
+    ),
+    ...gap(
+      "nextPageToken",
+      "this is one page of a longer listing, so rules may be missing",
+      "list them all with `gcloud compute firewall-rules list --format=json`",
+    ),
+  ];
+}

@@ -1,0 +1,79 @@
+import { fileProblem } from "../../core/files.ts";
+import type { Finding } from "../../core/finding.ts";
+import { within, type Sourced } from "../../core/origin.ts";
+import { readMergeSchema, type MergeSchema } from "../../core/patch/merge-schema.ts";
+import { isComplete } from "../../model/rendered.ts";
+import type { LoadedEntry, Loader } from "./loader.ts";
+import { patchObjects } from "./patches.ts";
+import type { Plan, PlannedEntry } from "./plan.ts";
+import type { Report } from "./report.ts";
+
+export interface Contents {
+  /** Each entry's objects, after its patches. */
+  readonly objects: ReadonlyMap<PlannedEntry, readonly Sourced[]>;
+  /** Entries that may lack objects. The cause is already reported, so what follows from it is not. */
+  readonly incomplete: ReadonlySet<PlannedEntry>;
+  readonly unknowns: readonly Finding[];
+}
+
+/** Loads and patches every manifest entry. */
+export async function loadContents(plan: Plan, loader: Loader, report: Report): Promise<Contents> {
+  const all = plan.policies.flatMap((policy) => policy.entries);
+  const entries = all.filter(({ written }) => written.path !== "");
+  const loaded = await loader.entries(
+    entries.map(({ written, origin }) => ({ path: written.path, at: () => origin(["path"]) })),
+  );
+  const schemaOf = schemaReader(loader, report);
+  const objects = new Map<PlannedEntry, readonly Sourced[]>();
+  const incomplete = new Set(all.filter(({ written }) => written.path === ""));
+  let earlierSchema: MergeSchema | undefined;
+
+  for (const [index, entry] of entries.entries()) {
+    const source = loaded[index] as LoadedEntry;
+    const schema = schemaOf(entry);
+    const patches = (entry.written.patches ?? []).map((object, i) => ({
+      object,
+      origin: within(entry.origin, "patches", i),
+    }));
+    report.add(source.findings);
+    if (!isComplete(source)) {
+      incomplete.add(entry);
+      // Unpatched objects would pass for the real ones.
+      objects.set(entry, patches.length > 0 ? [] : source.objects);
+    } else if (patches.length === 0) objects.set(entry, source.objects);
+    else {
+      const patched = patchObjects({
+        objects: source.objects,
+        patches,
+        isSingleFile: source.isFile,
+        schema,
+        earlierSchema,
+      });
+      report.add(patched.findings);
+      if (!isComplete(patched)) incomplete.add(entry);
+      objects.set(entry, patched.objects);
+      earlierSchema = schema ?? earlierSchema;
+    }
+  }
+  return { objects, incomplete, unknowns: loaded.flatMap((source) => source.unknowns) };
+}
+
+/** Many entries name one large schema, so each file is parsed once. */
+function schemaReader(loader: Loader, report: Report): (entry: PlannedEntry) => MergeSchema | undefined {
+  const schemas = new Map<string, MergeSchema | undefined>();
+  return ({ written, origin }) => {
+    const path = written.openapi?.path;
+    if (!path || schemas.has(path)) return schemas.get(path ?? "");
+    try {
+      const source = loader.readSchema(path);
+      // Upstream needs the file to exist, but looks inside only when there is something to patch.
+      if (!written.patches?.length) return undefined;
+      const { schema, findings } = readMergeSchema(source);
+      report.add(findings);
+      schemas.set(path, schema);
+    } catch (error) {
+      report.error(origin, ["openapi", "path"], fileProblem(error));
+    }
+    return schemas.get(path);
+  };
+}

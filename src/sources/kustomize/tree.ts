@@ -1,0 +1,190 @@
+import { resolve } from "node:path";
+import { FileError } from "../../core/files.ts";
+import { describeObject } from "../../core/identity.ts";
+import { LIMITS } from "../../core/limits.ts";
+import { unpackLists } from "../../core/lists.ts";
+import { missingFields } from "../../core/object-checks.ts";
+import type { Sourced } from "../../core/origin.ts";
+import type { Rendered } from "../../model/rendered.ts";
+import { embeddedSource, type TextSource } from "../../core/text-source.ts";
+import { readObjects } from "../../core/yaml/read.ts";
+import { isGeneratorConfig } from "../generator/api.ts";
+import { asConfigDocument, readConfigDocuments, type ConfigDocument } from "../generator/read-config.ts";
+import { isInline, isRemote, pathsIn, readKustomization } from "./kustomization.ts";
+import type { Included, Layer, PluginField, ResourceFile } from "./layer.ts";
+import type { Reach } from "./reach.ts";
+
+/** The two things that reading a tree cannot do by itself. `trail` is the folders being built, outermost first. */
+export interface TreeServices {
+  generate(config: ConfigDocument, directory: string, trail: readonly string[]): Promise<Rendered>;
+  build(layer: Layer): Promise<readonly Sourced[]>;
+}
+
+const IDENTITY = [["kind"], ["metadata", "name"]];
+/** Kustomize finds a plugin by its config's apiVersion, and reads the config like any object. */
+const PLUGIN_IDENTITY = [["apiVersion"], ["metadata", "name"]];
+
+/** Reads a kustomization and all that it includes, generating policies on the way. */
+export class TreeReader {
+  readonly #layers = new Map<string, Layer>();
+  readonly #reach: Reach;
+  readonly #services: TreeServices;
+
+  constructor(reach: Reach, services: TreeServices) {
+    this.#reach = reach;
+    this.#services = services;
+  }
+
+  /** Throws a `FileError` when the folder cannot be a layer at all. */
+  async layer(folder: string, above: readonly string[]): Promise<Layer> {
+    const { files } = this.#reach;
+    const directory = files.realPath(folder);
+    const known = this.#layers.get(directory);
+    if (known) return known;
+    refuseEndless(directory, above, files.display(directory));
+    const trail = [...above, directory];
+    const { kustomization, findings } = readKustomization(directory, files);
+    this.#reach.findings.push(...findings);
+
+    const resources = await this.#included(
+      [...pathsIn(kustomization, "resources"), ...pathsIn(kustomization, "bases")],
+      trail,
+    );
+    const components = await this.#included(pathsIn(kustomization, "components"), trail);
+    const generators = await this.#configs(kustomization, "generators", trail);
+    const generated: (readonly Sourced[])[] = [];
+    for (const config of generators.filter(isGeneratorConfig)) {
+      this.#reach.findings.push(...missingFields(config, PLUGIN_IDENTITY));
+      generated.push(this.#reach.take(await this.#services.generate(config, directory, trail)));
+    }
+    const plugins = {
+      generators: this.#builtIn(generators.filter((config) => !isGeneratorConfig(config))),
+      transformers: this.#builtIn(await this.#configs(kustomization, "transformers", trail)),
+      validators: this.#builtIn(await this.#configs(kustomization, "validators", trail)),
+    };
+    const visits = [...resources, ...components].reduce(
+      (sum, part) => sum + (part.type === "layer" ? part.visits : 0),
+      1,
+    );
+    refuseVast(visits);
+    const layer: Layer = {
+      type: "layer",
+      directory,
+      kustomization,
+      resources,
+      components,
+      generated: generated.flat(),
+      plugins,
+      visits,
+    };
+    this.#layers.set(directory, layer);
+    return layer;
+  }
+
+  async #included(entries: readonly Sourced<string>[], trail: readonly string[]): Promise<Included[]> {
+    const included: Included[] = [];
+    for (const entry of entries) {
+      const place = this.#reach.locate(entry);
+      if (place === "remote") included.push({ type: "remote", url: entry.object });
+      if (place !== "local") continue;
+      try {
+        const folder = this.#folder(entry, trail);
+        included.push(folder ? await this.layer(folder, trail) : this.#resourceFile(entry, trail));
+      } catch (error) {
+        this.#reach.refuse(entry.origin, error);
+      }
+    }
+    return included;
+  }
+
+  #folder(entry: Sourced<string>, trail: readonly string[]): string | undefined {
+    const path = resolve(trail.at(-1) ?? "", entry.object);
+    return this.#reach.files.kind(path) === "directory" ? path : undefined;
+  }
+
+  #resourceFile(entry: Sourced<string>, trail: readonly string[]): ResourceFile {
+    const path = this.#reach.file(trail.at(-1) ?? "", entry);
+    const source = this.#reach.files.read(path);
+    const read = readObjects(source, "kustomize");
+    const all = unpackLists(read.objects).filter(({ object }) => Object.keys(object).length > 0);
+    const findings = [...read.findings, ...all.flatMap((object) => missingFields(object, IDENTITY))];
+    const objects = this.#reach.take({ objects: all, findings, unknowns: [] });
+    // A broken file is left out, so that Kustomize does not report it a second time.
+    return findings.length === 0
+      ? { type: "file", path, source, objects }
+      : { type: "file", path, source: { ...source, text: "" }, objects: [] };
+  }
+
+  async #configs(
+    kustomization: Sourced,
+    field: PluginField,
+    trail: readonly string[],
+  ): Promise<ConfigDocument[]> {
+    const configs: ConfigDocument[] = [];
+    for (const entry of pathsIn(kustomization, field)) {
+      try {
+        configs.push(...(await this.#configsAt(entry, trail)));
+      } catch (error) {
+        this.#reach.refuse(entry.origin, error);
+      }
+    }
+    return configs;
+  }
+
+  /** Configs are always read by us, even from a folder, so that Kustomize gets none that we have not checked. */
+  async #configsAt(entry: Sourced<string>, trail: readonly string[]): Promise<readonly ConfigDocument[]> {
+    if (isInline(entry.object)) return this.#documents(embeddedSource(entry.object, entry.origin));
+    const directory = trail.at(-1) ?? "";
+    if (!isRemote(entry.object) && !this.#folder(entry, trail)) {
+      return this.#documents(this.#reach.files.read(this.#reach.file(directory, entry)));
+    }
+    const alone: Layer = {
+      type: "layer",
+      directory,
+      kustomization: { object: {}, origin: () => entry.origin([]) },
+      resources: await this.#included([entry], trail),
+      components: [],
+      generated: [],
+      plugins: { generators: [], transformers: [], validators: [] },
+      visits: 1,
+    };
+    return (await this.#services.build(alone)).map(asConfigDocument);
+  }
+
+  #documents(source: TextSource): readonly ConfigDocument[] {
+    const { documents, findings } = readConfigDocuments(source);
+    this.#reach.findings.push(...findings);
+    return documents;
+  }
+
+  #builtIn(configs: readonly Sourced[]): Sourced[] {
+    return configs.filter(({ object, origin }) => {
+      if (object.apiVersion === "builtin") return true;
+      this.#reach.unknown(origin, {
+        rule: "kustomize/plugin",
+        message: `${describeObject(object)} needs a Kustomize plugin, and plugins are never run`,
+        hint: "build this kustomization with Kustomize, and pass the result as a file or as -",
+      });
+      return false;
+    });
+  }
+}
+
+function refuseEndless(directory: string, above: readonly string[], shown: string): void {
+  if (above.includes(directory)) {
+    throw new FileError({
+      rule: "kustomize/cycle",
+      message: `${shown} includes itself`,
+      hint: "remove this entry",
+    });
+  }
+  if (above.length < LIMITS.includeDepth) return;
+  const message = `kustomizations are nested past the limit of ${LIMITS.includeDepth} levels`;
+  throw new FileError({ rule: "kustomize/limit", message, hint: "flatten the tree" });
+}
+
+function refuseVast(visits: number): void {
+  if (visits <= LIMITS.includeCount) return;
+  const message = `this kustomization includes more than the limit of ${LIMITS.includeCount} folders`;
+  throw new FileError({ rule: "kustomize/limit", message, hint: "include each base once" });
+}

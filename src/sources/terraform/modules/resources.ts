@@ -1,0 +1,87 @@
+import { rendered, type Rendered } from "../../../model/rendered.ts";
+import type { Namespace, Scope } from "../../../languages/hcl/evaluate/scope.ts";
+import { changeEntries, withEntries } from "../resources/fields.ts";
+import { resourceType } from "../resources/resource-types.ts";
+import type { Instance, ResourceType, Schema } from "../resources/schema.ts";
+import type { Block } from "../../../languages/hcl/syntax/ast.ts";
+import {
+  holdsSensitive,
+  isMapping,
+  isSequence,
+  tupleValue,
+  unknownValue,
+  type HclValue,
+  type Mapping,
+} from "../../../languages/hcl/values/value.ts";
+import { evaluateArguments } from "./arguments.ts";
+import { queueConditions } from "./conditions.ts";
+import { addressOf, blocksOfType } from "./configuration.ts";
+import { lazily, type Module } from "./run.ts";
+
+/** One instance of a resource or a data source. Nothing is evaluated until it is asked for. */
+export interface ResourceInstance {
+  readonly reference: Namespace;
+  readonly render: () => Rendered;
+}
+
+export function typeOfBlock({ type, labels: [name = ""] }: Block): ResourceType {
+  return resourceType(type === "resource" ? name : `${type}.${name}`);
+}
+
+export function resourceInstance(
+  module: Module,
+  block: Block,
+  suffix: string,
+  scope: Scope,
+): ResourceInstance {
+  const { run } = module;
+  const address = module.prefix + addressOf(block) + suffix;
+  const type = typeOfBlock(block);
+  const instance = lazily(run, address, (): Instance => {
+    const conditions = blocksOfType(block.body, "lifecycle").flatMap(({ body }) =>
+      blocksOfType(body, "precondition"),
+    );
+    queueConditions(run, conditions, scope, { address });
+    return { address, at: block, values: evaluateArguments(run, block, type.schema, scope) };
+  });
+  const attributes = lazily(run, address, (): Mapping => {
+    const values = withComputed(instance(block).values, type.schema, address);
+    const derived = type.derive?.(instance(block), run) ?? {};
+    run.hasUnmarkedSecrets ||= Object.values(derived).some(holdsSensitive);
+    return withEntries(values, derived);
+  });
+  const reason = block.type === "resource" ? "is known only after apply" : "is read from a provider";
+  const foreign = opaque(address, reason);
+  const reference: Namespace = type.schema.partial
+    ? {
+        ...foreign,
+        get: (key, at) =>
+          type.schema.members.has(key) ? attributes(at).entries.get(key) : foreign.get(key, at),
+      }
+    : { kind: "namespace", get: () => undefined, value: attributes };
+  return { reference, render: () => type.render?.(instance(block)) ?? rendered({}) };
+}
+
+/** Something of which every part is unknown. The cause names the part that was asked for. */
+export function opaque(address: string, reason: string): Namespace {
+  return {
+    kind: "namespace",
+    get: (key) => opaque(/^[a-z_][\w-]*$/i.test(key) ? `${address}.${key}` : `${address}[${key}]`, reason),
+    value: (at) => unknownValue({ address, reason }, undefined, at),
+  };
+}
+
+/** A computed argument that was not set is left out of the object, but a reference finds it unknown. */
+function withComputed(values: Mapping, { members }: Schema, address: string): Mapping {
+  return changeEntries(values, (value, name): HclValue => {
+    const member = members.get(name);
+    if (member && "schema" in member && isSequence(value)) {
+      const items = value.items.map((item, i) =>
+        isMapping(item) ? withComputed(item, member.schema, `${address}.${name}[${i}]`) : item,
+      );
+      return tupleValue(items, value.at);
+    }
+    if (value.kind !== "null" || !member || !("computed" in member)) return value;
+    return unknownValue({ address: `${address}.${name}`, reason: "is known only after apply" }, member.type);
+  });
+}

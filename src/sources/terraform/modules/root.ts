@@ -1,0 +1,178 @@
+import { basename } from "node:path";
+import type { Files } from "../../../core/files.ts";
+import { tidyFindings, warningAt, type Finding } from "../../../core/finding.ts";
+import { startOf } from "../../../core/origin.ts";
+import { asCloud, combine, rendered, type Rendered } from "../../../model/rendered.ts";
+import { didYouMean } from "../../../core/suggest.ts";
+import { createSession } from "../../../languages/hcl/evaluate/scope.ts";
+import { FUNCTIONS } from "../../../languages/hcl/functions/index.ts";
+import { notRendered, unresolved, USE_A_PLAN } from "../resources/outcome.ts";
+import { holdsObjects } from "../resources/resource-types.ts";
+import type { Block } from "../../../languages/hcl/syntax/ast.ts";
+import { findingOf } from "../../../languages/hcl/values/errors.ts";
+import { positionOf, type Span } from "../../../languages/hcl/values/place.ts";
+import { configurationAt, mayHold } from "./calls.ts";
+import { addressOf, blocksOfType, namesAfter, type Configuration } from "./configuration.ts";
+import type { Expansion } from "./expansion.ts";
+import { gatherInputs, type Settings } from "./inputs.ts";
+import { instantiate, type ModuleInstance } from "./instance.ts";
+import { checkBlockReferences } from "./references.ts";
+import { typeOfBlock } from "./resources.ts";
+import { reporting, type Run } from "./run.ts";
+import { checkVariableBlock } from "./variables.ts";
+
+interface Root extends Settings {
+  readonly files: Files;
+  readonly directory: string;
+  /** Renders only the resources and module calls of this file. The rest of the folder is its context. */
+  readonly file?: string;
+}
+
+/** The objects of a root module. Throws a `FileError` if its folder cannot be listed. */
+export function renderRoot(root: Root): Rendered {
+  const { files, directory } = root;
+  const findings: Finding[] = [];
+  const run: Run = {
+    files,
+    session: createSession({ functions: FUNCTIONS, files, directory }),
+    inputs: gatherInputs(directory, root, files, findings),
+    findings,
+    checks: [],
+    pending: [],
+    configurations: new Map(),
+    instances: 0,
+    hasUnmarkedSecrets: false,
+  };
+  const configuration = configurationAt(run, directory);
+  findings.push(...configuration.findings);
+  if (findings.length > 0) return rendered({ findings: tidyFindings(findings) });
+
+  const parts: Rendered[] = [];
+  const start = startOf(files.display(directory));
+  try {
+    const module = instantiate({ run, configuration, prefix: "", path: "." });
+    parts.push(renderModule(module, chosenBlocks(configuration, root.file)));
+    // A check may use a value for the first time, which queues more.
+    for (const check of run.checks) check();
+  } catch (error) {
+    findings.push(findingOf(error, () => start));
+  }
+  const all = combine([
+    rendered({ findings }),
+    rendered({ findings: unusedInputs(run, configuration) }),
+    ...parts,
+  ]);
+  return { ...all, findings: tidyFindings(all.findings), unknowns: tidyFindings(all.unknowns) };
+}
+
+function chosenBlocks({ blocks, bodies }: Configuration, file: string | undefined): Block[] {
+  if (file === undefined) return [...blocks.values()];
+  const own = new Set(bodies.get(basename(file))?.blocks.map(addressOf));
+  return [...blocks].filter(([address]) => own.has(address)).map(([, block]) => block);
+}
+
+function renderModule(module: ModuleInstance, blocks: readonly Block[]): Rendered {
+  const render = (block: Block): Rendered | undefined => {
+    if (block.type === "variable") checkVariable(module, block);
+    if (block.type === "module") return renderCall(module, block);
+    return block.type === "resource" ? renderResource(module, block) : undefined;
+  };
+  return combine(blocks.flatMap((block) => reporting(module.run, block, () => render(block)) ?? []));
+}
+
+/** The root's variables cost nothing to evaluate. Others wait until needed, unless they can refuse a value. */
+function checkVariable(module: ModuleInstance, block: Block): void {
+  checkVariableBlock(module, block.labels[0] ?? "", block);
+  if (!module.caller || blocksOfType(block.body, "validation").length > 0)
+    module.value(addressOf(block), block);
+}
+
+function renderResource(module: ModuleInstance, block: Block): Rendered | undefined {
+  const type = typeOfBlock(block);
+  if (!holdsObjects(type)) return undefined;
+  if (type.render) checkBlockReferences(module, block);
+  const expansion = module.resources(block, block);
+  if (type.omission) return omitted(module, block, expansion, type.omission);
+  const result = eachInstance(module, block, expansion, (instance) => instance.render());
+  return type.isCloud ? asCloud(result) : result;
+}
+
+const REMOTE = {
+  reason: "calls a module that is not in the repository, which may hold any objects",
+  fix: `copy the module into the repository, accept the gap with --allow-partial, or ${USE_A_PLAN}`,
+};
+
+function renderCall(module: ModuleInstance, block: Block): Rendered | undefined {
+  const callee = module.callee(block, block);
+  if (!callee) return omitted(module, block, module.calls(block, block), REMOTE);
+  if (!mayHold(module.run, callee.configuration, holdsObjects)) return undefined;
+  checkBlockReferences(module, block);
+  const blocks = [...callee.configuration.blocks.values()];
+  const result = eachInstance(
+    module,
+    block,
+    module.calls(block, block),
+    (call) => call.module && renderModule(call.module, blocks),
+  );
+  const reachesCluster = mayHold(
+    module.run,
+    callee.configuration,
+    (type) => holdsObjects(type) && !type.isCloud,
+  );
+  return reachesCluster ? result : asCloud(result);
+}
+
+function omitted(
+  module: ModuleInstance,
+  block: Block,
+  expansion: Expansion<unknown>,
+  why: typeof REMOTE,
+): Rendered {
+  const isAbsent = expansion.by !== "unknown" && expansion.instances.size === 0;
+  return rendered({ unknowns: isAbsent ? [] : [notRendered(module.prefix + addressOf(block), why, block)] });
+}
+
+function eachInstance<T>(
+  { run, prefix }: ModuleInstance,
+  block: Block,
+  expansion: Expansion<T>,
+  render: (instance: T) => Rendered | undefined,
+): Rendered {
+  if (expansion.by === "unknown") {
+    const { argument, value } = expansion;
+    const what = `the ${argument.name} of ${prefix}${addressOf(block)}`;
+    return rendered({ unknowns: [unresolved(what, value.cause, argument)] });
+  }
+  const instances = [...expansion.instances.values()];
+  return combine(instances.flatMap((instance) => reporting(run, block, () => render(instance())) ?? []));
+}
+
+/** Terraform refuses an undeclared `-var`. Here one command line serves many roots, so it is a warning. */
+function unusedInputs({ inputs }: Run, configuration: Configuration): Finding[] {
+  const bodies = [...configuration.bodies.values()];
+  const [first] = bodies;
+  if (!first) return [];
+  const isMentioned = (address: string): boolean =>
+    bodies.some(({ source }) =>
+      source.text
+        .split(address)
+        .slice(1)
+        .some((rest) => !/^[\w-]/.test(rest)),
+    );
+  const unused = (address: string, known: Iterable<string>, at: Span): Finding[] => {
+    if (configuration.blocks.has(address) || isMentioned(address)) return [];
+    const message = `a value is given for ${address}, which this module neither declares nor uses`;
+    const hint = didYouMean(address.slice(address.indexOf(".") + 1), known, "remove the value");
+    return [warningAt(positionOf(at), { rule: "terraform/unused-value", message, hint })];
+  };
+  return [
+    ...[...inputs.variables].flatMap(([name, input]) =>
+      input.from === "TF_VAR"
+        ? []
+        : unused(`var.${name}`, namesAfter(configuration, "var."), input.from === "file" ? input.at : first),
+    ),
+    ...[...inputs.locals.keys()].flatMap((name) =>
+      unused(`local.${name}`, configuration.locals.keys(), first),
+    ),
+  ];
+}

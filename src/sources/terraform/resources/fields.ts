@@ -1,0 +1,72 @@
+import type { Place } from "../../../languages/hcl/values/place.ts";
+import { identityKey } from "../../../languages/hcl/values/sets.ts";
+import {
+  firstUnknown,
+  isMapping,
+  isSequence,
+  markedIf,
+  objectValue,
+  placeOfKey,
+  stringValue,
+  tupleValue,
+  type HclValue,
+  type Mapping,
+} from "../../../languages/hcl/values/value.ts";
+import { argumentOf, type NestedBlock, type Schema } from "./schema.ts";
+
+/** A block's arguments under their Kubernetes names. What is unset or empty is left out, as Go leaves it. */
+export function toFields(values: Mapping, schema: Schema): Mapping {
+  const entries = new Map<string, HclValue>();
+  for (const [name, member] of schema.members) {
+    const given = argumentOf(values, name);
+    if (member.field === undefined || isEmpty(given)) continue;
+    const value = "schema" in member ? blockFields(given, member) : withoutNullParts(given);
+    if ("schema" in member || !isEmpty(value)) entries.set(member.field, markedIf(given.sensitive, value));
+  }
+  const keyAt = (field: string): Place | undefined => {
+    const [name] = [...schema.members].find(([, member]) => member.field === field) ?? [];
+    return name === undefined ? undefined : placeOfKey(values, name);
+  };
+  return markedIf(values.sensitive, objectValue(entries, values.at, keyAt));
+}
+
+function blockFields(blocks: HclValue, { schema, single, distinct }: NestedBlock): HclValue {
+  if (!isSequence(blocks)) return blocks;
+  const items = blocks.items.map((block) => (isMapping(block) ? toFields(block, schema) : block));
+  if (single && items[0]) return items[0];
+  const once = distinct && !firstUnknown(blocks) && new Map(items.map((item) => [identityKey(item), item]));
+  return tupleValue(once ? [...once.values()] : items, blocks.at);
+}
+
+export function isEmpty(value: HclValue): boolean {
+  if (isSequence(value)) return value.items.length === 0;
+  if (isMapping(value)) return value.entries.size === 0;
+  return value.kind === "null" || (value.kind === "string" && value.value === "");
+}
+
+/** The provider drops a null from a map. In a list, which only a state can hold, it is an empty string. */
+function withoutNullParts(value: HclValue): HclValue {
+  if (isMapping(value) && [...value.entries.values()].some(({ kind }) => kind === "null"))
+    return changeEntries(value, (item) => (item.kind === "null" ? undefined : item));
+  if (!isSequence(value) || !value.items.some(({ kind }) => kind === "null")) return value;
+  const items = value.items.map((item) => (item.kind === "null" ? stringValue("", item.at) : item));
+  return tupleValue(items, value.at);
+}
+
+/** A copy with each entry changed, or dropped for undefined. It keeps its places and its mark. */
+export function changeEntries(
+  mapping: Mapping,
+  change: (value: HclValue, key: string) => HclValue | undefined,
+): Mapping {
+  const entries = new Map<string, HclValue>();
+  for (const [key, value] of mapping.entries) {
+    const changed = change(value, key);
+    if (changed) entries.set(key, changed);
+  }
+  return markedIf(mapping.sensitive, objectValue(entries, mapping.at, mapping.keyAt));
+}
+
+export function withEntries(mapping: Mapping, added: Readonly<Record<string, HclValue>>): Mapping {
+  const entries = new Map([...mapping.entries, ...Object.entries(added)]);
+  return markedIf(mapping.sensitive, objectValue(entries, mapping.at, mapping.keyAt));
+}

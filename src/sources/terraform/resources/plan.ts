@@ -1,0 +1,92 @@
+// The output of `tofu show -json`, for a plan or a state.
+import { errorAt, warningAt } from "../../../core/finding.ts";
+import { within, type Sourced } from "../../../core/origin.ts";
+import { asCloud, combine, rendered, type Rendered } from "../../../model/rendered.ts";
+import { childOf, listAt, mapAt, stringAt, valueAt, type Path, type Value } from "../../../core/value.ts";
+import { findingOf } from "../../../languages/hcl/values/errors.ts";
+import { shownAddress } from "./address.ts";
+import { notRendered } from "./outcome.ts";
+import { plannedValues } from "./planned-values.ts";
+import { holdsObjects, resourceType } from "./resource-types.ts";
+
+interface Shown extends Sourced {
+  /** A plan's `after_unknown`, by address. */
+  readonly unknown: ReadonlyMap<Value | undefined, Value | undefined>;
+}
+
+export function renderShown(source: Sourced): Rendered {
+  const { object, origin } = source;
+  if (!stringAt(object, "format_version")?.startsWith("1.")) {
+    const message = "this version of the JSON plan format is not supported";
+    const hint = "write it with `tofu show -json`, of OpenTofu or Terraform 1.x";
+    return rendered({ findings: [errorAt(origin(["format_version"]), { rule: RULE, message, hint })] });
+  }
+  const changes = listAt(object, "resource_changes").filter((change) => !childOf(change, "deposed"));
+  const unknown = new Map(
+    changes.map((change) => [childOf(change, "address"), valueAt(change, "change", "after_unknown")]),
+  );
+  const top = childOf(object, "planned_values") === undefined ? "values" : "planned_values";
+  const configuration = valueAt(object, "configuration", "root_module");
+  return combine([gaps(source), renderModule({ ...source, unknown }, [top, "root_module"], configuration)]);
+}
+
+const RULE = "terraform/invalid-plan";
+
+/** A plan that stopped early lists only some of its resources. */
+function gaps({ object, origin }: Sourced): Rendered {
+  if (childOf(object, "errored") === true) {
+    const problem = {
+      rule: RULE,
+      message: "this plan failed",
+      hint: "fix what `tofu plan` reports, and plan again",
+    };
+    return rendered({ findings: [errorAt(origin(["errored"]), problem)] });
+  }
+  if (childOf(object, "complete") !== false) return rendered({});
+  const message = "this plan is incomplete: it was targeted, or some changes were deferred";
+  const problem = { rule: "terraform/not-rendered", message, hint: "plan the whole configuration" };
+  return rendered({ unknowns: [warningAt(origin(["complete"]), problem)] });
+}
+
+function renderModule(shown: Shown, path: Path, configuration: Value | undefined): Rendered {
+  const module = mapAt(shown.object, ...path);
+  const written = new Map(
+    listAt(configuration, "resources").map((block) => [childOf(block, "address"), block]),
+  );
+  const own = listAt(module, "resources").map((resource, i) => {
+    const block = written.get(`${stringAt(resource, "type")}.${stringAt(resource, "name")}`);
+    return renderResource(shown, [...path, "resources", i], block && mapAt(block, "expressions"));
+  });
+  const prefix = stringAt(module, "address")?.length ?? 0;
+  const children = listAt(module, "child_modules").map((child, i) => {
+    const name = /^\.?module\.([^[]+)/.exec(stringAt(child, "address")?.slice(prefix) ?? "")?.[1] ?? "";
+    const called = valueAt(configuration, "module_calls", name, "module");
+    return renderModule(shown, [...path, "child_modules", i], called);
+  });
+  return combine([...own, ...children]);
+}
+
+function renderResource(shown: Shown, path: Path, expressions: Value | undefined): Rendered {
+  const resource = mapAt(shown.object, ...path);
+  const type = resourceType(stringAt(resource, "type") ?? "");
+  if (resource.mode !== "managed" || resource.deposed_key || !holdsObjects(type)) return rendered({});
+  const address = shownAddress(stringAt(resource, "address") ?? "a resource");
+  const origin = within(shown.origin, ...path);
+  const at = origin.bind(undefined, []);
+  if (type.omission) return rendered({ unknowns: [notRendered(address, type.omission, at)] });
+  try {
+    const planned = {
+      address,
+      origin: within(origin, "values"),
+      value: resource.values,
+      unknown: shown.unknown.get(resource.address),
+      sensitive: resource.sensitive_values,
+      expressions,
+    };
+    const result =
+      type.render?.({ address, at, values: plannedValues(planned, type.schema) }) ?? rendered({});
+    return type.isCloud ? asCloud(result) : result;
+  } catch (error) {
+    return rendered({ findings: [findingOf(error, at)] });
+  }
+}

@@ -1,0 +1,68 @@
+import { STRING } from "../../../languages/hcl/values/types.ts";
+import { DOCUMENT_SOURCES } from "./documents.ts";
+import { GOOGLE_FIREWALL, GOOGLE_NETWORK } from "./google-firewall.ts";
+import { KUBECTL_MANIFEST } from "./kubectl-manifest.ts";
+import { KUBERNETES_MANIFEST } from "./kubernetes-manifest.ts";
+import { schemaOf, type ResourceType, type Schema } from "./schema.ts";
+import { NAMESPACED } from "./typed-schemas.ts";
+import { TYPED_RESOURCES } from "./typed.ts";
+
+function partial(members: Parameters<typeof schemaOf>[0]): Schema {
+  return { ...schemaOf(members), partial: true };
+}
+
+/** Every attribute is unknown, and no argument is ever evaluated. */
+const FOREIGN: ResourceType = { schema: partial({}) };
+
+const AS_MANIFEST = "write it as a kubernetes_manifest, or accept the gap with --allow-partial";
+
+/** Its name and namespace stay known, since other objects often refer to them. */
+const OTHER_TYPED: ResourceType = {
+  schema: partial({
+    metadata: { ...NAMESPACED, required: false, schema: { ...NAMESPACED.schema, partial: true } },
+  }),
+  omission: { reason: "is a Kubernetes resource that fleetward has no mapping for", fix: AS_MANIFEST },
+};
+
+const OTHER_PROVIDER: ResourceType = {
+  ...FOREIGN,
+  omission: { reason: "applies objects through a provider that fleetward does not read", fix: AS_MANIFEST },
+};
+
+const HELM_RELEASE: ResourceType = {
+  schema: partial({ name: { type: STRING }, namespace: { type: STRING, computed: true } }),
+  omission: {
+    reason: "installs a Helm chart, which may hold any objects",
+    fix: "give fleetward the output of `helm template` as well, and accept the gap with --allow-partial",
+  },
+};
+
+/** One row for each type that is understood. Data sources are listed as `data.TYPE`. */
+const TYPES = new Map<string, ResourceType>([
+  ["kubectl_manifest", KUBECTL_MANIFEST],
+  ["kubernetes_manifest", KUBERNETES_MANIFEST],
+  ...Object.entries(TYPED_RESOURCES).flatMap(([name, type]) =>
+    ["", "_v1"].map((suffix) => [`kubernetes_${name}${suffix}`, type] as const),
+  ),
+  ...Object.entries(DOCUMENT_SOURCES).map(([name, type]) => [`data.${name}`, type] as const),
+  ["google_compute_firewall", GOOGLE_FIREWALL],
+  ["google_compute_network", GOOGLE_NETWORK],
+  ["data.google_compute_network", GOOGLE_NETWORK],
+  ["helm_release", HELM_RELEASE],
+  ["kustomization_resource", OTHER_PROVIDER],
+  ["k8s_manifest", OTHER_PROVIDER],
+  ["flux_bootstrap_git", OTHER_PROVIDER],
+  ["helmfile_release_set", OTHER_PROVIDER],
+  // These two ask the server for something, and leave no object behind.
+  ["kubernetes_token_request_v1", FOREIGN],
+  ["kubectl_server_version", FOREIGN],
+]);
+
+export function resourceType(name: string): ResourceType {
+  return TYPES.get(name) ?? (/^(kubernetes|kubectl)_/.test(name) ? OTHER_TYPED : FOREIGN);
+}
+
+/** Whether a resource of this type gives objects or firewall rules. No other is evaluated unless referred to. */
+export function holdsObjects({ render, omission }: ResourceType): boolean {
+  return render !== undefined || omission !== undefined;
+}

@@ -1,0 +1,76 @@
+import type { Finding } from "../../../core/finding.ts";
+import type { Rendered } from "../../../model/rendered.ts";
+import type { Session } from "../../../languages/hcl/evaluate/scope.ts";
+import type { Place } from "../../../languages/hcl/values/place.ts";
+import { ANY, type HclType } from "../../../languages/hcl/values/types.ts";
+import { nullValue, type HclValue, type Mapping } from "../../../languages/hcl/values/value.ts";
+
+/** One argument of a block, as the provider declares it. */
+export interface Argument {
+  readonly type: HclType;
+  readonly required?: boolean;
+  readonly default?: HclValue;
+  readonly allowed?: readonly string[];
+  readonly sensitive?: boolean;
+  /** When it is not set, the provider or the server chooses a value. */
+  readonly computed?: boolean;
+  /** Its name in the Kubernetes object, if it is sent. */
+  readonly field?: string;
+}
+
+export interface NestedBlock {
+  readonly schema: Schema;
+  readonly required?: boolean;
+  /** At most one may be written. References still see a list. */
+  readonly single?: boolean;
+  /** The blocks are a set, so equal ones count once. */
+  readonly distinct?: boolean;
+  readonly field?: string;
+}
+
+export interface Schema {
+  readonly members: ReadonlyMap<string, Argument | NestedBlock>;
+  /** Lists only what we read. Anything else may be written, is never evaluated, and is unknown. */
+  readonly partial?: boolean;
+}
+
+/** One instance of a resource, evaluated from its source or taken from a plan. */
+export interface Instance {
+  /** Such as `module.team["a"].kubernetes_role.reader`. */
+  readonly address: string;
+  readonly at: Place;
+  /** Converted to the schema's types. Blocks are tuples of objects, and any part may be unknown. */
+  readonly values: Mapping;
+}
+
+export interface Deriving {
+  readonly session: Session;
+  /** Takes warnings. */
+  readonly findings: Finding[];
+}
+
+/** A kind of resource or data source. Its functions may throw an `HclError`. */
+export interface ResourceType {
+  readonly schema: Schema;
+  readonly render?: (instance: Instance) => Rendered;
+  /** What it renders goes to a cloud provider, not to a cluster. */
+  readonly isCloud?: boolean;
+  /** Why the objects that it sends to a cluster are not rendered. Completes "ADDRESS …". */
+  readonly omission?: { readonly reason: string; readonly fix: string };
+  /** The attributes that the provider derives from the arguments, for references to see. */
+  readonly derive?: (instance: Instance, context: Deriving) => Readonly<Record<string, HclValue>>;
+}
+
+export function schemaOf(members: Readonly<Record<string, Argument | NestedBlock>>): Schema {
+  return { members: new Map(Object.entries(members)) };
+}
+
+/** A block that only tunes the provider, such as `timeouts`. */
+export const TUNING: NestedBlock = { schema: { members: new Map(), partial: true } };
+
+const UNSET = nullValue(ANY);
+
+/** An argument's value, which is null when it is not set. */
+export function argumentOf(values: Mapping, name: string): HclValue {
+  return values.entries.get(name) ?? UNSET;
+}

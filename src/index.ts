@@ -1,8 +1,9 @@
 import { hasErrors, type Finding } from "./core/finding.ts";
 import { formatPosition } from "./core/origin.ts";
 import type { ValueMap } from "./core/value.ts";
-import type { RenderOptions } from "./model/context.ts";
 import { renderSources } from "./engine/sources.ts";
+import type { RenderOptions } from "./model/context.ts";
+import { findingOfGap } from "./model/gap.ts";
 import type { AuditResult } from "./model/results/audit.ts";
 import type { CheckFinding, CheckResult } from "./model/results/check.ts";
 import type { Change, DiffResult } from "./model/results/diff.ts";
@@ -40,13 +41,13 @@ export class SourceError extends Error {
 
 /** The objects that `fleetward build -o json` prints. Rejects with a `SourceError` where that exits 1. */
 export async function build(options: BuildOptions = {}): Promise<KubernetesObject[]> {
-  const { objects, findings, unknowns } = await renderSources({
+  const { objects, findings, gaps } = await renderSources({
     ...options,
     cwd: options.cwd ?? process.cwd(),
     env: process.env,
   });
-  const all = [...findings, ...unknowns];
-  if (hasErrors(findings) || (unknowns.length > 0 && !options.allowPartial)) throw new SourceError(all);
+  const all = [...findings, ...gaps.map(findingOfGap)];
+  if (hasErrors(findings) || (gaps.length > 0 && !options.allowPartial)) throw new SourceError(all);
   for (const finding of all) options.onWarning?.(finding);
   // Inside, objects share their parts; a caller may want to change one.
   return objects.map(({ object }) => structuredClone(object));

@@ -141,7 +141,7 @@ test("a kpt package is one root, in which the outer setters win", async () => {
   });
   expect(rootsOf(fleet)).toEqual(["partial kpt pkg"]);
   expect(fleet.roots[0]?.objects.map(({ object }) => object.metadata)).toEqual([{ name: "web-prod" }]);
-  expect(fleet.roots[0]?.unknowns).toMatchObject([{ rule: "kpt/function", file: "pkg/Kptfile", line: 6 }]);
+  expect(fleet.roots[0]?.gaps).toMatchObject([{ rule: "kpt/function", file: "pkg/Kptfile", line: 6 }]);
 });
 
 test("Git's ignored files are left out, and its config starts no program", async () => {

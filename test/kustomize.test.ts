@@ -258,8 +258,8 @@ patches:
     onTestFinished(() => void server.close());
     const url = `http://127.0.0.1:${server.address().port}/a.yaml`;
     for (const use of USES) {
-      const { unknowns } = await render(folder({ "app/kustomization.yaml": use(url) }));
-      expect(places(unknowns)).toEqual(["kustomize/remote app/kustomization.yaml:1"]);
+      const { gaps } = await render(folder({ "app/kustomization.yaml": use(url) }));
+      expect(places(gaps)).toEqual(["kustomize/remote app/kustomization.yaml:1"]);
     }
     expect(requests).toBe(0);
     const allowed = await render(folder({ "app/kustomization.yaml": USES[0](url) }), { allowRemote: true });
@@ -273,7 +273,7 @@ patches:
       "app/plugin.yaml": `apiVersion: example.com/v1\nkind: Maker\nmetadata: {name: m, annotations: ${note}}`,
     });
     writeFileSync(join(cwd, "app/run"), `#!/bin/sh\ntouch "${cwd}/ran"\n`, { mode: 0o755 });
-    expect(places((await render(cwd)).unknowns)).toEqual(["kustomize/plugin app/plugin.yaml:1"]);
+    expect(places((await render(cwd)).gaps)).toEqual(["kustomize/plugin app/plugin.yaml:1"]);
     expect(existsSync(join(cwd, "ran"))).toBe(false);
   });
 
@@ -350,5 +350,5 @@ test("a file with @ in its name is no remote source", async () => {
   });
   const result = await render(cwd, NO_PROGRAMS);
   expect(plain(result)).toMatchObject([{ metadata: { name: "a" } }]);
-  expect(places(result.unknowns)).toEqual(["kustomize/remote app/kustomization.yaml:3"]);
+  expect(places(result.gaps)).toEqual(["kustomize/remote app/kustomization.yaml:3"]);
 });

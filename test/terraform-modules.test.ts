@@ -161,13 +161,13 @@ describe("unknown values", () => {
     expect(terraform(source)).toMatchObject({
       objects: [],
       findings: [],
-      unknowns: [expect.stringMatching(expected)],
+      gaps: [expect.stringMatching(expected)],
     });
   });
 
   test("what only the server sets is unknown", () => {
     const result = terraform(namespace('"a"') + namespace("kubernetes_namespace.n.metadata[0].uid", "", "b"));
-    expect(result.unknowns).toEqual([expect.stringMatching(/n.metadata\[0\].uid is known only after apply/)]);
+    expect(result.gaps).toEqual([expect.stringMatching(/n.metadata\[0\].uid is known only after apply/)]);
   });
 
   test("the known parts of an unrendered resource can be referred to", () => {
@@ -184,7 +184,7 @@ describe("unknown values", () => {
       }
       ${namespace("kubernetes_service_account.a.metadata[0].name", "", "a")}
       ${namespace("kubernetes_service.s.metadata.0.name", "", "s")}`);
-    expect([names(result), result.findings, result.unknowns.length]).toEqual([
+    expect([names(result), result.findings, result.gaps.length]).toEqual([
       ["from-account", "from-service"],
       [],
       2,
@@ -206,7 +206,7 @@ describe("unknown values", () => {
         ${namespace('try(aws_iam_role.off[0].name, "none")')}`,
       "network/main.tf": 'resource "google_compute_network" "n" {}',
     });
-    expect([names(result), result.findings, result.unknowns]).toEqual([["none"], [], []]);
+    expect([names(result), result.findings, result.gaps]).toEqual([["none"], [], []]);
   });
 });
 
@@ -239,7 +239,7 @@ describe("packages and single files", () => {
       "terraform.tfvars": 'x = "a"',
     };
     const result = terraform(files, { file: "a.tf" });
-    expect([names(result), result.findings, result.unknowns]).toEqual([["a-b"], [], []]);
+    expect([names(result), result.findings, result.gaps]).toEqual([["a-b"], [], []]);
   });
 
   test("a file that makes nothing says so", () => {

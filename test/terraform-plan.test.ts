@@ -72,9 +72,9 @@ test.for<[string, Resource]>([
   ],
   ["yaml_body", { type: "kubectl_manifest", values: {}, unknown: { yaml_body: true } }],
 ])("an unknown %s is named", ([part, resource]) => {
-  const { objects, findings, unknowns } = render(plan(resource));
+  const { objects, findings, gaps } = render(plan(resource));
   expect([objects, findings]).toEqual([[], []]);
-  expect(unknowns.map(({ message }) => message)).toEqual([
+  expect(gaps.map(({ message }) => message)).toEqual([
     expect.stringContaining(`${resource.type}.a.${part} is`),
   ]);
 });
@@ -96,8 +96,8 @@ test.for<[string, Resource]>([
 test("a key that is a whole manifest stays out of the address", () => {
   const address = `helm_release.a[${JSON.stringify("kind: Secret\nstringData: x")}]`;
   const resources = [{ address, mode: "managed", type: "helm_release" }];
-  const { unknowns } = render({ format_version: "1.0", values: { root_module: { resources } } });
-  expect(unknowns[0]?.message).toMatch(/^helm_release.a\[…\] is not/);
+  const { gaps } = render({ format_version: "1.0", values: { root_module: { resources } } });
+  expect(gaps[0]?.message).toMatch(/^helm_release.a\[…\] is not/);
 });
 
 test("sensitive values keep their mark", () => {
@@ -122,17 +122,17 @@ test("a state gives its managed resources", () => {
     { ...resource, type: "google_project" },
     { ...resource, type: "helm_release" },
   ];
-  const { objects, unknowns } = render({ format_version: "1.0", values: { root_module: { resources } } });
+  const { objects, gaps } = render({ format_version: "1.0", values: { root_module: { resources } } });
   expect(objects.map(({ object }) => object)).toEqual([
     { apiVersion: "v1", kind: "Namespace", metadata: { name: "a" } },
   ]);
-  expect(unknowns).toHaveLength(1);
+  expect(gaps).toHaveLength(1);
 });
 
 test.for([
   [{ format_version: "2.0" }, "findings"],
   [{ format_version: "1.2", errored: true }, "findings"],
-  [{ format_version: "1.2", complete: false }, "unknowns"],
+  [{ format_version: "1.2", complete: false }, "gaps"],
 ] as const)("%j is never taken as complete", ([document, list]) => {
   expect(render(document)[list]).toHaveLength(1);
 });

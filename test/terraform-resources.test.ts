@@ -270,11 +270,11 @@ describe("sensitive values", () => {
   });
 
   test("a key that is a whole manifest stays out of the address", () => {
-    const { unknowns } = terraform(`resource "kubectl_manifest" "m" {
+    const { gaps } = terraform(`resource "kubectl_manifest" "m" {
       for_each  = toset(["kind: Secret\\nstringData: ${SECRET}"])
       yaml_body = timestamp()
     }`);
-    expect(unknowns).toEqual([expect.stringContaining("kubectl_manifest.m[#1] cannot")]);
+    expect(gaps).toEqual([expect.stringContaining("kubectl_manifest.m[#1] cannot")]);
   });
 
   test.for([

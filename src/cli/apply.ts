@@ -1,15 +1,15 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
-import { isWrite, type ClusterResult } from "../model/results/apply.ts";
-import { hasErrors } from "../core/finding.ts";
-import { isDnsLabel, isDnsSubdomain } from "../core/names.ts";
-import { counted } from "../core/words.ts";
 import type { ApplyOptions, InventoryName, Target } from "../cluster/apply/model.ts";
 import { previewApply } from "../cluster/apply/run.ts";
 import { loadTargets, type Targets } from "../cluster/apply/targets.ts";
-import { KUSTOMIZE_NOT_INSTALLED } from "../sources/kustomize/kustomization.ts";
+import { hasErrors } from "../core/finding.ts";
+import { isDnsLabel, isDnsSubdomain } from "../core/names.ts";
+import { counted } from "../core/words.ts";
+import { isWrite, type ClusterResult } from "../model/results/apply.ts";
 import { applyJson, outcomeText, previewText } from "../report/apply.ts";
 import { formatFinding } from "../report/findings-text.ts";
 import { printable } from "../report/terminal-text.ts";
+import { KUSTOMIZE_NOT_INSTALLED } from "../sources/kustomize/kustomization.ts";
 import { addClusterFlags, clusterRequest, durationFlag, type ClusterRequest } from "./cluster-flags.ts";
 import { examples } from "./command.ts";
 import { outputOption, pathsArgument } from "./common-flags.ts";
@@ -83,11 +83,11 @@ export async function run(command: Command, terminal: Terminal): Promise<ExitCod
   const loaded = await loadTargets({ ...sources, contexts: access.contexts, clusters: flags.clusters });
   const color = terminal.hasColor("stderr");
   for (const finding of loaded.findings) terminal.err(formatFinding(finding, color));
-  for (const unknown of loaded.unknowns) terminal.err(formatFinding(unknown, color, "unknown"));
+  for (const unknown of loaded.gaps) terminal.err(formatFinding(unknown, color, "unknown"));
   const refusal = refusalOf(loaded, flags);
   if (refusal) {
     terminal.err(`Nothing was applied: ${printable(refusal)}.\n`);
-    return loaded.unknowns.some(({ rule }) => rule === KUSTOMIZE_NOT_INSTALLED) ? 2 : 1;
+    return loaded.gaps.some(({ rule }) => rule === KUSTOMIZE_NOT_INSTALLED) ? 2 : 1;
   }
   const code = await showAndApply(loaded.targets, access, flags, terminal);
   return code === 0 && hasErrors(loaded.findings) ? 1 : code;
@@ -104,11 +104,11 @@ function checkFlags(flags: Flags, canAsk: boolean): void {
     );
 }
 
-function refusalOf({ targets, findings, unknowns, whyNotWhole }: Targets, flags: Flags): string | undefined {
+function refusalOf({ targets, findings, gaps, whyNotWhole }: Targets, flags: Flags): string | undefined {
   if (flags.prune && whyNotWhole) return `--prune needs the whole render, but ${whyNotWhole}`;
   if (targets.every(({ objects }) => objects.length === 0))
     return whyNotWhole ?? "the sources give no objects";
-  const isPartial = hasErrors(findings) || unknowns.length > 0;
+  const isPartial = hasErrors(findings) || gaps.length > 0;
   return isPartial && !flags.allowPartial ? `${whyNotWhole}; --allow-partial applies the rest` : undefined;
 }
 

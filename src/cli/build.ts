@@ -2,12 +2,12 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import { failsRun } from "../core/finding.ts";
 import { writeJson } from "../core/json.ts";
-import type { Rendered } from "../model/rendered.ts";
 import { counted } from "../core/words.ts";
 import { writeYamlDocuments } from "../core/yaml/write.ts";
-import { KUSTOMIZE_NOT_INSTALLED } from "../sources/kustomize/kustomization.ts";
 import { renderSources } from "../engine/sources.ts";
+import type { Rendered } from "../model/rendered.ts";
 import { formatFinding } from "../report/findings-text.ts";
+import { KUSTOMIZE_NOT_INSTALLED } from "../sources/kustomize/kustomization.ts";
 import { examples } from "./command.ts";
 import { outputOption, pathsArgument } from "./common-flags.ts";
 import { addSourceFlags, sourceRequest } from "./source-flags.ts";
@@ -63,11 +63,11 @@ export async function run(command: Command, terminal: Terminal): Promise<ExitCod
 async function deliver(result: Rendered, flags: Flags, terminal: Terminal): Promise<ExitCode> {
   report(result, terminal);
   const failed = failsRun(result.findings, flags.strict);
-  const isPartial = failed || result.unknowns.length > 0;
+  const isPartial = failed || result.gaps.length > 0;
   if (isPartial && !flags.allowPartial) {
     if (!failed)
       terminal.err("Nothing was built, since parts are unknown. --allow-partial builds the rest.\n");
-    return result.unknowns.some(({ rule }) => rule === KUSTOMIZE_NOT_INSTALLED) ? 2 : 1;
+    return result.gaps.some(({ rule }) => rule === KUSTOMIZE_NOT_INSTALLED) ? 2 : 1;
   }
   if (flags.out !== undefined)
     return (await writeFolder(result, { ...flags, isPartial }, terminal)) && !failed ? 0 : 1;
@@ -76,10 +76,9 @@ async function deliver(result: Rendered, flags: Flags, terminal: Terminal): Prom
   return failed ? 1 : 0;
 }
 
-function report({ findings, unknowns }: Pick<Rendered, "findings" | "unknowns">, terminal: Terminal): void {
+function report({ findings, gaps }: Pick<Rendered, "findings" | "gaps">, terminal: Terminal): void {
   for (const finding of findings) terminal.err(formatFinding(finding, terminal.hasColor("stderr")));
-  for (const unknown of unknowns)
-    terminal.err(formatFinding(unknown, terminal.hasColor("stderr"), "unknown"));
+  for (const unknown of gaps) terminal.err(formatFinding(unknown, terminal.hasColor("stderr"), "unknown"));
 }
 
 async function writeFolder(
@@ -90,7 +89,7 @@ async function writeFolder(
   const { objectFiles } = await import("../report/object-files.ts");
   const { writeOutputFolder } = await import("../adapters/output-folder.ts");
   const { files, findings } = objectFiles(objects, flags.output);
-  report({ findings, unknowns: [] }, terminal);
+  report({ findings, gaps: [] }, terminal);
   if (findings.length > 0) return false;
   // After a partial build, a missing object may only be an unknown one.
   const { removed } = writeOutputFolder(resolve(terminal.cwd, flags.out ?? ""), files, {

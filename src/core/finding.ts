@@ -43,7 +43,7 @@ export function failsRun(findings: readonly Finding[], strict = false): boolean 
 }
 
 /** Puts findings in reading order, without the repeats that come from a file being used many times. */
-export function tidyFindings(findings: readonly Finding[]): Finding[] {
+export function tidyFindings<T extends Finding>(findings: readonly T[]): T[] {
   const distinct = new Map(
     findings.map((f) => [[f.file, f.line, f.column, f.rule, f.message].join("\n"), f]),
   );

@@ -1,18 +1,19 @@
+import { ocmKindOf } from "../apis/ocm/kinds.ts";
+import type { PlacedPolicy } from "../apis/ocm/placement/model.ts";
+import { contentsOf } from "../apis/ocm/unwrap/unwrap.ts";
 import { errorAt, tidyFindings, type Finding } from "../core/finding.ts";
 import { groupBy } from "../core/groups.ts";
 import { startOf } from "../core/origin.ts";
 import type { ValueMap } from "../core/value.ts";
-import { ocmKindOf } from "../apis/ocm/kinds.ts";
-import type { PlacedPolicy } from "../apis/ocm/placement/model.ts";
-import { contentsOf } from "../apis/ocm/unwrap/unwrap.ts";
-import { skippedFiles } from "./coverage.ts";
-import { withStatus } from "./discover/root.ts";
-import type { Destination, Fleet, Root } from "../model/fleet.ts";
 import { placeByCluster } from "../delivery/ocm/by-cluster.ts";
 import { placeBySelector } from "../delivery/ocm/by-selector.ts";
-import { selectClusters } from "../model/cluster-filter.ts";
-import { hubObjects } from "./deliver/destination.ts";
 import { loadHubResolver } from "../delivery/ocm/hub-templates.ts";
+import { selectClusters } from "../model/cluster-filter.ts";
+import type { Destination, Fleet, Root } from "../model/fleet.ts";
+import { gapOfError } from "../model/gap.ts";
+import { skippedFiles } from "./coverage.ts";
+import { hubObjects } from "./deliver/destination.ts";
+import { withStatus } from "./discover/root.ts";
 import { readSources, type SourceRequest, type Sources } from "./sources.ts";
 
 export interface FleetRequest extends SourceRequest {
@@ -36,7 +37,7 @@ export async function fleetOf(sources: Sources, selector?: string, focus?: strin
   const own = [...sources.findings, ...furtherConfigs(sources)];
   const gaps = [
     ...configs.flatMap((config) => config.gaps),
-    ...own.filter(({ severity }) => severity === "error"),
+    ...own.filter(({ severity }) => severity === "error").map(gapOfError),
   ];
   // A config that could not be read has said so, which helps more than a complaint about the flag.
   const isUnreadable = !inventory && configs.some((config) => config.gaps.length > 0);
@@ -93,7 +94,7 @@ function withPolicyGaps(root: Root, policies: readonly PlacedPolicy[], variants:
   return withStatus({
     ...root,
     findings: parts.flatMap(({ findings }) => findings),
-    unknowns: [...parts, ...decisions].flatMap(({ unknowns }) => unknowns),
+    gaps: [...parts, ...decisions].flatMap(({ gaps }) => gaps),
   });
 }
 

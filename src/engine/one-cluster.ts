@@ -1,7 +1,7 @@
-import { tidyFindings } from "../core/finding.ts";
-import type { Rendered } from "../model/rendered.ts";
-import { didYouMean } from "../core/suggest.ts";
 import { appliedObjects } from "../apis/ocm/fragments.ts";
+import { tidyFindings } from "../core/finding.ts";
+import { didYouMean } from "../core/suggest.ts";
+import type { Rendered } from "../model/rendered.ts";
 import { loadFleet } from "./load.ts";
 import type { SourceRequest } from "./sources.ts";
 
@@ -10,7 +10,7 @@ export async function renderCluster(name: string, request: SourceRequest): Promi
   const { destinations, clusters, roots, findings } = await loadFleet({ ...request, focus: name });
   const destination = destinations.find((each) => each.clusters.includes(name));
   if (!destination && findings.some(({ severity }) => severity === "error"))
-    return { objects: [], findings, unknowns: [] };
+    return { objects: [], findings, gaps: [] };
   if (!destination) {
     const names = (clusters ?? []).map((cluster) => cluster.name);
     throw new Error(
@@ -23,6 +23,6 @@ export async function renderCluster(name: string, request: SourceRequest): Promi
   return {
     objects: appliedObjects(destination.objects),
     findings: tidyFindings([...findings, ...own, ...gaps.filter(({ severity }) => severity !== "warning")]),
-    unknowns: gaps.filter(({ severity }) => severity === "warning"),
+    gaps: gaps.filter(({ severity }) => severity === "warning"),
   };
 }

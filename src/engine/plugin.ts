@@ -5,16 +5,16 @@ import { decodeText, openFiles, repositoryOf } from "../adapters/files.ts";
 import { fileProblem } from "../core/files.ts";
 import { errorAt, tidyFindings, warningAt } from "../core/finding.ts";
 import { startOf, within, type Origin } from "../core/origin.ts";
-import { combine, rendered, type Rendered } from "../model/rendered.ts";
 import { isMap, listAt, type Value } from "../core/value.ts";
 import { readYaml } from "../core/yaml/read.ts";
+import type { RenderContext } from "../model/context.ts";
+import { combine, rendered, type Rendered } from "../model/rendered.ts";
 import type { PlacementKind } from "../sources/generator/api.ts";
 import {
   asConfigDocument,
   readConfigDocuments,
   type ConfigDocument,
 } from "../sources/generator/read-config.ts";
-import type { RenderContext } from "../model/context.ts";
 import { renderGenerator } from "../sources/generator/render.ts";
 import { realConfigOrigin } from "../sources/kustomize/real-config.ts";
 
@@ -105,9 +105,9 @@ function generateHere(config: ConfigDocument, isCopy: boolean, context: PluginCo
 }
 
 /** A plugin has no way to give a partial answer, so what is unknown is an error. */
-function tidied({ objects, findings, unknowns }: Rendered): Rendered {
+function tidied({ objects, findings, gaps }: Rendered): Rendered {
   return rendered({
     objects,
-    findings: tidyFindings([...findings, ...unknowns.map((unknown) => errorAt(unknown, unknown))]),
+    findings: tidyFindings([...findings, ...gaps.map((unknown) => errorAt(unknown, unknown))]),
   });
 }

@@ -1,19 +1,19 @@
 import { realpathSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { decodeText } from "../adapters/files.ts";
+import type { AccessModel } from "../apis/rbac/access-model.ts";
 import { fileProblem, type Files } from "../core/files.ts";
 import { errorAt, tidyFindings, warningAt, type Finding, type Problem } from "../core/finding.ts";
 import { startOf } from "../core/origin.ts";
-import { combine, rendered, type Rendered } from "../model/rendered.ts";
 import { counted } from "../core/words.ts";
-import type { AccessModel } from "../apis/rbac/access-model.ts";
-import { holdsAccess } from "../sources/access/recognise.ts";
 import type { RenderContext, RenderOptions } from "../model/context.ts";
+import type { Root, RootKind } from "../model/fleet.ts";
+import { combine, rendered, type Rendered } from "../model/rendered.ts";
+import { holdsAccess } from "../sources/access/recognise.ts";
 import type { Discovered } from "./discover/discover.ts";
 import { fileTypeOf } from "./discover/file-types.ts";
 import { openRepository, orNothing } from "./discover/repository.ts";
 import { renderRoot, withStatus } from "./discover/root.ts";
-import type { Root, RootKind } from "../model/fleet.ts";
 import { renderPath, renderYaml, rootKindOf } from "./render.ts";
 import { planTargets, type Plan, type Target } from "./targets.ts";
 
@@ -52,9 +52,9 @@ export interface Sources extends Plan {
 /** The objects of every root that the paths stand for. */
 export async function renderSources(request: SourceRequest): Promise<Rendered> {
   const { sent, configs, findings: own } = await readSources(request, false);
-  const { objects, findings, unknowns } = combine(sent.map(({ root }) => root));
+  const { objects, findings, gaps } = combine(sent.map(({ root }) => root));
   const all = [...configs.flatMap((config) => config.findings), ...own, ...findings];
-  return { objects, findings: tidyFindings(all), unknowns: tidyFindings(unknowns) };
+  return { objects, findings: tidyFindings(all), gaps: tidyFindings(gaps) };
 }
 
 /** Renders each root within its own repository. A broken one does not stop the others. */

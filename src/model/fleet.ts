@@ -1,11 +1,12 @@
-import type { Finding } from "../core/finding.ts";
-import type { Origin } from "../core/origin.ts";
-import type { Placed } from "./placed.ts";
-import type { Rendered } from "./rendered.ts";
-import type { Labels } from "../core/selector.ts";
 import type { Delivery, PlacedPolicy } from "../apis/ocm/placement/model.ts";
 import type { AccessModel } from "../apis/rbac/access-model.ts";
+import type { Finding } from "../core/finding.ts";
+import type { Origin } from "../core/origin.ts";
+import type { Labels } from "../core/selector.ts";
 import type { RenderContext } from "./context.ts";
+import type { Gap } from "./gap.ts";
+import type { Placed } from "./placed.ts";
+import type { Rendered } from "./rendered.ts";
 
 export type RootKind =
   | "kustomization"
@@ -62,7 +63,7 @@ export interface Destination {
   /** The policies that may arrive too, by a placement that cannot be decided. Their objects are left out. */
   readonly possible: readonly Delivery[];
   /** Why it is not complete: the errors and unknowns that bear on it. */
-  readonly gaps: readonly Finding[];
+  readonly gaps: readonly Gap[];
 }
 
 /** An accepted finding, from `fleetward.yaml`. It names an object, a file, or both. */

@@ -25,7 +25,7 @@ export function terraform(
     sources: result.objects,
     objects: result.objects.map(({ object }) => object),
     findings: result.findings.map(brief),
-    unknowns: result.unknowns.map(brief),
+    gaps: result.gaps.map(brief),
   };
 }
 

@@ -1,13 +1,14 @@
 // The places that declare firewall rules: each destination, and each root with rules of its own.
-import type { Finding } from "../../core/finding.ts";
-import { groupBy } from "../../core/groups.ts";
 import { readDeclared, type Declared } from "../../apis/compute-firewall/declared.ts";
 import { isComputeFirewall } from "../../apis/compute-firewall/names.ts";
 import { appliedObjects } from "../../apis/ocm/fragments.ts";
 import { addsClusters } from "../../apis/ocm/placement/deliveries.ts";
+import type { Finding } from "../../core/finding.ts";
+import { groupBy } from "../../core/groups.ts";
 import { orNothing } from "../../engine/discover/repository.ts";
 import type { Destination, Fleet, Root } from "../../model/fleet.ts";
-import { gapsOf } from "../../engine/deliver/destination.ts";
+import type { Gap } from "../../model/gap.ts";
+import { gapsOf } from "../../model/rendered.ts";
 
 export interface Home {
   readonly label: string;
@@ -19,7 +20,7 @@ export interface Home {
   readonly declared: readonly Declared[];
   /** Rules that policies only expect. Their fields are checked, and they decide nothing. */
   readonly expected: readonly Declared[];
-  readonly gaps: readonly Finding[];
+  readonly gaps: readonly Gap[];
 }
 
 const REFERENTS = new Set<unknown>(["Namespace", "ComputeNetwork", "IAMServiceAccount"]);
@@ -75,9 +76,7 @@ export function strayGaps(fleet: Fleet, homes: readonly Home[]): Finding[] {
   );
   // A rule that cannot be read may be of any network, even where its neighbours are of one.
   const unread = new Set(
-    fleet.roots
-      .flatMap(({ cloud }) => cloud?.unknowns ?? [])
-      .filter(({ rule }) => rule.startsWith("terraform/")),
+    fleet.roots.flatMap(({ cloud }) => cloud?.gaps ?? []).filter(({ rule }) => rule.startsWith("terraform/")),
   );
   return [
     ...fleet.findings.filter(({ severity }) => severity === "error"),

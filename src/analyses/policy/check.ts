@@ -1,8 +1,12 @@
 import { resolve } from "node:path";
-import { identityOf } from "../../core/identity.ts";
-import type { Position } from "../../core/origin.ts";
 import { ocmKindOf } from "../../apis/ocm/kinds.ts";
 import { addsClusters } from "../../apis/ocm/placement/deliveries.ts";
+import { contentsOf } from "../../apis/ocm/unwrap/unwrap.ts";
+import { identityOf } from "../../core/identity.ts";
+import type { Position } from "../../core/origin.ts";
+import { orNothing } from "../../engine/discover/repository.ts";
+import type { Destination, Fleet, Root } from "../../model/fleet.ts";
+import { oncePerFleet, perDestination } from "../../model/rule-group.ts";
 import type { Arrival } from "./rules/arrival.ts";
 import { danglingBinding, unplaced } from "./rules/bindings.ts";
 import { conflictingDefinitions, contradiction } from "./rules/conflicts.ts";
@@ -11,10 +15,6 @@ import { circularDependency, missingDependency, strandedDependency } from "./rul
 import { reference, referenceTo, type Hub } from "./rules/hub.ts";
 import { nameCollision, nameTooLong } from "./rules/names.ts";
 import { emptySelector, impossibleSelector, matchesNothing, misspeltLabel } from "./rules/selectors.ts";
-import { contentsOf } from "../../apis/ocm/unwrap/unwrap.ts";
-import { orNothing } from "../../engine/discover/repository.ts";
-import type { Destination, Fleet, Root } from "../../model/fleet.ts";
-import { oncePerFleet, perDestination } from "../../model/rule-group.ts";
 
 /** Roots may be applied to one hub without saying so, and policies may create policies and placements. */
 const namesIn = oncePerFleet(({ roots, destinations, policies }): Pick<Hub, "known" | "bound"> => {
@@ -42,7 +42,7 @@ function hubAt(destination: Destination, fleet: Fleet): Hub | undefined {
   ];
   const roots = fleet.roots.filter(({ path }) => paths.has(path));
   // A placement that is missing makes its root partial, but must not excuse itself.
-  const gaps = [...destination.gaps, ...roots.flatMap(({ unknowns }) => unknowns)];
+  const gaps = [...destination.gaps, ...roots.flatMap(({ gaps }) => gaps)];
   const isWhole = destination.isComplete || destination.gaps.length > 0;
   return {
     ...namesIn(fleet),

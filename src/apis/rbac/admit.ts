@@ -1,10 +1,10 @@
 // Decides which of the sources' objects reach the authorizer, and says why the others do not.
 import { identityOf, type Identity } from "../../core/identity.ts";
 import { oncePer } from "../../core/memo.ts";
-import { isFragment, type Placed } from "../../model/placed.ts";
 import { stringAt, valueAt, type Path, type Value, type ValueMap } from "../../core/value.ts";
 import { RBAC_GROUP } from "../../core/well-known.ts";
-import type { Gap, RoleName } from "./model.ts";
+import { isFragment, type Placed } from "../../model/placed.ts";
+import type { RbacDefect, RoleName } from "./model.ts";
 import { templateIn } from "./read.ts";
 import { faultsOf } from "./validate.ts";
 
@@ -51,14 +51,14 @@ export function storedName(placed: Placed): RoleName | undefined {
 }
 
 /** What keeps an applied object from counting in full, and whether any of it counts. */
-export function admit(source: Placed): { readonly gaps: readonly Gap[]; readonly counts: boolean } {
+export function admit(source: Placed): { readonly gaps: readonly RbacDefect[]; readonly counts: boolean } {
   const { object } = source;
   if (!KINDS.has(object.kind as string)) return { gaps: carriedGaps(source), counts: false };
   const identity = identityOf(object);
   if (identity.group !== RBAC_GROUP && identity.group !== OPENSHIFT_GROUP) return { gaps: [], counts: false };
   const unplaced = whyUnplaced(source, identity);
   if (unplaced) return { gaps: [{ kind: "unknown", source, ...unplaced }], counts: false };
-  const gaps: Gap[] = [];
+  const gaps: RbacDefect[] = [];
   for (const { isOmission, ...fault } of faultsIn(object))
     gaps.push({ kind: isOmission && isFragment(source) ? "incomplete" : "rejected", source, ...fault });
   const counts = gaps.every(({ kind }) => kind !== "rejected");
@@ -70,7 +70,7 @@ export function admit(source: Placed): { readonly gaps: readonly Gap[]; readonly
   return { gaps, counts };
 }
 
-function carriedGaps(source: Placed): Gap[] {
+function carriedGaps(source: Placed): RbacDefect[] {
   const { object } = source;
   const path = CARRIERS.get(object.kind) ?? GRANTORS.get(object.kind);
   const carried = path && valueAt(object, ...path);
@@ -81,7 +81,10 @@ function carriedGaps(source: Placed): Gap[] {
   return [{ kind: "unknown", source, path, message, hint: "check them as plain manifests, or in a policy" }];
 }
 
-function whyUnplaced(source: Placed, identity: Identity): Pick<Gap, "path" | "message" | "hint"> | undefined {
+function whyUnplaced(
+  source: Placed,
+  identity: Identity,
+): Pick<RbacDefect, "path" | "message" | "hint"> | undefined {
   const { group, kind, namespace, name } = identity;
   if (group === OPENSHIFT_GROUP)
     return { path: ["apiVersion"], message: `${group} is not analysed`, hint: `use ${RBAC_GROUP}/v1` };

@@ -1,13 +1,21 @@
 import { append } from "../../core/groups.ts";
-import { isFragment, type Placed } from "../../model/placed.ts";
 import { mapAt, stringAt, type ValueMap } from "../../core/value.ts";
+import { isFragment, type Placed } from "../../model/placed.ts";
 import { admit, storedName } from "./admit.ts";
 import { aggregate } from "./aggregation.ts";
-import bootstrap from "./bootstrap.generated.json" with { type: "json" };
-import { roleKey } from "./model.ts";
-import type { Binding, Gap, Grant, PolicyRule, Rbac, Role, RoleName } from "./model.ts";
+import {
+  roleKey,
+  type Binding,
+  type Grant,
+  type PolicyRule,
+  type Rbac,
+  type RbacDefect,
+  type Role,
+  type RoleName,
+} from "./model.ts";
 import { readLabels, readRoleRef, readRules, readSelectors, readSubjects } from "./read.ts";
 import { describeRole } from "./wording.ts";
+import bootstrap from "./bootstrap.generated.json" with { type: "json" };
 
 /** One statement of an object. Several add up: the bootstrap's, and those of each source or policy. */
 interface Part {
@@ -28,7 +36,7 @@ const BOOTSTRAP = (bootstrap.items as readonly unknown[] as readonly ValueMap[])
 
 /** Indexes what a cluster authorizes once it has been sent these objects. */
 export function buildRbac(objects: readonly Placed[]): Rbac {
-  const gaps: Gap[] = [];
+  const gaps: RbacDefect[] = [];
   const stored = storedObjects(objects, gaps);
   const written = new Map<Placed, PolicyRule[]>();
   for (const source of objects) {
@@ -56,11 +64,11 @@ export function buildRbac(objects: readonly Placed[]): Rbac {
 }
 
 /** Outside a policy, a role is only expected when other roots define it in different ways. */
-function disputedRoles(objects: readonly Placed[], grants: readonly Grant[]): Gap[] {
+function disputedRoles(objects: readonly Placed[], grants: readonly Grant[]): RbacDefect[] {
   const names = objects.flatMap((one) => (one.intent === "expected" && !one.via && storedName(one)) || []);
   const disputed = new Set(names.map(roleKey));
   const bindings = new Set(grants.filter(({ role }) => !role).map(({ binding }) => binding));
-  return [...bindings].flatMap(({ source, roleRef }): Gap[] => {
+  return [...bindings].flatMap(({ source, roleRef }): RbacDefect[] => {
     if (!source || !disputed.has(roleKey(roleRef))) return [];
     const message = `other roots define ${describeRole(roleRef)} in different ways`;
     const hint = "say in fleetward.yaml which sources go to the same clusters";
@@ -76,7 +84,7 @@ function hasParts(parts: Part[]): parts is Parts {
   return parts.length > 0;
 }
 
-function storedObjects(objects: readonly Placed[], gaps: Gap[]): Parts[] {
+function storedObjects(objects: readonly Placed[], gaps: RbacDefect[]): Parts[] {
   const stored = new Map<string, Part[]>(BOOTSTRAP.map((part) => [roleKey(part.name), [part]]));
   for (const [index, source] of objects.entries()) {
     if (source.intent !== "applied") continue;
@@ -116,7 +124,7 @@ function buildRoles(stored: readonly Parts[], rulesOf: ReadonlyMap<Placed, Polic
   return new Map(roles.map((role) => [roleKey(role), role]));
 }
 
-function grantsOf(parts: Parts, roles: ReadonlyMap<string, Role>, gaps: Gap[]): Grant[] {
+function grantsOf(parts: Parts, roles: ReadonlyMap<string, Role>, gaps: RbacDefect[]): Grant[] {
   const { kind, namespace: scope, name } = parts[0].name;
   const first = parts.find(({ object }) => readRoleRef(object, scope));
   const roleRef = first && readRoleRef(first.object, scope);

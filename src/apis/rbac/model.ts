@@ -1,7 +1,7 @@
 import type { Sourced } from "../../core/origin.ts";
-import type { Placed } from "../../model/placed.ts";
-import type { LabelSelector, Labels } from "../../core/selector.ts";
+import type { Labels, LabelSelector } from "../../core/selector.ts";
 import type { Path } from "../../core/value.ts";
+import type { Placed } from "../../model/placed.ts";
 import type { Subject } from "./subjects.ts";
 
 /** The scope of a ClusterRoleBinding, and the namespace of a request that has none. */
@@ -70,7 +70,7 @@ export interface Evidence {
 }
 
 /** Part of the sources whose effect is not counted, or not in full. */
-export interface Gap extends Site {
+export interface RbacDefect extends Site {
   /** `rejected` by the API server; `incomplete`, as a musthave fragment may be; or `unknown` offline. */
   readonly kind: "rejected" | "incomplete" | "unknown";
   readonly message: string;
@@ -91,7 +91,7 @@ export interface Rbac {
   readonly bySubject: ReadonlyMap<string, GrantsByScope>;
   /** Every rule as the sources write it, object by object, including those that are only expected. */
   readonly written: readonly (readonly PolicyRule[])[];
-  readonly gaps: readonly Gap[];
+  readonly gaps: readonly RbacDefect[];
 }
 
 export function roleKey({ kind, namespace, name }: RoleName): string {

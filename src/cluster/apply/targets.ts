@@ -1,9 +1,9 @@
 import { errorAt, hasErrors, tidyFindings, type Finding } from "../../core/finding.ts";
 import { missingFields } from "../../core/object-checks.ts";
 import { didYouMean } from "../../core/suggest.ts";
-import type { Cluster, Root } from "../../model/fleet.ts";
-import { selectClusters } from "../../model/cluster-filter.ts";
 import { readSources, type SourceRequest, type Sources } from "../../engine/sources.ts";
+import { selectClusters } from "../../model/cluster-filter.ts";
+import type { Cluster, Root } from "../../model/fleet.ts";
 import type { Target, Wanted } from "./model.ts";
 
 const IDENTITY = [["apiVersion"], ["kind"], ["metadata", "name"]];
@@ -17,7 +17,7 @@ export interface Targets {
   readonly targets: readonly Target[];
   /** Of the roots that these clusters are sent, and of no others. */
   readonly findings: readonly Finding[];
-  readonly unknowns: readonly Finding[];
+  readonly gaps: readonly Finding[];
   /** Why absence from these objects would not prove that something left the sources. */
   readonly whyNotWhole: string | undefined;
 }
@@ -35,7 +35,7 @@ export async function loadTargets(request: TargetRequest): Promise<Targets> {
   // A broken config may send a source to the wrong clusters, so not even a part of it is applied.
   if (config && (hasErrors(config.findings) || config.gaps.length > 0)) {
     const findings = tidyFindings([...own, ...config.gaps.map((gap) => errorAt(gap, gap))]);
-    return { targets: [], findings, unknowns: [], whyNotWhole: `${config.shown} has mistakes` };
+    return { targets: [], findings, gaps: [], whyNotWhole: `${config.shown} has mistakes` };
   }
   const chosen = chooseClusters(config?.clusters, request).map((cluster) => ({
     ...cluster,
@@ -45,7 +45,7 @@ export async function loadTargets(request: TargetRequest): Promise<Targets> {
   const wanted = new Map(roots.map((root) => [root, wantedFrom(root)]));
   const nameless = roots.flatMap(({ objects }) => objects.flatMap((each) => missingFields(each, IDENTITY)));
   const findings = tidyFindings([...own, ...roots.flatMap((root) => root.findings), ...nameless]);
-  const unknowns = tidyFindings(roots.flatMap((root) => root.unknowns));
+  const gaps = tidyFindings(roots.flatMap((root) => root.gaps));
   return {
     targets: chosen.map(({ name, context, roots: sent }) => ({
       name,
@@ -53,8 +53,8 @@ export async function loadTargets(request: TargetRequest): Promise<Targets> {
       objects: sent.flatMap((root) => wanted.get(root) ?? []),
     })),
     findings,
-    unknowns,
-    whyNotWhole: whyNotWhole(sources, findings, unknowns),
+    gaps,
+    whyNotWhole: whyNotWhole(sources, findings, gaps),
   };
 }
 
@@ -67,9 +67,9 @@ function wantedFrom({ objects, kind }: Root): Wanted[] {
 function whyNotWhole(
   sources: Sources,
   findings: readonly Finding[],
-  unknowns: readonly Finding[],
+  gaps: readonly Finding[],
 ): string | undefined {
-  if (hasErrors(findings) || unknowns.length > 0) return "parts of the sources failed or are unknown";
+  if (hasErrors(findings) || gaps.length > 0) return "parts of the sources failed or are unknown";
   if (sources.isPart) return "only some of the sources of fleetward.yaml were named";
   const empty = findings.find(({ rule }) => rule === "source/no-root");
   return empty && `${empty.file} holds no source`;

@@ -1,18 +1,18 @@
 // Lets `can-i`, `who-can` and `check` answer for what clusters hold, in place of what the sources send.
 import pMap from "p-map";
-import { warningAt, type Finding } from "../../core/finding.ts";
+import type { Query } from "../../apis/ocm/templates/ports.ts";
 import { identityOf } from "../../core/identity.ts";
 import { startOf, type Sourced } from "../../core/origin.ts";
 import { labelsOf } from "../../core/selector.ts";
 import { sameValue, type ValueMap } from "../../core/value.ts";
-import type { Query } from "../../apis/ocm/templates/ports.ts";
-import bootstrap from "../../apis/rbac/bootstrap.generated.json" with { type: "json" };
 import { openRepository } from "../../engine/discover/repository.ts";
 import { withStatus } from "../../engine/discover/root.ts";
 import type { Fleet, Root } from "../../model/fleet.ts";
-import { gapsOf } from "../../engine/deliver/destination.ts";
+import { gapAt } from "../../model/gap.ts";
+import { gapsOf } from "../../model/rendered.ts";
 import { givenClusters, type ClustersRequest, type GivenCluster } from "./clusters.ts";
 import { keyOf, untilAnswered } from "./reader.ts";
+import bootstrap from "../../apis/rbac/bootstrap.generated.json" with { type: "json" };
 
 const list = (apiVersion: string, kind: string): Query => ({ apiVersion, kind, namespace: "", name: "" });
 
@@ -89,12 +89,16 @@ async function rootOf(cluster: GivenCluster, { cwd, env }: ClustersRequest): Pro
       return { object, origin: reader.originOf?.(object) ?? (() => own) };
     });
   const causes = new Set(answers.flatMap((answer) => (answer.status === "unknown" ? answer.cause : [])));
-  const unknowns = [...causes].map((cause): Finding =>
-    warningAt(at, {
-      rule: "snapshot/unreadable",
-      message: `${cluster.name} cannot be read in full: ${cause}`,
-      hint: "use credentials that reach it and may list RBAC objects, namespaces and service accounts",
-    }),
+  const gaps = [...causes].map((cause) =>
+    gapAt(
+      at,
+      {
+        rule: "snapshot/unreadable",
+        message: `${cluster.name} cannot be read in full: ${cause}`,
+        hint: "use credentials that reach it and may list RBAC objects, namespaces and service accounts",
+      },
+      { cause: "unreadable" },
+    ),
   );
   const context = { files: openRepository(cwd, [], { cwd }), cwd, env, options: {} };
   return withStatus({
@@ -103,7 +107,7 @@ async function rootOf(cluster: GivenCluster, { cwd, env }: ClustersRequest): Pro
     kind: "cluster",
     objects,
     findings: reader.findings,
-    unknowns,
+    gaps,
     context,
     inputs: new Set(),
   });

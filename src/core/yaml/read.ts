@@ -1,7 +1,6 @@
 import { YAMLException } from "js-yaml";
 import { errorAt, warningAt, type Finding } from "../finding.ts";
 import type { Sourced } from "../origin.ts";
-import type { Rendered } from "../../model/rendered.ts";
 import type { TextSource } from "../text-source.ts";
 import { describeType, isMap, type Value } from "../value.ts";
 import type { Dialect } from "./dialects.ts";
@@ -48,13 +47,18 @@ function parse(source: TextSource, dialect: Dialect): YamlDocuments {
   return { documents, findings: [] };
 }
 
+export interface YamlObjects {
+  readonly objects: readonly Sourced[];
+  readonly findings: readonly Finding[];
+}
+
 /** Reads a text in which every document must be a map. */
-export function readObjects(source: TextSource, dialect: Dialect): Rendered {
+export function readObjects(source: TextSource, dialect: Dialect): YamlObjects {
   const { documents, findings } = readYaml(source, dialect);
   const objects = documents.filter((document): document is Sourced => isMap(document.object));
-  if (objects.length === documents.length) return { objects, findings, unknowns: [] };
+  if (objects.length === documents.length) return { objects, findings };
   const strays = documents.filter(({ object }) => !isMap(object)).map(notAMap);
-  return { objects, findings: strays, unknowns: [] };
+  return { objects, findings: strays };
 }
 
 /** A warning for text that is read as kubectl reads it, where the last of two equal keys silently wins. */

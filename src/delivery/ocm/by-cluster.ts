@@ -1,21 +1,21 @@
 // With an inventory. Clusters are first sorted into those that every selector treats alike, so that
 // policies are followed and unwrapped once for each shape, not once for each cluster.
-import type { Finding } from "../../core/finding.ts";
-import { append, groupBy, numbering } from "../../core/groups.ts";
-import { someOf } from "../../core/words.ts";
 import { arrivalsAt, type Arrivals } from "../../apis/ocm/placement/deliveries.ts";
 import type { Delivery, ManagedCluster, PlacedPolicy } from "../../apis/ocm/placement/model.ts";
 import { placePolicies } from "../../apis/ocm/placement/routes.ts";
-import type { Root } from "../../model/fleet.ts";
-import type { SentRoot } from "../../engine/sources.ts";
-import { unplaced } from "./by-selector.ts";
+import { append, groupBy, numbering } from "../../core/groups.ts";
+import { someOf } from "../../core/words.ts";
 import {
   destinationOf,
-  gapsOf,
   hubObjects,
   mayHidePolicies,
   type Placing,
 } from "../../engine/deliver/destination.ts";
+import type { SentRoot } from "../../engine/sources.ts";
+import type { Root } from "../../model/fleet.ts";
+import { gapOfError, type Gap } from "../../model/gap.ts";
+import { gapsOf } from "../../model/rendered.ts";
+import { unplaced } from "./by-selector.ts";
 import type { HubResolver } from "./hub-templates.ts";
 
 interface Sending {
@@ -24,7 +24,7 @@ interface Sending {
   /** The clusters that a question is about. Undefined means all, and also what reaches none. */
   readonly only: readonly string[] | undefined;
   /** What makes every destination incomplete. */
-  readonly gaps: readonly Finding[];
+  readonly gaps: readonly Gap[];
   /** Only some of the fleet's sources were read. */
   readonly isPart: boolean;
   readonly now: number;
@@ -65,7 +65,7 @@ export function placeByCluster({ sent, inventory, only, isPart, now, ...sending 
       .flatMap(({ names }) => names)
       .toSorted((a, b) => (order.get(a) ?? 0) - (order.get(b) ?? 0));
     const label = someOf(clusters, 1);
-    return destinationOf({ ...group[0], label, clusters, gaps: [...gaps, ...group[0].unknowns], isPart });
+    return destinationOf({ ...group[0], label, clusters, gaps: [...gaps, ...group[0].gaps], isPart });
   });
   if (only) return { destinations, policies };
 
@@ -112,7 +112,7 @@ function byHubTemplates(
         ...shape,
         names,
         deliveries,
-        unknowns: [...shape.unknowns, ...own.flatMap((variant) => variant?.errors ?? [])],
+        gaps: [...shape.gaps, ...own.flatMap((variant) => variant?.errors.map(gapOfError) ?? [])],
       };
     });
   });
@@ -156,6 +156,6 @@ function contentKey(): (shape: Shape) => string {
   const numberOf = numbering();
   const sentKey = ({ policy, remediationAction }: Delivery): string =>
     `${numberOf(policy.object)}${remediationAction}`;
-  return ({ roots, deliveries, possible, unknowns }) =>
-    [roots.map(numberOf), deliveries.map(sentKey), possible.map(sentKey), unknowns.map(numberOf)].join(";");
+  return ({ roots, deliveries, possible, gaps }) =>
+    [roots.map(numberOf), deliveries.map(sentKey), possible.map(sentKey), gaps.map(numberOf)].join(";");
 }

@@ -1,19 +1,14 @@
 // Without an inventory each root is its own hub, and a selector stands for the clusters that it would choose.
-import type { Finding } from "../../core/finding.ts";
 import { addsClusters, deliveryBy } from "../../apis/ocm/placement/deliveries.ts";
 import { ALL_CLUSTERS } from "../../apis/ocm/placement/describe.ts";
 import type { PlacedPolicy, Route } from "../../apis/ocm/placement/model.ts";
 import { placePolicies } from "../../apis/ocm/placement/routes.ts";
+import { destinationOf, dormant, hubObjects, type Placing } from "../../engine/deliver/destination.ts";
 import type { Destination, Root } from "../../model/fleet.ts";
-import {
-  destinationOf,
-  dormant,
-  gapsOf,
-  hubObjects,
-  type Placing,
-} from "../../engine/deliver/destination.ts";
+import type { Gap } from "../../model/gap.ts";
+import { gapsOf } from "../../model/rendered.ts";
 
-export function placeBySelector(roots: readonly Root[], gaps: readonly Finding[]): Placing {
+export function placeBySelector(roots: readonly Root[], gaps: readonly Gap[]): Placing {
   const parts = roots.map((root) => {
     const policies = placePolicies(hubObjects(root), [], 0);
     const own = destinationOf({ label: root.path, roots: [root], gaps });
@@ -29,7 +24,7 @@ export function placeBySelector(roots: readonly Root[], gaps: readonly Finding[]
   };
 }
 
-function selected(path: string, policies: readonly PlacedPolicy[], gaps: readonly Finding[]): Destination[] {
+function selected(path: string, policies: readonly PlacedPolicy[], gaps: readonly Gap[]): Destination[] {
   const active = policies.filter(({ isDisabled, routes }) => !isDisabled && routes.some(addsClusters));
   const selectors = new Set(active.flatMap(({ routes }) => routes.map(({ selector }) => selector)));
   return [...selectors].map((selector) => {
@@ -43,15 +38,15 @@ function selected(path: string, policies: readonly PlacedPolicy[], gaps: readonl
         ? [deliveryBy(policy, routes)]
         : [];
     });
-    const unknowns = deliveries.flatMap(({ policy }) =>
-      policy.routes.filter(covers).flatMap(({ decision }) => decision.unknowns),
+    const gaps = deliveries.flatMap(({ policy }) =>
+      policy.routes.filter(covers).flatMap(({ decision }) => decision.gaps),
     );
     // A cluster may match other selectors too, and get their policies.
     const isPart = deliveries.length < active.length;
     return destinationOf({
       label: `${path} (${selector})`,
       deliveries,
-      gaps: [...gaps, ...unknowns],
+      gaps: [...gaps, ...gaps],
       isPart,
     });
   });
@@ -60,18 +55,18 @@ function selected(path: string, policies: readonly PlacedPolicy[], gaps: readonl
 /** A destination for each policy that reaches no other. They share no cluster, so they cannot conflict. */
 export function unplaced(
   policies: readonly PlacedPolicy[],
-  gaps: readonly Finding[],
+  gaps: readonly Gap[],
   isPlaced = isBound,
 ): Destination[] {
   return policies
     .filter((policy) => !isPlaced(policy))
     .map((policy) => {
-      const unknowns = policy.routes.flatMap(({ decision }) => decision.unknowns);
-      const why = policy.isDisabled ? "disabled" : unknowns.length > 0 ? "placement unknown" : "not placed";
+      const gaps = policy.routes.flatMap(({ decision }) => decision.gaps);
+      const why = policy.isDisabled ? "disabled" : gaps.length > 0 ? "placement unknown" : "not placed";
       return destinationOf({
         label: `${policy.root} (${policy.name}, ${why})`,
         deliveries: [policy.isDisabled ? dormant(policy) : deliveryBy(policy, policy.routes)],
-        gaps: [...gaps, ...unknowns],
+        gaps: [...gaps, ...gaps],
         isPart: true,
       });
     });

@@ -1,17 +1,19 @@
 // Which policies the sources hold, and which of them reach a cluster.
-import { tidyFindings, warningAt, type Finding } from "../../core/finding.ts";
-import { identityOf } from "../../core/identity.ts";
-import type { ValueMap } from "../../core/value.ts";
-import type { Arrival } from "../../compliance/policy/policies.ts";
-import { slipsInObject } from "../../compliance/configuration-policy/slips.ts";
-import { because, together, type Verdict } from "../../model/verdict.ts";
 import { ocmKindOf } from "../../apis/ocm/kinds.ts";
 import { arrivalsAt, deliveryBy } from "../../apis/ocm/placement/deliveries.ts";
 import { ALL_CLUSTERS } from "../../apis/ocm/placement/describe.ts";
 import type { HubObject, PlacedPolicy, Route } from "../../apis/ocm/placement/model.ts";
 import { placePolicies } from "../../apis/ocm/placement/routes.ts";
+import { slipsInObject } from "../../compliance/configuration-policy/slips.ts";
+import type { Arrival } from "../../compliance/policy/policies.ts";
+import { tidyFindings, type Finding } from "../../core/finding.ts";
+import { identityOf } from "../../core/identity.ts";
+import type { ValueMap } from "../../core/value.ts";
 import type { Fleet } from "../../model/fleet.ts";
-import { gapsOf, hubObjects } from "../deliver/destination.ts";
+import { findingOfGap, gapAt } from "../../model/gap.ts";
+import { gapsOf } from "../../model/rendered.ts";
+import { because, together, type Verdict } from "../../model/verdict.ts";
+import { hubObjects } from "../deliver/destination.ts";
 
 export interface Plan {
   /** Every Policy and bare ConfigurationPolicy. */
@@ -55,7 +57,7 @@ export function planAudit(fleet: Fleet): Plan {
         return [`${kind}/${namespace}/${name}`, object];
       }),
     ),
-    gaps: tidyFindings(gaps.filter(({ rule }) => !SETTLED_BY_AUDIT.test(rule))),
+    gaps: tidyFindings(gaps.filter(({ rule }) => !SETTLED_BY_AUDIT.test(rule))).map(findingOfGap),
     arrivalsAt: (cluster) => [...bare, ...(isBound ? placed(cluster) : everywhere)],
   };
 }
@@ -66,14 +68,14 @@ function arrivals(cluster: string, policies: readonly PlacedPolicy[]): Arrival[]
     const {
       deliveries: [sure],
       possible: [unsure],
-      unknowns,
+      gaps,
     } = arrivalsAt(cluster, [policy]);
     const earlier = strongest.get(policy.object);
     // A source that goes to several hubs holds each policy once for each.
     if (sure && (!earlier || earlier.doubt || sure.remediationAction === "enforce"))
       strongest.set(policy.object, sure);
     else if (unsure && !earlier)
-      strongest.set(policy.object, { ...unsure, doubt: together(unknowns.map(doubtOf)) });
+      strongest.set(policy.object, { ...unsure, doubt: together(gaps.map(doubtOf)) });
   }
   return [...strongest.values()];
 }
@@ -89,13 +91,17 @@ function doubtOf(finding: Finding): Verdict {
 function unlisted(policy: PlacedPolicy, cluster: string): PlacedPolicy {
   const [it, none] = [new Set([cluster]), new Set<string>()];
   const decide = ({ selector, placement, binding }: Route): Route["decision"] => {
-    if (selector === ALL_CLUSTERS) return { chosen: it, doubtful: none, unknowns: [] };
-    const unknown = warningAt((placement ?? binding).origin([]), {
-      rule: "snapshot/unlisted-cluster",
-      message: `it goes to ${selector}, and no inventory lists this cluster`,
-      hint: "list the cluster with its labels in fleetward.yaml",
-    });
-    return { chosen: none, doubtful: it, unknowns: [unknown] };
+    if (selector === ALL_CLUSTERS) return { chosen: it, doubtful: none, gaps: [] };
+    const unknown = gapAt(
+      (placement ?? binding).origin([]),
+      {
+        rule: "snapshot/unlisted-cluster",
+        message: `it goes to ${selector}, and no inventory lists this cluster`,
+        hint: "list the cluster with its labels in fleetward.yaml",
+      },
+      { cause: "undecided" },
+    );
+    return { chosen: none, doubtful: it, gaps: [unknown] };
   };
   return { ...policy, routes: policy.routes.map((route) => ({ ...route, decision: decide(route) })) };
 }

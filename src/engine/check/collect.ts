@@ -2,12 +2,13 @@ import { noticeSignals } from "../../adapters/early-exit.ts";
 import { findingAt, type Finding } from "../../core/finding.ts";
 import { identityOf } from "../../core/identity.ts";
 import { formatPosition, type Sourced } from "../../core/origin.ts";
-import type { Evidence } from "../../model/rule.ts";
 import type { ValueMap } from "../../core/value.ts";
-import type { CheckFinding, Related } from "../../model/results/check.ts";
-import { withStatus } from "../discover/root.ts";
 import type { Fleet, Root } from "../../model/fleet.ts";
+import { findingOfGap, gapAt } from "../../model/gap.ts";
+import type { CheckFinding, Related } from "../../model/results/check.ts";
 import type { Hit } from "../../model/rule-group.ts";
+import type { Evidence } from "../../model/rule.ts";
+import { withStatus } from "../discover/root.ts";
 import { AREAS } from "./areas.ts";
 
 interface Collected {
@@ -27,8 +28,10 @@ export async function collectFindings(fleet: Fleet): Promise<Collected> {
   return {
     findings: [...read, ...gapsAtDestinations(fleet, read), ...judged],
     roots: fleet.roots.map((root) => {
-      const own = unjudged.filter(({ roots }) => roots.includes(root.path));
-      return own.length > 0 ? withStatus({ ...root, unknowns: [...root.unknowns, ...own] }) : root;
+      const own = unjudged
+        .filter(({ roots }) => roots.includes(root.path))
+        .map((finding) => gapAt(finding, finding, { cause: "unsupported" }));
+      return own.length > 0 ? withStatus({ ...root, gaps: [...root.gaps, ...own] }) : root;
     }),
   };
 }
@@ -51,9 +54,12 @@ async function ruleFindings(fleet: Fleet): Promise<CheckFinding[]> {
   return found;
 }
 
-function renderingFindings({ path, findings, unknowns }: Root): CheckFinding[] {
+function renderingFindings({ path, findings, gaps }: Root): CheckFinding[] {
   const inRoot = (finding: Finding): CheckFinding => ({ ...finding, roots: [path], clusters: [] });
-  return [...findings.map(inRoot), ...unknowns.map((part) => ({ ...inRoot(part), unknown: true as const }))];
+  return [
+    ...findings.map(inRoot),
+    ...gaps.map((part) => ({ ...inRoot(findingOfGap(part)), unknown: true as const })),
+  ];
 }
 
 /** Some unknowns arise only where a policy arrives, and so belong to no root. */
@@ -63,7 +69,7 @@ function gapsAtDestinations({ destinations }: Fleet, reported: readonly Finding[
   return destinations.flatMap(({ gaps, clusters }) =>
     gaps
       .filter((gap) => !known.has(keyOf(gap)))
-      .map((gap) => ({ ...gap, roots: [], clusters, unknown: true as const })),
+      .map((gap) => ({ ...findingOfGap(gap), roots: [], clusters, unknown: true as const })),
   );
 }
 

@@ -1,16 +1,17 @@
 import { dirname, resolve } from "node:path";
-import * as z from "zod/mini";
 import { fileProblem, type Files } from "../../core/files.ts";
 import { errorAt, hasErrors, type Finding } from "../../core/finding.ts";
 import { startOf, within, type Sourced } from "../../core/origin.ts";
 import { findMismatches, mismatchFinding } from "../../core/shape.ts";
 import { isMap, listAt, stringAt, type Value } from "../../core/value.ts";
 import { readObjects } from "../../core/yaml/read.ts";
-import { recording } from "../discover/repository.ts";
 import type { Waiver } from "../../model/fleet.ts";
+import { gapOfError, type Gap } from "../../model/gap.ts";
+import { recording } from "../discover/repository.ts";
 import { readInventory, type ListedCluster, type Reading } from "./inventory.ts";
 import { configSchema, FORMAT_VERSION, formWrittenIn, sourceSchema, waiverSchema } from "./schema.ts";
 import { readSource, type ConfiguredSource } from "./sources.ts";
+import * as z from "zod/mini";
 
 export interface FleetConfig {
   readonly path: string;
@@ -23,7 +24,7 @@ export interface FleetConfig {
   readonly waivers: readonly Waiver[];
   readonly findings: readonly Finding[];
   /** The errors that leave it unclear what goes where. A mistaken waiver is not one. */
-  readonly gaps: readonly Finding[];
+  readonly gaps: readonly Gap[];
 }
 
 /** Reads `fleetward.yaml`, keeping every part that has no mistake. */
@@ -33,7 +34,14 @@ export function readConfig(path: string, repository: Files): FleetConfig {
   const file = { path, shown: files.display(path), inputs };
   const { document, findings: fatal } = readDocument(path, files);
   if (!document)
-    return { ...file, clusters: undefined, sources: [], waivers: [], findings: fatal, gaps: fatal };
+    return {
+      ...file,
+      clusters: undefined,
+      sources: [],
+      waivers: [],
+      findings: fatal,
+      gaps: fatal.map(gapOfError),
+    };
   const { object, origin } = document;
   const reading: Reading = { object, origin, path, files, findings: [] };
   reading.findings.push(
@@ -44,7 +52,7 @@ export function readConfig(path: string, repository: Files): FleetConfig {
     reading.findings.push(...mismatches(sourceSchema(formWrittenIn(source.object)), source));
     return readSource(source, clusters ?? [], { ...reading, files: repository }) ?? [];
   });
-  const gaps = reading.findings.filter(({ severity }) => severity === "error");
+  const gaps = reading.findings.filter(({ severity }) => severity === "error").map(gapOfError);
   const waivers = itemsOf(document, "waivers").flatMap((waiver) => readWaiver(waiver, reading) ?? []);
   const whole = { path: dirname(path), variables: [], locals: {} };
   const hasSources = object.sources !== undefined && object.sources !== null;

@@ -1,11 +1,13 @@
-import { tidyFindings, type Finding } from "../../core/finding.ts";
-import { oncePer } from "../../core/memo.ts";
-import type { Placed } from "../../model/placed.ts";
 import { ocmKindOf } from "../../apis/ocm/kinds.ts";
 import type { Delivery, HubObject, PlacedPolicy } from "../../apis/ocm/placement/model.ts";
 import { unwrap } from "../../apis/ocm/unwrap/unwrap.ts";
-import { orNothing } from "../discover/repository.ts";
+import { tidyFindings } from "../../core/finding.ts";
+import { oncePer } from "../../core/memo.ts";
 import type { Destination, Root } from "../../model/fleet.ts";
+import type { Gap } from "../../model/gap.ts";
+import type { Placed } from "../../model/placed.ts";
+import { gapsOf } from "../../model/rendered.ts";
+import { orNothing } from "../discover/repository.ts";
 
 export interface Placing {
   readonly destinations: readonly Destination[];
@@ -19,7 +21,7 @@ interface Contents {
   readonly roots?: readonly Root[];
   readonly deliveries?: readonly Delivery[];
   readonly possible?: readonly Delivery[];
-  readonly gaps?: readonly Finding[];
+  readonly gaps?: readonly Gap[];
   /** Set where other things may arrive although nothing is wrong. */
   readonly isPart?: boolean;
 }
@@ -41,10 +43,6 @@ export function destinationOf({
   const gaps = tidyFindings([...(rest.gaps ?? []), ...roots.flatMap(gapsOf), ...unwrapped.gaps]);
   const isComplete = gaps.length === 0 && !rest.isPart;
   return { label, clusters, objects: unwrapped.objects, deliveries, possible, gaps, isComplete };
-}
-
-export function gapsOf({ findings, unknowns }: Root): Finding[] {
-  return [...findings.filter(({ severity }) => severity === "error"), ...unknowns];
 }
 
 export function hubObjects(root: Root): HubObject[] {

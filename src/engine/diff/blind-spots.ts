@@ -1,19 +1,20 @@
 // What one side could not read is missing from it, and must not pass for something that the change removes.
-import type { Finding } from "../../core/finding.ts";
-import { identityOf } from "../../core/identity.ts";
-import type { Placed } from "../../model/placed.ts";
 import type { Delivery } from "../../apis/ocm/placement/model.ts";
 import { contentsOf } from "../../apis/ocm/unwrap/unwrap.ts";
-import { steadyText } from "../../model/results/fingerprint.ts";
+import type { Finding } from "../../core/finding.ts";
+import { identityOf } from "../../core/identity.ts";
 import type { Destination, Fleet, Root } from "../../model/fleet.ts";
-import { gapsOf } from "../deliver/destination.ts";
+import { gapOfError } from "../../model/gap.ts";
+import type { Placed } from "../../model/placed.ts";
+import { gapsOf } from "../../model/rendered.ts";
+import { steadyText } from "../../model/results/fingerprint.ts";
 import { inputsOf } from "./changed-files.ts";
 import { objectKey } from "./pairs.ts";
 import type { Place } from "./places.ts";
 import { both, opposite, type Both } from "./sides.ts";
 
 /** A reason why a root, or with no root the whole fleet, is not fully known. */
-export interface Gap {
+export interface RootGap {
   readonly finding: Finding;
   readonly root?: Root;
 }
@@ -21,10 +22,10 @@ export interface Gap {
 /** These leave the rendering whole. They are followed policy by policy. */
 const AFTER_RENDERING = /^(policy\/templated|placement\/)/;
 
-export function renderingGaps({ roots, findings, destinations }: Fleet): Gap[] {
+export function renderingGaps({ roots, findings, destinations }: Fleet): RootGap[] {
   // A mistaken waiver is an error that hides nothing.
   const hides = (finding: Finding): boolean =>
-    finding.severity === "error" && (destinations[0]?.gaps.includes(finding) ?? true);
+    finding.severity === "error" && (destinations[0]?.gaps.includes(gapOfError(finding)) ?? true);
   return [
     ...findings.filter(hides).map((finding) => ({ finding })),
     ...roots.flatMap((root) =>
@@ -36,8 +37,8 @@ export function renderingGaps({ roots, findings, destinations }: Fleet): Gap[] {
 }
 
 /** The gaps that only one side has. */
-export function ownGaps(fleets: Both<Fleet>): Both<Gap[]> {
-  const keyOf = ({ finding, root }: Gap): string =>
+export function ownGaps(fleets: Both<Fleet>): Both<RootGap[]> {
+  const keyOf = ({ finding, root }: RootGap): string =>
     [root?.path, finding.rule, finding.file, steadyText(finding.message)].join("\n");
   const all = both((side) => renderingGaps(fleets[side]));
   return both((side) => {
@@ -47,7 +48,7 @@ export function ownGaps(fleets: Both<Fleet>): Both<Gap[]> {
 }
 
 /** The roots of the other side that a side's own gaps may hide. */
-function hiddenRoots(gaps: readonly Gap[], other: Fleet): Root[] {
+function hiddenRoots(gaps: readonly RootGap[], other: Fleet): Root[] {
   return other.roots.filter((root) =>
     gaps.some((gap) => !gap.root || gap.root.path === root.path || inputsOf(root).includes(gap.finding.file)),
   );
@@ -57,7 +58,7 @@ function hiddenRoots(gaps: readonly Gap[], other: Fleet): Root[] {
  * Takes whatever the head cannot see to be as it was in the base. What the base cannot see still shows
  * as new, since a gain must not be hidden.
  */
-export function seeingPast(fleets: Both<Fleet>, gaps: Both<readonly Gap[]>): (place: Place) => Place {
+export function seeingPast(fleets: Both<Fleet>, gaps: Both<readonly RootGap[]>): (place: Place) => Place {
   const hidden = both((side) => hiddenRoots(gaps[side], fleets[opposite(side)]));
   const isStray = both((side) => strayTest(hidden[side], fleets[opposite(side)]));
   const roots = new Map(hidden.head.map((root) => [root.path, root]));
@@ -96,7 +97,7 @@ export function seeingPast(fleets: Both<Fleet>, gaps: Both<readonly Gap[]>): (pl
 /** The templates of a policy whose objects only a cluster can work out. */
 function unknownTemplates({ policy }: Delivery): string[] {
   return contentsOf(policy)
-    .filter(({ entries, unknowns }) => entries.length === 0 && unknowns.length > 0)
+    .filter(({ entries, gaps }) => entries.length === 0 && gaps.length > 0)
     .map(({ object }) => `${policy.name}\n${identityOf(object).name}`);
 }
 

@@ -1,29 +1,29 @@
 // Runs every area over the two sides.
 import { posix } from "node:path";
 import { noticeSignals } from "../../adapters/early-exit.ts";
-import { isComputeFirewall } from "../../apis/compute-firewall/names.ts";
-import { isTerraformFile } from "../../sources/terraform/modules/file-names.ts";
-import type { Fleet } from "../../model/fleet.ts";
+import { refusedFirewallEdits } from "../../analyses/firewall/changes/fixed-fields.ts";
 import { accessChanges } from "../../analyses/rbac/changes/access.ts";
-import type { Blame } from "./blame.ts";
-import { seeingPast, type Gap } from "./blind-spots.ts";
 import {
   certificateAccess,
   certificateEdits,
   describeEdit,
 } from "../../analyses/rbac/changes/certificates.ts";
 import { newChains } from "../../analyses/rbac/changes/chains.ts";
+import { readerChanges } from "../../analyses/secrets/changes/readers.ts";
+import { recipientChanges } from "../../analyses/secrets/changes/recipients.ts";
+import { isComputeFirewall } from "../../apis/compute-firewall/names.ts";
+import { statesOf } from "../../apis/rbac/rollout-states.ts";
+import { explainedByMoves, policyMoves } from "../../delivery/ocm/changes/moves.ts";
+import { policyEdits, seenIn } from "../../delivery/ocm/changes/policy-edits.ts";
+import type { Fleet } from "../../model/fleet.ts";
+import { isTerraformFile } from "../../sources/terraform/modules/file-names.ts";
+import type { Blame } from "./blame.ts";
+import { seeingPast, type RootGap } from "./blind-spots.ts";
 import { inputsOf } from "./changed-files.ts";
 import { configChanges } from "./config.ts";
 import type { Draft } from "./draft.ts";
-import { refusedFirewallEdits } from "../../analyses/firewall/changes/fixed-fields.ts";
-import { explainedByMoves, policyMoves } from "../../delivery/ocm/changes/moves.ts";
 import { objectChanges } from "./objects.ts";
 import { comparable, placesOf, unsentPlaces } from "./places.ts";
-import { policyEdits, seenIn } from "../../delivery/ocm/changes/policy-edits.ts";
-import { statesOf } from "../../apis/rbac/rollout-states.ts";
-import { readerChanges } from "../../analyses/secrets/changes/readers.ts";
-import { recipientChanges } from "../../analyses/secrets/changes/recipients.ts";
 import { sceneMaker, type Scene } from "./scene.ts";
 import { cloudRuleEdits, issuingEdits } from "./settings.ts";
 import { both, type Both, type Side } from "./sides.ts";
@@ -34,7 +34,7 @@ interface Comparison {
   readonly changed: ReadonlySet<string>;
   readonly blame: Blame;
   /** Those that only one side has. */
-  readonly gaps: Both<readonly Gap[]>;
+  readonly gaps: Both<readonly RootGap[]>;
 }
 
 export async function compareSides({ sides, changed, blame, gaps }: Comparison): Promise<Draft[]> {

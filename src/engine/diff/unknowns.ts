@@ -1,14 +1,15 @@
 // What changed and could not be evaluated, beyond single objects and policies.
 import { posix } from "node:path";
+import { contentsOf } from "../../apis/ocm/unwrap/unwrap.ts";
 import { groupBy } from "../../core/groups.ts";
 import { describeObject, identityOf } from "../../core/identity.ts";
-import { holdsTemplate } from "../../model/placed.ts";
 import { sameValue } from "../../core/value.ts";
-import { contentsOf } from "../../apis/ocm/unwrap/unwrap.ts";
-import { CONFIG_NAME } from "../discover/file-types.ts";
 import type { Fleet, Root } from "../../model/fleet.ts";
+import { holdsTemplate } from "../../model/placed.ts";
+import { gapsOf } from "../../model/rendered.ts";
+import { CONFIG_NAME } from "../discover/file-types.ts";
 import { on, type Blame, type Cause } from "./blame.ts";
-import { renderingGaps, type Gap } from "./blind-spots.ts";
+import { renderingGaps, type RootGap } from "./blind-spots.ts";
 import { textOf } from "./changed-files.ts";
 import type { Draft } from "./draft.ts";
 import type { Scene } from "./scene.ts";
@@ -22,7 +23,7 @@ export function unknown(subject: string, at: Cause, message: string, rest: Parti
 export function reachOf(root: Root | undefined, scenes: readonly Scene[]): string[] {
   const reaches = ({ objects, gaps }: Scene["head"]): boolean =>
     objects.some((placed) => placed.root === root?.path) ||
-    gaps.some((gap) => root?.findings.includes(gap) || root?.unknowns.includes(gap));
+    gaps.some((gap) => root !== undefined && gapsOf(root).includes(gap));
   return scenes
     .filter(({ base, head }) => !root || reaches(base) || reaches(head))
     .flatMap(({ clusters }) => clusters);
@@ -31,14 +32,19 @@ export function reachOf(root: Root | undefined, scenes: readonly Scene[]): strin
 /** Roots that one side cannot read in full; and roots that neither can, whose files or clusters changed. */
 export function unreadRoots(
   fleets: Both<Fleet>,
-  own: Both<readonly Gap[]>,
+  own: Both<readonly RootGap[]>,
   scenes: readonly Scene[],
   blame: Blame,
 ): Draft[] {
-  const byRoot = (gaps: readonly Gap[]): [Gap, ...Gap[]][] => [
+  const byRoot = (gaps: readonly RootGap[]): [RootGap, ...RootGap[]][] => [
     ...groupBy(gaps, ({ root }) => root?.path ?? "").values(),
   ];
-  const describe = (side: SideName, gaps: readonly [Gap, ...Gap[]], message: string, at?: Cause): Draft => {
+  const describe = (
+    side: SideName,
+    gaps: readonly [RootGap, ...RootGap[]],
+    message: string,
+    at?: Cause,
+  ): Draft => {
     const [{ root, finding }] = gaps;
     const subject = root?.path ?? finding.file;
     return unknown(subject, at ?? on(side, finding), `${subject} ${message}`, {
@@ -75,7 +81,11 @@ export function unreadRoots(
 }
 
 /** Whether it reaches some cluster on one side only. */
-function isResent(root: Root, [{ finding }]: readonly [Gap, ...Gap[]], scenes: readonly Scene[]): boolean {
+function isResent(
+  root: Root,
+  [{ finding }]: readonly [RootGap, ...RootGap[]],
+  scenes: readonly Scene[],
+): boolean {
   const reaches = ({ gaps }: Scene["head"]): boolean =>
     gaps.some(({ file, rule }) => file === finding.file && rule === finding.rule);
   return root.status !== "complete" && scenes.some(({ base, head }) => reaches(base) !== reaches(head));

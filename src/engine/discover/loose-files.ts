@@ -3,17 +3,17 @@ import { dirname } from "node:path";
 import { hasErrors } from "../../core/finding.ts";
 import { append } from "../../core/groups.ts";
 import { isInside } from "../../core/paths.ts";
-import { holdsTemplate } from "../../model/placed.ts";
-import { combine, rendered, type Rendered } from "../../model/rendered.ts";
 import { fileSource } from "../../core/text-source.ts";
 import { valueAt, type ValueMap } from "../../core/value.ts";
 import { MAP_AS_KEY } from "../../core/yaml/positions.ts";
 import { readYaml } from "../../core/yaml/read.ts";
 import type { RenderContext } from "../../model/context.ts";
 import type { Root } from "../../model/fleet.ts";
+import { holdsTemplate } from "../../model/placed.ts";
+import { combine, rendered, type Rendered } from "../../model/rendered.ts";
+import type { KptPackage } from "../../sources/kpt/package.ts";
 import { renderPath } from "../render.ts";
 import { isSurelySource, NOT_KUBERNETES, ONLY_COMMENTS } from "./file-types.ts";
-import type { KptPackage } from "../../sources/kpt/package.ts";
 import { orNothing } from "./repository.ts";
 import { renderRoot, withStatus } from "./root.ts";
 
@@ -31,7 +31,7 @@ export async function renderLooseFile(
   const objects = root.objects.filter(({ object }) => !isLocalConfig(object));
   // Only kpt leaves out single objects. kubectl applies the whole file, and nothing would list what we dropped.
   const isPackaged = packages.some(({ folder }) => isInside(folder, path));
-  if (objects.length > 0 || root.unknowns.length > 0) return isPackaged ? { ...root, objects } : root;
+  if (objects.length > 0 || root.gaps.length > 0) return isPackaged ? { ...root, objects } : root;
   if (root.objects.length > 0 && !hasErrors(root.findings)) return "marked as local-config";
   return isSurelySource(text) && root.findings.length > 0 ? { ...root, objects } : emptyReason(text);
 }
@@ -93,7 +93,7 @@ export function groupLooseFiles(
   return [...groups].map(([home, members]) => {
     const own = packages.filter(({ folder }) => packageOf(folder) === home);
     return withStatus({
-      ...combine([...own.map(({ findings, unknowns }) => rendered({ findings, unknowns })), ...members]),
+      ...combine([...own.map(({ findings, gaps }) => rendered({ findings, gaps })), ...members]),
       path: context.files.display(home),
       location: home,
       kind: own.length > 0 ? "kpt" : "manifests",

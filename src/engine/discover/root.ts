@@ -1,12 +1,13 @@
 import { noticeSignals } from "../../adapters/early-exit.ts";
 import { FileError, type Files } from "../../core/files.ts";
-import { errorAt, hasErrors, tidyFindings, warningAt, type Problem } from "../../core/finding.ts";
+import { errorAt, hasErrors, tidyFindings, type Problem } from "../../core/finding.ts";
 import { inMebibytes, LIMITS } from "../../core/limits.ts";
 import { startOf } from "../../core/origin.ts";
-import { rendered, type Rendered } from "../../model/rendered.ts";
 import { isList, isMap, type Value } from "../../core/value.ts";
 import type { RenderContext } from "../../model/context.ts";
 import type { Root, RootKind } from "../../model/fleet.ts";
+import { gapAt } from "../../model/gap.ts";
+import { rendered, type Rendered } from "../../model/rendered.ts";
 import { orNothing, recording } from "./repository.ts";
 
 /** Renders one root, noting what it reads. Whatever goes wrong stays within it. */
@@ -71,15 +72,19 @@ async function excuseIgnored(
     if (about.length > 0 && (await isIgnored(files.root, path, env)))
       about.forEach((each) => excused.add(each));
   }
-  const unknowns = [...excused].map((finding) =>
-    warningAt(finding, {
-      rule: "source/ignored-input",
-      message: `${finding.message}, and Git ignores it`,
-      hint: "create it before this run, or commit it",
-    }),
+  const gaps = [...excused].map((finding) =>
+    gapAt(
+      finding,
+      {
+        rule: "source/ignored-input",
+        message: `${finding.message}, and Git ignores it`,
+        hint: "create it before this run, or commit it",
+      },
+      { cause: "unreadable" },
+    ),
   );
   const findings = result.findings.filter((finding) => !excused.has(finding));
-  return { ...result, findings, unknowns: [...result.unknowns, ...unknowns] };
+  return { ...result, findings, gaps: [...result.gaps, ...gaps] };
 }
 
 function isAbsent(path: string, files: Files): boolean {
@@ -102,11 +107,11 @@ const CAUSES: Readonly<Record<string, string>> = {
 
 /** Works out the status from the findings. Call it again after adding any. */
 export function withStatus(root: Omit<Root, "status" | "reasons">): Root {
-  const [findings, unknowns] = [tidyFindings(root.findings), tidyFindings(root.unknowns)];
-  const causes = [...findings.filter(({ severity }) => severity === "error"), ...unknowns];
+  const [findings, gaps] = [tidyFindings(root.findings), tidyFindings(root.gaps)];
+  const causes = [...findings.filter(({ severity }) => severity === "error"), ...gaps];
   const reasons = causes.map(
     ({ rule }) => CAUSES[rule] ?? rule.replace(/^source\//, "").replaceAll(/[/-]/g, " "),
   );
-  const status = hasErrors(findings) ? "failed" : unknowns.length > 0 ? "partial" : "complete";
-  return { ...root, findings, unknowns, status, reasons: [...new Set(reasons)] };
+  const status = hasErrors(findings) ? "failed" : gaps.length > 0 ? "partial" : "complete";
+  return { ...root, findings, gaps, status, reasons: [...new Set(reasons)] };
 }

@@ -1,9 +1,10 @@
 // Rules as the API and gcloud list them.
-import { errorAt, warningAt, type Finding } from "../../core/finding.ts";
-import { within, type Sourced } from "../../core/origin.ts";
-import { combine, rendered, type Rendered } from "../../model/rendered.ts";
-import { childOf, isList, isMap, listAt, type Value } from "../../core/value.ts";
 import { API_KIND, fromApi } from "../../apis/compute-firewall/api.ts";
+import { errorAt, type Finding } from "../../core/finding.ts";
+import { within, type Sourced } from "../../core/origin.ts";
+import { childOf, isList, isMap, listAt, type Value } from "../../core/value.ts";
+import { gapAt, type Gap } from "../../model/gap.ts";
+import { combine, rendered, type Rendered } from "../../model/rendered.ts";
 
 /** The rules in a text's documents, in the shape of ComputeFirewalls; undefined if it is no listing. */
 export function readListing(documents: readonly Sourced<Value>[]): Rendered | undefined {
@@ -19,7 +20,7 @@ export function readListing(documents: readonly Sourced<Value>[]): Rendered | un
       .map((entry) =>
         isRule(entry) ? rendered({ objects: [fromApi(entry)] }) : rendered({ findings: [stray(entry)] }),
       ),
-    rendered({ unknowns: documents.flatMap(gapsIn) }),
+    rendered({ gaps: documents.flatMap(gapsIn) }),
   ]);
 }
 
@@ -48,11 +49,13 @@ function stray({ origin }: Sourced<Value>): Finding {
   });
 }
 
-function gapsIn({ object, origin }: Sourced<Value>): Finding[] {
-  const gap = (field: string, message: string, hint: string): Finding[] => {
+function gapsIn({ object, origin }: Sourced<Value>): Gap[] {
+  const gap = (field: string, message: string, hint: string): Gap[] => {
     const value = childOf(object, field);
     const isSet = isList(value) ? value.length > 0 : Boolean(value);
-    return isSet ? [warningAt(origin([field]), { rule: "firewall/not-analysed", message, hint })] : [];
+    return isSet
+      ? [gapAt(origin([field]), { rule: "firewall/not-analysed", message, hint }, { cause: "unsupported" })]
+      : [];
   };
   return [
     ...gap(

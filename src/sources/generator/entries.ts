@@ -1,7 +1,7 @@
 import { fileProblem } from "../../core/files.ts";
-import type { Finding } from "../../core/finding.ts";
 import { within, type Sourced } from "../../core/origin.ts";
 import { readMergeSchema, type MergeSchema } from "../../core/patch/merge-schema.ts";
+import type { Gap } from "../../model/gap.ts";
 import { isComplete } from "../../model/rendered.ts";
 import type { LoadedEntry, Loader } from "./loader.ts";
 import { patchObjects } from "./patches.ts";
@@ -13,7 +13,7 @@ export interface Contents {
   readonly objects: ReadonlyMap<PlannedEntry, readonly Sourced[]>;
   /** Entries that may lack objects. The cause is already reported, so what follows from it is not. */
   readonly incomplete: ReadonlySet<PlannedEntry>;
-  readonly unknowns: readonly Finding[];
+  readonly gaps: readonly Gap[];
 }
 
 /** Loads and patches every manifest entry. */
@@ -55,7 +55,7 @@ export async function loadContents(plan: Plan, loader: Loader, report: Report): 
       earlierSchema = schema ?? earlierSchema;
     }
   }
-  return { objects, incomplete, unknowns: loaded.flatMap((source) => source.unknowns) };
+  return { objects, incomplete, gaps: loaded.flatMap((source) => source.gaps) };
 }
 
 /** Many entries name one large schema, so each file is parsed once. */

@@ -54,6 +54,6 @@ export async function generate(
       ...bindings,
     ],
     findings: report.findings,
-    unknowns: contents.unknowns,
+    gaps: contents.gaps,
   };
 }

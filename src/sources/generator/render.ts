@@ -2,14 +2,14 @@ import { basename, join, resolve } from "node:path";
 import { FileError, fileProblem, type Files } from "../../core/files.ts";
 import { errorAt, type Problem } from "../../core/finding.ts";
 import { isInside } from "../../core/paths.ts";
-import { combine, rendered, type Rendered } from "../../model/rendered.ts";
 import { readObjects } from "../../core/yaml/read.ts";
+import type { RenderContext } from "../../model/context.ts";
+import { combine, rendered, type Rendered } from "../../model/rendered.ts";
+import { holdsAccess, isVariableFile } from "../access/recognise.ts";
+import { isTerraformFile } from "../terraform/modules/file-names.ts";
 import { generate } from "./generate.ts";
 import type { LoadedEntry, Loader } from "./loader.ts";
 import type { ConfigDocument } from "./read-config.ts";
-import { holdsAccess, isVariableFile } from "../access/recognise.ts";
-import { isTerraformFile } from "../terraform/modules/file-names.ts";
-import type { RenderContext } from "../../model/context.ts";
 
 /** Where a config's paths start, and the kustomizations being built around it. */
 interface Home {
@@ -116,7 +116,7 @@ async function loadEntry(written: string, home: Home, context: RenderContext): P
 
 function loadFile(path: string, files: Files): Rendered {
   const read = readObjects(files.read(path), "kustomize");
-  if (read.objects.length > 0 || read.findings.length > 0) return read;
+  if (read.objects.length > 0 || read.findings.length > 0) return rendered(read);
   const problem: Problem = {
     rule: "generator/empty-manifest",
     message: `${files.display(path)} holds no objects`,

@@ -1,11 +1,12 @@
 import { dirname, resolve } from "node:path";
 import { fileProblem, type Files } from "../../core/files.ts";
-import { errorAt, warningAt, type Finding } from "../../core/finding.ts";
+import { errorAt, type Finding } from "../../core/finding.ts";
 import { startOf, within, type Sourced } from "../../core/origin.ts";
 import { isInside } from "../../core/paths.ts";
 import type { TextSource } from "../../core/text-source.ts";
 import { listAt, mapAt, stringAt, type Value } from "../../core/value.ts";
 import { readObjects } from "../../core/yaml/read.ts";
+import { gapAt, type Gap } from "../../model/gap.ts";
 import { applySetters, type Setters } from "./setters.ts";
 
 export interface KptPackage {
@@ -14,14 +15,14 @@ export interface KptPackage {
   /** The Kptfile, and the configs of its functions. */
   readonly inputs: readonly string[];
   readonly findings: readonly Finding[];
-  readonly unknowns: readonly Finding[];
+  readonly gaps: readonly Gap[];
 }
 
 /** Reads a Kptfile. Setters are the one function that we apply: any other is a container, and is never run. */
 export function readPackage(kptfile: string, files: Files): KptPackage {
   const folder = dirname(kptfile);
   const [setters, inputs] = [new Map<string, string>(), [kptfile]];
-  const [findings, unknowns]: [Finding[], Finding[]] = [[], []];
+  const [findings, gaps]: [Finding[], Gap[]] = [[], []];
   const first = (path: string, at: Sourced["origin"]): Sourced | undefined => {
     try {
       // A setter's value is the text that was written, even `0123`.
@@ -49,7 +50,7 @@ export function readPackage(kptfile: string, files: Files): KptPackage {
       stringAt(step, "image") ?? stringAt(step, "exec") ?? "",
     )?.[1];
     if (name !== "apply-setters" || listAt(step, "selectors").length + listAt(step, "exclude").length > 0) {
-      unknowns.push(notRun(name, at));
+      gaps.push(notRun(name, at));
       continue;
     }
     const data = config
@@ -57,15 +58,19 @@ export function readPackage(kptfile: string, files: Files): KptPackage {
       : mapAt(step, "configMap");
     for (const key of Object.keys(data)) setters.set(key, stringAt(data, key) ?? "");
   }
-  return { folder, setters, inputs, findings, unknowns };
+  return { folder, setters, inputs, findings, gaps };
 }
 
-function notRun(name: string | undefined, origin: Sourced["origin"]): Finding {
-  return warningAt(origin([]), {
-    rule: "kpt/function",
-    message: `the kpt function ${name ?? "here"} was not run, so what it adds or changes is unknown`,
-    hint: "run `kpt fn render --output unwrap`, and pass the result as -",
-  });
+function notRun(name: string | undefined, origin: Sourced["origin"]): Gap {
+  return gapAt(
+    origin([]),
+    {
+      rule: "kpt/function",
+      message: `the kpt function ${name ?? "here"} was not run, so what it adds or changes is unknown`,
+      hint: "run `kpt fn render --output unwrap`, and pass the result as -",
+    },
+    { cause: "unsupported" },
+  );
 }
 
 /** The same files, with setters applied to the YAML in packages. An outer package runs later, and so wins. */

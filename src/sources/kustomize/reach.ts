@@ -3,8 +3,9 @@ import { FileError, fileProblem, type Files } from "../../core/files.ts";
 import { errorAt, warningAt, type Finding, type Problem } from "../../core/finding.ts";
 import type { Origin, Sourced } from "../../core/origin.ts";
 import { isInside } from "../../core/paths.ts";
-import type { Rendered } from "../../model/rendered.ts";
 import type { RenderContext } from "../../model/context.ts";
+import { gapAt, type Gap, type GapCause } from "../../model/gap.ts";
+import type { Rendered } from "../../model/rendered.ts";
 import { isRemote } from "./kustomization.ts";
 
 /** Decides what one build may reach, and keeps what goes wrong on the way. */
@@ -12,7 +13,7 @@ export class Reach {
   readonly context: RenderContext;
   readonly files: Files;
   readonly findings: Finding[] = [];
-  readonly unknowns: Finding[] = [];
+  readonly gaps: Gap[] = [];
 
   constructor(context: RenderContext) {
     this.context = context;
@@ -20,14 +21,14 @@ export class Reach {
   }
 
   /** Keeps the findings of a part, and gives its objects. */
-  take({ objects, findings, unknowns }: Rendered): readonly Sourced[] {
+  take({ objects, findings, gaps }: Rendered): readonly Sourced[] {
     for (const finding of findings) this.findings.push(finding);
-    for (const unknown of unknowns) this.unknowns.push(unknown);
+    for (const unknown of gaps) this.gaps.push(unknown);
     return objects;
   }
 
-  unknown(origin: Origin, problem: Problem): void {
-    this.unknowns.push(warningAt(origin([]), problem));
+  unknown(origin: Origin, cause: GapCause, problem: Problem): void {
+    this.gaps.push(gapAt(origin([]), problem, { cause }));
   }
 
   /** Reports a caught `FileError` at the line that asked for the file. */
@@ -40,7 +41,7 @@ export class Reach {
   locate({ object: entry, origin }: Sourced<string>): "local" | "remote" | "withheld" {
     if (!isRemote(entry)) return "local";
     if (this.context.options.allowRemote) return "remote";
-    this.unknown(origin, {
+    this.unknown(origin, "unfetched", {
       rule: "kustomize/remote",
       // The address is left out, since it may carry a token.
       message: "this remote source was not fetched",

@@ -1,12 +1,13 @@
-import { errorAt, hasErrors, warningAt } from "../../core/finding.ts";
+import { errorAt, hasErrors } from "../../core/finding.ts";
 import { unpackLists } from "../../core/lists.ts";
 import { duplicateObjects } from "../../core/object-checks.ts";
 import type { Sourced } from "../../core/origin.ts";
-import type { Rendered } from "../../model/rendered.ts";
 import { fileSource } from "../../core/text-source.ts";
 import { listAt, type ValueMap } from "../../core/value.ts";
 import { readObjects } from "../../core/yaml/read.ts";
 import type { RenderContext } from "../../model/context.ts";
+import { gapAt } from "../../model/gap.ts";
+import type { Rendered } from "../../model/rendered.ts";
 import { inKustomizeOrder, listedObjects } from "./direct.ts";
 import { failureFinding, stoppedProblem } from "./failure.ts";
 import { KUSTOMIZE_NOT_INSTALLED } from "./kustomization.ts";
@@ -36,7 +37,7 @@ export async function renderKustomization(
     build: (layer) => build(layer, "declared", reach),
   });
   const objects = await build(await reader.layer(request.directory, request.trail), request.order, reach);
-  return { objects, findings: reach.findings, unknowns: reach.unknowns };
+  return { objects, findings: reach.findings, gaps: reach.gaps };
 }
 
 async function build(
@@ -47,7 +48,7 @@ async function build(
   const listed = listedObjects(layer);
   if (!listed) return buildWithKustomize(layer, order, reach);
   const objects = order === "sorted" ? inKustomizeOrder(listed) : listed;
-  return reach.take({ objects, findings: duplicateObjects(listed), unknowns: [] });
+  return reach.take({ objects, findings: duplicateObjects(listed), gaps: [] });
 }
 
 async function buildWithKustomize(
@@ -81,7 +82,7 @@ async function buildWithKustomize(
     return unpackLists(traceObjects(objects, stage, wantsNotes, reach.files));
   }
   if (result.status === "not-installed") {
-    reach.unknown(origin, {
+    reach.unknown(origin, "unsupported", {
       rule: KUSTOMIZE_NOT_INSTALLED,
       message: "this kustomization needs Kustomize, and neither kustomize nor kubectl is on PATH",
       hint: "install either one",
@@ -95,7 +96,7 @@ async function buildWithKustomize(
   const failure = failureFinding(result.message, stage, reach.files);
   // With parts left out, a patch may simply have lost its target.
   if (hasErrors(reach.findings)) return [];
-  if (reach.unknowns.length > 0) reach.unknowns.push(warningAt(failure, failure));
+  if (reach.gaps.length > 0) reach.gaps.push(gapAt(failure, failure, { cause: "unreadable" }));
   else reach.findings.push(failure);
   return [];
 }

@@ -160,7 +160,7 @@ export class Stage {
 
   #withholdChart(origin: Origin): void {
     const hint = this.#reach.context.plugin ? "set POLICY_GEN_ENABLE_HELM=true" : "pass --enable-helm";
-    this.#reach.unknown(origin, {
+    this.#reach.unknown(origin, "unfetched", {
       rule: "kustomize/helm",
       message: "this Helm chart was not rendered",
       hint,

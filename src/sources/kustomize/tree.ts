@@ -5,9 +5,9 @@ import { LIMITS } from "../../core/limits.ts";
 import { unpackLists } from "../../core/lists.ts";
 import { missingFields } from "../../core/object-checks.ts";
 import type { Sourced } from "../../core/origin.ts";
-import type { Rendered } from "../../model/rendered.ts";
 import { embeddedSource, type TextSource } from "../../core/text-source.ts";
 import { readObjects } from "../../core/yaml/read.ts";
+import type { Rendered } from "../../model/rendered.ts";
 import { isGeneratorConfig } from "../generator/api.ts";
 import { asConfigDocument, readConfigDocuments, type ConfigDocument } from "../generator/read-config.ts";
 import { isInline, isRemote, pathsIn, readKustomization } from "./kustomization.ts";
@@ -108,7 +108,7 @@ export class TreeReader {
     const read = readObjects(source, "kustomize");
     const all = unpackLists(read.objects).filter(({ object }) => Object.keys(object).length > 0);
     const findings = [...read.findings, ...all.flatMap((object) => missingFields(object, IDENTITY))];
-    const objects = this.#reach.take({ objects: all, findings, unknowns: [] });
+    const objects = this.#reach.take({ objects: all, findings, gaps: [] });
     // A broken file is left out, so that Kustomize does not report it a second time.
     return findings.length === 0
       ? { type: "file", path, source, objects }
@@ -160,7 +160,7 @@ export class TreeReader {
   #builtIn(configs: readonly Sourced[]): Sourced[] {
     return configs.filter(({ object, origin }) => {
       if (object.apiVersion === "builtin") return true;
-      this.#reach.unknown(origin, {
+      this.#reach.unknown(origin, "unsupported", {
         rule: "kustomize/plugin",
         message: `${describeObject(object)} needs a Kustomize plugin, and plugins are never run`,
         hint: "build this kustomization with Kustomize, and pass the result as a file or as -",

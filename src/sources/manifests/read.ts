@@ -2,7 +2,6 @@ import { warningAt, type Finding } from "../../core/finding.ts";
 import { unpackLists } from "../../core/lists.ts";
 import { missingFields } from "../../core/object-checks.ts";
 import type { Sourced } from "../../core/origin.ts";
-import { combine, type Rendered } from "../../model/rendered.ts";
 import type { TextSource } from "../../core/text-source.ts";
 import {
   childOf,
@@ -16,6 +15,7 @@ import {
 } from "../../core/value.ts";
 import { isJson } from "../../core/yaml/invisible.ts";
 import { readObjects } from "../../core/yaml/read.ts";
+import { combine, rendered, type Rendered } from "../../model/rendered.ts";
 
 /** Text on which kubectl and Kustomize may disagree, besides duplicate keys: word booleans, dates and merges. */
 const DISPUTED = /(?<![\w"'./-])(?:y|n|yes|no|on|off)[ \t]*(?:[,:\]}#\r\n]|$)|\d{4}-\d\d?-\d|<</i;
@@ -24,9 +24,9 @@ const DISPUTED = /(?<![\w"'./-])(?:y|n|yes|no|on|off)[ \t]*(?:[,:\]}#\r\n]|$)|\d
 export function readPlainYaml({ text, positionAt }: TextSource): Rendered {
   // kubectl reads a file by lines and ends each one, which shows in a block of text at the very end.
   const source = { text: text.endsWith("\n") ? text : `${text}\n`, positionAt };
-  const strict = readObjects(source, "kustomize");
+  const strict = rendered(readObjects(source, "kustomize"));
   if (strict.findings.length === 0 && !DISPUTED.test(source.text)) return strict;
-  const read = readObjects(source, "kubectl");
+  const read = rendered(readObjects(source, "kubectl"));
   if (read.findings.length > 0) return readJsonStream(source) ?? read;
   // A repeated key may come before or after a merge, and our parser does not keep that order.
   if (strict.findings.length > 0 && /<<["']?\s*:/.test(source.text)) return strict;
@@ -101,5 +101,5 @@ export function asManifests(documents: readonly Sourced[]): Rendered {
     // One message is enough for a document that is something else altogether.
     else findings.push(...missing.slice(0, 1));
   }
-  return { objects, findings, unknowns: [] };
+  return { objects, findings, gaps: [] };
 }

@@ -1,26 +1,26 @@
 // Traffic opened and closed. Rules act on a network, so this looks at all places together.
-import { LIMITS } from "../../../core/limits.ts";
-import type { Placed } from "../../../model/placed.ts";
-import { sensitivePaths } from "../../../core/sensitive.ts";
 import { describeSet, type FirewallRule } from "../../../apis/compute-firewall/model.ts";
 import { isComputeFirewall } from "../../../apis/compute-firewall/names.ts";
 import type { TrafficChange } from "../../../apis/compute-firewall/traffic/changes.ts";
 import { describeFlow, type Packet } from "../../../apis/compute-firewall/traffic/flow.ts";
-import { compareTraffic, type NetworkChanges } from "../compare.ts";
-import type { Fleet } from "../../../model/fleet.ts";
-import { reasonsOf } from "../../rbac/changes/access.ts";
+import { LIMITS } from "../../../core/limits.ts";
+import { sensitivePaths } from "../../../core/sensitive.ts";
 import { linesOf, on, type Blame, type Cause } from "../../../engine/diff/blame.ts";
-import type { Gap } from "../../../engine/diff/blind-spots.ts";
+import type { RootGap } from "../../../engine/diff/blind-spots.ts";
 import type { Detail, Draft } from "../../../engine/diff/draft.ts";
 import { objectKey } from "../../../engine/diff/pairs.ts";
 import type { Scene } from "../../../engine/diff/scene.ts";
 import type { Both, SideName } from "../../../engine/diff/sides.ts";
+import type { Fleet } from "../../../model/fleet.ts";
+import type { Placed } from "../../../model/placed.ts";
+import { reasonsOf } from "../../rbac/changes/access.ts";
+import { compareTraffic, type NetworkChanges } from "../compare.ts";
 
 interface Context {
   readonly scenes: readonly Scene[];
   readonly blame: Blame;
   /** Those of the head alone. */
-  readonly gaps: readonly Gap[];
+  readonly gaps: readonly RootGap[];
 }
 
 export function trafficChanges(fleets: Both<Fleet>, context: Context): Draft[] {

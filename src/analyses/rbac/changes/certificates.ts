@@ -1,19 +1,19 @@
 // A client certificate names its groups, and Kubernetes cannot revoke one.
-import { groupBy } from "../../../core/groups.ts";
 import type { User } from "../../../apis/rbac/access-model.ts";
 import type { Rbac } from "../../../apis/rbac/model.ts";
 import { effectivePermissions, type EffectivePermission } from "../../../apis/rbac/permissions.ts";
+import type { States } from "../../../apis/rbac/rollout-states.ts";
 import { group, MASTERS, user } from "../../../apis/rbac/subjects.ts";
-import type { Fleet } from "../../../model/fleet.ts";
-import { quotesOf } from "./access.ts";
+import { groupBy } from "../../../core/groups.ts";
 import { on, type Cause } from "../../../engine/diff/blame.ts";
-import type { Gap } from "../../../engine/diff/blind-spots.ts";
+import type { RootGap } from "../../../engine/diff/blind-spots.ts";
 import { inputsOf } from "../../../engine/diff/changed-files.ts";
 import type { Draft } from "../../../engine/diff/draft.ts";
-import { headline, linesFor } from "./permission-words.ts";
-import type { States } from "../../../apis/rbac/rollout-states.ts";
 import type { Scene } from "../../../engine/diff/scene.ts";
 import { both, opposite, type Both, type SideName } from "../../../engine/diff/sides.ts";
+import type { Fleet } from "../../../model/fleet.ts";
+import { quotesOf } from "./access.ts";
+import { headline, linesFor } from "./permission-words.ts";
 
 /** What one side's certificates say of a user, and the other side's do not. */
 interface CertificateEdit {
@@ -26,7 +26,7 @@ interface CertificateEdit {
   readonly roots: ReadonlySet<string>;
 }
 
-export function certificateEdits(fleets: Both<Fleet>, gaps: readonly Gap[]): CertificateEdit[] {
+export function certificateEdits(fleets: Both<Fleet>, gaps: readonly RootGap[]): CertificateEdit[] {
   const users = both((side) =>
     fleets[side].accessModels.flatMap((model) => model.users).filter(({ certificate }) => certificate),
   );

@@ -1,17 +1,17 @@
 // What every access question starts from: each destination's RBAC, and what is missing from it.
+import { borrowedBy } from "../../../apis/rbac/borrowed.ts";
+import { buildRbac } from "../../../apis/rbac/build.ts";
+import { CLUSTER_WIDE, type Evidence, type Grant, type Rbac, type Site } from "../../../apis/rbac/model.ts";
+import type { Vocabulary } from "../../../apis/rbac/spelling.ts";
+import { describeBinding, describeRole, someOf } from "../../../apis/rbac/wording.ts";
 import { apiResources } from "../../../core/api-resources.ts";
 import type { Finding } from "../../../core/finding.ts";
 import { append } from "../../../core/groups.ts";
 import { describeObject } from "../../../core/identity.ts";
 import type { Position } from "../../../core/origin.ts";
-import { buildRbac } from "../../../apis/rbac/build.ts";
-import { CLUSTER_WIDE, type Evidence, type Grant, type Rbac, type Site } from "../../../apis/rbac/model.ts";
-import type { Vocabulary } from "../../../apis/rbac/spelling.ts";
-import { describeBinding, describeRole, someOf } from "../../../apis/rbac/wording.ts";
-import type { Granted, Scoped } from "../../../model/results/access.ts";
-import { borrowedBy } from "../../../apis/rbac/borrowed.ts";
 import { mayHoldObjects } from "../../../engine/discover/file-types.ts";
 import type { Destination, Fleet } from "../../../model/fleet.ts";
+import type { Granted, Scoped } from "../../../model/results/access.ts";
 
 export interface View {
   readonly destination: Destination;
@@ -33,7 +33,7 @@ export function viewsOf(fleet: Fleet): View[] {
   if (destinations.length === 0 || fleet.roots.every(({ objects }) => objects.length === 0)) {
     const [first] = [
       ...fleet.findings,
-      ...fleet.roots.flatMap(({ findings, unknowns }) => [...findings, ...unknowns]),
+      ...fleet.roots.flatMap(({ findings, gaps }) => [...findings, ...gaps]),
     ];
     throw new Error(
       `there are no objects to answer from: ${first ? cause(first) : "name them with -f PATH"}`,

@@ -1,9 +1,9 @@
-import { warningAt, type Finding } from "../../../core/finding.ts";
 import { describeObject, isDeleted } from "../../../core/identity.ts";
 import { byBytes } from "../../../core/order.ts";
 import type { Sourced } from "../../../core/origin.ts";
 import { matchesSelector, type Labels } from "../../../core/selector.ts";
 import { listAt, stringAt, valueAt, type Path, type Value } from "../../../core/value.ts";
+import { gapAt, type Gap } from "../../../model/gap.ts";
 import { requirementsOf, selectorOf } from "../selectors.ts";
 import type { Candidates } from "./cluster-sets.ts";
 import type { Decision, ManagedCluster } from "./model.ts";
@@ -91,16 +91,13 @@ function decide(
   return {
     chosen: new Set(isCapped ? sure.toSorted(byBytes).slice(0, limit) : sure),
     doubtful: new Set(isCapped ? [...sure, ...unsure] : unsure),
-    unknowns: [...doubts].map((doubt) => doubtFinding(placement, doubt)),
+    gaps: [...doubts].map((doubt) => gapOfDoubt(placement, doubt)),
   };
 }
 
-function doubtFinding({ object, origin }: Sourced, { path, cause, hint }: Doubt): Finding {
-  return warningAt(origin(path), {
-    rule: "placement/undecided",
-    message: `${describeObject(object)} ${cause}`,
-    hint,
-  });
+function gapOfDoubt({ object, origin }: Sourced, { path, cause, hint }: Doubt): Gap {
+  const problem = { rule: "placement/undecided", message: `${describeObject(object)} ${cause}`, hint };
+  return gapAt(origin(path), problem, { cause: "undecided" });
 }
 
 function predicateTest(predicate: Value, index: number): (cluster: ManagedCluster) => Verdict {

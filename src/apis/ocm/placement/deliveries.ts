@@ -1,17 +1,17 @@
-import type { Finding } from "../../../core/finding.ts";
 import { stringAt } from "../../../core/value.ts";
+import type { Gap } from "../../../model/gap.ts";
 import type { Delivery, PlacedPolicy, Route } from "./model.ts";
 
 export interface Arrivals {
   readonly deliveries: readonly Delivery[];
   /** Policies that arrive only if a doubtful placement chooses the cluster. */
   readonly possible: readonly Delivery[];
-  readonly unknowns: readonly Finding[];
+  readonly gaps: readonly Gap[];
 }
 
 /** What one cluster gets. */
 export function arrivalsAt(cluster: string, policies: readonly PlacedPolicy[]): Arrivals {
-  const [deliveries, possible, unknowns]: [Delivery[], Delivery[], Finding[]] = [[], [], []];
+  const [deliveries, possible, gaps]: [Delivery[], Delivery[], Gap[]] = [[], [], []];
   for (const policy of policies.filter(({ isDisabled }) => !isDisabled)) {
     const routes = policy.routes.filter(({ excluded }) => !excluded.has(cluster));
     const sure = routes.filter(({ decision }) => decision.chosen.has(cluster));
@@ -23,11 +23,9 @@ export function arrivalsAt(cluster: string, policies: readonly PlacedPolicy[]): 
     const certain = sure.filter((route) => !unsure.includes(route));
     const isSettled = (route: Route): boolean =>
       certain.some(addsClusters) && (!route.enforces || certain.some(({ enforces }) => enforces));
-    unknowns.push(
-      ...unsure.filter((route) => !isSettled(route)).flatMap(({ decision }) => decision.unknowns),
-    );
+    gaps.push(...unsure.filter((route) => !isSettled(route)).flatMap(({ decision }) => decision.gaps));
   }
-  return { deliveries, possible, unknowns };
+  return { deliveries, possible, gaps };
 }
 
 /** A policy as it arrives by the given routes. An override raises it to `enforce`; nothing lowers it. */

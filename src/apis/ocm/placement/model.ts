@@ -1,7 +1,7 @@
-import type { Finding } from "../../../core/finding.ts";
 import type { Sourced } from "../../../core/origin.ts";
 import type { Labels } from "../../../core/selector.ts";
 import type { ValueMap } from "../../../core/value.ts";
+import type { Gap } from "../../../model/gap.ts";
 
 /** A cluster as a hub knows it. */
 export interface ManagedCluster {
@@ -22,7 +22,7 @@ export interface Decision {
   /** The clusters for which the real hub may decide otherwise. */
   readonly doubtful: ReadonlySet<string>;
   /** The reasons for doubt. */
-  readonly unknowns: readonly Finding[];
+  readonly gaps: readonly Gap[];
 }
 
 /** One way by which a policy reaches clusters: a binding, perhaps through a set. */

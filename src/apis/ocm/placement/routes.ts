@@ -1,7 +1,7 @@
-import { warningAt } from "../../../core/finding.ts";
 import { append } from "../../../core/groups.ts";
 import { identityOf } from "../../../core/identity.ts";
 import { fingerprint, listAt, stringAt, stringsAt, valueAt, type Value } from "../../../core/value.ts";
+import { gapAt } from "../../../model/gap.ts";
 import { ocmKindOf, qualifiedName } from "../kinds.ts";
 import { candidateFinder } from "./cluster-sets.ts";
 import { decidePlacement, decidePlacementRule } from "./decide.ts";
@@ -86,17 +86,21 @@ function decider(
         ? decidePlacement(placement, candidatesOf(placement), inventory, now)
         : decidePlacementRule(placement, inventory));
     // Doubts point at their own placement's lines.
-    if (decision.unknowns.length === 0) certain.set(key, decision);
+    if (decision.gaps.length === 0) certain.set(key, decision);
     return decision;
   };
 }
 
 function absentPlacement({ object, origin }: HubObject, everyone: ReadonlySet<string>): Decision {
   const [kind, name] = ["kind", "name"].map((field) => stringAt(object, "placementRef", field) ?? "");
-  const unknown = warningAt(origin(["placementRef", "name"]), {
-    rule: "placement/not-in-sources",
-    message: `${kind || "Placement"} ${name} is not in the sources, so the clusters that it chooses are unknown`,
-    hint: "correct the name, or add it to the sources; one that is created at run time cannot be followed",
-  });
-  return { chosen: NOBODY, doubtful: everyone, unknowns: [unknown] };
+  const unknown = gapAt(
+    origin(["placementRef", "name"]),
+    {
+      rule: "placement/not-in-sources",
+      message: `${kind || "Placement"} ${name} is not in the sources, so the clusters that it chooses are unknown`,
+      hint: "correct the name, or add it to the sources; one that is created at run time cannot be followed",
+    },
+    { cause: "undecided" },
+  );
+  return { chosen: NOBODY, doubtful: everyone, gaps: [unknown] };
 }

@@ -1,8 +1,7 @@
 // What a policy holds, before any cluster is in view.  Templates are noticed here, not rendered.
-import { errorAt, warningAt, type Finding } from "../../../core/finding.ts";
+import { errorAt, type Finding } from "../../../core/finding.ts";
 import { describeObject } from "../../../core/identity.ts";
 import { within, type Sourced } from "../../../core/origin.ts";
-import { holdsTemplate } from "../../../model/placed.ts";
 import { embeddedSource } from "../../../core/text-source.ts";
 import {
   isList,
@@ -15,6 +14,8 @@ import {
   type ValueMap,
 } from "../../../core/value.ts";
 import { readYaml, repeatedKey } from "../../../core/yaml/read.ts";
+import { gapAt, type Gap } from "../../../model/gap.ts";
+import { holdsTemplate } from "../../../model/placed.ts";
 import { ocmKindOf } from "../kinds.ts";
 
 /** One entry of `object-templates`. */
@@ -32,7 +33,7 @@ export interface PolicyTemplate extends ObjectTemplate {
   readonly entries: readonly ObjectTemplate[];
   /** The mistakes in `object-templates-raw`. */
   readonly findings: readonly Finding[];
-  readonly unknowns: readonly Finding[];
+  readonly gaps: readonly Gap[];
 }
 
 const RAW = ["spec", "object-templates-raw"];
@@ -73,7 +74,7 @@ function readTemplate(template: Sourced, path: Path, onHub: boolean, policy: Sou
     ([key]) => key !== "customMessage",
   );
   const live = spec.find(([, value]) => isLive(value));
-  const unknowns = live ? [templated(policy, template, ["spec", live[0], ...pathTo(live[1], isLive)])] : [];
+  const gaps = live ? [templated(policy, template, ["spec", live[0], ...pathTo(live[1], isLive)])] : [];
   const read = {
     ...template,
     path,
@@ -81,7 +82,7 @@ function readTemplate(template: Sourced, path: Path, onHub: boolean, policy: Sou
     hasTemplates: live !== undefined,
     entries: [],
     findings: [],
-    unknowns,
+    gaps,
   };
   const raw = stringAt(object, ...RAW);
   if (ocmKindOf(object) !== "ConfigurationPolicy" || isLive(raw)) return read;
@@ -128,13 +129,17 @@ function pathTo(value: Value | undefined, isLive: (value: Value | undefined) => 
   return step === undefined ? [] : [step, ...pathTo(valueAt(value, step), isLive)];
 }
 
-function templated(policy: Sourced, template: Sourced, path: Path): Finding {
+function templated(policy: Sourced, template: Sourced, path: Path): Gap {
   const lost = path[1] === RAW[1] ? "its objects are unknown" : "those values are not judged";
   const name = stringAt(policy.object, "metadata", "name");
-  return warningAt(template.origin(path), {
-    rule: "policy/templated",
-    // Without the namespace, the environments that share this line share one message.
-    message: `${describeObject({ kind: policy.object.kind ?? "", metadata: { name: name ?? "" } })} uses templates, so ${lost}`,
-    hint: "move what needs reviewing into a manifest without templates",
-  });
+  return gapAt(
+    template.origin(path),
+    {
+      rule: "policy/templated",
+      // Without the namespace, the environments that share this line share one message.
+      message: `${describeObject({ kind: policy.object.kind ?? "", metadata: { name: name ?? "" } })} uses templates, so ${lost}`,
+      hint: "move what needs reviewing into a manifest without templates",
+    },
+    { cause: "template" },
+  );
 }

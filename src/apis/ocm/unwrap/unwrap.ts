@@ -1,9 +1,9 @@
 import { apiResources, resourceOfKind, type ApiResource } from "../../../core/api-resources.ts";
-import { findingAt, warningAt, type Finding } from "../../../core/finding.ts";
 import { identityOf } from "../../../core/identity.ts";
 import { within, wrapping, type Sourced } from "../../../core/origin.ts";
-import type { Carrier, Placed } from "../../../model/placed.ts";
 import { isMap, stringAt, valueAt, withField } from "../../../core/value.ts";
+import { gapAt, gapOfError, type Gap } from "../../../model/gap.ts";
+import type { Carrier, Placed } from "../../../model/placed.ts";
 import { ocmKindOf, qualifiedName } from "../kinds.ts";
 import type { Delivery } from "../placement/model.ts";
 import { templatesOf, type ObjectTemplate, type PolicyTemplate } from "./contents.ts";
@@ -13,7 +13,7 @@ interface Unwrapped {
   /** Those sent directly, then those inside policies. */
   readonly objects: readonly Placed[];
   /** What keeps the list from being whole. */
-  readonly gaps: readonly Finding[];
+  readonly gaps: readonly Gap[];
 }
 
 /** Where a template comes from, and what overrides its own remediation. */
@@ -40,10 +40,10 @@ export function contentsOf(policy: Sourced): readonly PolicyTemplate[] {
 
 /** Everything that one destination ends up with. */
 export function unwrap(direct: readonly Placed[], deliveries: readonly Delivery[]): Unwrapped {
-  const gaps: Finding[] = [];
+  const gaps: Gap[] = [];
   const open = (source: Sourced, sender: Sender): Unpacked[] =>
     contentsOf(source).flatMap((template) => {
-      gaps.push(...template.findings, ...template.unknowns);
+      gaps.push(...template.findings.map(gapOfError), ...template.gaps);
       return objectsOf(template, sender).flatMap((placed) => [{ placed, template }, ...openNested(placed)]);
     });
   const openNested = (placed: Placed): Unpacked[] => {
@@ -109,7 +109,7 @@ function definedBy(entry: ObjectTemplate, carrier: Carrier, root: string): Place
 interface Surroundings {
   readonly resources: readonly ApiResource[];
   readonly namespaces: Namespaces;
-  readonly gaps: Finding[];
+  readonly gaps: Gap[];
 }
 
 const SELECTOR = ["spec", "namespaceSelector"];
@@ -143,18 +143,23 @@ function wantsNamespace({ object, hasTemplates = false }: Placed): boolean {
   return namespace === "" || (hasTemplates && /^\{\{-?\s*\.ObjectNamespace\s*-?\}\}$/.test(namespace));
 }
 
-function openSelector({ origin }: Sourced): Finding {
-  return findingAt("info", origin(SELECTOR), {
+function openSelector({ origin }: Sourced): Gap {
+  const problem = {
     rule: "policy/further-namespaces",
     message: "this selector may also match namespaces that the sources do not declare",
     hint: "declare those Namespaces, or name each under include",
-  });
+  };
+  return { ...gapAt(origin(SELECTOR), problem, { cause: "undecided" }), severity: "info" };
 }
 
-function madeAtRunTime({ object, origin }: Sourced): Finding {
-  return warningAt(origin([]), {
-    rule: "policy/nested",
-    message: `Policy ${qualifiedName(object)} is created by another policy, so where it goes is unknown`,
-    hint: "send it to the hub directly",
-  });
+function madeAtRunTime({ object, origin }: Sourced): Gap {
+  return gapAt(
+    origin([]),
+    {
+      rule: "policy/nested",
+      message: `Policy ${qualifiedName(object)} is created by another policy, so where it goes is unknown`,
+      hint: "send it to the hub directly",
+    },
+    { cause: "undecided" },
+  );
 }

@@ -1,14 +1,14 @@
 // Policies that enter or leave a place, or change between informing and enforcing there.
-import { groupBy } from "../../../core/groups.ts";
-import { describeObject } from "../../../core/identity.ts";
-import type { Placed } from "../../../model/placed.ts";
-import { counted, someOf } from "../../../core/words.ts";
+import { reasonsOf } from "../../../analyses/rbac/changes/access.ts";
 import type { PlacedPolicy } from "../../../apis/ocm/placement/model.ts";
 import { contentsOf } from "../../../apis/ocm/unwrap/unwrap.ts";
-import { reasonsOf } from "../../../analyses/rbac/changes/access.ts";
+import { groupBy } from "../../../core/groups.ts";
+import { describeObject } from "../../../core/identity.ts";
+import { counted, someOf } from "../../../core/words.ts";
 import type { Detail, Draft } from "../../../engine/diff/draft.ts";
 import { objectKey } from "../../../engine/diff/pairs.ts";
 import type { Move, Scene } from "../../../engine/diff/scene.ts";
+import type { Placed } from "../../../model/placed.ts";
 
 type Said = Pick<Draft, "effect" | "severity" | "message" | "details" | "hint">;
 
@@ -114,7 +114,7 @@ function rerouting({ policy: { base, head } }: Move): Detail[] {
 function templated({ name, policy, base, head }: Move, moved: Draft): Draft[] {
   const own = head === "absent" ? policy.base : policy.head;
   const isEnforced = base === "enforce" || head === "enforce";
-  if (!isEnforced || !own || !contentsOf(own).some(({ unknowns }) => unknowns.length > 0)) return [];
+  if (!isEnforced || !own || !contentsOf(own).some(({ gaps }) => gaps.length > 0)) return [];
   const message = `Policy ${name} enforces templates, so what it ${head === "enforce" ? "applies" : "leaves behind"} is not fully known`;
   return [{ area: "policy", effect: "unknown", severity: "medium", subject: name, message, at: moved.at }];
 }

@@ -2,15 +2,15 @@ import { basename } from "node:path";
 import type { Files } from "../../../core/files.ts";
 import { tidyFindings, warningAt, type Finding } from "../../../core/finding.ts";
 import { startOf } from "../../../core/origin.ts";
-import { asCloud, combine, rendered, type Rendered } from "../../../model/rendered.ts";
 import { didYouMean } from "../../../core/suggest.ts";
 import { createSession } from "../../../languages/hcl/evaluate/scope.ts";
 import { FUNCTIONS } from "../../../languages/hcl/functions/index.ts";
-import { notRendered, unresolved, USE_A_PLAN } from "../resources/outcome.ts";
-import { holdsObjects } from "../resources/resource-types.ts";
 import type { Block } from "../../../languages/hcl/syntax/ast.ts";
 import { findingOf } from "../../../languages/hcl/values/errors.ts";
 import { positionOf, type Span } from "../../../languages/hcl/values/place.ts";
+import { asCloud, combine, rendered, type Rendered } from "../../../model/rendered.ts";
+import { notRendered, unresolved, USE_A_PLAN } from "../resources/outcome.ts";
+import { holdsObjects } from "../resources/resource-types.ts";
 import { configurationAt, mayHold } from "./calls.ts";
 import { addressOf, blocksOfType, namesAfter, type Configuration } from "./configuration.ts";
 import type { Expansion } from "./expansion.ts";
@@ -62,7 +62,7 @@ export function renderRoot(root: Root): Rendered {
     rendered({ findings: unusedInputs(run, configuration) }),
     ...parts,
   ]);
-  return { ...all, findings: tidyFindings(all.findings), unknowns: tidyFindings(all.unknowns) };
+  return { ...all, findings: tidyFindings(all.findings), gaps: tidyFindings(all.gaps) };
 }
 
 function chosenBlocks({ blocks, bodies }: Configuration, file: string | undefined): Block[] {
@@ -129,7 +129,7 @@ function omitted(
   why: typeof REMOTE,
 ): Rendered {
   const isAbsent = expansion.by !== "unknown" && expansion.instances.size === 0;
-  return rendered({ unknowns: isAbsent ? [] : [notRendered(module.prefix + addressOf(block), why, block)] });
+  return rendered({ gaps: isAbsent ? [] : [notRendered(module.prefix + addressOf(block), why, block)] });
 }
 
 function eachInstance<T>(
@@ -141,7 +141,7 @@ function eachInstance<T>(
   if (expansion.by === "unknown") {
     const { argument, value } = expansion;
     const what = `the ${argument.name} of ${prefix}${addressOf(block)}`;
-    return rendered({ unknowns: [unresolved(what, value.cause, argument)] });
+    return rendered({ gaps: [unresolved(what, value.cause, argument)] });
   }
   const instances = [...expansion.instances.values()];
   return combine(instances.flatMap((instance) => reporting(run, block, () => render(instance())) ?? []));

@@ -1,6 +1,4 @@
 // google_compute_firewall, given the shape of a ComputeFirewall. It is analysed, and sent to no cluster.
-import { warningAt } from "../../../core/finding.ts";
-import { rendered, type Rendered } from "../../../model/rendered.ts";
 import { definedFields, listAt, type Value, type ValueMap } from "../../../core/value.ts";
 import { originOf, toData } from "../../../languages/hcl/values/data.ts";
 import { positionOf } from "../../../languages/hcl/values/place.ts";
@@ -14,6 +12,8 @@ import {
   type HclValue,
   type Mapping,
 } from "../../../languages/hcl/values/value.ts";
+import { gapAt } from "../../../model/gap.ts";
+import { rendered, type Rendered } from "../../../model/rendered.ts";
 import { changeEntries, toFields } from "./fields.ts";
 import { unresolved } from "./outcome.ts";
 import { argumentOf, schemaOf, TUNING, type Instance, type ResourceType } from "./schema.ts";
@@ -129,7 +129,7 @@ function render(instance: Instance): Rendered {
         fix: "wrap it in nonsensitive() to have it analysed",
       }
     : firstUnknown(others)?.cause;
-  if (cause) return rendered({ unknowns: [unresolved(address, cause, at)] });
+  if (cause) return rendered({ gaps: [unresolved(address, cause, at)] });
   const text = (key: string): string | undefined => standIn(argumentOf(values, key), `${address}.${key}`);
   const [network = "", project] = [text("network"), text("project")];
   const object: ValueMap = {
@@ -150,6 +150,7 @@ function render(instance: Instance): Rendered {
     message: `the network of ${address} is not known, so the rule is judged without the network's other rules`,
     hint: "refer to a google_compute_network, or pass the network in through a variable",
   };
-  const unknowns = network === `<${address}.network>` ? [warningAt(inBlock(["network"]), alone)] : [];
-  return rendered({ objects: [{ object, origin }], unknowns });
+  const gaps =
+    network === `<${address}.network>` ? [gapAt(inBlock(["network"]), alone, { cause: "unset" })] : [];
+  return rendered({ objects: [{ object, origin }], gaps });
 }

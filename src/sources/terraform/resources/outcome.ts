@@ -1,9 +1,7 @@
 // The two things that can come of an instance: an object, or the reason why there is none.
-import { warningAt, type Finding } from "../../../core/finding.ts";
 import { missingFields } from "../../../core/object-checks.ts";
 import type { Sourced } from "../../../core/origin.ts";
 import { withSensitive } from "../../../core/sensitive.ts";
-import { rendered, type Rendered } from "../../../model/rendered.ts";
 import { stringAt, type Path, type ValueMap } from "../../../core/value.ts";
 import { originOf, toData } from "../../../languages/hcl/values/data.ts";
 import { HclError } from "../../../languages/hcl/values/errors.ts";
@@ -16,6 +14,8 @@ import {
   type Cause,
   type HclValue,
 } from "../../../languages/hcl/values/value.ts";
+import { gapAt, type Gap } from "../../../model/gap.ts";
+import { rendered, type Rendered } from "../../../model/rendered.ts";
 import type { Instance } from "./schema.ts";
 
 /** A cause that the user can remove in a way of its own. */
@@ -26,17 +26,25 @@ export interface FixableCause extends Cause {
 export const USE_A_PLAN = "give fleetward the output of `tofu show -json PLANFILE` instead";
 
 /** Says that `what`, such as an address or its `count`, has no value offline. */
-export function unresolved(what: string, cause: Cause | FixableCause, at: Place): Finding {
-  return warningAt(positionOf(at), {
-    rule: "terraform/unknown-value",
-    message: `${what} cannot be evaluated offline: ${cause.address} ${cause.reason}`,
-    hint: "fix" in cause ? cause.fix : `pass that value in through a variable, or ${USE_A_PLAN}`,
-  });
+export function unresolved(what: string, cause: Cause | FixableCause, at: Place): Gap {
+  return gapAt(
+    positionOf(at),
+    {
+      rule: "terraform/unknown-value",
+      message: `${what} cannot be evaluated offline: ${cause.address} ${cause.reason}`,
+      hint: "fix" in cause ? cause.fix : `pass that value in through a variable, or ${USE_A_PLAN}`,
+    },
+    { cause: "unset" },
+  );
 }
 
-export function notRendered(address: string, why: { reason: string; fix: string }, at: Place): Finding {
+export function notRendered(address: string, why: { reason: string; fix: string }, at: Place): Gap {
   const message = `${address} is not rendered: it ${why.reason}`;
-  return warningAt(positionOf(at), { rule: "terraform/not-rendered", message, hint: why.fix });
+  return gapAt(
+    positionOf(at),
+    { rule: "terraform/not-rendered", message, hint: why.fix },
+    { cause: "unsupported" },
+  );
 }
 
 export function invalidResource(message: string, hint: string, at: Place | undefined): HclError {
@@ -46,7 +54,7 @@ export function invalidResource(message: string, hint: string, at: Place | undef
 /** The object that a mapping spells, unless any part of it is unknown. */
 export function objectFrom(value: HclValue, { address, at }: Instance): Rendered {
   const unknown = firstUnknown(value);
-  if (unknown) return rendered({ unknowns: [unresolved(address, unknown.cause, at)] });
+  if (unknown) return rendered({ gaps: [unresolved(address, unknown.cause, at)] });
   const source = { object: toData(value) as ValueMap, origin: originOf(value, at) };
   return rendered({ objects: [withSensitive(source, sensitivePaths(value, []))] });
 }

@@ -1,9 +1,10 @@
 // The output of `tofu show -json`, for a plan or a state.
-import { errorAt, warningAt } from "../../../core/finding.ts";
+import { errorAt } from "../../../core/finding.ts";
 import { within, type Sourced } from "../../../core/origin.ts";
-import { asCloud, combine, rendered, type Rendered } from "../../../model/rendered.ts";
 import { childOf, listAt, mapAt, stringAt, valueAt, type Path, type Value } from "../../../core/value.ts";
 import { findingOf } from "../../../languages/hcl/values/errors.ts";
+import { gapAt } from "../../../model/gap.ts";
+import { asCloud, combine, rendered, type Rendered } from "../../../model/rendered.ts";
 import { shownAddress } from "./address.ts";
 import { notRendered } from "./outcome.ts";
 import { plannedValues } from "./planned-values.ts";
@@ -45,7 +46,7 @@ function gaps({ object, origin }: Sourced): Rendered {
   if (childOf(object, "complete") !== false) return rendered({});
   const message = "this plan is incomplete: it was targeted, or some changes were deferred";
   const problem = { rule: "terraform/not-rendered", message, hint: "plan the whole configuration" };
-  return rendered({ unknowns: [warningAt(origin(["complete"]), problem)] });
+  return rendered({ gaps: [gapAt(origin(["complete"]), problem, { cause: "unset" })] });
 }
 
 function renderModule(shown: Shown, path: Path, configuration: Value | undefined): Rendered {
@@ -73,7 +74,7 @@ function renderResource(shown: Shown, path: Path, expressions: Value | undefined
   const address = shownAddress(stringAt(resource, "address") ?? "a resource");
   const origin = within(shown.origin, ...path);
   const at = origin.bind(undefined, []);
-  if (type.omission) return rendered({ unknowns: [notRendered(address, type.omission, at)] });
+  if (type.omission) return rendered({ gaps: [notRendered(address, type.omission, at)] });
   try {
     const planned = {
       address,

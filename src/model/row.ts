@@ -1,0 +1,22 @@
+import { isOfKinds, type Extent } from "../core/extent.ts";
+import type { ValueMap } from "../core/value.ts";
+import type { RuleInfo } from "./rule.ts";
+
+/** A feature in its registry. Rows are data, so that a feature is loaded only when its files or kinds appear. */
+export interface Row<Feature> {
+  /** The name of its folder. */
+  readonly id: string;
+  /** The objects and fields that decide its answers. A gap that overlaps no row's is harmless. */
+  readonly reads?: readonly Extent[];
+  /** Set for a feature that has something to say of any object, and so is always loaded. */
+  readonly isAlwaysLoaded?: boolean;
+  load(): Promise<Feature>;
+  /** Every rule that it can report. It is apart from `load`, since most runs never need these texts. */
+  rules(): Promise<readonly RuleInfo[]>;
+}
+
+/** Whether some of the objects are of a kind that a row reads. */
+export function isNeeded(row: Row<unknown>, objects: readonly { readonly object: ValueMap }[]): boolean {
+  const { reads = [], isAlwaysLoaded = false } = row;
+  return isAlwaysLoaded || objects.some(({ object }) => isOfKinds(object, reads));
+}

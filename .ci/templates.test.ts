@@ -8,7 +8,7 @@ import { fileSource } from "../src/core/text-source.ts";
 import { readObjects } from "../src/core/yaml/read.ts";
 import { templateMistakes } from "../src/apis/ocm/templates/mistakes.ts";
 import { templatesOf } from "../src/apis/ocm/unwrap/contents.ts";
-import { loadFleet } from "../src/engine/load.ts";
+import { loadFleet } from "../test/support/fleet.ts";
 
 function objectsIn(folder) {
   return readdirSync(folder, { recursive: true })

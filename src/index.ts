@@ -1,7 +1,8 @@
+import { FEATURES } from "./cli/features.ts";
 import { hasErrors, type Finding } from "./core/finding.ts";
 import { formatPosition } from "./core/origin.ts";
 import type { ValueMap } from "./core/value.ts";
-import { renderSources } from "./engine/sources.ts";
+import { renderSources, type SourceRequest } from "./engine/sources.ts";
 import type { RenderOptions } from "./model/context.ts";
 import { findingOfGap } from "./model/gap.ts";
 import type { AuditResult } from "./model/results/audit.ts";
@@ -19,6 +20,10 @@ export interface SourceOptions extends RenderOptions {
   readonly paths?: readonly string[];
   /** What paths are relative to. The default is the working directory. */
   readonly cwd?: string;
+}
+
+function requestOf<T extends SourceOptions>(options: T): T & SourceRequest {
+  return { ...options, features: FEATURES, cwd: options.cwd ?? process.cwd(), env: process.env };
 }
 
 export interface BuildOptions extends SourceOptions {
@@ -41,11 +46,7 @@ export class SourceError extends Error {
 
 /** The objects that `fleetward build -o json` prints. Rejects with a `SourceError` where that exits 1. */
 export async function build(options: BuildOptions = {}): Promise<KubernetesObject[]> {
-  const { objects, findings, gaps } = await renderSources({
-    ...options,
-    cwd: options.cwd ?? process.cwd(),
-    env: process.env,
-  });
+  const { objects, findings, gaps } = await renderSources(requestOf(options));
   const all = [...findings, ...gaps.map(findingOfGap)];
   if (hasErrors(findings) || (gaps.length > 0 && !options.allowPartial)) throw new SourceError(all);
   for (const finding of all) options.onWarning?.(finding);
@@ -70,9 +71,9 @@ export async function check(options: CheckOptions = {}): Promise<CheckResult> {
     import("./engine/check/check.ts"),
     import("./engine/check/baseline.ts"),
   ]);
-  const cwd = options.cwd ?? process.cwd();
-  const baseline = options.baseline === undefined ? undefined : readBaseline(options.baseline, cwd);
-  const fleet = await loadFleet({ ...options, cwd, env: process.env });
+  const request = requestOf(options);
+  const baseline = options.baseline === undefined ? undefined : readBaseline(options.baseline, request.cwd);
+  const fleet = await loadFleet(request);
   return (await checkFleet(fleet, new Date())).against(baseline);
 }
 
@@ -90,7 +91,7 @@ export interface DiffOptions extends SourceOptions {
 /** What `fleetward diff -o json` prints. What cannot be evaluated is a change with the effect `unknown`. */
 export async function diff(options: DiffOptions): Promise<DiffResult> {
   const { diffFleet } = await import("./engine/diff/diff.ts");
-  return diffFleet({ ...options, cwd: options.cwd ?? process.cwd(), env: process.env });
+  return diffFleet(requestOf(options));
 }
 
 export interface AuditOptions extends SourceOptions {
@@ -113,5 +114,5 @@ export async function audit(options: AuditOptions = {}): Promise<AuditResult> {
     import("./engine/audit/survey.ts"),
     import("./engine/audit/audit.ts"),
   ]);
-  return auditFleet(await prepareSurvey({ ...options, cwd: options.cwd ?? process.cwd(), env: process.env }));
+  return auditFleet(await prepareSurvey(requestOf(options)));
 }

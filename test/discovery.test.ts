@@ -1,9 +1,8 @@
 import { chmodSync, existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { loadFleet } from "../src/engine/load.ts";
 import { run } from "./support/commands.ts";
-import { configMap, fleetIn, rootsOf, skipsOf, yaml } from "./support/fleet.ts";
+import { configMap, fleetIn, rootsOf, skipsOf, yaml, loadFleet } from "./support/fleet.ts";
 import { folder } from "./support/folder.ts";
 
 const generator = (path: string) => `apiVersion: policy.open-cluster-management.io/v1

@@ -2,8 +2,8 @@
 import { describe, expect, test } from "vitest";
 import { compareTraffic } from "../src/analyses/firewall/compare.ts";
 import { checkFleet } from "../src/engine/check/check.ts";
-import { loadFleet } from "../src/engine/load.ts";
 import { fleetward } from "./support/commands.ts";
+import { loadFleet } from "./support/fleet.ts";
 import { folder } from "./support/folder.ts";
 
 const MAIN = "projects/host/global/networks/main";

@@ -2,9 +2,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { inProject } from "../scripts/project.mjs";
-import { loadFleet } from "../src/engine/load.ts";
 import { fleetward } from "./support/commands.ts";
-import { configMap, fleetIn, rootsOf, skipsOf } from "./support/fleet.ts";
+import { configMap, fleetIn, rootsOf, skipsOf, loadFleet } from "./support/fleet.ts";
 import { folder } from "./support/folder.ts";
 
 const CONFIG = `version: 1

@@ -3,13 +3,15 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { loadAll } from "js-yaml";
 import { expect, onTestFinished, test } from "vitest";
+import { FEATURES } from "../src/cli/features.ts";
 import { renderSources } from "../src/engine/sources.ts";
 import { fleetward, run } from "./support/commands.ts";
 import { folder } from "./support/folder.ts";
 import { CONFIG_HEAD, configMap } from "./support/generator.ts";
 import { describeWith } from "./support/programs.ts";
 
-const render = (cwd, options = {}) => renderSources({ cwd, paths: ["app"], env: process.env, ...options });
+const render = (cwd, options = {}) =>
+  renderSources({ features: FEATURES, cwd, paths: ["app"], env: process.env, ...options });
 const places = (findings) => findings.map(({ rule, file, line }) => `${rule} ${file}:${line}`);
 const plain = ({ objects }) => objects.map(({ object }) => object);
 const object = (apiVersion, kind, name, namespace = "") =>

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { sensitivePaths } from "../src/core/sensitive.ts";
-import { loadFleet } from "../src/engine/load.ts";
+import { loadFleet } from "./support/fleet.ts";
 import { folder } from "./support/folder.ts";
 import { CONFIG_HEAD } from "./support/generator.ts";
 import { describeWith } from "./support/programs.ts";

@@ -1,7 +1,7 @@
 // Policy templates as `check`, `build --cluster` and the analyses see them.
 import { describe, expect, test } from "vitest";
-import { loadFleet } from "../src/engine/load.ts";
 import { fleetward } from "./support/commands.ts";
+import { loadFleet } from "./support/fleet.ts";
 import { folder } from "./support/folder.ts";
 
 const CLUSTERS = "  hub: {}\n  a: {env: prod}\n  b: {env: prod}\n  c: {env: dev}\n";

@@ -12,6 +12,7 @@ import type { CheckResult } from "../model/results/check.ts";
 import { checkText } from "../report/check/text.ts";
 import { examples } from "./command.ts";
 import { pathsArgument } from "./common-flags.ts";
+import { FEATURES } from "./features.ts";
 import { addReportFlags, writeReports, type Formats } from "./report-flags.ts";
 import { addClustersFlag, addSourceFlags } from "./source-flags.ts";
 import { addStateFlags, sourcesOrState } from "./state-flags.ts";
@@ -43,7 +44,7 @@ const FORMATS: Formats<Outcome> = {
   async sarif({ result }) {
     const { checkSarif } = await import("../report/check/sarif.ts");
     const { allRules } = await import("../engine/check/catalogue.ts");
-    return checkSarif(result, await allRules());
+    return checkSarif(result, await allRules(FEATURES));
   },
 };
 

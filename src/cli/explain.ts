@@ -5,6 +5,7 @@ import { allRules } from "../engine/check/catalogue.ts";
 import { ruleList, ruleText } from "../report/check/rules.ts";
 import { examples } from "./command.ts";
 import { outputOption } from "./common-flags.ts";
+import { FEATURES } from "./features.ts";
 import type { ExitCode, Terminal } from "./terminal.ts";
 
 export function define(command: Command): void {
@@ -23,7 +24,7 @@ export function define(command: Command): void {
 
 export async function run(command: Command, terminal: Terminal): Promise<ExitCode> {
   const wanted = command.args[0]?.toLowerCase();
-  const all = await allRules();
+  const all = await allRules(FEATURES);
   const rules = all.filter(({ id }) => wanted === undefined || [id, ...id.split("/")].includes(wanted));
   const [first] = rules;
   if (!first) {

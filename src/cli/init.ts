@@ -7,6 +7,7 @@ import { CONFIG_NAME } from "../engine/discover/file-types.ts";
 import { fleetOf } from "../engine/load.ts";
 import { readSources } from "../engine/sources.ts";
 import { examples } from "./command.ts";
+import { FEATURES } from "./features.ts";
 import type { ExitCode, Terminal } from "./terminal.ts";
 
 export function define(command: Command): void {
@@ -23,7 +24,7 @@ export async function run(command: Command, terminal: Terminal): Promise<ExitCod
   if (!existsSync(join(cwd, "/"))) throw new Error(`${folder} is not a folder`);
   if (lstatSync(path, { throwIfNoEntry: false }))
     throw new Error(`${shown} exists already; move it away to draft another`);
-  const fleet = await fleetOf(await readSources({ cwd, env: terminal.env }, false));
+  const fleet = await fleetOf(await readSources({ features: FEATURES, cwd, env: terminal.env }, false));
   writeFileSync(path, draftConfig(fleet), { flag: "wx" });
   const count = counted(fleet.roots.length, "root");
   terminal.err(

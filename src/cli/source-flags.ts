@@ -1,6 +1,7 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
-import type { RenderOptions, VariableInput } from "../model/context.ts";
 import type { FleetRequest } from "../engine/load.ts";
+import type { RenderOptions, VariableInput } from "../model/context.ts";
+import { FEATURES } from "./features.ts";
 import type { Terminal } from "./terminal.ts";
 
 function assignment(text: string): { name: string; value: string } {
@@ -54,6 +55,7 @@ export async function sourceRequest(
   const stdin = paths.includes("-") ? await terminal.readStdin() : undefined;
   const { cwd, env } = terminal;
   return {
+    features: FEATURES,
     paths,
     cwd,
     env,

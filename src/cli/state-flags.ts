@@ -1,10 +1,11 @@
 // The flags that point a command at what clusters hold, live or saved.
 import type { Command } from "commander";
+import type { ClustersRequest } from "../cluster/snapshot/clusters.ts";
 import { loadFleet } from "../engine/load.ts";
 import type { Fleet } from "../model/fleet.ts";
-import type { ClustersRequest } from "../cluster/snapshot/clusters.ts";
 import { addClusterFlags, clusterRequest } from "./cluster-flags.ts";
 import { repeated } from "./common-flags.ts";
+import { FEATURES } from "./features.ts";
 import { sourceRequest } from "./source-flags.ts";
 import type { Terminal } from "./terminal.ts";
 
@@ -36,5 +37,8 @@ export async function sourcesOrState(
     throw new Error(
       "--snapshot and --context answer for clusters in place of the sources; leave out paths and --clusters",
     );
-  return (await import("../cluster/snapshot/access.ts")).loadClusterAccess(stateRequest(command, terminal));
+  return (await import("../cluster/snapshot/access.ts")).loadClusterAccess(
+    FEATURES,
+    stateRequest(command, terminal),
+  );
 }

@@ -58,6 +58,7 @@ export async function fleetOf(sources: Sources, selector?: string, focus?: strin
   const variants = variantsAt(destinations);
   const policiesByRoot = groupBy(policies, ({ root }) => root);
   return {
+    features: sources.features,
     roots: roots.map((root) => withPolicyGaps(root, policiesByRoot.get(root.path) ?? [], variants)),
     sent,
     skipped: await skippedFiles(sources),

@@ -7,6 +7,7 @@ import { errorAt, tidyFindings, warningAt, type Finding, type Problem } from "..
 import { startOf } from "../core/origin.ts";
 import { counted } from "../core/words.ts";
 import type { RenderContext, RenderOptions } from "../model/context.ts";
+import type { Features } from "../model/features.ts";
 import type { Root, RootKind } from "../model/fleet.ts";
 import { combine, rendered, type Rendered } from "../model/rendered.ts";
 import { holdsAccess } from "../sources/access/recognise.ts";
@@ -18,6 +19,7 @@ import { renderPath, renderYaml, rootKindOf } from "./render.ts";
 import { planTargets, type Plan, type Target } from "./targets.ts";
 
 export interface SourceRequest extends RenderOptions {
+  readonly features: Features;
   /** Files and folders, relative to `cwd`; `-` stands for `stdin`. None means `.`. */
   readonly paths?: readonly string[];
   readonly cwd: string;
@@ -36,6 +38,7 @@ export interface SentRoot {
 }
 
 export interface Sources extends Plan {
+  readonly features: Features;
   readonly sent: readonly SentRoot[];
   /** The reason for each absolute path that was not read. */
   readonly skipped: ReadonlyMap<string, string>;
@@ -88,6 +91,7 @@ export async function readSources(given: SourceRequest, looksUp: boolean): Promi
   const expanded = await withAccess([...sent.values()], accessModels);
   return {
     ...plan,
+    features: given.features,
     accessModels,
     context: plan.targets[0] && contextOf(plan.targets[0], request),
     searched: found.flatMap(({ folder }) => folder ?? []),

@@ -4,6 +4,7 @@ import type { Finding } from "../core/finding.ts";
 import type { Origin } from "../core/origin.ts";
 import type { Labels } from "../core/selector.ts";
 import type { RenderContext } from "./context.ts";
+import type { Features } from "./features.ts";
 import type { Gap } from "./gap.ts";
 import type { Placed } from "./placed.ts";
 import type { Rendered } from "./rendered.ts";
@@ -86,6 +87,7 @@ export interface Skipped {
 
 /** What every question about the sources starts from. */
 export interface Fleet {
+  readonly features: Features;
   readonly roots: readonly Root[];
   /** The same roots as they were read, each with the clusters that it is sent to directly. */
   readonly sent: readonly { readonly root: Root; readonly to: ReadonlySet<string> | undefined }[];

@@ -1,6 +1,5 @@
-import { oncePer } from "../core/memo.ts";
-import type { Rule, RuleInfo, Violation } from "./rule.ts";
 import type { Destination, Fleet } from "./fleet.ts";
+import type { Rule, RuleInfo, Violation } from "./rule.ts";
 
 export interface Hit {
   readonly rule: RuleInfo;
@@ -10,7 +9,7 @@ export interface Hit {
 }
 
 /** Rules that share one view of the sources. */
-export interface Area {
+export interface RuleGroup {
   readonly rules: readonly RuleInfo[];
   run(fleet: Fleet): AsyncIterable<Hit[]>;
 }
@@ -18,11 +17,11 @@ export interface Area {
 /** Undefined when there is nothing to judge. */
 type View<Input> = Input | undefined | Promise<Input | undefined>;
 
-/** An area whose rules judge each destination on its own. */
+/** A group whose rules judge each destination on its own. */
 export function perDestination<Input>(
   rules: readonly Rule<Input>[],
   view: (destination: Destination, fleet: Fleet) => View<Input>,
-): Area {
+): RuleGroup {
   return {
     rules,
     async *run(fleet) {
@@ -32,8 +31,11 @@ export function perDestination<Input>(
   };
 }
 
-/** An area whose rules judge the whole fleet at once. */
-export function perFleet<Input>(rules: readonly Rule<Input>[], view: (fleet: Fleet) => View<Input>): Area {
+/** A group whose rules judge the whole fleet at once. */
+export function perFleet<Input>(
+  rules: readonly Rule<Input>[],
+  view: (fleet: Fleet) => View<Input>,
+): RuleGroup {
   return {
     rules,
     async *run(fleet) {
@@ -51,9 +53,4 @@ export function hitsOf<Input>(
   return rules.flatMap((rule) =>
     Array.from(rule.check(input), (violation) => ({ rule, violation, destination })),
   );
-}
-
-/** For what a view needs of the whole fleet, so that it is not worked out again for each destination. */
-export function oncePerFleet<T>(make: (fleet: Fleet) => T): (fleet: Fleet) => T {
-  return oncePer(make);
 }

@@ -1,8 +1,12 @@
-import { loadFleet, type FleetRequest } from "../../src/engine/load.ts";
+import { FEATURES } from "../../src/cli/features.ts";
+import * as engine from "../../src/engine/load.ts";
 import type { Fleet } from "../../src/model/fleet.ts";
 import { folder } from "./folder.ts";
 
-export const fleetIn = (files: Parameters<typeof folder>[0], request: Partial<FleetRequest> = {}) =>
+export const loadFleet = (request: Omit<engine.FleetRequest, "features">) =>
+  engine.loadFleet({ features: FEATURES, ...request });
+
+export const fleetIn = (files: Parameters<typeof folder>[0], request: Partial<engine.FleetRequest> = {}) =>
   loadFleet({ cwd: folder(files), env: process.env, ...request });
 
 export const yaml = (...objects: object[]) => objects.map((object) => JSON.stringify(object)).join("\n---\n");

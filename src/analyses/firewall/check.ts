@@ -1,14 +1,15 @@
+import { resourceName } from "../../apis/compute-firewall/names.ts";
 import { groupBy } from "../../core/groups.ts";
 import { describeObject } from "../../core/identity.ts";
+import { oncePer } from "../../core/memo.ts";
+import { perFleet } from "../../model/rule-group.ts";
 import type { Rule, Violation } from "../../model/rule.ts";
-import { resourceName } from "../../apis/compute-firewall/names.ts";
+import type { Home } from "./homes.ts";
+import { contentOf, firewallsOf, isListed, membersOf, type Member } from "./rule-sets.ts";
 import { redundantRule, shadowedRule } from "./rules/dead.ts";
 import { defaultNetwork, iapBypass, openRdp, openSensitivePort, openSsh } from "./rules/exposure.ts";
 import { FIELD_RULES, notAnalysed } from "./rules/fields.ts";
 import { viewOf } from "./rules/view.ts";
-import type { Home } from "./homes.ts";
-import { contentOf, firewallsOf, isListed, membersOf, type Member } from "./rule-sets.ts";
-import { oncePerFleet, perFleet } from "../../model/rule-group.ts";
 
 /** Rules of one name in one project. */
 function claimsIn(homes: readonly Home[]): Member[][] {
@@ -66,9 +67,9 @@ const driftedRule: Rule<Member[][]> = {
   },
 };
 
-const firewalls = oncePerFleet(firewallsOf);
+const firewalls = oncePer(firewallsOf);
 
-export const areas = [
+export const groups = [
   perFleet([...FIELD_RULES, notAnalysed], (fleet) =>
     firewalls(fleet).homes.flatMap(({ declared, expected }) => [...declared, ...expected]),
   ),

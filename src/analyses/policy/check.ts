@@ -3,10 +3,11 @@ import { ocmKindOf } from "../../apis/ocm/kinds.ts";
 import { addsClusters } from "../../apis/ocm/placement/deliveries.ts";
 import { contentsOf } from "../../apis/ocm/unwrap/unwrap.ts";
 import { identityOf } from "../../core/identity.ts";
+import { oncePer } from "../../core/memo.ts";
 import type { Position } from "../../core/origin.ts";
 import { orNothing } from "../../engine/discover/repository.ts";
 import type { Destination, Fleet, Root } from "../../model/fleet.ts";
-import { oncePerFleet, perDestination } from "../../model/rule-group.ts";
+import { perDestination } from "../../model/rule-group.ts";
 import type { Arrival } from "./rules/arrival.ts";
 import { danglingBinding, unplaced } from "./rules/bindings.ts";
 import { conflictingDefinitions, contradiction } from "./rules/conflicts.ts";
@@ -17,7 +18,7 @@ import { nameCollision, nameTooLong } from "./rules/names.ts";
 import { emptySelector, impossibleSelector, matchesNothing, misspeltLabel } from "./rules/selectors.ts";
 
 /** Roots may be applied to one hub without saying so, and policies may create policies and placements. */
-const namesIn = oncePerFleet(({ roots, destinations, policies }): Pick<Hub, "known" | "bound"> => {
+const namesIn = oncePer(({ roots, destinations, policies }: Fleet): Pick<Hub, "known" | "bound"> => {
   const objects = [...roots, ...destinations].flatMap((each) =>
     each.objects.filter(({ object }) => ocmKindOf(object) !== undefined),
   );
@@ -74,7 +75,7 @@ function arrivalAt({ objects, deliveries, possible, clusters }: Destination, fle
   };
 }
 
-export const areas = [
+export const groups = [
   perDestination(
     [
       emptySelector,

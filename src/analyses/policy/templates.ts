@@ -1,10 +1,10 @@
-import { holdsTemplate } from "../../model/placed.ts";
-import type { Rule, RuleInfo } from "../../model/rule.ts";
-import type { ValueMap } from "../../core/value.ts";
-import { templatesIn, type SentTemplate } from "./rules/arrival.ts";
 import type { Mistake } from "../../apis/ocm/templates/mistakes.ts";
+import type { ValueMap } from "../../core/value.ts";
 import type { Destination } from "../../model/fleet.ts";
+import { holdsTemplate } from "../../model/placed.ts";
 import { perDestination } from "../../model/rule-group.ts";
+import type { Rule, RuleInfo } from "../../model/rule.ts";
+import { templatesIn, type SentTemplate } from "./rules/arrival.ts";
 
 type Found = readonly (Mistake & { readonly source: SentTemplate })[];
 
@@ -66,4 +66,4 @@ async function mistakesAt({ objects, deliveries }: Destination): Promise<Found> 
   return found;
 }
 
-export const areas = [perDestination(rules, mistakesAt)];
+export const templateRules = perDestination(rules, mistakesAt);

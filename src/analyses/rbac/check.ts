@@ -1,17 +1,17 @@
+import { borrowedBy } from "../../apis/rbac/borrowed.ts";
 import { crossingParts } from "../../apis/rbac/crossing.ts";
 import { reviewOf } from "../../apis/rbac/review.ts";
-import { POWER_RULES, RBAC_RULES } from "./rules/index.ts";
-import { borrowedBy } from "../../apis/rbac/borrowed.ts";
 import { rbacStateOf } from "../../apis/rbac/state.ts";
-import { hitsOf, perDestination, type Area, type Hit } from "../../model/rule-group.ts";
+import { hitsOf, perDestination, type Hit, type RuleGroup } from "../../model/rule-group.ts";
 import { joinedFolders } from "./plain-folders.ts";
+import { POWER_RULES, RBAC_RULES } from "./rules/index.ts";
 
 const apart = perDestination(RBAC_RULES, (destination, fleet) => {
   const borrowed = borrowedBy(destination, fleet);
   return reviewOf(rbacStateOf([...destination.objects, ...borrowed]).graph, destination.isComplete, borrowed);
 });
 
-export const areas: readonly Area[] = [
+export const groups: readonly RuleGroup[] = [
   {
     rules: RBAC_RULES,
     async *run(fleet) {

@@ -1,16 +1,17 @@
+import { ocmKindOf } from "../../apis/ocm/kinds.ts";
+import { contentsOf } from "../../apis/ocm/unwrap/unwrap.ts";
+import { oncePer } from "../../core/memo.ts";
+import type { Destination, Fleet } from "../../model/fleet.ts";
 import type { Placed } from "../../model/placed.ts";
+import { perDestination } from "../../model/rule-group.ts";
 import { brokenConstraint } from "./rules/constraints.ts";
 import { missingField, unknownField, wrongType, wrongValue } from "./rules/fields.ts";
 import { judgeWith } from "./rules/judged.ts";
 import { unknownKind } from "./rules/kinds.ts";
 import { invalidName } from "./rules/names.ts";
 import { misspeltNamespace } from "./rules/namespaces.ts";
-import { ocmKindOf } from "../../apis/ocm/kinds.ts";
-import { contentsOf } from "../../apis/ocm/unwrap/unwrap.ts";
-import type { Destination } from "../../model/fleet.ts";
-import { oncePerFleet, perDestination } from "../../model/rule-group.ts";
 
-const judgeOf = oncePerFleet(({ destinations }) =>
+const judgeOf = oncePer(({ destinations }: Fleet) =>
   judgeWith(
     destinations.flatMap(({ objects }) =>
       objects.filter(({ object }) => object.kind === "CustomResourceDefinition"),
@@ -33,7 +34,7 @@ function wrappers({ deliveries }: Destination): Placed[] {
   );
 }
 
-export const areas = [
+export const groups = [
   perDestination(
     [unknownKind, unknownField, wrongType, wrongValue, missingField, invalidName, brokenConstraint],
     (destination, fleet) => [...destination.objects, ...wrappers(destination)].map(judgeOf(fleet)),

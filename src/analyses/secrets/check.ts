@@ -1,5 +1,6 @@
 import { declaredTenancy } from "../../apis/pass-secret/declared-tenancy.ts";
 import { isPassSecret, readPassSecret } from "../../apis/pass-secret/pass-secret.ts";
+import { perDestination, perFleet } from "../../model/rule-group.ts";
 import { broadGrant, invalidGrant, notGranted } from "./rules/grants.ts";
 import { clusterCredential, invalidKey, invalidOption, missingKey, unknownType } from "./rules/keys.ts";
 import { invalidPath, missingEntry } from "./rules/paths.ts";
@@ -12,9 +13,8 @@ import {
 } from "./rules/recipients.ts";
 import { contestedSecret, invalidTarget } from "./rules/targets.ts";
 import { storesOf } from "./stores.ts";
-import { perDestination, perFleet } from "../../model/rule-group.ts";
 
-export const areas = [
+export const groups = [
   perDestination(
     [
       invalidKey,

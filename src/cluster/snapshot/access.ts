@@ -7,6 +7,7 @@ import { labelsOf } from "../../core/selector.ts";
 import { sameValue, type ValueMap } from "../../core/value.ts";
 import { openRepository } from "../../engine/discover/repository.ts";
 import { withStatus } from "../../engine/discover/root.ts";
+import type { Features } from "../../model/features.ts";
 import type { Fleet, Root } from "../../model/fleet.ts";
 import { gapAt } from "../../model/gap.ts";
 import { gapsOf } from "../../model/rendered.ts";
@@ -46,7 +47,7 @@ function isUntouchedDefault(object: ValueMap): boolean {
 }
 
 /** A fleet in which each given cluster is a root, and its own destination. */
-export async function loadClusterAccess(request: ClustersRequest): Promise<Fleet> {
+export async function loadClusterAccess(features: Features, request: ClustersRequest): Promise<Fleet> {
   const given = givenClusters(request, undefined);
   const roots = await pMap(given, (cluster) => rootOf(cluster, request), { concurrency: 8 });
   const clusters = given.map(({ name }) => ({ name, labels: {}, kubeContext: name }));
@@ -60,6 +61,7 @@ export async function loadClusterAccess(request: ClustersRequest): Promise<Fleet
     gaps: gapsOf(root),
   }));
   return {
+    features,
     roots,
     destinations,
     clusters,

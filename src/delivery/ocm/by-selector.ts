@@ -38,7 +38,7 @@ function selected(path: string, policies: readonly PlacedPolicy[], gaps: readonl
         ? [deliveryBy(policy, routes)]
         : [];
     });
-    const gaps = deliveries.flatMap(({ policy }) =>
+    const doubts = deliveries.flatMap(({ policy }) =>
       policy.routes.filter(covers).flatMap(({ decision }) => decision.gaps),
     );
     // A cluster may match other selectors too, and get their policies.
@@ -46,7 +46,7 @@ function selected(path: string, policies: readonly PlacedPolicy[], gaps: readonl
     return destinationOf({
       label: `${path} (${selector})`,
       deliveries,
-      gaps: [...gaps, ...gaps],
+      gaps: [...gaps, ...doubts],
       isPart,
     });
   });
@@ -61,12 +61,12 @@ export function unplaced(
   return policies
     .filter((policy) => !isPlaced(policy))
     .map((policy) => {
-      const gaps = policy.routes.flatMap(({ decision }) => decision.gaps);
-      const why = policy.isDisabled ? "disabled" : gaps.length > 0 ? "placement unknown" : "not placed";
+      const doubts = policy.routes.flatMap(({ decision }) => decision.gaps);
+      const why = policy.isDisabled ? "disabled" : doubts.length > 0 ? "placement unknown" : "not placed";
       return destinationOf({
         label: `${policy.root} (${policy.name}, ${why})`,
         deliveries: [policy.isDisabled ? dormant(policy) : deliveryBy(policy, policy.routes)],
-        gaps: [...gaps, ...gaps],
+        gaps: [...gaps, ...doubts],
         isPart: true,
       });
     });

@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { AREAS } from "./areas.ts";
+import { FEATURES } from "../../cli/features.ts";
 import { allRules } from "./catalogue.ts";
 
 const SOURCE = new URL("../../", import.meta.url);
-const rules = await allRules();
+const rules = await allRules(FEATURES);
 const ids = rules.map(({ id }) => id);
 
 /** The ids that code spells out, and those that two helpers put together. */
@@ -33,8 +33,7 @@ test("every id that the code can report is documented, in a rule or in src/fleet
 
 test("every documented id is one that the code can report", async () => {
   // A rule that `check` runs reports its own id, however that is put together.
-  const modules = await Promise.all(AREAS.map(({ load }) => load()));
-  const run = modules.flatMap(({ areas }) => areas.flatMap((area) => area.rules.map(({ id }) => id)));
+  const run = (await Promise.all(FEATURES.analyses.map((row) => row.rules()))).flat().map(({ id }) => id);
   expect(ids.filter((id) => !used.has(id) && !run.includes(id))).toEqual([]);
 });
 

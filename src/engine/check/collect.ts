@@ -6,10 +6,10 @@ import type { ValueMap } from "../../core/value.ts";
 import type { Fleet, Root } from "../../model/fleet.ts";
 import { findingOfGap, gapAt } from "../../model/gap.ts";
 import type { CheckFinding, Related } from "../../model/results/check.ts";
+import { isNeeded } from "../../model/row.ts";
 import type { Hit } from "../../model/rule-group.ts";
 import type { Evidence } from "../../model/rule.ts";
 import { withStatus } from "../discover/root.ts";
-import { AREAS } from "./areas.ts";
 
 interface Collected {
   /** Everything that rendering and the rules found, still repeated for each root and destination. */
@@ -38,14 +38,13 @@ export async function collectFindings(fleet: Fleet): Promise<Collected> {
 
 async function ruleFindings(fleet: Fleet): Promise<CheckFinding[]> {
   const found: CheckFinding[] = [];
-  const present = kindsIn(fleet);
+  const present = objectsIn(fleet);
   let reach: Map<ValueMap, Reach> | undefined;
   const reachOf: ReachOf = ({ object }) =>
     (reach ??= indexReach(fleet)).get(object) ?? { roots: new Set(), clusters: [] };
-  for (const { kinds, load } of AREAS) {
-    if (kinds && !kinds.some((kind) => present.has(kind))) continue;
-    for (const area of (await load()).areas) {
-      for await (const hits of area.run(fleet)) {
+  for (const row of fleet.features.analyses.filter((each) => isNeeded(each, present))) {
+    for (const group of (await row.load()).groups) {
+      for await (const hits of group.run(fleet)) {
         hits.forEach((hit) => found.push(locate(hit, reachOf)));
         await noticeSignals();
       }
@@ -73,12 +72,9 @@ function gapsAtDestinations({ destinations }: Fleet, reported: readonly Finding[
   );
 }
 
-function kindsIn({ roots, destinations }: Fleet): Set<unknown> {
-  const kinds = new Set<unknown>(roots.map(({ kind }) => kind));
-  for (const { objects } of [...roots, ...roots.flatMap(({ cloud }) => cloud ?? []), ...destinations]) {
-    for (const { object } of objects) kinds.add(object.kind);
-  }
-  return kinds;
+function objectsIn({ roots, destinations }: Fleet): Pick<Sourced, "object">[] {
+  const holders = [...roots, ...roots.flatMap(({ cloud }) => cloud ?? []), ...destinations];
+  return [...roots.map(({ kind }) => ({ object: { kind } })), ...holders.flatMap(({ objects }) => objects)];
 }
 
 /** Where an object comes from and goes to. */

@@ -8,9 +8,9 @@ import { withScratchFolder } from "../../adapters/scratch.ts";
 import type { Files } from "../../core/files.ts";
 import { isInside } from "../../core/paths.ts";
 import type { VariableInput } from "../../model/context.ts";
+import type { Fleet } from "../../model/fleet.ts";
 import { openRepository, orNothing } from "../discover/repository.ts";
 import { loadFleet, type FleetRequest } from "../load.ts";
-import type { Fleet } from "../../model/fleet.ts";
 import { planTargets } from "../targets.ts";
 import { renderingOnce } from "./render-once.ts";
 import { versionsOf, type Version, type Wanted } from "./revisions.ts";
@@ -41,7 +41,7 @@ export interface Side extends Version {
   readonly fleet: Fleet;
 }
 
-const NOTHING: Fleet = {
+const NOTHING: Omit<Fleet, "features"> = {
   roots: [],
   sent: [],
   skipped: [],
@@ -134,7 +134,7 @@ async function load(version: Version, cwd: string, request: DiffRequest): Promis
   const own = { ...request, cwd, variables, paths: scope.filter((path) => existsSync(path)) };
   const isEmpty = own.paths.length === 0;
   const [fleet, plan, ignored] = await Promise.all([
-    isEmpty ? NOTHING : loadFleet(own),
+    isEmpty ? { ...NOTHING, features: request.features } : loadFleet(own),
     isEmpty ? undefined : planTargets(own, true),
     isGitTop(top) && !version.commit ? ignoredPaths(top, request.env) : undefined,
   ]);

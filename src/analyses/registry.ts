@@ -1,0 +1,28 @@
+import type { Analysis } from "../model/analysis.ts";
+import type { Row } from "../model/row.ts";
+
+/** The rules of an analysis are those of its groups. */
+function row(given: Omit<Row<Analysis>, "rules">): Row<Analysis> {
+  return { ...given, rules: async () => (await given.load()).groups.flatMap(({ rules }) => rules) };
+}
+
+export const ANALYSES: readonly Row<Analysis>[] = [
+  row({ id: "schema", isAlwaysLoaded: true, load: async () => (await import("./schema/index.ts")).schema }),
+  row({ id: "policy", isAlwaysLoaded: true, load: async () => (await import("./policy/index.ts")).policy }),
+  row({
+    id: "firewall",
+    reads: [{ kind: "ComputeFirewall" }, { kind: "google_compute_firewall" }, { kind: "compute#firewall" }],
+    load: async () => (await import("./firewall/index.ts")).firewall,
+  }),
+  row({
+    id: "gitops",
+    reads: [{ kind: "Application" }, { kind: "ApplicationSet" }, { kind: "Kustomization" }],
+    load: async () => (await import("./gitops/index.ts")).gitops,
+  }),
+  row({
+    id: "secrets",
+    reads: [{ kind: "PassSecret" }, { kind: "PassSecretGrant" }, { kind: "pass-store" }],
+    load: async () => (await import("./secrets/index.ts")).secrets,
+  }),
+  row({ id: "rbac", isAlwaysLoaded: true, load: async () => (await import("./rbac/index.ts")).rbac }),
+];

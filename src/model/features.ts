@@ -1,0 +1,7 @@
+import type { Analysis } from "./analysis.ts";
+import type { Row } from "./row.ts";
+
+/** The registries. The engine is handed them, and names no format itself. */
+export interface Features {
+  readonly analyses: readonly Row<Analysis>[];
+}

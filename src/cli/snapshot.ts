@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { counted } from "../core/words.ts";
 import { prepareSurvey } from "../engine/audit/survey.ts";
-import { snapshotKey } from "../cluster/snapshot/sealing.ts";
+import { snapshotKey } from "../adapters/cluster-readers/sealing.ts";
 import { takeSnapshots } from "../cluster/snapshot/take.ts";
 import { formatFinding } from "../report/findings-text.ts";
 import { printable } from "../report/terminal-text.ts";

@@ -1,6 +1,6 @@
 // The flags that point a command at what clusters hold, live or saved.
 import type { Command } from "commander";
-import type { ClustersRequest } from "../cluster/snapshot/clusters.ts";
+import type { ClustersRequest } from "../adapters/cluster-readers/clusters.ts";
 import { loadFleet } from "../engine/load.ts";
 import type { Fleet } from "../model/fleet.ts";
 import { addClusterFlags, clusterRequest } from "./cluster-flags.ts";

@@ -11,8 +11,12 @@ import type { Features } from "../../model/features.ts";
 import type { Fleet, Root } from "../../model/fleet.ts";
 import { gapAt } from "../../model/gap.ts";
 import { gapsOf } from "../../model/rendered.ts";
-import { givenClusters, type ClustersRequest, type GivenCluster } from "./clusters.ts";
-import { keyOf, untilAnswered } from "./reader.ts";
+import {
+  givenClusters,
+  type ClustersRequest,
+  type GivenCluster,
+} from "../../adapters/cluster-readers/clusters.ts";
+import { keyOf, untilAnswered } from "../../adapters/cluster-readers/reader.ts";
 import bootstrap from "../../apis/rbac/bootstrap.generated.json" with { type: "json" };
 
 const list = (apiVersion: string, kind: string): Query => ({ apiVersion, kind, namespace: "", name: "" });

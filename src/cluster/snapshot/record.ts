@@ -6,12 +6,19 @@ import { HIDDEN } from "../../core/masking.ts";
 import { byBytes } from "../../core/order.ts";
 import { fingerprint, withField, type ValueMap } from "../../core/value.ts";
 import { LAST_APPLIED } from "../../core/well-known.ts";
-import type { DryRun, Scope } from "../../compliance/configuration-policy/cluster.ts";
+import type { DryRun, Scope } from "../../model/cluster-view.ts";
 import { SEALED } from "../../apis/ocm/credentials.ts";
 import type { Answer, Query } from "../../apis/ocm/templates/ports.ts";
-import { digestOf, dryRunKey, FORMAT_VERSION, KEY_CHECK, type Read, type SnapshotIndex } from "./format.ts";
-import { keyOf, lookUp, type Reader } from "./reader.ts";
-import { isSealOf, seal, withoutSecrets } from "./sealing.ts";
+import {
+  digestOf,
+  dryRunKey,
+  FORMAT_VERSION,
+  KEY_CHECK,
+  type Read,
+  type SnapshotIndex,
+} from "../../adapters/cluster-readers/format.ts";
+import { keyOf, lookUp, type Reader } from "../../adapters/cluster-readers/reader.ts";
+import { isSealOf, seal, withoutSecrets } from "../../adapters/cluster-readers/sealing.ts";
 
 export interface Recording {
   readonly index: SnapshotIndex;

@@ -5,8 +5,8 @@ import { jsonDocument } from "../../core/json.ts";
 import { inMebibytes, LIMITS } from "../../core/limits.ts";
 import { surveyFleet, type Progress, type Survey } from "../../engine/audit/survey.ts";
 import { ACCESS_LISTS } from "./access.ts";
-import { INDEX_FILE, OBJECTS_FILE } from "./format.ts";
-import { untilAnswered } from "./reader.ts";
+import { INDEX_FILE, OBJECTS_FILE } from "../../adapters/cluster-readers/format.ts";
+import { untilAnswered } from "../../adapters/cluster-readers/reader.ts";
 import { recording, type Recorder } from "./record.ts";
 
 export interface Taken {

@@ -7,7 +7,7 @@ import { listAt, stringAt, valueAt, type Value, type ValueMap } from "../../core
 import { requirementsOf, selectorOf } from "../../apis/ocm/selectors.ts";
 import type { Query } from "../../apis/ocm/templates/ports.ts";
 import { selectNamespaces } from "../../apis/ocm/unwrap/namespaces.ts";
-import type { ClusterView } from "./cluster.ts";
+import type { ClusterView } from "../../model/cluster-view.ts";
 import { because, type Verdict } from "../../model/verdict.ts";
 
 const SELECTOR = ["spec", "namespaceSelector"];

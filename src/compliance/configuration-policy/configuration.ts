@@ -4,7 +4,7 @@ import { isList, mapAt, stringAt, valueAt, type Value } from "../../core/value.t
 import { readRaw, type Templates } from "../../apis/ocm/templates/engine.ts";
 import { rendersTemplates } from "../../apis/ocm/unwrap/contents.ts";
 import { judgeEntry, unrendered, type Setting } from "./entry.ts";
-import { doubted, slipsInEntry } from "./slips.ts";
+import { doubted, slipsInEntry } from "../../apis/ocm/field-mistakes.ts";
 import { because, together, type RelatedObject, type Verdict } from "../../model/verdict.ts";
 
 const LIST = ["spec", "object-templates"];

@@ -5,10 +5,10 @@ import { holdsTemplate } from "../../model/placed.ts";
 import { isMap, mapAt, withField, type ValueMap } from "../../core/value.ts";
 import type { ClusterContext, Rendering, Templates } from "../../apis/ocm/templates/engine.ts";
 import { chooseNamespaces, chooseObjects, hasNamespaceSelector } from "./choosing.ts";
-import type { ClusterView, Scope } from "./cluster.ts";
+import type { ClusterView, Scope } from "../../model/cluster-view.ts";
 import { complianceTypeOf, judgeNamed, unreadable } from "./named.ts";
 import { describeName, nameOf, type Definition } from "./showing.ts";
-import { doubted, slipsInDefinition } from "./slips.ts";
+import { doubted, slipsInDefinition } from "../../apis/ocm/field-mistakes.ts";
 import { judgeSelectedForbidden, judgeUnnamed } from "./unnamed.ts";
 import { because, NOTHING_WRONG, together, type Verdict } from "../../model/verdict.ts";
 

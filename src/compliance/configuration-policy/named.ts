@@ -2,8 +2,8 @@
 import { identityOf } from "../../core/identity.ts";
 import { sameValue, stringAt, type Path, type ValueMap } from "../../core/value.ts";
 import { RBAC_GROUP } from "../../core/well-known.ts";
-import type { ClusterView, DryRun } from "./cluster.ts";
-import type { Difference } from "./compare.ts";
+import type { ClusterView, DryRun } from "../../model/cluster-view.ts";
+import type { Difference } from "../../apis/ocm/comparison/compare.ts";
 import { serverRules } from "./server.ts";
 import { describeName, fieldsOf, nameOf, type Definition } from "./showing.ts";
 import {
@@ -14,7 +14,7 @@ import {
   type Statement,
   type Verdict,
 } from "../../model/verdict.ts";
-import { compareObject, type ObjectComparison } from "./whole-object.ts";
+import { compareObject, type ObjectComparison } from "../../apis/ocm/comparison/whole-object.ts";
 
 export function complianceTypeOf(entry: ValueMap, field = "complianceType"): string | undefined {
   return stringAt(entry, field)?.toLowerCase() || undefined;

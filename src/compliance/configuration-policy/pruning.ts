@@ -3,7 +3,7 @@ import { identityOf } from "../../core/identity.ts";
 import type { Sourced } from "../../core/origin.ts";
 import { holdsTemplate } from "../../model/placed.ts";
 import { fingerprint, listAt, mapAt, stringAt, valueAt, type ValueMap } from "../../core/value.ts";
-import type { ClusterView } from "./cluster.ts";
+import type { ClusterView } from "../../model/cluster-view.ts";
 import { describeName, nameOf, REDACTED } from "./showing.ts";
 import { because, NOTHING_WRONG, together, type ObjectName, type Verdict } from "../../model/verdict.ts";
 

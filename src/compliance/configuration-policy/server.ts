@@ -14,8 +14,8 @@ import {
   type Value,
   type ValueMap,
 } from "../../core/value.ts";
-import type { ClusterView } from "./cluster.ts";
-import { isZero, type Change, type Rules } from "./compare.ts";
+import type { ClusterView } from "../../model/cluster-view.ts";
+import { isZero, type Change, type Rules } from "../../apis/ocm/comparison/compare.ts";
 import { DEFAULTS, FILLED_IN, KEEPS_ZERO } from "./server-fields.ts";
 
 const BUILT_IN = new Map(

@@ -12,7 +12,7 @@ import {
   type ValueMap,
 } from "../../core/value.ts";
 import { isCredential, isWithheld } from "../../apis/ocm/credentials.ts";
-import type { Difference } from "./compare.ts";
+import type { Difference } from "../../apis/ocm/comparison/compare.ts";
 import { lastManager } from "./managers.ts";
 import type { FieldDifference, ObjectName } from "../../model/verdict.ts";
 

@@ -1,7 +1,7 @@
 // A definition without a name is a search: it is looked for, and never enforced.
 import { identityOf } from "../../core/identity.ts";
 import { withField, type ValueMap } from "../../core/value.ts";
-import type { ClusterView } from "./cluster.ts";
+import type { ClusterView } from "../../model/cluster-view.ts";
 import {
   complianceTypeOf,
   forbidden,
@@ -14,7 +14,7 @@ import {
 import { serverRules } from "./server.ts";
 import { describeName, fieldsOf, nameOf, type Definition } from "./showing.ts";
 import { asExpected, because, together, type Verdict } from "../../model/verdict.ts";
-import { compareObject, type ObjectComparison } from "./whole-object.ts";
+import { compareObject, type ObjectComparison } from "../../apis/ocm/comparison/whole-object.ts";
 
 interface Candidate extends Omit<ObjectComparison, "merged"> {
   readonly live: ValueMap;

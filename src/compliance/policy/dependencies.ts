@@ -2,7 +2,7 @@
 import { identityOf } from "../../core/identity.ts";
 import { within, type Origin, type Sourced } from "../../core/origin.ts";
 import { listAt, stringAt, stringsAt, type Path, type ValueMap } from "../../core/value.ts";
-import type { ClusterView } from "../configuration-policy/cluster.ts";
+import type { ClusterView } from "../../model/cluster-view.ts";
 import { because, together, type Verdict } from "../../model/verdict.ts";
 
 export interface Dependency {

@@ -7,12 +7,12 @@ import { fingerprint, listAt, mapAt, stringAt, type ValueMap } from "../../core/
 import { ocmKindOf } from "../../apis/ocm/kinds.ts";
 import { type Lookup, type Templates } from "../../apis/ocm/templates/engine.ts";
 import { rendersTemplates } from "../../apis/ocm/unwrap/contents.ts";
-import type { ClusterView } from "../configuration-policy/cluster.ts";
+import type { ClusterView } from "../../model/cluster-view.ts";
 import { judgeConfiguration, lastOfEach } from "../configuration-policy/configuration.ts";
 import { waitFor, type Dependency, type State } from "./dependencies.ts";
 import { unrendered } from "../configuration-policy/entry.ts";
 import { pruning } from "../configuration-policy/pruning.ts";
-import { doubted, slipsInObject } from "../configuration-policy/slips.ts";
+import { doubted, slipsInObject } from "../../apis/ocm/field-mistakes.ts";
 import { because, together, type Verdict } from "../../model/verdict.ts";
 
 /** A Policy or a bare ConfigurationPolicy that reaches a cluster. */

@@ -13,8 +13,8 @@ import type {
   ClusterAudit,
   PolicyVerdict,
 } from "../../model/results/audit.ts";
-import type { GivenCluster } from "../../cluster/snapshot/clusters.ts";
-import type { Reader } from "../../cluster/snapshot/reader.ts";
+import type { GivenCluster } from "../../adapters/cluster-readers/clusters.ts";
+import type { Reader } from "../../adapters/cluster-readers/reader.ts";
 import { evidenceOf } from "./evidence.ts";
 import { surveyFleet, type Progress, type Survey, type Verdicts } from "./survey.ts";
 

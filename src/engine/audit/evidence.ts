@@ -8,7 +8,7 @@ import { VERSION } from "../../core/version.ts";
 import type { AuditResult, ClusterAudit } from "../../model/results/audit.ts";
 import { orNothing } from "../discover/repository.ts";
 import type { Root } from "../../model/fleet.ts";
-import { digestOf } from "../../cluster/snapshot/format.ts";
+import { digestOf } from "../../adapters/cluster-readers/format.ts";
 import type { Survey } from "./survey.ts";
 
 type Evidence = AuditResult["evidence"];

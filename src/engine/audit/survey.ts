@@ -12,10 +12,14 @@ import { loadTemplates } from "../../apis/ocm/templates/engine.ts";
 import { loadFleet, type FleetRequest } from "../load.ts";
 import type { Fleet } from "../../model/fleet.ts";
 import { withNameLabel } from "../../delivery/ocm/by-cluster.ts";
-import { givenClusters, type ClustersRequest, type GivenCluster } from "../../cluster/snapshot/clusters.ts";
-import { untilAnswered, type Reader } from "../../cluster/snapshot/reader.ts";
+import {
+  givenClusters,
+  type ClustersRequest,
+  type GivenCluster,
+} from "../../adapters/cluster-readers/clusters.ts";
+import { untilAnswered, type Reader } from "../../adapters/cluster-readers/reader.ts";
 import { hubOf } from "./hub.ts";
-import { planAudit, type Plan } from "./plan.ts";
+import { planAudit, type Plan } from "../../delivery/ocm/audit-routes.ts";
 
 export interface SurveyRequest extends FleetRequest, ClustersRequest {
   /** `NAME` or `NAMESPACE/NAME`. None means all. */

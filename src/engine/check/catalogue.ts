@@ -7,9 +7,9 @@ import { GENERATOR_RULES } from "../../sources/generator/rules.ts";
 import { TERRAFORM_RULES } from "../../sources/terraform/rules.ts";
 import { FLEET_RULES } from "./catalogue/fleet.ts";
 import { QUESTION_RULES } from "./catalogue/questions.ts";
-import { SNAPSHOT_RULES } from "./catalogue/snapshots.ts";
+import { SNAPSHOT_RULES } from "../../adapters/cluster-readers/rules.ts";
 import { SOURCE_RULES } from "./catalogue/sources.ts";
-import { TEMPLATE_RULES } from "./catalogue/templates.ts";
+import { TEMPLATE_RULES } from "../../apis/ocm/templates/rules.ts";
 import { WAIVER_RULES } from "./waivers.ts";
 
 /** Every id that a finding can have: the rules of `check`, and the mistakes that reading the sources finds. */

@@ -2,7 +2,7 @@ import type { Finding } from "../../core/finding.ts";
 import { identityOf } from "../../core/identity.ts";
 import type { Origin } from "../../core/origin.ts";
 import type { ValueMap } from "../../core/value.ts";
-import type { ClusterView, Scope } from "../../compliance/configuration-policy/cluster.ts";
+import type { ClusterView, Scope } from "../../model/cluster-view.ts";
 import type { Answer, Query } from "../../apis/ocm/templates/ports.ts";
 
 /** An open cluster. A live one answers "unknown" to a new question, and knows better after `fetch`. */

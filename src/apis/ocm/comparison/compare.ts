@@ -9,9 +9,9 @@ import {
   type Scalar,
   type Value,
   type ValueMap,
-} from "../../core/value.ts";
-import { isWithheld } from "../../apis/ocm/credentials.ts";
-import type { ClusterView } from "./cluster.ts";
+} from "../../../core/value.ts";
+import { isWithheld } from "../credentials.ts";
+import type { ClusterView } from "../../../model/cluster-view.ts";
 import { pairsGreedily, pairUp, type Fits } from "./pairing.ts";
 import { quantityOf } from "./quantity.ts";
 

@@ -4,7 +4,7 @@ import { arrivalsAt, deliveryBy } from "../../apis/ocm/placement/deliveries.ts";
 import { ALL_CLUSTERS } from "../../apis/ocm/placement/describe.ts";
 import type { HubObject, PlacedPolicy, Route } from "../../apis/ocm/placement/model.ts";
 import { placePolicies } from "../../apis/ocm/placement/routes.ts";
-import { slipsInObject } from "../../compliance/configuration-policy/slips.ts";
+import { slipsInObject } from "../../apis/ocm/field-mistakes.ts";
 import type { Arrival } from "../../compliance/policy/policies.ts";
 import { tidyFindings, type Finding } from "../../core/finding.ts";
 import { identityOf } from "../../core/identity.ts";
@@ -13,7 +13,7 @@ import type { Fleet } from "../../model/fleet.ts";
 import { findingOfGap, gapAt } from "../../model/gap.ts";
 import { gapsOf } from "../../model/rendered.ts";
 import { because, together, type Verdict } from "../../model/verdict.ts";
-import { hubObjects } from "../deliver/destination.ts";
+import { hubObjects } from "../../engine/deliver/destination.ts";
 
 export interface Plan {
   /** Every Policy and bare ConfigurationPolicy. */

@@ -1,10 +1,10 @@
 // Reads a snapshot that fleetward took. What its index does not list is unknown, never absent.
 import { join } from "node:path";
-import { decodeJson } from "../../adapters/kube/wire-json.ts";
+import { decodeJson } from "../kube/wire-json.ts";
 import type { Files } from "../../core/files.ts";
 import { isList, isMap, mapAt, stringAt, valueAt, type Value, type ValueMap } from "../../core/value.ts";
 import { newerFormat } from "../../core/version.ts";
-import type { Scope } from "../../compliance/configuration-policy/cluster.ts";
+import type { Scope } from "../../model/cluster-view.ts";
 import { SEALED } from "../../apis/ocm/credentials.ts";
 import type { Answer, Query } from "../../apis/ocm/templates/ports.ts";
 import {

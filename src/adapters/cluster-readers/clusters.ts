@@ -1,9 +1,9 @@
 // Turns `--snapshot` and `--context` into clusters that can be opened, one at a time.
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { openFiles } from "../../adapters/files.ts";
-import type { ConnectionRequest } from "../../adapters/kube/connection.ts";
-import type { ClientOptions } from "../../adapters/kube/transport.ts";
+import { openFiles } from "../files.ts";
+import type { ConnectionRequest } from "../kube/connection.ts";
+import type { ClientOptions } from "../kube/transport.ts";
 import { fileProblem, type Files } from "../../core/files.ts";
 import { groupBy } from "../../core/groups.ts";
 import { byBytes } from "../../core/order.ts";

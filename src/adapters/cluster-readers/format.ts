@@ -1,7 +1,7 @@
 // A snapshot of one cluster is a folder with two files: an index, and the objects, one JSON line each.
 import { createHash } from "node:crypto";
 import { fingerprint, type ValueMap } from "../../core/value.ts";
-import type { DryRun, Scope } from "../../compliance/configuration-policy/cluster.ts";
+import type { DryRun, Scope } from "../../model/cluster-view.ts";
 import type { Query } from "../../apis/ocm/templates/ports.ts";
 
 export const INDEX_FILE = "fleetward-snapshot.json";

@@ -1,4 +1,4 @@
-import type { RuleInfo } from "../../../model/rule.ts";
+import type { RuleInfo } from "../../model/rule.ts";
 
 /** What reading a live or saved cluster can report. */
 export const SNAPSHOT_RULES: readonly RuleInfo[] = [

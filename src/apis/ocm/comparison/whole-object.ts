@@ -1,5 +1,5 @@
 // The keys of an object that have rules of their own: metadata, status, and a Secret's stringData.
-import { toBase64 } from "../../core/encodings.ts";
+import { toBase64 } from "../../../core/encodings.ts";
 import {
   childOf,
   definedFields,
@@ -10,8 +10,8 @@ import {
   withField,
   type Value,
   type ValueMap,
-} from "../../core/value.ts";
-import { LAST_APPLIED } from "../../core/well-known.ts";
+} from "../../../core/value.ts";
+import { LAST_APPLIED } from "../../../core/well-known.ts";
 import { below, compare, gathered, type Comparison, type Difference, type Rules } from "./compare.ts";
 
 export interface ObjectComparison extends Comparison {

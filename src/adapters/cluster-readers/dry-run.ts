@@ -1,10 +1,10 @@
-import type { KubeClient } from "../../adapters/kube/client.ts";
-import { ApiError, KubeError } from "../../adapters/kube/errors.ts";
-import type { ObjectAddress } from "../../adapters/kube/paths.ts";
+import type { KubeClient } from "../kube/client.ts";
+import { ApiError, KubeError } from "../kube/errors.ts";
+import type { ObjectAddress } from "../kube/paths.ts";
 import { fieldChanges } from "../../core/field-diff.ts";
 import { definedFields, mapAt, type ValueMap } from "../../core/value.ts";
 import { LAST_APPLIED } from "../../core/well-known.ts";
-import type { DryRun } from "../../compliance/configuration-policy/cluster.ts";
+import type { DryRun } from "../../model/cluster-view.ts";
 
 /** The object has changed since it was read. */
 interface Stale {

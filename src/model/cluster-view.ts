@@ -1,5 +1,5 @@
-import type { Path, ValueMap } from "../../core/value.ts";
-import type { Lookup } from "../../apis/ocm/templates/ports.ts";
+import type { Path, ValueMap } from "../core/value.ts";
+import type { Lookup } from "../apis/ocm/templates/ports.ts";
 
 /** `either` is for a kind of which a folder holds only objects without a namespace, and no CRD. */
 export type Scope =

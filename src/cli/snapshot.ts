@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { counted } from "../core/words.ts";
-import { prepareSurvey } from "../engine/audit/survey.ts";
 import { snapshotKey } from "../adapters/cluster-readers/sealing.ts";
 import { takeSnapshots } from "../cluster/snapshot/take.ts";
+import { counted } from "../core/words.ts";
+import { prepareSurvey } from "../engine/audit/survey.ts";
 import { formatFinding } from "../report/findings-text.ts";
 import { printable } from "../report/terminal-text.ts";
 import { addClusterFlags, clusterRequest } from "./cluster-flags.ts";
@@ -41,7 +41,7 @@ export async function run(command: Command, terminal: Terminal): Promise<ExitCod
     clusters: [...new Set([...prepared.clusters, ...(prepared.hub ? [prepared.hub] : [])])],
   };
   // With no sources at all, a snapshot still serves can-i, who-can and check.
-  const gaps = survey.plan.gaps.filter(({ rule }) => command.args.length > 0 || rule !== "source/no-root");
+  const gaps = survey.gaps.filter(({ rule }) => command.args.length > 0 || rule !== "source/no-root");
   for (const gap of gaps) terminal.err(formatFinding(gap, terminal.hasColor("stderr")));
   if (survey.policies.length === 0)
     terminal.err("warning: the sources hold no policy, so only RBAC is saved\n");

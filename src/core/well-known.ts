@@ -14,3 +14,5 @@ export const BUILTIN_NAMESPACES: readonly string[] = [
   "kube-public",
   "kube-system",
 ];
+
+export const CRD = { apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition" };

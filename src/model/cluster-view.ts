@@ -1,5 +1,27 @@
 import type { Path, ValueMap } from "../core/value.ts";
-import type { Lookup } from "../apis/ocm/templates/ports.ts";
+
+/** An empty `name` asks for a list, and an empty `namespace` for all. Cluster-scoped kinds ignore `namespace`. */
+export interface Query {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly namespace: string;
+  readonly name: string;
+}
+
+export type Answer =
+  | {
+      readonly status: "found";
+      /** One object, or the whole list: the engine applies label selectors. */
+      readonly objects: readonly ValueMap[];
+      /** Tells the hub phase about custom kinds, which it may not read when they are cluster-scoped. */
+      readonly isClusterScoped?: boolean;
+    }
+  | { readonly status: "absent"; readonly isClusterScoped?: boolean }
+  | { readonly status: "not-served" }
+  /** `cause` becomes the message, as in "listing secrets is denied". */
+  | { readonly status: "unknown"; readonly cause: string };
+
+export type Lookup = (query: Query) => Answer;
 
 /** `either` is for a kind of which a folder holds only objects without a namespace, and no CRD. */
 export type Scope =

@@ -1,7 +1,9 @@
 import type { Analysis } from "./analysis.ts";
+import type { Evaluator } from "./evaluator.ts";
 import type { Row } from "./row.ts";
 
 /** The registries. The engine is handed them, and names no format itself. */
 export interface Features {
   readonly analyses: readonly Row<Analysis>[];
+  readonly evaluators: readonly Row<Evaluator>[];
 }

@@ -1,3 +1,4 @@
+import { byBytes } from "../core/order.ts";
 import type { Position } from "../core/origin.ts";
 
 /** Only `Compliant` passes. */
@@ -113,4 +114,22 @@ export function because(type: CauseType, { file, line }: Position, statement: St
 
 export function asExpected(object: ObjectName): Verdict {
   return { ...NOTHING_WRONG, relatedObjects: [{ ...object, compliant: "Compliant" }] };
+}
+
+/** By kind, namespace and name. For an object that is listed twice, the later verdict wins. */
+export function lastOfEach(objects: readonly RelatedObject[]): RelatedObject[] {
+  const byName = new Map(
+    objects.map((each) => [[each.kind, each.namespace, each.name, each.apiVersion].join("\n"), each]),
+  );
+  return [...byName].toSorted(([a], [b]) => byBytes(a, b)).map(([, each]) => each);
+}
+
+/** Says which template each reason comes from, unless one inside it has. */
+export function ofTemplate(template: string, verdict: Verdict): Verdict {
+  return { ...verdict, reasons: verdict.reasons.map((reason) => ({ template, ...reason })) };
+}
+
+export function describeName({ kind, namespace, name }: ObjectName): string {
+  if (name === "-") return namespace ? `${kind} in ${namespace}` : kind;
+  return `${kind} ${namespace && `${namespace}/`}${name}`;
 }

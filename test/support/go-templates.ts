@@ -14,7 +14,7 @@ export const UNKNOWN = "(unknown)";
 export function ours(text: string): string {
   const { template, calls, mistakes } = parseTemplate(text, { open: "{{", close: "}}" });
   if (mistakes.length > 0 || calls.some(({ name }) => !FUNCTIONS.has(name))) return FAILS;
-  const run = { context: { phase: "cluster" }, outside: {}, patterns, traits: {}, steps: 0 };
+  const run = { outside: {}, patterns, traits: {}, steps: 0 };
   try {
     return execute(template, new Dict([]), FUNCTIONS, run).text;
   } catch (error) {

@@ -49,7 +49,7 @@ const ARGUMENTS = { string, int, float, bool, map, list, any, data: any };
 
 /** Helm has these differently or not at all, or their results vary, or they have a generator of their own. */
 const NOT_COMPARED =
-  /^(lookup|from(Con|Sec|Clu)|copy|.*Roles|protect|base64|(auto)?indent|to(Int|Bool|Literal|Json)|fromJson|.*(JSON|YAML|Yaml)|rand|uuid|shuffle|now|ago|gen|build|bcrypt|htpasswd|.*AES|derive|env|expandenv|getHost|keys|values)/;
+  /^(base64|toJson|fromJson|.*Yaml|rand|uuid|shuffle|now|ago|gen|build|bcrypt|htpasswd|.*AES|derive|keys|values)/;
 
 function callOf([name, { parameters, rest }]) {
   const written = parameters.map((type) => joined(" ", ARGUMENTS[type]));

@@ -1,14 +1,13 @@
 // Turns `--snapshot` and `--context` into clusters that can be opened, one at a time.
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { openFiles } from "../files.ts";
-import type { ConnectionRequest } from "../kube/connection.ts";
-import type { ClientOptions } from "../kube/transport.ts";
 import { fileProblem, type Files } from "../../core/files.ts";
 import { groupBy } from "../../core/groups.ts";
 import { byBytes } from "../../core/order.ts";
-import { orNothing } from "../../engine/discover/repository.ts";
 import type { Fleet } from "../../model/fleet.ts";
+import { openFiles } from "../files.ts";
+import type { ConnectionRequest } from "../kube/connection.ts";
+import type { ClientOptions } from "../kube/transport.ts";
 import { INDEX_FILE } from "./format.ts";
 import { unreachable, type Reader } from "./reader.ts";
 import { clusterNameIn, openSaved } from "./saved.ts";
@@ -81,7 +80,7 @@ function saved(given: string, cwd: string, key: string | undefined): GivenCluste
   const files = (): Files => openFiles(folder, realpathSync.native(cwd));
   const isIndexed = hasIndex(folder);
   return {
-    name: (isIndexed && orNothing(() => clusterNameIn(folder, files()))) || basename(given),
+    name: (isIndexed && clusterNameIn(folder, files)) || basename(given),
     source: "snapshot",
     async open() {
       try {

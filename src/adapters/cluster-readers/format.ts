@@ -1,8 +1,7 @@
 // A snapshot of one cluster is a folder with two files: an index, and the objects, one JSON line each.
 import { createHash } from "node:crypto";
 import { fingerprint, type ValueMap } from "../../core/value.ts";
-import type { DryRun, Scope } from "../../model/cluster-view.ts";
-import type { Query } from "../../apis/ocm/templates/ports.ts";
+import type { DryRun, Query, Scope } from "../../model/cluster-view.ts";
 
 export const INDEX_FILE = "fleetward-snapshot.json";
 /** Not `.json`, so that without its index it cannot be taken for a whole cluster. */

@@ -1,18 +1,17 @@
 // Reads a live cluster. The only requests that are not reads are updates with `dryRun=All`.
 import pMap from "p-map";
+import { groupBy } from "../../core/groups.ts";
+import { identityOf } from "../../core/identity.ts";
+import { isDnsLabel } from "../../core/names.ts";
+import { fingerprint, type ValueMap } from "../../core/value.ts";
+import { CRD } from "../../core/well-known.ts";
+import type { Answer, DryRun, Query, Scope } from "../../model/cluster-view.ts";
 import { connect, type KubeClient } from "../kube/client.ts";
 import type { ConnectionRequest } from "../kube/connection.ts";
 import { discover, type Discovery } from "../kube/discovery.ts";
 import { ApiError, hasStatus, KubeError } from "../kube/errors.ts";
 import type { Collection } from "../kube/paths.ts";
 import type { ClientOptions } from "../kube/transport.ts";
-import { groupBy } from "../../core/groups.ts";
-import { identityOf } from "../../core/identity.ts";
-import { isDnsLabel } from "../../core/names.ts";
-import { fingerprint, type ValueMap } from "../../core/value.ts";
-import type { DryRun, Scope } from "../../model/cluster-view.ts";
-import { CRD } from "../../compliance/configuration-policy/server.ts";
-import type { Answer, Query } from "../../apis/ocm/templates/ports.ts";
 import { tryUpdate } from "./dry-run.ts";
 import {
   describeQuery,

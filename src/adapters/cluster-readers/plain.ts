@@ -1,5 +1,6 @@
 // A folder of manifests without an index, such as `kubectl get -o yaml` writes, is taken as the whole cluster.
 import { join } from "node:path";
+import { withEncodedData } from "../../apis/ocm/comparison/whole-object.ts";
 import { apiResources, resourceOfKind } from "../../core/api-resources.ts";
 import type { Files } from "../../core/files.ts";
 import { warningAt, type Finding } from "../../core/finding.ts";
@@ -8,13 +9,11 @@ import { describeObject, identityOf } from "../../core/identity.ts";
 import { unpackLists } from "../../core/lists.ts";
 import { missingFields } from "../../core/object-checks.ts";
 import { formatPosition, type Sourced } from "../../core/origin.ts";
-import { combine } from "../../model/rendered.ts";
 import { kindsDefinedBy, SHIPPED_KINDS } from "../../core/schemas/known-kinds.ts";
 import { withField, type ValueMap } from "../../core/value.ts";
 import { readObjects } from "../../core/yaml/read.ts";
-import type { Scope } from "../../model/cluster-view.ts";
-import { withEncodedData } from "../../apis/ocm/comparison/whole-object.ts";
-import type { Answer, Query } from "../../apis/ocm/templates/ports.ts";
+import type { Answer, Query, Scope } from "../../model/cluster-view.ts";
+import { combine } from "../../model/rendered.ts";
 import { digestOf } from "./format.ts";
 import { keyOf, lookUp, OFFLINE, Shelf, unreachable, type Reader } from "./reader.ts";
 

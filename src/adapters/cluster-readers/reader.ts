@@ -2,8 +2,7 @@ import type { Finding } from "../../core/finding.ts";
 import { identityOf } from "../../core/identity.ts";
 import type { Origin } from "../../core/origin.ts";
 import type { ValueMap } from "../../core/value.ts";
-import type { ClusterView, Scope } from "../../model/cluster-view.ts";
-import type { Answer, Query } from "../../apis/ocm/templates/ports.ts";
+import type { Answer, ClusterView, Query, Scope } from "../../model/cluster-view.ts";
 
 /** An open cluster. A live one answers "unknown" to a new question, and knows better after `fetch`. */
 export interface Reader extends ClusterView {

@@ -1,12 +1,11 @@
 // Reads a snapshot that fleetward took. What its index does not list is unknown, never absent.
 import { join } from "node:path";
-import { decodeJson } from "../kube/wire-json.ts";
+import { SEALED } from "../../apis/ocm/credentials.ts";
 import type { Files } from "../../core/files.ts";
 import { isList, isMap, mapAt, stringAt, valueAt, type Value, type ValueMap } from "../../core/value.ts";
 import { newerFormat } from "../../core/version.ts";
-import type { Scope } from "../../model/cluster-view.ts";
-import { SEALED } from "../../apis/ocm/credentials.ts";
-import type { Answer, Query } from "../../apis/ocm/templates/ports.ts";
+import type { Answer, Query, Scope } from "../../model/cluster-view.ts";
+import { decodeJson } from "../kube/wire-json.ts";
 import {
   digestOf,
   dryRunKey,
@@ -30,8 +29,12 @@ function parsed(text: string): ValueMap {
 }
 
 /** Undefined for an index that is damaged. */
-export function clusterNameIn(folder: string, files: Files): string | undefined {
-  return stringAt(parsed(files.read(join(folder, INDEX_FILE)).text), "cluster");
+export function clusterNameIn(folder: string, files: () => Files): string | undefined {
+  try {
+    return stringAt(parsed(files().read(join(folder, INDEX_FILE)).text), "cluster");
+  } catch {
+    return undefined;
+  }
 }
 
 function areTexts(value: Value, ...fields: readonly string[]): boolean {

@@ -28,15 +28,16 @@ const DEFINITION = mapOf({
 });
 
 /** Other stray fields are dropped by a hub as they are here, and `check` reports them. */
-function isSlip(departure: Departure): boolean {
+function mayChangeMeaning(departure: Departure): boolean {
   if (departure.kind !== "unknown-field") return departure.kind === "wrong-type";
   const key = String(departure.path.at(-1));
   return key.startsWith(ENTRIES) || closest(key, departure.known) !== undefined;
 }
 
 function finder(departures: (object: ValueMap) => Departure[]): (source: Sourced) => Finding[] {
-  const slips = oncePer((object: ValueMap) => departures(object).filter(isSlip));
-  return ({ object, origin }) => slips(object).map((slip) => mismatchFinding(slip, origin, "schema"));
+  const mistakes = oncePer((object: ValueMap) => departures(object).filter(mayChangeMeaning));
+  return ({ object, origin }) =>
+    mistakes(object).map((mistake) => mismatchFinding(mistake, origin, "schema"));
 }
 
 function departuresFrom(schema: Schema | undefined, object: ValueMap): Departure[] {
@@ -44,14 +45,14 @@ function departuresFrom(schema: Schema | undefined, object: ValueMap): Departure
 }
 
 /** In a policy or what places it. Entries are judged one by one, since a raw template gives them too. */
-export const slipsInObject = finder((object) =>
+export const mistakesInPolicy = finder((object) =>
   departuresFrom(SCHEMAS.get(identityOf(object).kind)?.(), object).filter(
     ({ path }) => path[0] !== "metadata" && (path[1] !== ENTRIES || path.length === 2),
   ),
 );
 
 /** In an entry of `object-templates`. */
-export const slipsInEntry = finder((entry) =>
+export const mistakesInEntry = finder((entry) =>
   departuresFrom(
     SCHEMAS.get("ConfigurationPolicy")?.().fields?.get("spec")?.fields?.get(ENTRIES)?.items,
     entry,
@@ -59,16 +60,16 @@ export const slipsInEntry = finder((entry) =>
 );
 
 /** In an objectDefinition, once it is rendered. */
-export const slipsInDefinition = finder((object) => departuresFrom(DEFINITION, object));
+export const mistakesInDefinition = finder((object) => departuresFrom(DEFINITION, object));
 
-/** What the author meant is not known, so a slip keeps a policy from passing, but does not fail it. */
-export function doubted(slips: readonly Finding[], isSensitive: boolean): Verdict {
+/** What the author meant is not known, so a mistake keeps a policy from passing, but does not fail it. */
+export function unknownAfter(mistakes: readonly Finding[], isSensitive: boolean): Verdict {
   return together(
-    slips.map((slip) =>
-      because("unknown", slip, {
+    mistakes.map((mistake) =>
+      because("unknown", mistake, {
         // The words name a key, which may have been made from a Secret's value.
-        message: `the policy may not demand what was meant: ${isSensitive ? "a field is misspelt or of the wrong type" : slip.message}`,
-        hint: slip.hint,
+        message: `the policy may not demand what was meant: ${isSensitive ? "a field is misspelt or of the wrong type" : mistake.message}`,
+        hint: mistake.hint,
       }),
     ),
   );

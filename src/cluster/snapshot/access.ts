@@ -1,22 +1,22 @@
 // Lets `can-i`, `who-can` and `check` answer for what clusters hold, in place of what the sources send.
 import pMap from "p-map";
-import type { Query } from "../../apis/ocm/templates/ports.ts";
-import { identityOf } from "../../core/identity.ts";
-import { startOf, type Sourced } from "../../core/origin.ts";
-import { labelsOf } from "../../core/selector.ts";
-import { sameValue, type ValueMap } from "../../core/value.ts";
-import { openRepository } from "../../engine/discover/repository.ts";
-import { withStatus } from "../../engine/discover/root.ts";
-import type { Features } from "../../model/features.ts";
-import type { Fleet, Root } from "../../model/fleet.ts";
-import { gapAt } from "../../model/gap.ts";
-import { gapsOf } from "../../model/rendered.ts";
 import {
   givenClusters,
   type ClustersRequest,
   type GivenCluster,
 } from "../../adapters/cluster-readers/clusters.ts";
 import { keyOf, untilAnswered } from "../../adapters/cluster-readers/reader.ts";
+import { identityOf } from "../../core/identity.ts";
+import { startOf, type Sourced } from "../../core/origin.ts";
+import { labelsOf } from "../../core/selector.ts";
+import { sameValue, type ValueMap } from "../../core/value.ts";
+import { openRepository } from "../../engine/discover/repository.ts";
+import { withStatus } from "../../engine/discover/root.ts";
+import type { Query } from "../../model/cluster-view.ts";
+import type { Features } from "../../model/features.ts";
+import type { Fleet, Root } from "../../model/fleet.ts";
+import { gapAt } from "../../model/gap.ts";
+import { gapsOf } from "../../model/rendered.ts";
 import bootstrap from "../../apis/rbac/bootstrap.generated.json" with { type: "json" };
 
 const list = (apiVersion: string, kind: string): Query => ({ apiVersion, kind, namespace: "", name: "" });

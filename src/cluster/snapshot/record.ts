@@ -1,14 +1,5 @@
 // Takes a snapshot by noting what an audit asks. The audit is shown the cluster as the snapshot will show
 // it, without secret values, so it asks now exactly what it will ask then.
-import { encodeJson } from "../../adapters/kube/wire-json.ts";
-import { identityOf } from "../../core/identity.ts";
-import { HIDDEN } from "../../core/masking.ts";
-import { byBytes } from "../../core/order.ts";
-import { fingerprint, withField, type ValueMap } from "../../core/value.ts";
-import { LAST_APPLIED } from "../../core/well-known.ts";
-import type { DryRun, Scope } from "../../model/cluster-view.ts";
-import { SEALED } from "../../apis/ocm/credentials.ts";
-import type { Answer, Query } from "../../apis/ocm/templates/ports.ts";
 import {
   digestOf,
   dryRunKey,
@@ -19,6 +10,14 @@ import {
 } from "../../adapters/cluster-readers/format.ts";
 import { keyOf, lookUp, type Reader } from "../../adapters/cluster-readers/reader.ts";
 import { isSealOf, seal, withoutSecrets } from "../../adapters/cluster-readers/sealing.ts";
+import { encodeJson } from "../../adapters/kube/wire-json.ts";
+import { SEALED } from "../../apis/ocm/credentials.ts";
+import { identityOf } from "../../core/identity.ts";
+import { HIDDEN } from "../../core/masking.ts";
+import { byBytes } from "../../core/order.ts";
+import { fingerprint, withField, type ValueMap } from "../../core/value.ts";
+import { LAST_APPLIED } from "../../core/well-known.ts";
+import type { Answer, DryRun, Query, Scope } from "../../model/cluster-view.ts";
 
 export interface Recording {
   readonly index: SnapshotIndex;

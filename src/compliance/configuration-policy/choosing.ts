@@ -1,13 +1,12 @@
 // The namespaces and objects that an entry of `object-templates` is about.
+import { requirementsOf, selectorOf } from "../../apis/ocm/selectors.ts";
+import { selectNamespaces } from "../../apis/ocm/unwrap/namespaces.ts";
 import { identityOf, isDeleted } from "../../core/identity.ts";
 import { isLabelKey, isLabelValue } from "../../core/names.ts";
 import type { Sourced } from "../../core/origin.ts";
 import { labelsOf, matchesSelector, SELECTOR_OPERATORS, type LabelRequirement } from "../../core/selector.ts";
 import { listAt, stringAt, valueAt, type Value, type ValueMap } from "../../core/value.ts";
-import { requirementsOf, selectorOf } from "../../apis/ocm/selectors.ts";
-import type { Query } from "../../apis/ocm/templates/ports.ts";
-import { selectNamespaces } from "../../apis/ocm/unwrap/namespaces.ts";
-import type { ClusterView } from "../../model/cluster-view.ts";
+import type { ClusterView, Query } from "../../model/cluster-view.ts";
 import { because, type Verdict } from "../../model/verdict.ts";
 
 const SELECTOR = ["spec", "namespaceSelector"];

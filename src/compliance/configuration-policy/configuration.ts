@@ -1,11 +1,11 @@
-import { byBytes } from "../../core/order.ts";
+import { mistakesInEntry, unknownAfter } from "../../apis/ocm/field-mistakes.ts";
+import { readRaw, type Templates } from "../../apis/ocm/templates/engine.ts";
+import { unrendered } from "../../apis/ocm/templates/render.ts";
+import { rendersTemplates } from "../../apis/ocm/unwrap/contents.ts";
 import { within, type Sourced } from "../../core/origin.ts";
 import { isList, mapAt, stringAt, valueAt, type Value } from "../../core/value.ts";
-import { readRaw, type Templates } from "../../apis/ocm/templates/engine.ts";
-import { rendersTemplates } from "../../apis/ocm/unwrap/contents.ts";
-import { judgeEntry, unrendered, type Setting } from "./entry.ts";
-import { doubted, slipsInEntry } from "../../apis/ocm/field-mistakes.ts";
-import { because, together, type RelatedObject, type Verdict } from "../../model/verdict.ts";
+import { because, lastOfEach, together, type Verdict } from "../../model/verdict.ts";
+import { judgeEntry, type Setting } from "./entry.ts";
 
 const LIST = ["spec", "object-templates"];
 const RAW = ["spec", "object-templates-raw"];
@@ -65,16 +65,8 @@ function judgeEntries({ object, origin }: Sourced<readonly Value[]>, setting: Se
   const verdict = together(
     object.flatMap((item, index) => {
       const entry = { object: mapAt(item), origin: within(origin, index) };
-      return [judgeEntry(entry, setting), doubted(slipsInEntry(entry), setting.isSensitive)];
+      return [judgeEntry(entry, setting), unknownAfter(mistakesInEntry(entry), setting.isSensitive)];
     }),
   );
   return { ...verdict, relatedObjects: lastOfEach(verdict.relatedObjects) };
-}
-
-/** By kind, namespace and name. For an object that is listed twice, the later verdict wins. */
-export function lastOfEach(objects: readonly RelatedObject[]): RelatedObject[] {
-  const byName = new Map(
-    objects.map((each) => [[each.kind, each.namespace, each.name, each.apiVersion].join("\n"), each]),
-  );
-  return [...byName].toSorted(([a], [b]) => byBytes(a, b)).map(([, each]) => each);
 }

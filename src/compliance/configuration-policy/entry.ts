@@ -1,16 +1,18 @@
 // One entry of `object-templates`: choose namespaces and names, render for each, and judge the result.
+import { mistakesInDefinition, unknownAfter } from "../../apis/ocm/field-mistakes.ts";
+import type { Templates } from "../../apis/ocm/templates/engine.ts";
+import type { ClusterContext } from "../../apis/ocm/templates/ports.ts";
+import { unrendered } from "../../apis/ocm/templates/render.ts";
 import { identityOf } from "../../core/identity.ts";
 import { within, type Sourced } from "../../core/origin.ts";
-import { holdsTemplate } from "../../model/placed.ts";
 import { isMap, mapAt, withField, type ValueMap } from "../../core/value.ts";
-import type { ClusterContext, Rendering, Templates } from "../../apis/ocm/templates/engine.ts";
-import { chooseNamespaces, chooseObjects, hasNamespaceSelector } from "./choosing.ts";
 import type { ClusterView, Scope } from "../../model/cluster-view.ts";
+import { holdsTemplate } from "../../model/placed.ts";
+import { because, describeName, together, type Verdict } from "../../model/verdict.ts";
+import { chooseNamespaces, chooseObjects, hasNamespaceSelector } from "./choosing.ts";
 import { complianceTypeOf, judgeNamed, unreadable } from "./named.ts";
-import { describeName, nameOf, type Definition } from "./showing.ts";
-import { doubted, slipsInDefinition } from "../../apis/ocm/field-mistakes.ts";
+import { nameOf, type Definition } from "./showing.ts";
 import { judgeSelectedForbidden, judgeUnnamed } from "./unnamed.ts";
-import { because, NOTHING_WRONG, together, type Verdict } from "../../model/verdict.ts";
 
 /** What the entries of one ConfigurationPolicy share. */
 export interface Setting {
@@ -25,7 +27,7 @@ export interface Setting {
 }
 
 /** Where a definition is evaluated. An empty part is left to the definition. */
-interface Target {
+interface Address {
   readonly namespace: string;
   readonly name: string;
   /** Set when an objectSelector chose it. */
@@ -45,8 +47,8 @@ export function judgeEntry(entry: Sourced, setting: Setting): Verdict {
     return because("error", origin([]), { message: "the objectDefinition needs an apiVersion and a kind" });
   const literal = (text: string): string => (setting.templates && text.includes("{{") ? "" : text);
   const [name, namespace] = [literal(written.name), literal(written.namespace)];
-  const judge = (target: Target): Verdict =>
-    judgeTarget({ object, origin, entry: entry.object }, target, setting);
+  const judge = (address: Address): Verdict =>
+    judgeAt({ object, origin, entry: entry.object }, address, setting);
   const scope = scopeIn(object, setting);
   // A kind that is not served is a violation only after rendering, which may skip the object.
   if (scope.status !== "namespaced" && scope.status !== "cluster") return judge({ name, namespace });
@@ -93,20 +95,9 @@ function scopeIn(object: ValueMap, { view, policy }: Setting): Scope {
   return { status: isNamespaced ? "namespaced" : "cluster", plural: "" };
 }
 
-/** The verdict of a rendering that gave nothing to compare. */
-export function unrendered(rendering: Exclude<Rendering<unknown>, { status: "rendered" }>): Verdict {
-  if (rendering.status === "skipped") return NOTHING_WRONG;
-  const { status, finding, isSensitive, query } = rendering;
-  // What a template looks up after reading a Secret may be named after its values.
-  const asked = query && status === "error" ? `: ${describeName({ ...query, name: query.name || "-" })}` : "";
-  const cause = isSensitive && query ? "a lookup fails" : finding.message + asked;
-  const message = `the template ${status === "error" ? "fails" : "cannot be rendered"}: ${cause}`;
-  return because(status, finding, { message, hint: finding.hint });
-}
-
 function contextOf(
   object: ValueMap,
-  { name, namespace }: Target,
+  { name, namespace }: Address,
   { view, isSensitive }: Setting,
 ): ClusterContext {
   return {
@@ -119,18 +110,18 @@ function contextOf(
   };
 }
 
-function judgeTarget(written: Definition, target: Target, setting: Setting): Verdict {
+function judgeAt(written: Definition, address: Address, setting: Setting): Verdict {
   const { templates, isWritten } = setting;
-  const { name, namespace } = target;
-  const rendering = templates?.renderDefinition(written, contextOf(written.object, target, setting));
+  const { name, namespace } = address;
+  const rendering = templates?.renderDefinition(written, contextOf(written.object, address, setting));
   if (rendering && rendering.status !== "rendered") return unrendered(rendering);
-  const chosen = setting.isSensitive ? [target.selected && name] : [name, namespace];
+  const chosen = setting.isSensitive ? [address.selected && name] : [name, namespace];
   const isPublic = (word: string): boolean => chosen.includes(word) || isWritten(word);
   const isSensitive = setting.isSensitive || rendering?.isSensitive;
   const definition = { ...written, ...rendering?.value, ...(isSensitive && { isPublic }) };
   const verdict = together([
-    judgeRendered(definition, target, setting),
-    doubted(slipsInDefinition(definition), Boolean(isSensitive)),
+    judgeRendered(definition, address, setting),
+    unknownAfter(mistakesInDefinition(definition), Boolean(isSensitive)),
   ]);
   return holdsTemplate(definition.object, NO_VALUE) && !isWritten("<no value>")
     ? withNoValue(verdict, definition)
@@ -150,29 +141,29 @@ function withNoValue(verdict: Verdict, { origin }: Definition): Verdict {
   return together([verdict, failure]);
 }
 
-function judgeRendered(rendered: Definition, target: Target, setting: Setting): Verdict {
+function judgeRendered(rendered: Definition, address: Address, setting: Setting): Verdict {
   const scope = scopeIn(rendered.object, setting);
   const own = trimmedIdentity(rendered.object);
-  const namespace = scope.status === "cluster" ? "" : own.namespace || target.namespace;
-  const metadata = { ...mapAt(rendered.object, "metadata"), namespace, name: own.name || target.name };
+  const namespace = scope.status === "cluster" ? "" : own.namespace || address.namespace;
+  const metadata = { ...mapAt(rendered.object, "metadata"), namespace, name: own.name || address.name };
   const definition = {
     ...rendered,
     object: withField({ ...rendered.object, kind: own.kind }, ["metadata"], metadata),
   };
   if (scope.status === "unknown") return unreadable(definition, scope.cause);
-  const fault = faultOf(definition, target, scope, setting) ?? nonText(definition);
+  const fault = faultOf(definition, address, scope, setting) ?? nonText(definition);
   if (fault) return fault;
   if (!metadata.name && isMap(definition.entry.objectSelector))
     return because("unknown", definition.origin([]), {
       message: "the objectSelector cannot be applied, as only a template says where to look",
       hint: "write the apiVersion, the kind and the namespace out, or use a namespaceSelector",
     });
-  return judgeChosen(definition, target, own.name, setting.view);
+  return judgeChosen(definition, address, own.name, setting.view);
 }
 
 function judgeChosen(
   definition: Definition,
-  { selected }: Target,
+  { selected }: Address,
   ownName: string,
   view: ClusterView,
 ): Verdict {
@@ -183,7 +174,7 @@ function judgeChosen(
 
 function faultOf(
   definition: Definition,
-  target: Target,
+  address: Address,
   scope: Scope,
   { policy }: Setting,
 ): Verdict | undefined {
@@ -197,14 +188,14 @@ function faultOf(
       `the cluster does not serve ${shown.kind} in ${shown.apiVersion}`,
       "install its CRD, or correct the apiVersion and kind",
     );
-  if (target.name && name !== target.name)
+  if (address.name && name !== address.name)
     return fault(
       ["metadata", "name"],
       "the rendered name is not the one that the objectSelector chose",
       "use {{ .ObjectName }}, or leave the name out",
     );
   if (scope.status === "cluster") return undefined;
-  if (target.namespace && namespace !== target.namespace)
+  if (address.namespace && namespace !== address.namespace)
     return fault(
       ["metadata", "namespace"],
       "the rendered namespace is not the one that the namespaceSelector chose",

@@ -1,20 +1,21 @@
 // The verdict on one object that a definition names, or that a selector chose.
+import type { Difference } from "../../apis/ocm/comparison/compare.ts";
+import { compareObject, type ObjectComparison } from "../../apis/ocm/comparison/whole-object.ts";
 import { identityOf } from "../../core/identity.ts";
 import { sameValue, stringAt, type Path, type ValueMap } from "../../core/value.ts";
 import { RBAC_GROUP } from "../../core/well-known.ts";
 import type { ClusterView, DryRun } from "../../model/cluster-view.ts";
-import type { Difference } from "../../apis/ocm/comparison/compare.ts";
-import { serverRules } from "./server.ts";
-import { describeName, fieldsOf, nameOf, type Definition } from "./showing.ts";
 import {
   asExpected,
   because,
+  describeName,
   NOTHING_WRONG,
   together,
   type Statement,
   type Verdict,
 } from "../../model/verdict.ts";
-import { compareObject, type ObjectComparison } from "../../apis/ocm/comparison/whole-object.ts";
+import { serverRules } from "./server.ts";
+import { fieldsOf, nameOf, type Definition } from "./showing.ts";
 
 export function complianceTypeOf(entry: ValueMap, field = "complianceType"): string | undefined {
   return stringAt(entry, field)?.toLowerCase() || undefined;
@@ -52,16 +53,16 @@ export function judgePresent(definition: Definition, live: ValueMap, view: Clust
   const comparison = compareObject(definition.object, live, rules, isMetadataExact);
   const isAskable =
     comparison.differences.some(isEnforceable) &&
-    !comparison.differences.some(({ doubt }) => doubt === "sealed");
+    !comparison.differences.some(({ undecided }) => undecided === "sealed");
   const dryRun = isAskable
     ? view.dryRun(
         live,
         comparison.merged,
-        comparison.differences.every(({ doubt }) => doubt),
+        comparison.differences.every(({ undecided }) => undecided),
       )
     : undefined;
   const differences = settled(comparison.differences, dryRun);
-  const certain = differences.filter(({ doubt }) => !doubt);
+  const certain = differences.filter(({ undecided }) => !undecided);
   const verdict =
     differences.length === 0
       ? matching(definition, live, comparison)
@@ -82,8 +83,10 @@ function settled(differences: readonly Difference[], dryRun: DryRun | undefined)
   if (dryRun.status === "accepted" && dryRun.changed.length === 0) return status;
   const changed = dryRun.status === "accepted" ? dryRun.changed : [];
   const sent = differences.filter(isEnforceable);
-  const shown = sent.filter(({ path, doubt }) => !doubt || changed.some((other) => startsWith(other, path)));
-  return [...(shown.length > 0 ? shown : sent).map((each) => ({ ...each, doubt: undefined })), ...status];
+  const shown = sent.filter(
+    ({ path, undecided }) => !undecided || changed.some((other) => startsWith(other, path)),
+  );
+  return [...(shown.length > 0 ? shown : sent).map((each) => ({ ...each, undecided: undefined })), ...status];
 }
 
 function startsWith(path: Path, prefix: Path): boolean {
@@ -150,7 +153,7 @@ export function undecided(
   differences: readonly Difference[],
 ): Verdict {
   const object = nameOf(live, definition);
-  const isSealed = differences.some(({ doubt }) => doubt === "sealed");
+  const isSealed = differences.some(({ undecided }) => undecided === "sealed");
   return because("unknown", definition.origin([]), {
     message: isSealed
       ? `${describeName(object)} cannot be compared, as the snapshot withholds its secret values`

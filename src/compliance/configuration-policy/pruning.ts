@@ -1,11 +1,18 @@
 // What `pruneObjectBehavior` would delete: objects that the cluster's copy of a policy lists, and this one does not.
 import { identityOf } from "../../core/identity.ts";
 import type { Sourced } from "../../core/origin.ts";
-import { holdsTemplate } from "../../model/placed.ts";
 import { fingerprint, listAt, mapAt, stringAt, valueAt, type ValueMap } from "../../core/value.ts";
 import type { ClusterView } from "../../model/cluster-view.ts";
-import { describeName, nameOf, REDACTED } from "./showing.ts";
-import { because, NOTHING_WRONG, together, type ObjectName, type Verdict } from "../../model/verdict.ts";
+import { holdsTemplate } from "../../model/placed.ts";
+import {
+  because,
+  describeName,
+  NOTHING_WRONG,
+  together,
+  type ObjectName,
+  type Verdict,
+} from "../../model/verdict.ts";
+import { nameOf, REDACTED } from "./showing.ts";
 
 const BEHAVIOR = ["spec", "pruneObjectBehavior"];
 

@@ -1,4 +1,5 @@
 // What an API server would make of a change, as far as that can be told without asking it.
+import { isZero, type Change, type Rules } from "../../apis/ocm/comparison/compare.ts";
 import { BUILTIN_RESOURCES, resourceOfKind } from "../../core/api-resources.ts";
 import { identityOf } from "../../core/identity.ts";
 import { SHIPPED_KINDS } from "../../core/schemas/known-kinds.ts";
@@ -14,8 +15,8 @@ import {
   type Value,
   type ValueMap,
 } from "../../core/value.ts";
+import { CRD } from "../../core/well-known.ts";
 import type { ClusterView } from "../../model/cluster-view.ts";
-import { isZero, type Change, type Rules } from "../../apis/ocm/comparison/compare.ts";
 import { DEFAULTS, FILLED_IN, KEEPS_ZERO } from "./server-fields.ts";
 
 const BUILT_IN = new Map(
@@ -99,8 +100,6 @@ function stepIntoOpenApi(node: Value | undefined, step: string | number): Value 
   if (typeof step === "number") return childOf(node, "items");
   return valueAt(node, "properties", step) ?? childOf(node, "additionalProperties");
 }
-
-export const CRD = { apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition" };
 
 /** Undefined without a CRD: the kind may be served by a server of its own, with rules of its own. */
 function customSchema(live: ValueMap, view: ClusterView): Value | undefined {

@@ -1,4 +1,6 @@
 // Turns objects and differences into what reports show. Every live or rendered value passes through here.
+import type { Difference } from "../../apis/ocm/comparison/compare.ts";
+import { isCredential, isWithheld } from "../../apis/ocm/credentials.ts";
 import { identityOf } from "../../core/identity.ts";
 import { HIDDEN, masked } from "../../core/masking.ts";
 import type { Sourced } from "../../core/origin.ts";
@@ -11,10 +13,8 @@ import {
   type Value,
   type ValueMap,
 } from "../../core/value.ts";
-import { isCredential, isWithheld } from "../../apis/ocm/credentials.ts";
-import type { Difference } from "../../apis/ocm/comparison/compare.ts";
-import { lastManager } from "./managers.ts";
 import type { FieldDifference, ObjectName } from "../../model/verdict.ts";
+import { lastManager } from "./managers.ts";
 
 export const REDACTED = "(redacted)";
 const LONGEST_VALUE = 400;
@@ -38,11 +38,6 @@ export function nameOf(object: ValueMap, { isPublic }: Pick<Definition, "isPubli
     // Older tokens of OpenShift are their own names.
     name: (kind.endsWith("Token") && TOKEN_KINDS.includes(kind) && name ? REDACTED : shown(name)) || "-",
   };
-}
-
-export function describeName({ kind, namespace, name }: ObjectName): string {
-  if (name === "-") return namespace ? `${kind} in ${namespace}` : kind;
-  return `${kind} ${namespace && `${namespace}/`}${name}`;
 }
 
 export function fieldsOf(

@@ -1,7 +1,9 @@
 // A definition without a name is a search: it is looked for, and never enforced.
+import { compareObject, type ObjectComparison } from "../../apis/ocm/comparison/whole-object.ts";
 import { identityOf } from "../../core/identity.ts";
 import { withField, type ValueMap } from "../../core/value.ts";
 import type { ClusterView } from "../../model/cluster-view.ts";
+import { asExpected, because, describeName, together, type Verdict } from "../../model/verdict.ts";
 import {
   complianceTypeOf,
   forbidden,
@@ -12,9 +14,7 @@ import {
   unreadable,
 } from "./named.ts";
 import { serverRules } from "./server.ts";
-import { describeName, fieldsOf, nameOf, type Definition } from "./showing.ts";
-import { asExpected, because, together, type Verdict } from "../../model/verdict.ts";
-import { compareObject, type ObjectComparison } from "../../apis/ocm/comparison/whole-object.ts";
+import { fieldsOf, nameOf, type Definition } from "./showing.ts";
 
 interface Candidate extends Omit<ObjectComparison, "merged"> {
   readonly live: ValueMap;
@@ -64,7 +64,7 @@ function searchFor({ object, entry }: Definition, view: ClusterView): (live: Val
 }
 
 function isUndecided({ differences }: Candidate): boolean {
-  return differences.length > 0 && differences.every(({ doubt }) => doubt);
+  return differences.length > 0 && differences.every(({ undecided }) => undecided);
 }
 
 function offence(definition: Definition, candidate: Candidate, enforcing?: "delete"): Verdict | undefined {

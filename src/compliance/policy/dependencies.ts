@@ -39,7 +39,9 @@ export function waitFor(
     ...listed(policy, ["spec", "dependencies"], home),
     ...listed(entry, ["extraDependencies"], home),
   ].flatMap((dependency) => membersOf(dependency, around.declared));
-  const torn = all.find((a) => all.some((b) => keyOf(a) === keyOf(b) && a.compliance !== b.compliance));
+  const torn = all.find((a) =>
+    all.some((b) => dependencyKey(a) === dependencyKey(b) && a.compliance !== b.compliance),
+  );
   if (torn)
     return because("error", torn.origin([]), {
       message: `two dependencies want different states of ${describe(torn)}`,
@@ -78,7 +80,11 @@ function listed({ object, origin }: Sourced, at: Path, home: string): Dependency
   });
 }
 
-function keyOf({ kind, namespace, name }: Dependency): string {
+export function dependencyKey({
+  kind,
+  namespace,
+  name,
+}: Pick<Dependency, "kind" | "namespace" | "name">): string {
   return `${kind}/${namespace}/${name}`;
 }
 
@@ -87,7 +93,7 @@ function describe({ kind, namespace, name }: Dependency): string {
 }
 
 function membersOf(dependency: Dependency, declared: Surroundings["declared"]): Dependency[] {
-  const set = dependency.kind === "PolicySet" ? declared.get(keyOf(dependency)) : undefined;
+  const set = dependency.kind === "PolicySet" ? declared.get(dependencyKey(dependency)) : undefined;
   if (!set) return [dependency];
   return stringsAt(set, "spec", "policies").map((name) => ({
     ...dependency,
@@ -99,7 +105,7 @@ function membersOf(dependency: Dependency, declared: Surroundings["declared"]): 
 
 /** What the sources do not hold may come from elsewhere, so the cluster's own status is read. */
 function reported(dependency: Dependency, { cluster, view, declared }: Surroundings): State {
-  if (declared.has(keyOf(dependency))) return "none";
+  if (declared.has(dependencyKey(dependency))) return "none";
   const { apiVersion, kind, namespace, name } = dependency;
   // A set exists only on the hub, so its members cannot be found.
   if (kind === "PolicySet") return "Unknown";

@@ -1,83 +1,39 @@
-// The policies of one cluster: the hub's templates, then dependencies, then each template in turn.
+// The Policies of one cluster: dependencies, then the hub's templates, then each template in turn.
+import type { Templates } from "../../apis/ocm/templates/engine.ts";
+import { unrendered } from "../../apis/ocm/templates/render.ts";
+import {
+  partsOf,
+  POLICY_TEMPLATES,
+  rendersTemplates,
+  type PolicyPart,
+} from "../../apis/ocm/unwrap/contents.ts";
 import { identityOf } from "../../core/identity.ts";
-import { within, type Sourced } from "../../core/origin.ts";
+import type { Sourced } from "../../core/origin.ts";
+import type { ValueMap } from "../../core/value.ts";
+import type { Arrival, Inner, Site } from "../../model/evaluator.ts";
 import { holdsTemplate } from "../../model/placed.ts";
-import type { Labels } from "../../core/selector.ts";
-import { fingerprint, listAt, mapAt, stringAt, type ValueMap } from "../../core/value.ts";
-import { ocmKindOf } from "../../apis/ocm/kinds.ts";
-import { type Lookup, type Templates } from "../../apis/ocm/templates/engine.ts";
-import { rendersTemplates } from "../../apis/ocm/unwrap/contents.ts";
-import type { ClusterView } from "../../model/cluster-view.ts";
-import { judgeConfiguration, lastOfEach } from "../configuration-policy/configuration.ts";
+import { because, ofTemplate, together, type Verdict } from "../../model/verdict.ts";
 import { waitFor, type Dependency, type State } from "./dependencies.ts";
-import { unrendered } from "../configuration-policy/entry.ts";
-import { pruning } from "../configuration-policy/pruning.ts";
-import { doubted, slipsInObject } from "../../apis/ocm/field-mistakes.ts";
-import { because, together, type Verdict } from "../../model/verdict.ts";
 
-/** A Policy or a bare ConfigurationPolicy that reaches a cluster. */
-export interface Arrival {
-  readonly policy: Sourced;
-  /** After binding overrides. Undefined leaves it to each template. */
-  readonly remediationAction?: "inform" | "enforce";
-  /** Why it may not reach the cluster after all. */
-  readonly doubt?: Verdict;
-}
-
-export interface Site {
-  /** `labels` is undefined for a cluster that no inventory lists. */
-  readonly cluster: { readonly name: string; readonly labels: Labels | undefined };
-  readonly view: ClusterView;
-  /** Answers the hub templates of a policy. */
-  readonly hub: (policy: Sourced) => Lookup;
+export interface PolicySite extends Site {
   readonly templates: Templates;
-  readonly arrivals: readonly Arrival[];
   /** Every Policy and PolicySet of the sources, by `KIND/NAMESPACE/NAME`. */
   readonly declared: ReadonlyMap<string, ValueMap>;
 }
 
-interface Part extends Sourced {
-  /** The entry of `policy-templates`. Absent for a bare ConfigurationPolicy. */
-  readonly entry?: Sourced;
-}
-
-const TEMPLATES = ["spec", "policy-templates"];
-
-function partsOf(policy: Sourced): Part[] {
-  if (ocmKindOf(policy.object) !== "Policy") return [policy];
-  return listAt(policy.object, ...TEMPLATES).map((item, index) => {
-    const entry = { object: mapAt(item), origin: within(policy.origin, ...TEMPLATES, index) };
-    return {
-      object: mapAt(item, "objectDefinition"),
-      origin: within(entry.origin, "objectDefinition"),
-      entry,
-    };
-  });
-}
-
-export function isEnforced({ policy, remediationAction }: Arrival): boolean {
-  return partsOf(policy).some(({ object }) => {
-    const own = stringAt(object, "spec", "remediationAction")?.toLowerCase();
-    return own !== "informonly" && (remediationAction ?? own) === "enforce";
-  });
-}
-
-/** Gives the verdict on any arrival. Each template is evaluated once, and only if it is asked about. */
-export function policyJudge(site: Site): (arrival: Arrival) => Verdict {
+/** Gives the verdict on any Policy. Each template is evaluated once, and only if it is asked about. */
+export function policyJudge(site: PolicySite, inner: Inner): (arrival: Arrival) => Verdict {
   const parts = new Map(site.arrivals.map((arrival) => [arrival, partsOf(arrival.policy)]));
   // An entry without a verdict is under way: whoever meets it has gone round a cycle.
-  const judged = new Map<Part, Verdict | undefined>();
+  const judged = new Map<PolicyPart, Verdict | undefined>();
 
-  function judgePart(arrival: Arrival, part: Part): Verdict | undefined {
+  function judgePart({ policy }: Arrival, part: PolicyPart): Verdict | undefined {
     if (judged.has(part)) return judged.get(part);
     judged.set(part, undefined);
-    const own =
-      waitFor(arrival.policy, part.entry, { ...site, stateOf }) ?? deliver(arrival.policy, part, site);
-    const { name: template, namespace } = identityOf(part.object);
-    // A hub delivers each template into the cluster's own namespace.
-    const home = (!part.entry && namespace) || site.cluster.name;
-    const verdict = together([own, pruning(part, own, home, site.view)]);
-    judged.set(part, { ...verdict, reasons: verdict.reasons.map((reason) => ({ template, ...reason })) });
+    const waiting = waitFor(policy, part.entry, { ...site, stateOf });
+    const verdict =
+      inner(part, () => waiting ?? deliver(policy, part, site)) ?? waiting ?? notEvaluated(part);
+    judged.set(part, ofTemplate(identityOf(part.object).name, verdict));
     return judged.get(part);
   }
 
@@ -90,7 +46,7 @@ export function policyJudge(site: Site): (arrival: Arrival) => Verdict {
         identityOf(arrival.policy.object).namespace === namespace;
       const wanted = isWhole ? own : own.filter((part) => kind !== "Policy" && isIt(part));
       if (!isWhole && wanted.length === 0) continue;
-      if (arrival.doubt) return "Unknown";
+      if (arrival.gap) return "Unknown";
       const verdicts = wanted.map((part) => judgePart(arrival, part));
       if (verdicts.includes(undefined)) return "none";
       const verdict = together(verdicts.filter((each) => each !== undefined));
@@ -101,23 +57,20 @@ export function policyJudge(site: Site): (arrival: Arrival) => Verdict {
   }
 
   return (arrival) => {
-    const own = parts.get(arrival) ?? [];
-    const verdict = together([
+    const own = parts.get(arrival) ?? partsOf(arrival.policy);
+    return together([
       ...flawsOf(arrival.policy, own),
       ...own.flatMap((part) => judgePart(arrival, part) ?? []),
     ]);
-    const passedFirst = verdict.relatedObjects.toSorted((a, b) => RANK[a.compliant] - RANK[b.compliant]);
-    const whole = { ...verdict, relatedObjects: lastOfEach(passedFirst) };
-    return arrival.doubt ? { ...together([arrival.doubt, whole]), compliant: "Unknown" } : whole;
   };
 }
 
-const RANK = { Compliant: 0, Unknown: 1, NonCompliant: 2 };
-
-function flawsOf(policy: Sourced, parts: readonly Part[]): Verdict[] {
+function flawsOf(policy: Sourced, parts: readonly PolicyPart[]): Verdict[] {
   // A hub gives such a policy no status, and a misspelt key must not pass for compliance.
   if (parts.length === 0)
-    return [because("unknown", policy.origin(TEMPLATES), { message: "the policy has no policy-templates" })];
+    return [
+      because("unknown", policy.origin(POLICY_TEMPLATES), { message: "the policy has no policy-templates" }),
+    ];
   const names = parts.map(({ object }) => identityOf(object).name);
   return parts
     .filter((_, index) => names.indexOf(names[index] ?? "") < index)
@@ -129,20 +82,18 @@ function flawsOf(policy: Sourced, parts: readonly Part[]): Verdict[] {
     );
 }
 
-function deliver(policy: Sourced, part: Part, site: Site): Verdict {
-  const { view, templates, cluster } = site;
-  if (ocmKindOf(part.object) !== "ConfigurationPolicy")
-    return because("unknown", part.origin(["kind"]), {
-      message: `templates of kind ${identityOf(part.object).kind || "(none)"} are not evaluated`,
-      hint: "read this template's status on the hub",
-    });
-  const isWritten = (word: string): boolean => fingerprint(part.object).includes(word);
-  const judge = (delivered: Sourced, isSensitive: boolean): Verdict =>
-    together([
-      judgeConfiguration({ policy: delivered, view, templates, isWritten, isSensitive }),
-      doubted(slipsInObject(delivered), isSensitive),
-    ]);
-  if (!part.entry || !rendersTemplates(policy.object)) return judge(part, false);
+function notEvaluated({ object, origin }: Sourced): Verdict {
+  return because("unknown", origin(["kind"]), {
+    message: `templates of kind ${identityOf(object).kind || "(none)"} are not evaluated`,
+    hint: "read this template's status on the hub",
+  });
+}
+
+/** A template as the hub sends it, or why the hub cannot. */
+function deliver(policy: Sourced, part: PolicyPart, site: PolicySite): Arrival | Verdict {
+  const { templates, cluster } = site;
+  if (!part.entry) return { policy: part };
+  if (!rendersTemplates(policy.object)) return { policy: part, written: part };
   if (!cluster.labels && holdsTemplate(part.object, /ManagedClusterLabels/))
     return because("unknown", part.origin([]), {
       message: "a hub template reads the cluster's labels, which are not known",
@@ -155,6 +106,6 @@ function deliver(policy: Sourced, part: Part, site: Site): Verdict {
     policy: policy.object,
   });
   return rendering.status === "rendered"
-    ? judge(rendering.value, rendering.isSensitive)
+    ? { policy: rendering.value, written: part, isSensitive: rendering.isSensitive }
     : unrendered(rendering);
 }

@@ -1,39 +1,33 @@
 // Which policies the sources hold, and which of them reach a cluster.
+import { DEFAULT_CONTROLS } from "../../apis/ocm/controls.ts";
+import { mistakesInPolicy } from "../../apis/ocm/field-mistakes.ts";
 import { ocmKindOf } from "../../apis/ocm/kinds.ts";
 import { arrivalsAt, deliveryBy } from "../../apis/ocm/placement/deliveries.ts";
 import { ALL_CLUSTERS } from "../../apis/ocm/placement/describe.ts";
-import type { HubObject, PlacedPolicy, Route } from "../../apis/ocm/placement/model.ts";
+import type { HubObject, ManagedCluster, PlacedPolicy, Route } from "../../apis/ocm/placement/model.ts";
 import { placePolicies } from "../../apis/ocm/placement/routes.ts";
-import { slipsInObject } from "../../apis/ocm/field-mistakes.ts";
-import type { Arrival } from "../../compliance/policy/policies.ts";
-import { tidyFindings, type Finding } from "../../core/finding.ts";
-import { identityOf } from "../../core/identity.ts";
-import type { ValueMap } from "../../core/value.ts";
-import type { Fleet } from "../../model/fleet.ts";
-import { findingOfGap, gapAt } from "../../model/gap.ts";
-import { gapsOf } from "../../model/rendered.ts";
-import { because, together, type Verdict } from "../../model/verdict.ts";
+import type { Finding } from "../../core/finding.ts";
+import type { Sourced } from "../../core/origin.ts";
+import { stringAt, valueAt, type ValueMap } from "../../core/value.ts";
 import { hubObjects } from "../../engine/deliver/destination.ts";
-
-export interface Plan {
-  /** Every Policy and bare ConfigurationPolicy. */
-  readonly policies: readonly HubObject[];
-  /** Every Policy and PolicySet, by `KIND/NAMESPACE/NAME`. */
-  readonly declared: ReadonlyMap<string, ValueMap>;
-  /** What may hide policies. */
-  readonly gaps: readonly Finding[];
-  arrivalsAt(cluster: string): Arrival[];
-}
+import type { Lookup } from "../../model/cluster-view.ts";
+import type { Arrival, PolicyRouting } from "../../model/evaluator.ts";
+import type { Fleet } from "../../model/fleet.ts";
+import { gapAt } from "../../model/gap.ts";
+import { gapsOf } from "../../model/rendered.ts";
+import type { Annotation } from "../../model/results/audit.ts";
+import { because, together, type Verdict } from "../../model/verdict.ts";
+import { withNameLabel } from "./by-cluster.ts";
+import { hubLookups } from "./hub-lookups.ts";
 
 /** These are about what a policy does, which an audit finds out on each cluster. */
 const SETTLED_BY_AUDIT = /^(policy|placement|template)\//;
 
-export function planAudit(fleet: Fleet): Plan {
+export function policyRouting(fleet: Fleet): PolicyRouting {
   const hub = fleet.roots.flatMap(hubObjects);
   const ofKind = (...kinds: readonly unknown[]): HubObject[] =>
     hub.filter(({ object }) => kinds.includes(ocmKindOf(object)));
-  const bare = ofKind("ConfigurationPolicy").map((policy) => ({ policy }));
-  const listed = new Set(fleet.inventory?.map(({ name }) => name));
+  const listed = new Map(fleet.inventory?.map((cluster) => [cluster.name, withNameLabel(cluster)]));
   const withoutInventory = placePolicies(hub, [], 0);
   const isBound = ofKind("PlacementBinding").length > 0;
   const everywhere = withoutInventory
@@ -44,21 +38,56 @@ export function planAudit(fleet: Fleet): Plan {
       cluster,
       listed.has(cluster) ? fleet.policies : withoutInventory.map((policy) => unlisted(policy, cluster)),
     );
+  const lookups = hubOf(fleet);
   const gaps = [
-    ...fleet.findings.filter(({ severity }) => severity === "error"),
     ...fleet.roots.flatMap(gapsOf),
-    ...ofKind("Policy", "PolicySet", "PlacementBinding", "Placement", "PlacementRule").flatMap(slipsInObject),
+    ...ofKind("Policy", "PolicySet", "PlacementBinding", "Placement", "PlacementRule").flatMap(
+      mistakesInPolicy,
+    ),
   ];
   return {
-    policies: ofKind("Policy", "ConfigurationPolicy"),
-    declared: new Map(
-      ofKind("Policy", "PolicySet").map(({ object }) => {
-        const { kind, namespace, name } = identityOf(object);
-        return [`${kind}/${namespace}/${name}`, object];
-      }),
-    ),
-    gaps: tidyFindings(gaps.filter(({ rule }) => !SETTLED_BY_AUDIT.test(rule))).map(findingOfGap),
-    arrivalsAt: (cluster) => [...bare, ...(isBound ? placed(cluster) : everywhere)],
+    policies: ofKind("Policy"),
+    gaps: gaps.filter(({ rule }) => !SETTLED_BY_AUDIT.test(rule)),
+    siteAt: (name) => ({
+      cluster: { name, labels: listed.get(name)?.labels },
+      hub: (policy) => lookups(policy, listed.get(name) ?? { name, labels: {} }),
+      arrivals: isBound ? placed(name) : everywhere,
+    }),
+    describe,
+  };
+}
+
+/** Stands in for a hub that is not given, where the sources settle a lookup. */
+function hubOf({ roots, sent }: Fleet): (policy: Sourced, cluster: ManagedCluster) => Lookup {
+  const byPolicy = new Map(
+    roots.flatMap((root) => {
+      const answer = hubLookups(sent, root.path);
+      return hubObjects(root).map(({ object }) => [object, answer] as const);
+    }),
+  );
+  return (policy, cluster) => (query) => {
+    const answer = byPolicy.get(policy.object)?.(query, cluster);
+    return answer?.status === "found"
+      ? answer
+      : { status: "unknown", cause: "only the hub can answer this; name it with --hub" };
+  };
+}
+
+function describe({ object }: Sourced): ReturnType<PolicyRouting["describe"]> {
+  const annotation = (field: "standards" | "categories" | "controls"): Annotation => {
+    const text =
+      stringAt(object, "metadata", "annotations", `policy.open-cluster-management.io/${field}`) ?? "";
+    const values = text
+      .split(",")
+      .map((value) => value.trim())
+      .filter(Boolean);
+    return { values, default: values.join() === DEFAULT_CONTROLS[field].join() };
+  };
+  return {
+    disabled: object.kind === "Policy" && valueAt(object, "spec", "disabled") === true,
+    standards: annotation("standards"),
+    categories: annotation("categories"),
+    controls: annotation("controls"),
   };
 }
 
@@ -72,15 +101,15 @@ function arrivals(cluster: string, policies: readonly PlacedPolicy[]): Arrival[]
     } = arrivalsAt(cluster, [policy]);
     const earlier = strongest.get(policy.object);
     // A source that goes to several hubs holds each policy once for each.
-    if (sure && (!earlier || earlier.doubt || sure.remediationAction === "enforce"))
+    if (sure && (!earlier || earlier.gap || sure.remediationAction === "enforce"))
       strongest.set(policy.object, sure);
     else if (unsure && !earlier)
-      strongest.set(policy.object, { ...unsure, doubt: together(gaps.map(doubtOf)) });
+      strongest.set(policy.object, { ...unsure, gap: together(gaps.map(mayNotArrive)) });
   }
   return [...strongest.values()];
 }
 
-function doubtOf(finding: Finding): Verdict {
+function mayNotArrive(finding: Finding): Verdict {
   return because("unknown", finding, {
     message: `it may not be placed here: ${finding.message}`,
     hint: finding.hint,

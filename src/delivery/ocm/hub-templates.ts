@@ -1,16 +1,17 @@
 // Fills in the hub templates that the sources settle. Clusters for which a policy comes out the same get
 // the very same value, so they stay in one group.
+import type { ManagedCluster, PlacedPolicy } from "../../apis/ocm/placement/model.ts";
+import type { Templates } from "../../apis/ocm/templates/engine.ts";
+import { contentsOf } from "../../apis/ocm/unwrap/unwrap.ts";
 import type { Finding } from "../../core/finding.ts";
 import { groupBy } from "../../core/groups.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { formatPosition, wrapping, type Sourced } from "../../core/origin.ts";
-import { holdsTemplate } from "../../model/placed.ts";
 import { withField, type Path, type ValueMap } from "../../core/value.ts";
-import type { ManagedCluster, PlacedPolicy } from "../../apis/ocm/placement/model.ts";
-import type { Answer, Query, Templates } from "../../apis/ocm/templates/engine.ts";
-import { contentsOf } from "../../apis/ocm/unwrap/unwrap.ts";
-import type { SentRoot } from "../../engine/sources.ts";
 import { hubObjects } from "../../engine/deliver/destination.ts";
+import type { SentRoot } from "../../engine/sources.ts";
+import type { Answer, Query } from "../../model/cluster-view.ts";
+import { holdsTemplate } from "../../model/placed.ts";
 import { hubLookups } from "./hub-lookups.ts";
 
 /** A policy as some clusters get it. A template that is unknown or fails stays as it was written. */

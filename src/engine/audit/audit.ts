@@ -1,52 +1,49 @@
+import type { GivenCluster } from "../../adapters/cluster-readers/clusters.ts";
+import type { Reader } from "../../adapters/cluster-readers/reader.ts";
 import { tidyFindings, type Finding } from "../../core/finding.ts";
 import { identityOf } from "../../core/identity.ts";
 import type { Sourced } from "../../core/origin.ts";
-import { stringAt, valueAt } from "../../core/value.ts";
-import { POLICY_COLLECTIONS } from "../../sources/generator/settings.ts";
-import { isEnforced } from "../../compliance/policy/policies.ts";
-import { worstOf } from "../../model/verdict.ts";
 import type {
-  Annotation,
   AuditedPolicy,
   AuditResult,
   Cause,
   ClusterAudit,
   PolicyVerdict,
 } from "../../model/results/audit.ts";
-import type { GivenCluster } from "../../adapters/cluster-readers/clusters.ts";
-import type { Reader } from "../../adapters/cluster-readers/reader.ts";
+import { worstOf } from "../../model/verdict.ts";
 import { evidenceOf } from "./evidence.ts";
-import { surveyFleet, type Progress, type Survey, type Verdicts } from "./survey.ts";
+import type { Judged } from "./judge.ts";
+import { surveyFleet, type Progress, type Survey } from "./survey.ts";
 
 export async function auditFleet(survey: Survey, progress?: Progress): Promise<AuditResult> {
-  const { plan, policies } = survey;
+  const { gaps, policies } = survey;
   const numbers = new Map(policies.map(({ object }, index) => [object, index]));
   const [causes, verdicts] = [new Table<Cause>(), new Table<PolicyVerdict>()];
-  const findings: Finding[] = [...plan.gaps];
+  const findings: Finding[] = [...gaps];
 
-  function finish({ name, source }: GivenCluster, reader: Reader, judged: Verdicts): ClusterAudit {
+  function finish(cluster: GivenCluster, reader: Reader, judged: readonly Judged[]): ClusterAudit {
     const { unreachable, snapshot } = reader;
     findings.push(...reader.findings);
     const lost: Cause | undefined =
       unreachable === undefined
         ? undefined
         : { type: "unknown", message: `the cluster cannot be read: ${unreachable}`, fields: [] };
-    const own = judged.map(([arrival, verdict]) => {
-      const policy = numbers.get(arrival.policy.object) ?? 0;
+    const own = judged.map(({ source, verdict, isEnforced }) => {
+      const policy = numbers.get(source.object) ?? 0;
       const reasons = lost ? [lost] : verdict.reasons.map((reason) => ({ policy, ...reason }));
       return verdicts.shared({
-        name: identityOf(arrival.policy.object).name,
+        name: identityOf(source.object).name,
         policy,
         compliant: lost ? "Unknown" : verdict.compliant,
-        remediationAction: isEnforced(arrival) ? "enforce" : "inform",
+        remediationAction: isEnforced ? "enforce" : "inform",
         relatedObjects: lost ? [] : verdict.relatedObjects,
         causes: [...new Set(reasons.map((reason) => causes.indexOf(reason)))],
       });
     });
     const states = lost ? ["Unknown" as const] : own.map(({ compliant }) => compliant);
     return {
-      name,
-      source,
+      name: cluster.name,
+      source: cluster.source,
       ...(states.length > 0 && { compliant: worstOf(states) }),
       ...(unreachable !== undefined && { unreachable }),
       ...(snapshot && { snapshot }),
@@ -57,7 +54,7 @@ export async function auditFleet(survey: Survey, progress?: Progress): Promise<A
   const clusters = await surveyFleet(survey, { open: (cluster) => cluster.open(), finish }, progress);
   return {
     ...inReadingOrder(clusters, causes.items),
-    policies: policies.map(describePolicy),
+    policies: policies.map((policy) => describePolicy(policy, survey)),
     findings: tidyFindings(findings),
     summary: summaryOf(clusters, survey),
     evidence: evidenceOf(survey, clusters),
@@ -102,36 +99,17 @@ function inReadingOrder(
   };
 }
 
-function describePolicy({ object, origin }: Sourced): AuditedPolicy {
-  const { name, namespace, kind } = identityOf(object);
-  const { file, line } = origin(["metadata", "name"]);
-  const annotation = (field: "standards" | "categories" | "controls"): Annotation => {
-    const text =
-      stringAt(object, "metadata", "annotations", `policy.open-cluster-management.io/${field}`) ?? "";
-    const values = text
-      .split(",")
-      .map((value) => value.trim())
-      .filter(Boolean);
-    return { values, default: values.join() === POLICY_COLLECTIONS[field].join() };
-  };
-  return {
-    name,
-    namespace,
-    kind: kind === "Policy" ? kind : "ConfigurationPolicy",
-    disabled: kind === "Policy" && valueAt(object, "spec", "disabled") === true,
-    standards: annotation("standards"),
-    categories: annotation("categories"),
-    controls: annotation("controls"),
-    file,
-    line,
-  };
+function describePolicy(policy: Sourced, { routing }: Survey): AuditedPolicy {
+  const { name, namespace, kind } = identityOf(policy.object);
+  const { file, line } = policy.origin(["metadata", "name"]);
+  return { name, namespace, kind, ...routing.describe(policy), file, line };
 }
 
-function summaryOf(clusters: readonly ClusterAudit[], { plan, policies }: Survey): AuditResult["summary"] {
+function summaryOf(clusters: readonly ClusterAudit[], { gaps, policies }: Survey): AuditResult["summary"] {
   const counts = { Compliant: 0, NonCompliant: 0, Pending: 0, Unknown: 0 };
   const verdicts = clusters.flatMap((cluster) => cluster.policies);
   for (const { compliant } of verdicts) counts[compliant]++;
-  const complete = plan.gaps.length === 0 && verdicts.length > 0;
+  const complete = gaps.length === 0 && verdicts.length > 0;
   return {
     ...counts,
     notPlaced: clusters.length * policies.length - verdicts.length,

@@ -1,25 +1,21 @@
 // Evaluates the policies on each cluster. `audit` keeps the verdicts, and `snapshot` what was read for them.
-import { createHash, randomBytes } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
-import pMap from "p-map";
-import { identityOf } from "../../core/identity.ts";
-import { didYouMean } from "../../core/suggest.ts";
-import { policyJudge, type Arrival } from "../../compliance/policy/policies.ts";
-import type { Verdict } from "../../model/verdict.ts";
-import { qualifiedName } from "../../apis/ocm/kinds.ts";
-import type { HubObject } from "../../apis/ocm/placement/model.ts";
-import { loadTemplates } from "../../apis/ocm/templates/engine.ts";
-import { loadFleet, type FleetRequest } from "../load.ts";
-import type { Fleet } from "../../model/fleet.ts";
-import { withNameLabel } from "../../delivery/ocm/by-cluster.ts";
 import {
   givenClusters,
   type ClustersRequest,
   type GivenCluster,
 } from "../../adapters/cluster-readers/clusters.ts";
 import { untilAnswered, type Reader } from "../../adapters/cluster-readers/reader.ts";
-import { hubOf } from "./hub.ts";
-import { planAudit, type Plan } from "../../delivery/ocm/audit-routes.ts";
+import { tidyFindings, type Finding } from "../../core/finding.ts";
+import { identityOf } from "../../core/identity.ts";
+import type { Sourced } from "../../core/origin.ts";
+import { didYouMean } from "../../core/suggest.ts";
+import { policyRouting } from "../../delivery/ocm/audit-routes.ts";
+import { findingOfGap } from "../../model/gap.ts";
+import { isNeeded } from "../../model/row.ts";
+import { loadFleet, type FleetRequest } from "../load.ts";
+import { clusterJudge, type AuditSources, type Judged } from "./judge.ts";
+import pMap from "p-map";
 
 export interface SurveyRequest extends FleetRequest, ClustersRequest {
   /** `NAME` or `NAMESPACE/NAME`. None means all. */
@@ -28,24 +24,19 @@ export interface SurveyRequest extends FleetRequest, ClustersRequest {
   readonly hub?: string;
 }
 
-export interface Survey {
-  readonly fleet: Fleet;
-  readonly plan: Plan;
-  /** Those that were asked about. Others are evaluated only where these depend on them. */
-  readonly policies: readonly HubObject[];
+export interface Survey extends AuditSources {
+  /** What may hide policies. */
+  readonly gaps: readonly Finding[];
   readonly clusters: readonly GivenCluster[];
   readonly hub: GivenCluster | undefined;
-  readonly time: Date;
 }
 
 /** Called as each cluster is finished. */
 export type Progress = () => void;
 
-export type Verdicts = readonly (readonly [Arrival, Verdict])[];
-
 interface Steps<R extends Reader, T> {
   open(cluster: GivenCluster): Promise<R>;
-  finish(cluster: GivenCluster, reader: R, verdicts: Verdicts): T | Promise<T>;
+  finish(cluster: GivenCluster, reader: R, verdicts: readonly Judged[]): T | Promise<T>;
 }
 
 const CLUSTERS_AT_ONCE = 8;
@@ -53,7 +44,11 @@ const CLUSTERS_AT_ONCE = 8;
 /** Reads the sources and finds the clusters, without contacting any. */
 export async function prepareSurvey(request: SurveyRequest): Promise<Survey> {
   const fleet = await loadFleet(request);
-  const plan = planAudit(fleet);
+  const routing = policyRouting(fleet);
+  const all = fleet.roots
+    .flatMap(({ objects }) => objects)
+    .filter((source) => fleet.features.evaluators.some((row) => isNeeded(row, [source])));
+  const routed = new Set(routing.policies.map(({ object }) => object));
   const given = givenClusters(request, fleet.inventory);
   const chosen =
     request.clusters === undefined ? undefined : new Set(fleet.clusters?.map(({ name }) => name));
@@ -80,16 +75,24 @@ export async function prepareSurvey(request: SurveyRequest): Promise<Survey> {
     );
   return {
     fleet,
-    plan,
-    policies: named(plan.policies, request.policies ?? []),
+    routing,
+    bare: all.filter(({ object }) => !routed.has(object)),
+    gaps: tidyFindings([
+      ...fleet.findings.filter(({ severity }) => severity === "error"),
+      ...routing.gaps,
+    ]).map(findingOfGap),
+    policies: named(all, request.policies ?? []),
     clusters,
     hub,
     time: new Date(),
   };
 }
 
-function named(policies: readonly HubObject[], names: readonly string[]): readonly HubObject[] {
-  const namesOf = ({ object }: HubObject): string[] => [identityOf(object).name, qualifiedName(object)];
+function named(policies: readonly Sourced[], names: readonly string[]): readonly Sourced[] {
+  const namesOf = ({ object }: Sourced): string[] => {
+    const { namespace, name } = identityOf(object);
+    return namespace ? [name, `${namespace}/${name}`] : [name];
+  };
   const known = policies.flatMap(namesOf);
   const stranger = names.find((name) => !known.includes(name));
   if (stranger !== undefined)
@@ -107,7 +110,7 @@ export async function surveyFleet<R extends Reader, T>(
   steps: Steps<R, T>,
   progress?: Progress,
 ): Promise<T[]> {
-  const judge = await judgeOf(survey);
+  const judge = await clusterJudge(survey);
   const hub = survey.hub && (await steps.open(survey.hub));
   const results = new Map<GivenCluster, T>();
   async function visit(cluster: GivenCluster): Promise<void> {
@@ -135,40 +138,4 @@ export async function surveyFleet<R extends Reader, T>(
     hub?.live?.close();
   }
   return survey.clusters.map((cluster) => results.get(cluster) as T);
-}
-
-async function judgeOf({
-  fleet,
-  plan,
-  policies,
-  time,
-}: Survey): Promise<(name: string, view: Reader, hub: Reader | undefined) => Verdicts> {
-  const seed = randomBytes(32);
-  let drawn = 0;
-  // Each round must render what the last did, or a random value would be sent for a dry run for ever.
-  const draw = (outputLength: number): Uint8Array =>
-    createHash("shake256", { outputLength }).update(seed).update(String(drawn++)).digest();
-  const outside = { now: () => time.getTime(), randomBytes: draw, encryptionKey: randomBytes(32) };
-  const templates = await loadTemplates(
-    outside,
-    plan.policies.map(({ object }) => object),
-  );
-  const wanted = new Set(policies.map(({ object }) => object));
-  const listed = new Map(fleet.inventory?.map((cluster) => [cluster.name, withNameLabel(cluster)]));
-  const fromSources = hubOf(fleet);
-  return (name, view, hub) => {
-    drawn = 0;
-    const arrivals = plan.arrivalsAt(name);
-    const judge = policyJudge({
-      cluster: { name, labels: listed.get(name)?.labels },
-      hub: (policy) => hub?.lookup ?? fromSources(policy, listed.get(name) ?? { name, labels: {} }),
-      declared: plan.declared,
-      view,
-      templates,
-      arrivals,
-    });
-    return arrivals
-      .filter(({ policy }) => wanted.has(policy.object))
-      .map((arrival) => [arrival, judge(arrival)]);
-  };
 }

@@ -1,3 +1,4 @@
+import { SNAPSHOT_RULES } from "../../adapters/cluster-readers/rules.ts";
 import { APPLY_RULES } from "../../cluster/apply/rules.ts";
 import { byBytes } from "../../core/order.ts";
 import type { Features } from "../../model/features.ts";
@@ -7,21 +8,18 @@ import { GENERATOR_RULES } from "../../sources/generator/rules.ts";
 import { TERRAFORM_RULES } from "../../sources/terraform/rules.ts";
 import { FLEET_RULES } from "./catalogue/fleet.ts";
 import { QUESTION_RULES } from "./catalogue/questions.ts";
-import { SNAPSHOT_RULES } from "../../adapters/cluster-readers/rules.ts";
 import { SOURCE_RULES } from "./catalogue/sources.ts";
-import { TEMPLATE_RULES } from "../../apis/ocm/templates/rules.ts";
 import { WAIVER_RULES } from "./waivers.ts";
 
 /** Every id that a finding can have: the rules of `check`, and the mistakes that reading the sources finds. */
-export async function allRules({ analyses }: Features): Promise<RuleInfo[]> {
-  const ofRows = await Promise.all(analyses.map((row) => row.rules()));
+export async function allRules({ analyses, evaluators }: Features): Promise<RuleInfo[]> {
+  const ofRows = await Promise.all([...analyses, ...evaluators].map((row) => row.rules()));
   return [
     ...ofRows.flat(),
     ...APPLY_RULES,
     ...WAIVER_RULES,
     ...SOURCE_RULES,
     ...SNAPSHOT_RULES,
-    ...TEMPLATE_RULES,
     ...QUESTION_RULES,
     ...FLEET_RULES,
     ...GENERATOR_RULES,

@@ -1,15 +1,13 @@
 import type { Problem } from "../../core/finding.ts";
 import { inMebibytes, LIMITS } from "../../core/limits.ts";
-import type { Query } from "../../apis/ocm/templates/ports.ts";
 
 /** Ends a rendering. Its words never hold a value, which may have come from a Secret. */
 export class Failure extends Error {
-  /** `error` where Open Cluster Management fails too; `unknown` where we cannot tell what it does. */
+  /** `error` where Go fails too; `unknown` where we cannot tell what it does. */
   readonly status: "error" | "unknown";
   problem: Problem;
   /** In the template's text. The innermost node that sees the failure sets it. */
   offset: number | undefined;
-  query: Query | undefined;
 
   constructor(status: "error" | "unknown", problem: Problem, offset?: number) {
     super(problem.message);

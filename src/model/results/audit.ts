@@ -17,7 +17,8 @@ export interface AuditedPolicy extends SourceLine {
   readonly name: string;
   /** Empty for a bare ConfigurationPolicy without one. */
   readonly namespace: string;
-  readonly kind: "Policy" | "ConfigurationPolicy";
+  /** Such as `Policy` or `ConfigurationPolicy`. */
+  readonly kind: string;
   /** A disabled policy is placed nowhere. */
   readonly disabled: boolean;
   readonly standards: Annotation;

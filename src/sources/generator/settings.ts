@@ -1,6 +1,7 @@
 // Inheritance. Values flow from the defaults to a policy to a manifest entry, and replace rather than
 // merge. What counts as "not set" differs by field, as it does upstream: `||` lets an empty string
 // inherit, `??` lets only null do so, and a test for undefined lets null clear the value.
+import { DEFAULT_CONTROLS } from "../../apis/ocm/controls.ts";
 import { definedFields, type ValueMap } from "../../core/value.ts";
 import { POLICY_API } from "./api.ts";
 import type { DependencyConfig, PolicyLevelConfig, TemplateConfig } from "./config-schema.ts";
@@ -26,9 +27,7 @@ const POLICY_FLAGS = {
 };
 
 export const POLICY_COLLECTIONS = {
-  categories: ["CM Configuration Management"],
-  controls: ["CM-2 Baseline Configuration"],
-  standards: ["NIST SP 800-53"],
+  ...DEFAULT_CONTROLS,
   policySets: [] as string[],
   policyAnnotations: {} as Record<string, string>,
   policyLabels: {} as Record<string, string>,

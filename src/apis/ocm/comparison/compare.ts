@@ -10,8 +10,8 @@ import {
   type Value,
   type ValueMap,
 } from "../../../core/value.ts";
-import { isWithheld } from "../credentials.ts";
 import type { ClusterView } from "../../../model/cluster-view.ts";
+import { isWithheld } from "../credentials.ts";
 import { pairsGreedily, pairUp, type Fits } from "./pairing.ts";
 import { quantityOf } from "./quantity.ts";
 
@@ -31,7 +31,7 @@ export interface Change extends Place {
 
 export interface Difference extends Change {
   /** `server`: an API server may undo the change. `sealed`: the live value is withheld. */
-  readonly doubt?: "server" | "sealed";
+  readonly undecided?: "server" | "sealed";
   /** Why upstream's controller would not see it. */
   readonly missedUpstream?: string;
 }
@@ -81,7 +81,7 @@ export function below({ path, written }: Place, step: string | number, writtenSt
 function changed(change: Change, rules: Rules): Comparison {
   const survives = rules.isFinal || rules.survives(change);
   if (survives === false) return { merged: change.actual, differences: [] };
-  return { merged: change.expected, differences: [survives ? change : { ...change, doubt: "server" }] };
+  return { merged: change.expected, differences: [survives ? change : { ...change, undecided: "server" }] };
 }
 
 function compareAbsent(wanted: Value, live: null | undefined, place: Place, rules: Rules): Comparison {
@@ -96,7 +96,7 @@ function compareScalars(wanted: Scalar, live: Scalar, place: Place, rules: Rules
   if (isWithheld(wanted) || isWithheld(live)) {
     const isSame = rules.isSealedFrom(liveText, wantedText);
     if (isSame) return same;
-    return { merged: wanted, differences: [isSame === false ? change : { ...change, doubt: "sealed" }] };
+    return { merged: wanted, differences: [isSame === false ? change : { ...change, undecided: "sealed" }] };
   }
   if (wanted === live)
     return isLargeInteger(wanted, rules) ? { ...same, falseAlarm: UPSTREAM.largeInteger } : same;
@@ -180,7 +180,7 @@ function compareLists(
   };
   const fits: Fits = (w, l) => mayPair(wanted[w], live[l]) && pair(w, l).differences.length === 0;
   const mayFit: Fits = (w, l) =>
-    mayPair(wanted[w], live[l]) && pair(w, l).differences.every(({ doubt }) => doubt);
+    mayPair(wanted[w], live[l]) && pair(w, l).differences.every(({ undecided }) => undecided);
   const isNamesake: Fits = (w, l) => sharesName(wanted[w], live[l]);
   const isSameItem: Fits = (w, l) => isNamesake(w, l) && mayPair(wanted[w], live[l]);
   // This changes no verdict: it reports one verb too many, not one rule lacking and another to spare.
@@ -209,7 +209,7 @@ function compareLists(
 }
 
 function differsInOneKey({ differences }: Comparison, list: Place): boolean {
-  const certain = differences.filter(({ doubt }) => !doubt);
+  const certain = differences.filter(({ undecided }) => !undecided);
   return new Set(certain.map(({ path }) => path[list.path.length + 1])).size === 1;
 }
 

@@ -3,21 +3,21 @@ import { meetsTerm, parseTerm, splitTerms } from "../../../core/label-query.ts";
 import { labelsOf, type Labels } from "../../../core/selector.ts";
 import { stringAt, type ValueMap } from "../../../core/value.ts";
 import { CLUSTER_GROUP } from "../../../core/well-known.ts";
-import { protect } from "./encryption.ts";
 import { invalid } from "../../../languages/go-template/failure.ts";
-import { about, confinement, find } from "./lookups.ts";
-import { objectValue } from "./object-value.ts";
-import type { Query } from "./ports.ts";
-import { spendOnWalk, type Run } from "../../../languages/go-template/run.ts";
+import { define, spendOnWalk, variadic } from "../../../languages/go-template/functions/define.ts";
 import { bytesOf, textOf } from "../../../languages/go-template/values/bytes.ts";
 import { toJson } from "../../../languages/go-template/values/json.ts";
-import { Dict, Slice } from "../../../languages/go-template/values/value.ts";
 import {
-  define,
-  variadic,
+  Dict,
+  Slice,
   type FunctionTable,
   type GoFunction,
-} from "../../../languages/go-template/functions/define.ts";
+} from "../../../languages/go-template/values/value.ts";
+import type { Query } from "../../../model/cluster-view.ts";
+import { protect } from "./encryption.ts";
+import { confinement, find, LookupFailure } from "./lookups.ts";
+import { objectValue } from "./object-value.ts";
+import type { PolicyRun } from "./ports.ts";
 
 /** Far above what a URL can carry to an API server. */
 const LONGEST_SELECTOR = 10_000;
@@ -33,11 +33,11 @@ function parseLabelQuery(text: string): (labels: Labels) => boolean {
   );
 }
 
-function listValue(objects: readonly ValueMap[], run: Run): Dict {
+function listValue(objects: readonly ValueMap[], run: PolicyRun): Dict {
   return new Dict([["items", new Slice(objects.map((object) => objectValue(object, run)))]]);
 }
 
-function lookup(values: readonly string[], run: Run): Dict {
+function lookup(values: readonly string[], run: PolicyRun): Dict {
   const [apiVersion = "", kind = "", namespace = "", name = "", ...selectors] = values.map(textOf);
   const selects = parseLabelQuery(selectors[0] ? selectors.join() : "");
   const found = find({ apiVersion, kind, namespace, name }, run);
@@ -49,14 +49,14 @@ function lookup(values: readonly string[], run: Run): Dict {
 }
 
 function missing(query: Query): Error {
-  return about(
+  return new LookupFailure(
     query,
     invalid(`the ${query.kind} does not exist`, "create it, correct the name, or test for it with lookup"),
   );
 }
 
 /** The `data` of a ConfigMap or a Secret that must exist. */
-function dataOf(kind: string, namespace: string, name: string, run: Run): Dict {
+function dataOf(kind: string, namespace: string, name: string, run: PolicyRun): Dict {
   if (!name || !(namespace || confinement(run)))
     throw invalid("the namespace and the name are required", "pass both");
   const query = { apiVersion: "v1", kind, namespace: textOf(namespace), name: textOf(name) };
@@ -67,20 +67,20 @@ function dataOf(kind: string, namespace: string, name: string, run: Run): Dict {
 }
 
 /** A hub encrypts what it takes from a Secret. */
-function release(kind: string, value: unknown, run: Run): string {
+function release(kind: string, value: unknown, run: PolicyRun): string {
   const bytes = typeof value === "string" ? value : "";
   return kind === "Secret" && run.context.phase === "hub" ? protect(bytes, run) : bytes;
 }
 
 function keyReader(kind: string): GoFunction {
-  return define(["string", "string", "string"], ([namespace, name, key], run) => {
+  return define(["string", "string", "string"], ([namespace, name, key], run: PolicyRun) => {
     if (!key) throw invalid("the key is required", "name the key to read");
     return release(kind, dataOf(kind, namespace, name, run).entries.get(key), run);
   });
 }
 
 function dataCopier(kind: string): GoFunction {
-  return define(["string", "string"], ([namespace, name], run) => {
+  return define(["string", "string"], ([namespace, name], run: PolicyRun) => {
     const data = dataOf(kind, namespace, name, run);
     spendOnWalk(run, data);
     return toJson(
@@ -90,7 +90,7 @@ function dataCopier(kind: string): GoFunction {
 }
 
 function claimReader(isRequired: boolean): GoFunction {
-  return define(["string"], ([name], run) => {
+  return define(["string"], ([name], run: PolicyRun) => {
     if (!name) throw invalid("the name of the claim is required", "pass it");
     const query = {
       apiVersion: `${CLUSTER_GROUP}/v1alpha1`,
@@ -107,7 +107,7 @@ function claimReader(isRequired: boolean): GoFunction {
 const ROLE = "node-role.kubernetes.io";
 
 /** Any node may be a worker besides. */
-function nodesWithRoles(roles: readonly string[], run: Run): ValueMap[] {
+function nodesWithRoles(roles: readonly string[], run: PolicyRun): ValueMap[] {
   const wanted = roles.filter((role) => role.trim() !== "").map((role) => `${ROLE}/${role}`);
   if (wanted.length === 0) throw invalid("at least one role is required", 'name one, such as "infra"');
   const selects = parseLabelQuery(wanted.join());
@@ -125,9 +125,15 @@ export const CLUSTER_FUNCTIONS: FunctionTable = {
   copySecretData: dataCopier("Secret"),
   fromClusterClaim: claimReader(true),
   lookupClusterClaim: claimReader(false),
-  getNodesWithExactRoles: variadic([], "string", (roles, run) => listValue(nodesWithRoles(roles, run), run)),
-  hasNodesWithExactRoles: variadic([], "string", (roles, run) => nodesWithRoles(roles, run).length > 0),
-  protect: define(["string"], ([value], run) => {
+  getNodesWithExactRoles: variadic([], "string", (roles, run: PolicyRun) =>
+    listValue(nodesWithRoles(roles, run), run),
+  ),
+  hasNodesWithExactRoles: variadic(
+    [],
+    "string",
+    (roles, run: PolicyRun) => nodesWithRoles(roles, run).length > 0,
+  ),
+  protect: define(["string"], ([value], run: PolicyRun) => {
     if (run.context.phase === "hub") return protect(value, run);
     throw invalid("only a hub template can encrypt", "use it between {{hub and hub}}");
   }),

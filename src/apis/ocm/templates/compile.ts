@@ -3,15 +3,14 @@ import { didYouMean } from "../../../core/suggest.ts";
 import { lastAtOrBefore } from "../../../core/text-source.ts";
 import type { Path, ValueMap } from "../../../core/value.ts";
 import { Failure } from "../../../languages/go-template/failure.ts";
-import type { GoFunction } from "../../../languages/go-template/functions/define.ts";
-import { DEFINITION_FUNCTIONS, FUNCTIONS } from "../../../languages/go-template/functions/index.ts";
-import { HUB_INDENT } from "../../../languages/go-template/functions/strings.ts";
 import type { Named, Template } from "../../../languages/go-template/language/ast.ts";
 import type { Delimiters } from "../../../languages/go-template/language/lexer.ts";
 import { parseTemplate } from "../../../languages/go-template/language/parser.ts";
 import { MOST_MISTAKES } from "../../../languages/go-template/language/pipelines.ts";
-import { resolveAutoindent, unquoteTypedValues, type Rewritten } from "./rewrite.ts";
+import type { GoFunction } from "../../../languages/go-template/values/value.ts";
 import { dumpYaml } from "../../../languages/go-template/values/yaml.ts";
+import { DEFINITION_FUNCTIONS, HUB_INDENT, POLICY_FUNCTIONS } from "./functions.ts";
+import { resolveAutoindent, unquoteTypedValues, type Rewritten } from "./rewrite.ts";
 
 /** What differs between the three places where templates stand. */
 export interface Form {
@@ -21,9 +20,13 @@ export interface Form {
 }
 
 const PLAIN = { open: "{{", close: "}}" };
-export const HUB: Form = { name: "hub", delimiters: { open: "{{hub", close: "hub}}" }, functions: FUNCTIONS };
+export const HUB: Form = {
+  name: "hub",
+  delimiters: { open: "{{hub", close: "hub}}" },
+  functions: POLICY_FUNCTIONS,
+};
 export const DEFINITION: Form = { name: "definition", delimiters: PLAIN, functions: DEFINITION_FUNCTIONS };
-export const RAW: Form = { name: "raw", delimiters: PLAIN, functions: FUNCTIONS };
+export const RAW: Form = { name: "raw", delimiters: PLAIN, functions: POLICY_FUNCTIONS };
 
 /** The text that a template engine is given. */
 export interface Written {

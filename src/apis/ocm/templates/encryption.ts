@@ -2,8 +2,8 @@
 // carries a value from the hub phase to the cluster phase in the same shape, and keeps it unreadable between.
 import { createCipheriv, createHmac } from "node:crypto";
 import { unknown } from "../../../languages/go-template/failure.ts";
-import type { Run } from "../../../languages/go-template/run.ts";
 import { bufferOf } from "../../../languages/go-template/values/bytes.ts";
+import type { PolicyRun } from "./ports.ts";
 
 export const ENCRYPTED = /\$ocm_encrypted:([A-Za-z\d+/=]+)/g;
 const TAG_BYTES = 16;
@@ -17,7 +17,7 @@ function crypt(key: Uint8Array, tag: Buffer, bytes: Buffer): Buffer {
   return createCipheriv("aes-256-ctr", key, tag).update(bytes);
 }
 
-export function protect(bytes: string, { outside: { encryptionKey: key }, traits }: Run): string {
+export function protect(bytes: string, { outside: { encryptionKey: key }, traits }: PolicyRun): string {
   if (bytes === "") return "";
   traits.isSensitive = true;
   if (!key)

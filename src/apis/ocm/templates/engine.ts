@@ -1,18 +1,14 @@
 // The entry point of Open Cluster Management's templates. docs/templates.md describes their behaviour.
 import { errorAt } from "../../../core/finding.ts";
 import type { Origin, Sourced } from "../../../core/origin.ts";
-import { holdsTemplate } from "../../../model/placed.ts";
 import { embeddedSource } from "../../../core/text-source.ts";
 import { describeType, isList, isMap, type Value, type ValueMap } from "../../../core/value.ts";
 import { readYaml } from "../../../core/yaml/read.ts";
+import { holdsTemplate } from "../../../model/placed.ts";
 import { textCache } from "./cache.ts";
 import { DEFINITION, HUB, RAW, writtenForm, type Compiled, type Form, type Written } from "./compile.ts";
-import type { ClusterContext, Context, Outside } from "./ports.ts";
+import type { ClusterContext, Context, PolicyOutside, PolicyRun } from "./ports.ts";
 import { ignoredDocument, render, type Job, type Outcome, type Rendering } from "./render.ts";
-import type { Run } from "../../../languages/go-template/run.ts";
-
-export type { Answer, ClusterContext, Context, HubContext, Lookup, Outside, Query } from "./ports.ts";
-export type { Rendering } from "./render.ts";
 
 /** What is rendered has origins in the user's files, down to the line of a raw template that printed a field. */
 export interface Templates {
@@ -32,7 +28,10 @@ export interface Templates {
  * Makes an engine, which parses each distinct template and result once. Given the `sources` that it will render,
  * it loads regular expressions only if they mention any.
  */
-export async function loadTemplates(outside: Outside = {}, sources?: readonly Value[]): Promise<Templates> {
+export async function loadTemplates(
+  outside: PolicyOutside = {},
+  sources?: readonly Value[],
+): Promise<Templates> {
   const needsPatterns = sources?.some((source) => holdsTemplate(source, /[rR]egex/)) ?? true;
   const patterns = needsPatterns ? await import("../../../core/patterns.ts") : undefined;
   const dumps = new WeakMap<ValueMap, Written | undefined>();
@@ -43,7 +42,7 @@ export async function loadTemplates(outside: Outside = {}, sources?: readonly Va
   };
   const outputs: Job["outputs"] = textCache();
 
-  function run<T>(context: Context, work: (state: Run) => Outcome<T>): Rendering<T> {
+  function run<T>(context: Context, work: (state: PolicyRun) => Outcome<T>): Rendering<T> {
     const traits = {
       isSensitive: context.phase === "cluster" && context.isSensitive === true,
       hasNoValue: false,
@@ -51,7 +50,7 @@ export async function loadTemplates(outside: Outside = {}, sources?: readonly Va
     return { ...work({ context, outside, patterns, traits, steps: 0 }), ...traits };
   }
 
-  function renderAs(form: Form, written: Written, origin: Origin, state: Run): Outcome<Sourced<Value>> {
+  function renderAs(form: Form, written: Written, origin: Origin, state: PolicyRun): Outcome<Sourced<Value>> {
     return render({ written, origin, form, parsed: parsed[form.name], outputs }, state);
   }
 

@@ -4,23 +4,30 @@ import { identityOf } from "../../../core/identity.ts";
 import { byBytes } from "../../../core/order.ts";
 import { stringAt, type ValueMap } from "../../../core/value.ts";
 import { CLUSTER_GROUP } from "../../../core/well-known.ts";
-import { invalid, unknown, type Failure } from "../../../languages/go-template/failure.ts";
-import type { Answer, HubContext, Query } from "./ports.ts";
-import { spend, type Run } from "../../../languages/go-template/run.ts";
+import { Failure, invalid, unknown } from "../../../languages/go-template/failure.ts";
+import { spend } from "../../../languages/go-template/run.ts";
+import type { Answer, Query } from "../../../model/cluster-view.ts";
+import type { HubContext, PolicyRun } from "./ports.ts";
 
-export function about(query: Query | undefined, failure: Failure): Failure {
-  return Object.assign(failure, { query });
+/** A failure with the lookup that is at fault. */
+export class LookupFailure extends Failure {
+  readonly query: Query | undefined;
+
+  constructor(query: Query | undefined, { status, problem }: Failure) {
+    super(status, problem);
+    this.query = query;
+  }
 }
 
 /** The namespace that a hub's lookups are confined to, if any. */
-export function confinement({ context }: Run): string | undefined {
+export function confinement({ context }: PolicyRun): string | undefined {
   if (context.phase !== "hub" || stringAt(context.policy, "spec", "hubTemplateOptions", "serviceAccountName"))
     return undefined;
   return identityOf(context.policy).namespace || undefined;
 }
 
 /** By namespace and name, as an API server lists them. */
-export function find(query: Query, run: Run): ValueMap[] {
+export function find(query: Query, run: PolicyRun): ValueMap[] {
   if (!query.apiVersion || !query.kind)
     throw invalid("the apiVersion and the kind are required", "pass both");
   const [home, { context }] = [confinement(run), run];
@@ -30,13 +37,13 @@ export function find(query: Query, run: Run): ValueMap[] {
   return found;
 }
 
-function ask(query: Query, { lookup }: Run["context"]): { query: Query; answer: Answer } {
+function ask(query: Query, { lookup }: PolicyRun["context"]): { query: Query; answer: Answer } {
   return { query, answer: lookup(query) };
 }
 
 function askConfined(query: Query, home: string, context: HubContext): { query: Query; answer: Answer } {
   const refusal = (): Failure =>
-    about(
+    new LookupFailure(
       query,
       invalid(
         "a hub template may read only its Policy's namespace and its own ManagedCluster",
@@ -57,9 +64,9 @@ function askConfined(query: Query, home: string, context: HubContext): { query: 
 
 export function settle(answer: Answer, query?: Query): ValueMap[] {
   if (answer.status === "unknown")
-    throw about(query, unknown(answer.cause, "run audit where this object can be read"));
+    throw new LookupFailure(query, unknown(answer.cause, "run audit where this object can be read"));
   if (answer.status === "not-served")
-    throw about(
+    throw new LookupFailure(
       query,
       invalid(
         "the cluster does not serve this kind",

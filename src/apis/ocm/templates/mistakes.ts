@@ -1,7 +1,6 @@
 // What is wrong with a policy's templates before any of them runs.
 import type { Problem } from "../../../core/finding.ts";
 import { HIDDEN, masked } from "../../../core/masking.ts";
-import { holdsTemplate } from "../../../model/placed.ts";
 import {
   definedFields,
   isMap,
@@ -12,6 +11,9 @@ import {
   type Value,
   type ValueMap,
 } from "../../../core/value.ts";
+import { Failure } from "../../../languages/go-template/failure.ts";
+import { tokenize } from "../../../languages/go-template/language/lexer.ts";
+import { holdsTemplate } from "../../../model/placed.ts";
 import {
   compile,
   DEFINITION,
@@ -22,9 +24,7 @@ import {
   type Form,
   type Written,
 } from "./compile.ts";
-import { Failure } from "../../../languages/go-template/failure.ts";
-import { REFUSED } from "../../../languages/go-template/functions/keys.ts";
-import { tokenize } from "../../../languages/go-template/language/lexer.ts";
+import { REFUSED } from "./functions.ts";
 import { applyEdits, unedited, type Edit } from "./rewrite.ts";
 
 export interface Mistake extends Problem {

@@ -1,15 +1,15 @@
 // An object of a cluster as a template sees it. Reading a secret value has consequences, so each is watched.
 import { masked } from "../../../core/masking.ts";
 import { isList, isMap, type Path, type Value, type ValueMap } from "../../../core/value.ts";
-import { isCredential, isWithheld } from "../credentials.ts";
 import { unknown } from "../../../languages/go-template/failure.ts";
-import type { Run } from "../../../languages/go-template/run.ts";
 import { bytesOf } from "../../../languages/go-template/values/bytes.ts";
 import { fromData } from "../../../languages/go-template/values/data.ts";
 import { Dict, Slice, type GoValue } from "../../../languages/go-template/values/value.ts";
+import { isCredential, isWithheld } from "../credentials.ts";
+import type { PolicyRun } from "./ports.ts";
 
 /** A copy that the template may change. A missing object is a nil map. */
-export function objectValue(object: ValueMap | undefined, { traits }: Run): Dict {
+export function objectValue(object: ValueMap | undefined, { traits }: PolicyRun): Dict {
   if (!object) return new Dict(null);
   const markSensitive = (): void => void (traits.isSensitive = true);
 

@@ -1,33 +1,8 @@
 import type { ValueMap } from "../../../core/value.ts";
+import type { Outside, Run } from "../../../languages/go-template/run.ts";
+import type { Answer, Lookup } from "../../../model/cluster-view.ts";
 
-/** An empty `name` asks for a list, and an empty `namespace` for all. Cluster-scoped kinds ignore `namespace`. */
-export interface Query {
-  readonly apiVersion: string;
-  readonly kind: string;
-  readonly namespace: string;
-  readonly name: string;
-}
-
-export type Answer =
-  | {
-      readonly status: "found";
-      /** One object, or the whole list: the engine applies label selectors. */
-      readonly objects: readonly ValueMap[];
-      /** Tells the hub phase about custom kinds, which it may not read when they are cluster-scoped. */
-      readonly isClusterScoped?: boolean;
-    }
-  | { readonly status: "absent"; readonly isClusterScoped?: boolean }
-  | { readonly status: "not-served" }
-  /** `cause` becomes the message, as in "listing secrets is denied". */
-  | { readonly status: "unknown"; readonly cause: string };
-
-export type Lookup = (query: Query) => Answer;
-
-/** What a template cannot work out for itself. A function that needs a missing part is unknown. */
-export interface Outside {
-  /** Milliseconds since 1970. */
-  readonly now?: () => number;
-  readonly randomBytes?: (count: number) => Uint8Array;
+export interface PolicyOutside extends Outside {
   /** 32 bytes that stand in for a hub's key: what `protect` seals with them, the cluster phase opens. */
   readonly encryptionKey?: Uint8Array;
 }
@@ -53,3 +28,17 @@ export interface ClusterContext {
 }
 
 export type Context = HubContext | ClusterContext;
+
+/** What a rendering did, whatever came of it. */
+export interface Traits {
+  /** A Secret was read, or a value encrypted or decrypted: what was rendered must be redacted. */
+  isSensitive: boolean;
+  /** A missing value was printed as `<no value>`, which enforcement would write to the cluster. */
+  hasNoValue: boolean;
+}
+
+export interface PolicyRun extends Run {
+  readonly context: Context;
+  readonly outside: PolicyOutside;
+  readonly traits: Traits;
+}

@@ -3,15 +3,17 @@ import { errorAt, findingAt, type Finding } from "../../../core/finding.ts";
 import type { Origin, Position, Sourced } from "../../../core/origin.ts";
 import type { Path, Value } from "../../../core/value.ts";
 import { readYaml, type YamlDocuments } from "../../../core/yaml/read.ts";
+import { Failure, pastLimit, unknown } from "../../../languages/go-template/failure.ts";
+import { execute, type Output } from "../../../languages/go-template/language/execute.ts";
+import type { Query } from "../../../model/cluster-view.ts";
+import { because, describeName, NOTHING_WRONG, type Verdict } from "../../../model/verdict.ts";
 import type { TextCache } from "./cache.ts";
+import { Skip } from "./cluster-functions.ts";
 import { compile, type Compiled, type Form, type Written } from "./compile.ts";
 import { decrypt, ENCRYPTED } from "./encryption.ts";
-import { Failure, pastLimit, unknown } from "../../../languages/go-template/failure.ts";
-import { Skip } from "./cluster-functions.ts";
-import { execute, type Output } from "../../../languages/go-template/language/execute.ts";
-import type { Query } from "./ports.ts";
+import { LookupFailure } from "./lookups.ts";
+import type { PolicyRun, Traits } from "./ports.ts";
 import { applyEdits, unedited, type Rewritten } from "./rewrite.ts";
-import type { Run, Traits } from "../../../languages/go-template/run.ts";
 import { contextValue } from "./variables.ts";
 
 export type Outcome<T> =
@@ -36,7 +38,7 @@ function findingOf({ status, problem }: Failure, at: Position): Finding {
 }
 
 /** An empty result is null. */
-export function render(job: Job, run: Run): Outcome<Sourced<Value>> {
+export function render(job: Job, run: PolicyRun): Outcome<Sourced<Value>> {
   let offsetOf = (offset: number): number => offset;
   const positionAt = (offset: number): Position => job.origin(job.written.pathAt(offsetOf(offset)));
   try {
@@ -58,7 +60,7 @@ export function render(job: Job, run: Run): Outcome<Sourced<Value>> {
     return {
       status: failure.status,
       finding: findingOf(failure, positionAt(failure.offset ?? 0)),
-      query: failure.query,
+      query: failure instanceof LookupFailure ? failure.query : undefined,
     };
   }
 }
@@ -73,7 +75,7 @@ function unnamed({ status, problem: { rule }, offset }: Failure): Failure {
   );
 }
 
-function decrypted(text: string, run: Run): Rewritten {
+function decrypted(text: string, run: PolicyRun): Rewritten {
   const edits = Array.from(text.matchAll(ENCRYPTED), ({ 0: all, 1: sealed = "", index }) => {
     run.traits.isSensitive = true;
     const plain = decrypt(sealed, run.outside.encryptionKey);
@@ -126,4 +128,15 @@ export function ignoredDocument({ origin }: Sourced<Value>): Outcome<never> {
     "remove the --- between them",
   );
   return { status: "unknown", finding: findingOf(failure, origin([])) };
+}
+
+/** The verdict of a rendering that gave nothing to compare. */
+export function unrendered(rendering: Exclude<Rendering<unknown>, { status: "rendered" }>): Verdict {
+  if (rendering.status === "skipped") return NOTHING_WRONG;
+  const { status, finding, isSensitive, query } = rendering;
+  // What a template looks up after reading a Secret may be named after its values.
+  const asked = query && status === "error" ? `: ${describeName({ ...query, name: query.name || "-" })}` : "";
+  const cause = isSensitive && query ? "a lookup fails" : finding.message + asked;
+  const message = `the template ${status === "error" ? "fails" : "cannot be rendered"}: ${cause}`;
+  return because(status, finding, { message, hint: finding.hint });
 }

@@ -1,18 +1,17 @@
 import { mapAt, stringAt } from "../../../core/value.ts";
 import { define } from "../../../languages/go-template/functions/define.ts";
-import { settle } from "./lookups.ts";
-import { objectValue } from "./object-value.ts";
-import type { ClusterContext, HubContext } from "./ports.ts";
-import type { Run } from "../../../languages/go-template/run.ts";
 import { bytesOf } from "../../../languages/go-template/values/bytes.ts";
 import { stringMap } from "../../../languages/go-template/values/data.ts";
 import { show } from "../../../languages/go-template/values/format.ts";
 import { Dict, Struct, type GoValue } from "../../../languages/go-template/values/value.ts";
+import { settle } from "./lookups.ts";
+import { objectValue } from "./object-value.ts";
+import type { ClusterContext, HubContext, PolicyRun } from "./ports.ts";
 
 type Fields = Record<string, () => GoValue>;
 
 /** The value of `.` where a template starts. It is a struct, so a name that it lacks is an error. */
-export function contextValue(run: Run): Struct {
+export function contextValue(run: PolicyRun): Struct {
   const { context } = run;
   const fields = Object.entries(
     context.phase === "hub" ? hubFields(context) : clusterFields(context, run),
@@ -45,7 +44,7 @@ function hubFields({ cluster, policy }: HubContext): Fields {
   };
 }
 
-function clusterFields({ objectNamespace, objectName, object }: ClusterContext, run: Run): Fields {
+function clusterFields({ objectNamespace, objectName, object }: ClusterContext, run: PolicyRun): Fields {
   const fields: Fields = {};
   if (object) {
     fields.Object = () => {

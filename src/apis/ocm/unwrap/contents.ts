@@ -7,6 +7,7 @@ import {
   isList,
   isMap,
   listAt,
+  mapAt,
   stringAt,
   valueAt,
   type Path,
@@ -40,17 +41,38 @@ const RAW = ["spec", "object-templates-raw"];
 const HUB = /\{\{-? ?hub\b/;
 const CLUSTER = /\{\{(?!-? ?hub\b)/;
 
-/** The templates of a Policy, or a bare ConfigurationPolicy as its own only template. */
-export function templatesOf(source: Sourced): PolicyTemplate[] {
-  if (ocmKindOf(source.object) !== "Policy") return [readTemplate(source, [], false, source)];
-  return listAt(source.object, "spec", "policy-templates").flatMap((entry, index) => {
-    const object = valueAt(entry, "objectDefinition");
-    const path = ["spec", "policy-templates", index, "objectDefinition"];
-    const origin = within(source.origin, ...path);
-    return isMap(object)
-      ? [readTemplate({ object, origin }, path, rendersTemplates(source.object), source)]
-      : [];
+export const POLICY_TEMPLATES = ["spec", "policy-templates"];
+
+/** A template as it is written. */
+export interface PolicyPart extends Sourced {
+  /** Where it is in its Policy. */
+  readonly path: Path;
+  /** Its entry of `policy-templates`. Absent for a bare policy. */
+  readonly entry?: Sourced;
+}
+
+/** The templates of a Policy, or a bare policy of another kind as its own only template. */
+export function partsOf(policy: Sourced): PolicyPart[] {
+  if (ocmKindOf(policy.object) !== "Policy") return [{ ...policy, path: [] }];
+  return listAt(policy.object, ...POLICY_TEMPLATES).map((item, index) => {
+    const path = [...POLICY_TEMPLATES, index, "objectDefinition"];
+    const entry = { object: mapAt(item), origin: within(policy.origin, ...POLICY_TEMPLATES, index) };
+    return { object: mapAt(item, "objectDefinition"), origin: within(policy.origin, ...path), path, entry };
   });
+}
+
+export function templatesOf(policy: Sourced): PolicyTemplate[] {
+  return partsOf(policy)
+    .filter(({ entry }) => !entry || isMap(entry.object.objectDefinition))
+    .map(({ entry, ...part }) =>
+      readTemplate(part, part.path, entry !== undefined && rendersTemplates(policy.object), policy),
+    );
+}
+
+/** A template's `remediationAction` in lower case. Its Policy's overrides it, unless it is `informOnly`. */
+export function remediationOf(template: ValueMap, override: string | undefined): string {
+  const own = stringAt(template, "spec", "remediationAction")?.toLowerCase() ?? "";
+  return own === "informonly" ? "inform" : (override ?? own);
 }
 
 export function rendersTemplates(object: ValueMap): boolean {

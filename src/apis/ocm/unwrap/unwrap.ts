@@ -6,7 +6,7 @@ import { gapAt, gapOfError, type Gap } from "../../../model/gap.ts";
 import type { Carrier, Placed } from "../../../model/placed.ts";
 import { ocmKindOf, qualifiedName } from "../kinds.ts";
 import type { Delivery } from "../placement/model.ts";
-import { templatesOf, type ObjectTemplate, type PolicyTemplate } from "./contents.ts";
+import { remediationOf, templatesOf, type ObjectTemplate, type PolicyTemplate } from "./contents.ts";
 import { namespacesOf, selectNamespaces, type Namespaces } from "./namespaces.ts";
 
 interface Unwrapped {
@@ -66,15 +66,15 @@ export function unwrap(direct: readonly Placed[], deliveries: readonly Delivery[
 }
 
 function objectsOf(template: PolicyTemplate, sender: Sender): Placed[] {
-  const own = stringAt(template.object, "spec", "remediationAction")?.toLowerCase() ?? "";
+  const action = remediationOf(template.object, sender.remediationAction);
   // A templated action could turn out to be either, and the review must see the stronger.
-  const written = own === "enforce" || own.includes("{{") ? "enforce" : "inform";
+  const remediationAction = action === "enforce" || action.includes("{{") ? "enforce" : "inform";
   const prune = stringAt(template.object, "spec", "pruneObjectBehavior");
   const via: Carrier = {
     policy: sender.policy,
     template: identityOf(template.object).name,
     complianceType: "mustonlyhave",
-    remediationAction: own === "informonly" ? "inform" : (sender.remediationAction ?? written),
+    remediationAction,
     pruneObjectBehavior: prune === "DeleteAll" || prune === "DeleteIfCreated" ? prune : "None",
     origin: template.origin,
   };

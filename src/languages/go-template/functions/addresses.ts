@@ -3,8 +3,8 @@ import { posix } from "node:path";
 import { percentEncode } from "../../../core/encodings.ts";
 import { invalid } from "../failure.ts";
 import { bufferOf } from "../values/bytes.ts";
-import { Dict } from "../values/value.ts";
-import { define, prefixed, wrongType, type FunctionTable } from "./define.ts";
+import { Dict, type FunctionTable } from "../values/value.ts";
+import { define, prefixed, wrongType } from "./define.ts";
 
 function clean(path: string): string {
   return posix.normalize(path).replace(/(?<=[^])\/$/, "");

@@ -15,10 +15,12 @@ import {
   Sized,
   Slice,
   Struct,
+  type FunctionTable,
+  type GoFunction,
   type GoValue,
 } from "../values/value.ts";
 import { PRINTABLE } from "../values/verbs.ts";
-import { define, variadic, wrongType, type FunctionTable, type GoFunction } from "./define.ts";
+import { define, variadic, wrongType } from "./define.ts";
 
 /** A value of a basic type, with all integer types made one. */
 function basic(value: GoValue): boolean | string | number | bigint | undefined {

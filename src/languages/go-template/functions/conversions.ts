@@ -18,10 +18,12 @@ import {
   kindOf,
   Slice,
   typeOf,
+  type FunctionTable,
+  type GoFunction,
   type GoValue,
 } from "../values/value.ts";
 import { dumpYaml } from "../values/yaml.ts";
-import { define, variadic, withMust, type FunctionTable, type GoFunction } from "./define.ts";
+import { define, variadic, withMust } from "./define.ts";
 
 function jsonWriter(style: JsonStyle, isStrict: boolean): GoFunction {
   return define(["data"], ([value]) => {
@@ -78,32 +80,19 @@ const JSON_FUNCTIONS: FunctionTable = {
 
 export const CONVERSION_FUNCTIONS: FunctionTable = {
   ...JSON_FUNCTIONS,
-  ...Object.fromEntries(
-    Object.entries(JSON_FUNCTIONS).map(([name, same]) => [name.replace("Json", "JSON"), same]),
-  ),
   toPrettyJson: jsonWriter({ isPretty: true }, false),
   mustToPrettyJson: jsonWriter({ isPretty: true }, true),
   toYaml,
-  toYAML: toYaml,
   fromYaml,
-  fromYAML: fromYaml,
 
   toString: define(["data"], ([value]) => show(value)),
   atoi: define(["string"], ([text]) => atoi(text)),
   int: define(["any"], ([value]) => toInteger(value)),
-  toInt: define(["any"], ([value]) => toInteger(value)),
   int64: define(["any"], ([value]) => int64(toInteger(value))),
   float64: define(["any"], ([value]) => toFloat(value)),
   toDecimal: define(["data"], ([value]) =>
     int64(/^[-+]?[0-7]+$/.test(show(value)) ? toInteger(show(value).replace(/\d/, "0$&")) : 0n),
   ),
-  toBool: define(["string"], ([text]) => ["1", "t", "T", "true", "True", "TRUE"].includes(text)),
-  // Its work is done before the template runs, when the quotes around it are removed.
-  toLiteral: define(["string"], ([text]) => {
-    if (text.includes("\n"))
-      throw invalid("the value has a line break", "pass one line, such as toRawJson gives");
-    return text;
-  }),
 
   default: variadic(["any"], "any", ([fallback, value]) => (isTrue(value) ? value : fallback)),
   empty: define(["any"], ([value]) => !isTrue(value)),

@@ -1,43 +1,31 @@
-import { invalid, unknown, type Failure } from "../failure.ts";
-import { BYTES_PER_STEP, spend, spendOnWalk, type Run } from "../run.ts";
-import { ANY, describe, Dict, Slice, type GoValue } from "../values/value.ts";
+import { checkNesting, invalid, unknown, type Failure } from "../failure.ts";
+import { BYTES_PER_STEP, spend, type Run } from "../run.ts";
+import {
+  ANY,
+  describe,
+  Dict,
+  Slice,
+  type FunctionTable,
+  type GoFunction,
+  type GoValue,
+  type Parameter,
+  type ParameterTypes,
+} from "../values/value.ts";
 
-/** The types of parameters. Go converts nothing in a call, so an `int64` is no `int`. */
-interface Types {
-  string: string;
-  int: bigint;
-  float: number;
-  bool: boolean;
-  map: Dict;
-  list: Slice;
-  any: GoValue;
-  /** Any value, for a function that visits all of it. */
-  data: GoValue;
-}
+type Arguments<P extends readonly Parameter[]> = { -readonly [I in keyof P]: ParameterTypes[P[I]] };
 
-export type Parameter = keyof Types;
-type Arguments<P extends readonly Parameter[]> = { -readonly [I in keyof P]: Types[P[I]] };
-
-export interface GoFunction {
-  readonly parameters: readonly Parameter[];
-  /** The type of any further arguments. */
-  readonly rest?: Parameter;
-  readonly call: (values: GoValue[], run: Run) => GoValue;
-}
-
-export type FunctionTable = Readonly<Record<string, GoFunction>>;
-
-export function define<const P extends readonly Parameter[]>(
+/** `H` is for the functions of a host, which alone runs them. */
+export function define<const P extends readonly Parameter[], H extends Run = Run>(
   parameters: P,
-  call: (values: Arguments<P>, run: Run) => GoValue,
+  call: (values: Arguments<P>, run: H) => GoValue,
 ): GoFunction {
   return { parameters, call: call as GoFunction["call"] };
 }
 
-export function variadic<const P extends readonly Parameter[], R extends Parameter>(
+export function variadic<const P extends readonly Parameter[], R extends Parameter, H extends Run = Run>(
   parameters: P,
   rest: R,
-  call: (values: [...Arguments<P>, ...Types[R][]], run: Run) => GoValue,
+  call: (values: [...Arguments<P>, ...ParameterTypes[R][]], run: H) => GoValue,
 ): GoFunction {
   return { parameters, rest, call: call as GoFunction["call"] };
 }
@@ -98,4 +86,16 @@ export function wrongType(parameter: Parameter, value: GoValue): Failure {
   const [, name, hint] = EXPECTED[parameter];
   const advice = (value ?? null) === null ? "test for it with if, or give it a default" : hint;
   return invalid(`expected ${name}, but got ${describe(value)}`, advice);
+}
+
+/** Pays for a walk over a value before it starts: a map can hold itself, and a list its half twice. */
+export function spendOnWalk(run: Run, value: GoValue, depth = 0): void {
+  spend(run, typeof value === "string" ? 1 + value.length / BYTES_PER_STEP : 1);
+  checkNesting(depth);
+  if (value instanceof Slice) for (const item of value.items) spendOnWalk(run, item, depth + 1);
+  if (!(value instanceof Dict)) return;
+  for (const [key, item] of value.entries) {
+    spend(run, key.length / BYTES_PER_STEP);
+    spendOnWalk(run, item, depth + 1);
+  }
 }

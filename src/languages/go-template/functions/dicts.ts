@@ -1,16 +1,17 @@
 import { checkNesting, invalid } from "../failure.ts";
 import { spend, type Run } from "../run.ts";
 import { show } from "../values/format.ts";
-import { ANY, Dict, isNothing, isTrue, Slice, type GoValue } from "../values/value.ts";
 import {
-  accept,
-  define,
-  variadic,
-  withMust,
-  wrongType,
+  ANY,
+  Dict,
+  isNothing,
+  isTrue,
+  Slice,
   type FunctionTable,
   type GoFunction,
-} from "./define.ts";
+  type GoValue,
+} from "../values/value.ts";
+import { accept, define, variadic, withMust, wrongType } from "./define.ts";
 
 function dict(values: readonly GoValue[], run: Run): Dict {
   const made = new Dict([]);

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { decodeBase64 } from "../../../core/encodings.ts";
 import { bufferOf } from "../values/bytes.ts";
-import { define, slowly, type FunctionTable, type GoFunction } from "./define.ts";
+import type { FunctionTable, GoFunction } from "../values/value.ts";
+import { define, slowly } from "./define.ts";
 
 /** A decoder that fails gives Go's error as its result, which names the first byte that it could not take. */
 function badBase64(text: string): string {

@@ -1,8 +1,7 @@
+import type { GoFunction } from "../values/value.ts";
 import { ADDRESS_FUNCTIONS } from "./addresses.ts";
 import { BUILTINS } from "./builtins.ts";
-import { CLUSTER_FUNCTIONS, SKIP_OBJECT } from "../../../apis/ocm/templates/cluster-functions.ts";
 import { CONVERSION_FUNCTIONS } from "./conversions.ts";
-import type { GoFunction } from "./define.ts";
 import { DICT_FUNCTIONS } from "./dicts.ts";
 import { ENCODING_FUNCTIONS } from "./encodings.ts";
 import { KEY_FUNCTIONS } from "./keys.ts";
@@ -15,11 +14,11 @@ import { TIME_FUNCTIONS } from "./times.ts";
 import { VERSION_FUNCTIONS } from "./versions.ts";
 import { WORD_FUNCTIONS } from "./words.ts";
 
+/** Those of Go and Sprig, with toYaml and fromYaml. A host adds its own. */
 export const FUNCTIONS: ReadonlyMap<string, GoFunction> = new Map(
   Object.entries({
     ...ADDRESS_FUNCTIONS,
     ...BUILTINS,
-    ...CLUSTER_FUNCTIONS,
     ...CONVERSION_FUNCTIONS,
     ...DICT_FUNCTIONS,
     ...ENCODING_FUNCTIONS,
@@ -34,9 +33,3 @@ export const FUNCTIONS: ReadonlyMap<string, GoFunction> = new Map(
     ...WORD_FUNCTIONS,
   }),
 );
-
-/** On a cluster, an objectDefinition can also skip its object. */
-export const DEFINITION_FUNCTIONS: ReadonlyMap<string, GoFunction> = new Map([
-  ...FUNCTIONS,
-  ["skipObject", SKIP_OBJECT],
-]);

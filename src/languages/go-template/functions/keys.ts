@@ -1,10 +1,11 @@
 // Sprig's cryptography, and what it has for reading the machine that it runs on.
 import { createCipheriv, createDecipheriv, createHmac, scryptSync } from "node:crypto";
 import { decodeBase64 } from "../../../core/encodings.ts";
-import { Failure, invalid, unknown } from "../failure.ts";
+import { invalid, unknown } from "../failure.ts";
 import { spend, type Run } from "../run.ts";
 import { bufferOf } from "../values/bytes.ts";
-import { define, variadic, type FunctionTable, type GoFunction } from "./define.ts";
+import type { FunctionTable } from "../values/value.ts";
+import { define, variadic } from "./define.ts";
 import { randomBytes } from "./random.ts";
 
 const BLOCK = 16;
@@ -94,32 +95,9 @@ const generator = variadic([], "any", () => {
   );
 });
 
-type Refusal = Pick<Failure, "status" | "problem">;
-
-function refusal(status: Refusal["status"], message: string): Refusal {
-  const hint = "keep the value in a ConfigMap, and read it with fromConfigMap";
-  return { status, problem: { rule: "template/refused-function", message, hint } };
-}
-
-const NO_ENVIRONMENT = refusal("error", "a policy may not read the controller's environment");
-
-export const REFUSED: ReadonlyMap<string, Refusal> = new Map([
-  ["env", NO_ENVIRONMENT],
-  ["expandenv", NO_ENVIRONMENT],
-  // A controller does ask DNS, so here it is only we who cannot tell.
-  ["getHostByName", refusal("unknown", "DNS is never asked")],
-]);
-
-function refusing({ status, problem }: Refusal): GoFunction {
-  return variadic([], "any", () => {
-    throw new Failure(status, problem);
-  });
-}
-
 export const KEY_FUNCTIONS: FunctionTable = {
   encryptAES: define(["string", "string"], ([password, text], run) => text && encrypt(password, text, run)),
   decryptAES: define(["string", "string"], ([password, text]) => text && decrypt(password, text)),
   derivePassword,
   ...Object.fromEntries(GENERATORS.split(" ").map((name) => [name, generator])),
-  ...Object.fromEntries([...REFUSED].map(([name, why]) => [name, refusing(why)])),
 };

@@ -1,8 +1,16 @@
 import { invalid } from "../failure.ts";
-import { spend, spendOnWalk, type Run } from "../run.ts";
+import { spend, type Run } from "../run.ts";
 import { toInteger } from "../values/cast.ts";
-import { ANY, deepEqual, isNothing, isTrue, Slice, type GoValue } from "../values/value.ts";
-import { define, variadic, withMust, wrongType, type FunctionTable } from "./define.ts";
+import {
+  ANY,
+  deepEqual,
+  isNothing,
+  isTrue,
+  Slice,
+  type FunctionTable,
+  type GoValue,
+} from "../values/value.ts";
+import { define, spendOnWalk, variadic, withMust, wrongType } from "./define.ts";
 
 function includes(items: readonly GoValue[], wanted: GoValue, run: Run): boolean {
   return items.some((item) => {

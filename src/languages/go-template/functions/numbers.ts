@@ -1,8 +1,8 @@
 import { invalid } from "../failure.ts";
 import { spend, type Run } from "../run.ts";
 import { toFloat, toInteger } from "../values/cast.ts";
-import { int64, Slice, type GoValue } from "../values/value.ts";
-import { define, variadic, type FunctionTable, type GoFunction } from "./define.ts";
+import { int64, Slice, type FunctionTable, type GoFunction, type GoValue } from "../values/value.ts";
+import { define, variadic } from "./define.ts";
 
 function divisor(value: bigint): bigint {
   if (value === 0n)

@@ -1,10 +1,10 @@
 import type { Matcher, RE2JS } from "re2js";
-import type * as Patterns from "../../../core/patterns.ts";
 import { checkSize, invalid, unknown } from "../failure.ts";
 import { spend, type Run } from "../run.ts";
 import { bytesOf, textOf } from "../values/bytes.ts";
-import { Slice } from "../values/value.ts";
-import { define, withMust, type FunctionTable, type GoFunction } from "./define.ts";
+import { Slice, type FunctionTable, type GoFunction } from "../values/value.ts";
+import { define, withMust } from "./define.ts";
+import type * as Patterns from "../../../core/patterns.ts";
 
 interface Search {
   readonly pattern: RE2JS;

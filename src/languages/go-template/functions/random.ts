@@ -2,7 +2,8 @@ import { formatUuid } from "../../../core/encodings.ts";
 import { invalid, unknown } from "../failure.ts";
 import { spend, type Run } from "../run.ts";
 import { charactersOf } from "../values/bytes.ts";
-import { define, type FunctionTable, type GoFunction } from "./define.ts";
+import type { FunctionTable, GoFunction } from "../values/value.ts";
+import { define } from "./define.ts";
 
 export function randomBytes(count: number, run: Run): Buffer {
   if (!run.outside.randomBytes) throw unknown("the result is random", "run audit, which draws a value");

@@ -2,12 +2,16 @@ import { checkSize, invalid } from "../failure.ts";
 import { spend, type Run } from "../run.ts";
 import { charactersOf, trimSpace, trimWhere } from "../values/bytes.ts";
 import { show } from "../values/format.ts";
-import { Dict, isNothing, Slice, type GoValue } from "../values/value.ts";
+import {
+  Dict,
+  isNothing,
+  Slice,
+  type FunctionTable,
+  type GoFunction,
+  type GoValue,
+} from "../values/value.ts";
 import { quote } from "../values/verbs.ts";
-import { define, variadic, type FunctionTable, type GoFunction } from "./define.ts";
-
-/** A hub renders the whole ConfigurationPolicy, in which an objectDefinition starts this far in. */
-export const HUB_INDENT = 8;
+import { define, variadic } from "./define.ts";
 
 function joinWithin(parts: readonly string[], separator: string): string {
   checkSize(parts.reduce((size, part) => size + part.length + separator.length, -separator.length));
@@ -20,7 +24,7 @@ function repeat(text: string, count: bigint): string {
   return text && text.repeat(Number(count));
 }
 
-function indent(width: bigint, text: string): string {
+export function indent(width: bigint, text: string): string {
   const pad = repeat(" ", width);
   return pad + joinWithin(text.split("\n"), `\n${pad}`);
 }
@@ -92,18 +96,8 @@ export const STRING_FUNCTIONS: FunctionTable = {
   squote: spaced((text) => `'${text}'`),
   cat: spaced((text) => text),
 
-  // Open Cluster Management's own `indent`, which trims its result. `nindent` is Sprig's.
-  indent: define(["int", "string"], ([width, text], { context }) =>
-    trimSpace(indent(width + BigInt(context.phase === "hub" ? HUB_INDENT : 0), text)),
-  ),
+  indent: define(["int", "string"], ([width, text]) => indent(width, text)),
   nindent: define(["int", "string"], ([width, text]) => `\n${indent(width, text)}`),
-  // Where it is used rightly, it has been rewritten to `indent` before the template runs.
-  autoindent: define(["string"], () => {
-    throw invalid(
-      "the indentation cannot be told here",
-      "make | autoindent the last step of an action on one line",
-    );
-  }),
 
   split: define(["string", "string"], ([separator, text], run) => numbered(split(text, separator, run))),
   splitn: define(["string", "int", "string"], ([separator, most, text], run) =>

@@ -16,8 +16,18 @@ import {
 } from "../values/calendar.ts";
 import { atoi } from "../values/cast.ts";
 import { fieldsOf, formatTime, parseTime } from "../values/layouts.ts";
-import { describe, int64, integerOf, Sized, Struct, typeOf, type GoValue } from "../values/value.ts";
-import { define, unevaluatedMethods, type FunctionTable, type GoFunction } from "./define.ts";
+import {
+  describe,
+  int64,
+  integerOf,
+  Sized,
+  Struct,
+  typeOf,
+  type FunctionTable,
+  type GoFunction,
+  type GoValue,
+} from "../values/value.ts";
+import { define, unevaluatedMethods } from "./define.ts";
 
 const [MINUTE, HOUR, DAY] = [60n * SECOND, 3600n * SECOND, 86_400n * SECOND];
 

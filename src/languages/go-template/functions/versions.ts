@@ -1,7 +1,7 @@
 // Versions and ranges as Sprig reads them. npm's semver differs: on `!=`, commas, `1.2` and pre-releases.
 import { invalid } from "../failure.ts";
-import { Sized, Struct } from "../values/value.ts";
-import { define, unevaluatedMethods, type FunctionTable, type GoFunction } from "./define.ts";
+import { Sized, Struct, type FunctionTable, type GoFunction } from "../values/value.ts";
+import { define, unevaluatedMethods } from "./define.ts";
 
 interface Version {
   readonly numbers: readonly [major: bigint, minor: bigint, patch: bigint];

@@ -2,7 +2,8 @@
 import { lowerOf, upperOf } from "../../../core/letter-case.ts";
 import { checkSize } from "../failure.ts";
 import { asText, bytesOf } from "../values/bytes.ts";
-import { define, slowly, type FunctionTable, type GoFunction } from "./define.ts";
+import type { FunctionTable, GoFunction } from "../values/value.ts";
+import { define, slowly } from "./define.ts";
 
 function upper(text: string): string {
   return text.replace(/\p{Cased}/gu, upperOf);

@@ -2,10 +2,21 @@
 import { didYouMean } from "../../../core/suggest.ts";
 import { counted } from "../../../core/words.ts";
 import { checkNesting, checkSize, Failure, invalid } from "../failure.ts";
-import { accept, type FunctionTable, type GoFunction, type Parameter } from "../functions/define.ts";
+import { accept } from "../functions/define.ts";
 import { BYTES_PER_STEP, spend, type Run } from "../run.ts";
 import { bytesOf } from "../values/bytes.ts";
-import { describe, Dict, isTrue, Sized, Slice, Struct, type GoValue } from "../values/value.ts";
+import {
+  describe,
+  Dict,
+  isTrue,
+  Sized,
+  Slice,
+  Struct,
+  type FunctionTable,
+  type GoFunction,
+  type GoValue,
+  type Parameter,
+} from "../values/value.ts";
 import type { Constant, Operand, Pipeline } from "./ast.ts";
 
 interface Variable {

@@ -1,10 +1,19 @@
 import { lastAtOrBefore } from "../../../core/text-source.ts";
 import { checkSize, invalid } from "../failure.ts";
-import type { GoFunction } from "../functions/define.ts";
-import { spend, spendOnWalk, type Run } from "../run.ts";
+import { spendOnWalk } from "../functions/define.ts";
+import { spend, type Run } from "../run.ts";
 import { textOf } from "../values/bytes.ts";
 import { show } from "../values/format.ts";
-import { describe, Dict, integerOf, isTrue, Sized, Slice, type GoValue } from "../values/value.ts";
+import {
+  describe,
+  Dict,
+  integerOf,
+  isTrue,
+  Sized,
+  Slice,
+  type GoFunction,
+  type GoValue,
+} from "../values/value.ts";
 import type { Action, Branch, Invocation, Node, Template, Text } from "./ast.ts";
 import { deeper, evaluatePipeline, placed, variableNamed, type Scope } from "./evaluate.ts";
 

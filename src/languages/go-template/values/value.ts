@@ -1,10 +1,34 @@
-import type { FunctionTable } from "../functions/define.ts";
+import type { Run } from "../run.ts";
 
 /**
  * A value with its Go type, on which comparisons and calls depend. A `bigint` is an `int`, a `number` a
  * `float64`, and a `string` holds bytes. `null` is a nil that is stored somewhere; `undefined` is no value.
  */
 export type GoValue = undefined | null | boolean | string | bigint | number | Sized | Slice | Dict | Struct;
+
+/** The types of parameters. Go converts nothing in a call, so an `int64` is no `int`. */
+export interface ParameterTypes {
+  string: string;
+  int: bigint;
+  float: number;
+  bool: boolean;
+  map: Dict;
+  list: Slice;
+  any: GoValue;
+  /** Any value, for a function that visits all of it. */
+  data: GoValue;
+}
+
+export type Parameter = keyof ParameterTypes;
+
+export interface GoFunction {
+  readonly parameters: readonly Parameter[];
+  /** The type of any further arguments. */
+  readonly rest?: Parameter;
+  readonly call: (values: GoValue[], run: Run) => GoValue;
+}
+
+export type FunctionTable = Readonly<Record<string, GoFunction>>;
 
 export const ANY = "interface {}";
 

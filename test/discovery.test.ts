@@ -43,7 +43,7 @@ test("each kind of root is found once, and fragments belong to theirs", async ()
   ]);
   expect(fleet.skipped).toEqual([]);
   const prod = fleet.roots.find(({ path }) => path === "prod");
-  const inputs = [...(prod?.inputs ?? [])].map((path) => prod?.context.files.display(path));
+  const inputs = [...(prod?.inputs ?? [])].map((path) => prod?.files.display(path));
   expect(inputs).toEqual(expect.arrayContaining(["base/a.yaml", "prod/inputs", "prod/inputs/b.yaml"]));
   expect(inputs).not.toContain("plain/d.yaml");
 });

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { sensitivePaths } from "../src/core/sensitive.ts";
 import { fileSource } from "../src/core/text-source.ts";
 import { readObjects } from "../src/core/yaml/read.ts";
-import { renderTerraformPlan } from "../src/sources/terraform/render.ts";
+import { renderShown } from "../src/sources/terraform/resources/plan.ts";
 
 // The shapes are those that OpenTofu 1.11 writes for hashicorp/kubernetes 3.1.
 const metadata = [{ annotations: null, generate_name: null, labels: null, name: "a", namespace: "default" }];
@@ -18,7 +18,7 @@ interface Resource {
 
 function render(document: object) {
   const [source] = readObjects(fileSource("plan.json", JSON.stringify(document, null, 1)), "kubectl").objects;
-  return renderTerraformPlan(source!);
+  return renderShown(source!);
 }
 
 /** A plan with one resource, inside an instance of a module. */

@@ -8,9 +8,19 @@ function row(given: Omit<Row<Analysis>, "rules">): Row<Analysis> {
 
 export const ANALYSES: readonly Row<Analysis>[] = [
   row({ id: "schema", isAlwaysLoaded: true, load: async () => (await import("./schema/index.ts")).schema }),
-  row({ id: "policy", isAlwaysLoaded: true, load: async () => (await import("./policy/index.ts")).policy }),
+  row({
+    id: "policy",
+    isAlwaysLoaded: true,
+    reasons: {
+      "policy/templated": "policy templates",
+      "placement/not-in-sources": "placement not in the sources",
+      "placement/undecided": "placement that only the hub can decide",
+    },
+    load: async () => (await import("./policy/index.ts")).policy,
+  }),
   row({
     id: "firewall",
+    reasons: { "firewall/not-analysed": "firewall rules not analysed" },
     reads: [{ kind: "ComputeFirewall" }, { kind: "google_compute_firewall" }, { kind: "compute#firewall" }],
     load: async () => (await import("./firewall/index.ts")).firewall,
   }),
@@ -21,8 +31,14 @@ export const ANALYSES: readonly Row<Analysis>[] = [
   }),
   row({
     id: "secrets",
+    reasons: { "secrets/unverified-recipients": "unverified recipients" },
     reads: [{ kind: "PassSecret" }, { kind: "PassSecretGrant" }, { kind: "pass-store" }],
     load: async () => (await import("./secrets/index.ts")).secrets,
   }),
-  row({ id: "rbac", isAlwaysLoaded: true, load: async () => (await import("./rbac/index.ts")).rbac }),
+  row({
+    id: "rbac",
+    reasons: { "rbac/not-evaluated": "roles or bindings not judged in full" },
+    isAlwaysLoaded: true,
+    load: async () => (await import("./rbac/index.ts")).rbac,
+  }),
 ];

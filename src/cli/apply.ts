@@ -9,7 +9,6 @@ import { isWrite, type ClusterResult } from "../model/results/apply.ts";
 import { applyJson, outcomeText, previewText } from "../report/apply.ts";
 import { formatFinding } from "../report/findings-text.ts";
 import { printable } from "../report/terminal-text.ts";
-import { KUSTOMIZE_NOT_INSTALLED } from "../sources/kustomize/kustomization.ts";
 import { addClusterFlags, clusterRequest, durationFlag, type ClusterRequest } from "./cluster-flags.ts";
 import { examples } from "./command.ts";
 import { outputOption, pathsArgument } from "./common-flags.ts";
@@ -87,7 +86,7 @@ export async function run(command: Command, terminal: Terminal): Promise<ExitCod
   const refusal = refusalOf(loaded, flags);
   if (refusal) {
     terminal.err(`Nothing was applied: ${printable(refusal)}.\n`);
-    return loaded.gaps.some(({ rule }) => rule === KUSTOMIZE_NOT_INSTALLED) ? 2 : 1;
+    return loaded.gaps.some(({ lacksProgram }) => lacksProgram) ? 2 : 1;
   }
   const code = await showAndApply(loaded.targets, access, flags, terminal);
   return code === 0 && hasErrors(loaded.findings) ? 1 : code;

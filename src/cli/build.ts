@@ -7,7 +7,6 @@ import { writeYamlDocuments } from "../core/yaml/write.ts";
 import { renderSources } from "../engine/sources.ts";
 import type { Rendered } from "../model/rendered.ts";
 import { formatFinding } from "../report/findings-text.ts";
-import { KUSTOMIZE_NOT_INSTALLED } from "../sources/kustomize/kustomization.ts";
 import { examples } from "./command.ts";
 import { outputOption, pathsArgument } from "./common-flags.ts";
 import { addSourceFlags, sourceRequest } from "./source-flags.ts";
@@ -67,7 +66,7 @@ async function deliver(result: Rendered, flags: Flags, terminal: Terminal): Prom
   if (isPartial && !flags.allowPartial) {
     if (!failed)
       terminal.err("Nothing was built, since parts are unknown. --allow-partial builds the rest.\n");
-    return result.gaps.some(({ rule }) => rule === KUSTOMIZE_NOT_INSTALLED) ? 2 : 1;
+    return result.gaps.some(({ lacksProgram }) => lacksProgram) ? 2 : 1;
   }
   if (flags.out !== undefined)
     return (await writeFolder(result, { ...flags, isPartial }, terminal)) && !failed ? 0 : 1;

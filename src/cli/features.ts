@@ -1,8 +1,10 @@
 import { ANALYSES } from "../analyses/registry.ts";
 import { EVALUATORS } from "../compliance/registry.ts";
 import type { Features } from "../model/features.ts";
+import { SOURCES } from "../sources/registry.ts";
 
 export const FEATURES: Features = {
+  sources: SOURCES,
   analyses: ANALYSES,
   evaluators: EVALUATORS,
 };

@@ -2,12 +2,14 @@
 // leaves out the argument library that the main command uses.
 import { parseArgs } from "node:util";
 import { failsRun } from "../core/finding.ts";
-import type { Rendered } from "../model/rendered.ts";
 import { VERSION } from "../core/version.ts";
 import { writeYaml, writeYamlDocuments } from "../core/yaml/write.ts";
 import { generateFromFiles, generateFromResourceList, type PluginRequest } from "../engine/plugin.ts";
+import type { RenderOptions } from "../model/context.ts";
+import type { Rendered } from "../model/rendered.ts";
 import { formatFinding } from "../report/findings-text.ts";
 import { printable } from "../report/terminal-text.ts";
+import { SOURCES } from "../sources/registry.ts";
 import type { ExitCode, Terminal } from "./terminal.ts";
 
 const USAGE = `Usage: PolicyGenerator [flags] CONFIG...
@@ -71,8 +73,22 @@ function parse(args: readonly string[], { cwd, env }: Terminal): Invocation {
   const strict = values.strict ?? env.FLEETWARD_STRICT === "true";
   return {
     configs: positionals,
-    request: { cwd, env, defaultPlacement: kind },
+    request: pluginRequest({ cwd, env }, kind),
     flags: { ...values, strict },
+  };
+}
+
+export function pluginRequest(
+  { cwd, env }: Pick<Terminal, "cwd" | "env">,
+  defaultPlacement: RenderOptions["defaultPlacement"],
+): PluginRequest {
+  return {
+    sources: SOURCES,
+    source: "generator",
+    cwd,
+    env,
+    options: { allowRemote: true, enableHelm: env.POLICY_GEN_ENABLE_HELM === "true", defaultPlacement },
+    unrestricted: env.POLICY_GEN_DISABLE_LOAD_RESTRICTORS === "true",
   };
 }
 

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import type { Problem } from "./finding.ts";
 import type { TextSource } from "./text-source.ts";
 
@@ -44,4 +45,27 @@ export class FileError extends Error {
 export function fileProblem(error: unknown): Problem {
   if (error instanceof FileError) return error.problem;
   throw error;
+}
+
+/** For looking around: a file that cannot be used is reported later, by whatever needs it. */
+export function orNothing<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch (error) {
+    if (error instanceof FileError) return undefined;
+    throw error;
+  }
+}
+
+/** The real paths of those entries, written relative to a folder, that exist. */
+export function existingPaths(
+  written: readonly (string | undefined)[],
+  folder: string,
+  files: Files,
+): string[] {
+  return written.flatMap((entry) => {
+    if (!entry) return [];
+    const path = resolve(folder, entry);
+    return orNothing(() => files.kind(path) && files.realPath(path)) ?? [];
+  });
 }

@@ -16,3 +16,5 @@ export const BUILTIN_NAMESPACES: readonly string[] = [
 ];
 
 export const CRD = { apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition" };
+/** The names that Kustomize looks for in a folder. */
+export const KUSTOMIZATION_FILE = /^(kustomization\.ya?ml|Kustomization)$/;

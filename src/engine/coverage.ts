@@ -1,27 +1,30 @@
+import { orNothing } from "../core/files.ts";
 import { groupBy } from "../core/groups.ts";
 import { byBytes } from "../core/order.ts";
 import { isInside } from "../core/paths.ts";
-import type { RenderContext } from "../model/context.ts";
-import { fileTypeOf, ONLY_CONSULTED } from "./discover/file-types.ts";
-import { orNothing } from "./discover/repository.ts";
-import { walk } from "./discover/walk.ts";
 import type { Skipped } from "../model/fleet.ts";
+import type { Skip } from "../model/source.ts";
+import type { RenderScope } from "./context.ts";
+import { fileTypeOf } from "./discover/file-types.ts";
+import { walk } from "./discover/walk.ts";
 import type { Sources } from "./sources.ts";
 
 /** What lies in the folders that were asked about, and was not read. */
 export async function skippedFiles(sources: Sources): Promise<Skipped[]> {
-  const { context, configs, sent } = sources;
-  if (!context) return [];
+  const { scope, configs, sent } = sources;
+  if (!scope) return [];
   const read = new Set([...configs, ...sent.map(({ root }) => root)].flatMap(({ inputs }) => [...inputs]));
-  const skipped = new Map([...(await passedOver(sources, read, context)), ...sources.skipped]);
+  const isOnlyConsulted = (why: Skip): boolean => scope.sources.some((row) => row.onlyConsults === why);
+  const skipped = new Map([...(await passedOver(sources, read, scope)), ...sources.skipped]);
   const groups = groupBy(
-    [...skipped].filter(([path, reason]) => !read.has(path) || reason === ONLY_CONSULTED),
-    ([, reason]) => reason,
+    [...skipped].filter(([path, why]) => !read.has(path) || isOnlyConsulted(why)),
+    ([, { reason }]) => reason,
   );
   return [...groups]
     .map(([reason, entries]) => ({
       reason,
-      files: entries.map(([path]) => context.files.display(path)).toSorted(byBytes),
+      files: entries.map(([path]) => scope.files.display(path)).toSorted(byBytes),
+      mayHoldObjects: entries.some(([, { cause }]) => cause),
     }))
     .toSorted((a, b) => b.files.length - a.files.length || byBytes(a.reason, b.reason));
 }
@@ -30,19 +33,19 @@ export async function skippedFiles(sources: Sources): Promise<Skipped[]> {
 async function passedOver(
   { configs, asked, searched }: Sources,
   read: ReadonlySet<string>,
-  context: RenderContext,
-): Promise<[string, string][]> {
-  const { files } = context;
+  scope: RenderScope,
+): Promise<[string, Skip][]> {
+  const { files } = scope;
   const isSearched = (path: string): boolean => searched.some((folder) => isInside(folder, path));
   const folders = asked.filter(
     (path) => !isSearched(path) && orNothing(() => files.kind(path)) === "directory",
   );
-  const walks = await Promise.all(folders.map((folder) => walk(files.realPath(folder), context)));
+  const walks = await Promise.all(folders.map((folder) => walk(files.realPath(folder), scope)));
   const reason =
     configs.length > 0 ? "not used by the sources of fleetward.yaml" : "not used by the root that was named";
   return walks
     .flatMap(({ paths }) => paths)
     .filter((path) => !read.has(path) && !isSearched(path))
-    .filter((path) => fileTypeOf(path, () => orNothing(() => files.read(path).text) ?? "").is !== "skipped")
-    .map((path) => [path, reason]);
+    .filter((path) => typeof fileTypeOf(path, scope.sources, files).is === "string")
+    .map((path) => [path, { reason, cause: "skipped" }]);
 }

@@ -11,6 +11,7 @@ import { loadHubResolver } from "../delivery/ocm/hub-templates.ts";
 import { selectClusters } from "../model/cluster-filter.ts";
 import type { Destination, Fleet, Root } from "../model/fleet.ts";
 import { gapOfError } from "../model/gap.ts";
+import { rendered } from "../model/rendered.ts";
 import { skippedFiles } from "./coverage.ts";
 import { hubObjects } from "./deliver/destination.ts";
 import { withStatus } from "./discover/root.ts";
@@ -59,7 +60,9 @@ export async function fleetOf(sources: Sources, selector?: string, focus?: strin
   const policiesByRoot = groupBy(policies, ({ root }) => root);
   return {
     features: sources.features,
-    roots: roots.map((root) => withPolicyGaps(root, policiesByRoot.get(root.path) ?? [], variants)),
+    roots: roots
+      .map((root) => withPolicyGaps(root, policiesByRoot.get(root.path) ?? [], variants))
+      .map((root) => withStatus(root, sources.features)),
     sent,
     skipped: await skippedFiles(sources),
     clusters: chosen ?? inventory,
@@ -67,7 +70,6 @@ export async function fleetOf(sources: Sources, selector?: string, focus?: strin
     destinations,
     policies,
     waivers: configs.flatMap(({ waivers }) => waivers),
-    accessModels: sources.accessModels,
     findings: tidyFindings([...configs.flatMap(({ findings }) => findings), ...own]),
   };
 }
@@ -91,12 +93,12 @@ function withPolicyGaps(root: Root, policies: readonly PlacedPolicy[], variants:
     .flatMap((source) => [...(variants.get(source.object) ?? [source])])
     .flatMap(contentsOf);
   const decisions = policies.flatMap(({ routes }) => routes.map(({ decision }) => decision));
-  const parts = [root, ...templates, ...(root.cloud ? [root.cloud] : [])];
-  return withStatus({
+  const parts = [root, ...templates, ...(root.facts ?? []).map(rendered)];
+  return {
     ...root,
     findings: parts.flatMap(({ findings }) => findings),
     gaps: [...parts, ...decisions].flatMap(({ gaps }) => gaps),
-  });
+  };
 }
 
 function furtherConfigs({ configs: [first, ...others] }: Sources): Finding[] {

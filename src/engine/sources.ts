@@ -1,32 +1,29 @@
 import { realpathSync } from "node:fs";
-import { basename, dirname, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { decodeText } from "../adapters/files.ts";
-import type { AccessModel } from "../apis/rbac/access-model.ts";
-import { fileProblem, type Files } from "../core/files.ts";
+import type { Environment } from "../adapters/programs.ts";
+import { fileProblem, orNothing, type Files } from "../core/files.ts";
 import { errorAt, tidyFindings, warningAt, type Finding, type Problem } from "../core/finding.ts";
 import { startOf } from "../core/origin.ts";
 import { counted } from "../core/words.ts";
-import type { RenderContext, RenderOptions } from "../model/context.ts";
+import type { RenderOptions } from "../model/context.ts";
 import type { Features } from "../model/features.ts";
-import type { Root, RootKind } from "../model/fleet.ts";
-import { combine, rendered, type Rendered } from "../model/rendered.ts";
-import { holdsAccess } from "../sources/access/recognise.ts";
+import type { Root } from "../model/fleet.ts";
+import { combine, type Rendered } from "../model/rendered.ts";
+import { rootKindOf, type Skip } from "../model/source.ts";
+import { link, marks } from "./context.ts";
 import type { Discovered } from "./discover/discover.ts";
 import { fileTypeOf } from "./discover/file-types.ts";
-import { openRepository, orNothing } from "./discover/repository.ts";
-import { renderRoot, withStatus } from "./discover/root.ts";
-import { renderPath, renderYaml, rootKindOf } from "./render.ts";
-import { planTargets, type Plan, type Target } from "./targets.ts";
+import { plainSource } from "./discover/loose-files.ts";
+import { openRepository } from "./discover/repository.ts";
+import { renderRoot, withStatus, type RenderMemo, type RootScope } from "./discover/root.ts";
+import { planTargets, type PathsRequest, type ReadPlan, type ReadTarget } from "./targets.ts";
 
-export interface SourceRequest extends RenderOptions {
+export interface SourceRequest extends PathsRequest, RenderOptions {
   readonly features: Features;
-  /** Files and folders, relative to `cwd`; `-` stands for `stdin`. None means `.`. */
-  readonly paths?: readonly string[];
-  readonly cwd: string;
-  readonly env: RenderContext["env"];
+  readonly env: Environment;
   readonly stdin?: Uint8Array;
-  /** Respells each path in roots and positions. It is given the path relative to `cwd`, with `/`. */
-  readonly display?: (path: string) => string;
+  readonly memo?: RenderMemo;
   /** Is told what the work has come to, and nothing when a stage ends. */
   readonly onStatus?: (text?: string) => void;
 }
@@ -37,19 +34,17 @@ export interface SentRoot {
   readonly to: ReadonlySet<string> | undefined;
 }
 
-export interface Sources extends Plan {
+export interface Sources extends ReadPlan {
   readonly features: Features;
   readonly sent: readonly SentRoot[];
   /** The reason for each absolute path that was not read. */
-  readonly skipped: ReadonlyMap<string, string>;
+  readonly skipped: ReadonlyMap<string, Skip>;
   /** The folders in which roots were looked for. */
   readonly searched: readonly string[];
   /** That of the first source. */
-  readonly context: RenderContext | undefined;
+  readonly scope: RootScope | undefined;
   /** Those that belong to no root, apart from a config's. */
   readonly findings: readonly Finding[];
-  /** The access files among the sources, with their users and accounts. */
-  readonly accessModels: readonly AccessModel[];
 }
 
 /** The objects of every root that the paths stand for. */
@@ -66,14 +61,12 @@ export async function readSources(given: SourceRequest, looksUp: boolean): Promi
   const onRoot = (): void => given.onStatus?.(`Read ${counted(++count, "source")}`);
   const request = { ...given, cwd: realpathSync.native(given.cwd), onRoot };
   const plan = await planTargets(request, looksUp);
-  const accessModels: AccessModel[] = [];
   const readings = new Map<string, Promise<Discovered>>();
   const found = await Promise.all(
     plan.targets.map(async (target) => {
       const settings = JSON.stringify([target.variables, target.locals]);
       const key = [target.path, target.isStdin, settings].join("\n");
-      const reading =
-        readings.get(key) ?? readTarget(target, request, { ...contextOf(target, request), accessModels });
+      const reading = readings.get(key) ?? readTarget(target, request, scopeOf(target, request));
       readings.set(key, reading);
       return { ...(await reading), to: target.to, settings };
     }),
@@ -88,24 +81,40 @@ export async function readSources(given: SourceRequest, looksUp: boolean): Promi
       sent.set(key, { root, to: earlier ? earlier.to && to && new Set([...earlier.to, ...to]) : to });
     }
   }
-  const expanded = await withAccess([...sent.values()], accessModels);
+  const unlinked = [...sent.values()];
+  const linked = await link(
+    unlinked.map(({ root }) => root),
+    given.features.sources,
+  );
   return {
     ...plan,
     features: given.features,
-    accessModels,
-    context: plan.targets[0] && contextOf(plan.targets[0], request),
+    scope: plan.targets[0] && scopeOf(plan.targets[0], request),
     searched: found.flatMap(({ folder }) => folder ?? []),
-    sent: expanded.sent,
+    sent: linked.parts.map((root, index) => ({
+      root: root === unlinked[index]?.root ? root : withStatus(root, given.features),
+      to: unlinked[index]?.to,
+    })),
     skipped: new Map(found.flatMap(({ skipped }) => [...skipped])),
-    findings: [...found.flatMap(({ findings }) => findings), ...expanded.findings].map((finding) =>
+    findings: [...found.flatMap(({ findings }) => findings), ...linked.findings()].map((finding) =>
       // One empty folder is odd, but a run that read nothing must not pass.
       finding.rule === NO_ROOT && sent.size === 0 ? errorAt(finding, finding) : finding,
     ),
   };
 }
 
-function contextOf(target: Target, request: SourceRequest): RenderContext {
-  const { cwd, env, variables = [] } = request;
+function scopeOf(target: ReadTarget, request: SourceRequest & Pick<RootScope, "onRoot">): RootScope {
+  const {
+    cwd,
+    env,
+    features,
+    memo,
+    onRoot,
+    allowRemote,
+    enableHelm,
+    defaultPlacement,
+    variables = [],
+  } = request;
   const varFiles = variables.flatMap((input) => ("file" in input ? [resolve(cwd, input.file)] : []));
   const files = openRepository(
     target.repository,
@@ -113,45 +122,58 @@ function contextOf(target: Target, request: SourceRequest): RenderContext {
     request,
   );
   const options = {
-    ...request,
+    allowRemote,
+    enableHelm,
+    defaultPlacement,
     variables: [...target.variables, ...variables],
     locals: { ...target.locals, ...request.locals },
   };
-  return { files, cwd, env, options };
+  return { files, cwd, env, options, features, sources: features.sources, memo, onRoot };
 }
 
 async function readTarget(
-  { path, isStdin }: Target,
+  { path, isStdin }: ReadTarget,
   request: SourceRequest,
-  context: RenderContext,
+  scope: RootScope,
 ): Promise<Discovered> {
   const alone = (root: Root): Discovered => ({ roots: [root], skipped: new Map(), findings: [] });
-  if (isStdin) {
-    const read = async (own: RenderContext): Promise<Rendered> =>
-      renderYaml(decodeText("<stdin>", request.stdin ?? new Uint8Array()), path, own);
-    return alone(await renderRoot({ path, kind: "manifests", shown: "<stdin>" }, context, read));
+  if (isStdin) return alone(await renderStdin(request.stdin ?? new Uint8Array(), scope));
+  const { files, sources } = scope;
+  if (orNothing(() => files.kind(path)) === "directory") {
+    const names = orNothing(() => files.list(path)) ?? [];
+    const row = sources.find((each) => marks(each, "folder", names));
+    const isRoot = row && !sources.some((each) => marks(each, "package", names));
+    return isRoot ? alone(await renderRoot({ path }, rootKindOf(row), scope)) : search(path, path, scope);
   }
-  const { files } = context;
-  const kind = kindOf(path, files);
-  if (kind && kind !== "kpt")
-    return alone(await renderRoot({ path, kind }, context, (own) => renderPath(path, own)));
+  const { is, row } = fileTypeOf(path, sources, files);
+  if (is === "package") return search(dirname(path), path, scope);
+  const own = (is === "folder" || is === "file") && row ? row : plainSource(scope);
+  return alone(await renderRoot({ path }, rootKindOf(own), scope));
+}
+
+/** Standard input is read as a file in the working directory. */
+async function renderStdin(bytes: Uint8Array, scope: RootScope): Promise<Root> {
+  const { files: disk, cwd } = scope;
+  const path = join(cwd, "<stdin>");
+  const files: Files = {
+    ...disk,
+    read: (each) => (each === path ? decodeText(disk.display(path), bytes) : disk.read(each)),
+  };
+  const root = await renderRoot({ path }, rootKindOf(plainSource(scope)), { ...scope, files });
+  return { ...root, location: cwd };
+}
+
+async function search(folder: string, named: string, scope: RootScope): Promise<Discovered> {
   const { discover } = await import("./discover/discover.ts");
-  const start = startOf(files.display(path));
+  const start = startOf(scope.files.display(named));
   try {
-    const found = await discover(kind === "kpt" ? dirname(path) : path, context);
+    const found = await discover(folder, scope);
     return found.roots.length > 0
       ? found
       : { ...found, findings: [...found.findings, warningAt(start, noRoot(start.file))] };
   } catch (error) {
     return { roots: [], skipped: new Map(), findings: [errorAt(start, fileProblem(error))] };
   }
-}
-
-/** Undefined for a folder that is no root itself. */
-function kindOf(path: string, files: Files): RootKind | undefined {
-  if (orNothing(() => files.kind(path)) === "directory") return orNothing(() => rootKindOf(path, files));
-  const { is } = fileTypeOf(basename(path), () => orNothing(() => files.read(path).text) ?? "");
-  return is === "skipped" || is === "pass-store" ? "manifests" : is;
 }
 
 const NO_ROOT = "source/no-root";
@@ -161,18 +183,5 @@ function noRoot(folder: string): Problem {
     rule: NO_ROOT,
     message: `nothing to read was found in ${folder}`,
     hint: "name a folder with manifests, a kustomization, a generator config or Terraform files",
-  };
-}
-
-async function withAccess(
-  sent: readonly SentRoot[],
-  models: AccessModel[],
-): Promise<{ sent: readonly SentRoot[]; findings: readonly Finding[] }> {
-  const roots = sent.map(({ root }) => root);
-  if (models.length === 0 && !roots.some(holdsAccess)) return { sent, findings: [] };
-  const parts = await (await import("../sources/access/link.ts")).expandSources(roots, models);
-  return {
-    sent: sent.map(({ root, to }, index) => ({ to, root: withStatus({ ...root, ...parts[index] }) })),
-    findings: (parts[roots.length] ?? rendered({})).findings,
   };
 }

@@ -7,17 +7,24 @@ import type { FleetConfig } from "./config/read.ts";
 import type { ConfiguredSource } from "./config/sources.ts";
 import { CONFIG_NAME } from "./discover/file-types.ts";
 import { openRepository } from "./discover/repository.ts";
-import type { SourceRequest } from "./sources.ts";
 
-export interface Target extends ConfiguredSource {
+export interface PathsRequest {
+  /** Files and folders, relative to `cwd`; `-` stands for standard input. None means `.`. */
+  readonly paths?: readonly string[];
+  readonly cwd: string;
+  /** Respells each path in roots and positions. It is given the path relative to `cwd`, with `/`. */
+  readonly display?: (path: string) => string;
+}
+
+export interface ReadTarget extends ConfiguredSource {
   readonly repository: string;
   readonly isStdin?: boolean;
   /** Named on the command line, and so allowed to lie outside the repository. */
   readonly isNamed?: boolean;
 }
 
-export interface Plan {
-  readonly targets: readonly Target[];
+export interface ReadPlan {
+  readonly targets: readonly ReadTarget[];
   /** The user's paths, absolute. A config stands for its folder. */
   readonly asked: readonly string[];
   readonly configs: readonly FleetConfig[];
@@ -26,9 +33,9 @@ export interface Plan {
 }
 
 /** `looksUp` lets a path take its clusters and settings from a config in a folder above it. */
-export async function planTargets(request: SourceRequest, looksUp: boolean): Promise<Plan> {
+export async function planTargets(request: PathsRequest, looksUp: boolean): Promise<ReadPlan> {
   const configs = new Map<string, FleetConfig>();
-  const targets: Target[] = [];
+  const targets: ReadTarget[] = [];
   const asked: string[] = [];
   for (const written of request.paths?.length ? request.paths : ["."]) {
     const plain = namedTarget(written, request.cwd);
@@ -56,7 +63,7 @@ export async function planTargets(request: SourceRequest, looksUp: boolean): Pro
   };
 }
 
-function namedTarget(written: string, cwd: string): Target {
+function namedTarget(written: string, cwd: string): ReadTarget {
   const isStdin = written === "-";
   const path = isStdin ? cwd : resolve(cwd, written);
   return { path, repository: repositoryOf(path, cwd), isStdin, isNamed: true, variables: [], locals: {} };
@@ -64,8 +71,8 @@ function namedTarget(written: string, cwd: string): Target {
 
 async function configOf(
   file: string,
-  { path, repository }: Target,
-  request: SourceRequest,
+  { path, repository }: ReadTarget,
+  request: PathsRequest,
 ): Promise<FleetConfig> {
   const { readConfig } = await import("./config/read.ts");
   return readConfig(file, openRepository(repository, [path], request));
@@ -85,9 +92,9 @@ function configAbove(path: string, repository: string): string | undefined {
 }
 
 /** A path stands for the sources within it, or for its part of the sources around it, or else for itself. */
-function narrowed(plain: Target, { sources }: FleetConfig): Target[] {
+function narrowed(plain: ReadTarget, { sources }: FleetConfig): ReadTarget[] {
   if (plain.isStdin) return [plain];
-  const related = sources.flatMap((source): Target[] => {
+  const related = sources.flatMap((source): ReadTarget[] => {
     if (isInside(plain.path, source.path)) return [{ ...source, repository: plain.repository }];
     return isInside(source.path, plain.path) ? [{ ...plain, ...source, path: plain.path }] : [];
   });

@@ -1,9 +1,11 @@
 import type { Analysis } from "./analysis.ts";
 import type { Evaluator } from "./evaluator.ts";
 import type { Row } from "./row.ts";
+import type { SourceRow } from "./source.ts";
 
 /** The registries. The engine is handed them, and names no format itself. */
 export interface Features {
+  readonly sources: readonly SourceRow[];
   readonly analyses: readonly Row<Analysis>[];
   readonly evaluators: readonly Row<Evaluator>[];
 }

@@ -1,24 +1,12 @@
 import type { Delivery, PlacedPolicy } from "../apis/ocm/placement/model.ts";
-import type { AccessModel } from "../apis/rbac/access-model.ts";
+import type { Files } from "../core/files.ts";
 import type { Finding } from "../core/finding.ts";
 import type { Origin } from "../core/origin.ts";
 import type { Labels } from "../core/selector.ts";
-import type { RenderContext } from "./context.ts";
 import type { Features } from "./features.ts";
 import type { Gap } from "./gap.ts";
 import type { Placed } from "./placed.ts";
 import type { Rendered } from "./rendered.ts";
-
-export type RootKind =
-  | "kustomization"
-  | "generator"
-  | "kpt"
-  | "terraform"
-  | "access"
-  | "pass-store"
-  | "manifests"
-  /** What a live or saved cluster holds. */
-  | "cluster";
 
 /** A source that nothing else includes, and what it gave. */
 export interface Root extends Rendered {
@@ -26,13 +14,18 @@ export interface Root extends Rendered {
   readonly path: string;
   /** The same path, absolute. */
   readonly location: string;
-  readonly kind: RootKind;
+  /** The `rootKindOf` its source, or `cluster` for what a live or saved cluster holds. */
+  readonly kind: string;
   /** An error makes it `failed`, and an unknown `partial`. Either keeps the objects that could be read. */
   readonly status: "complete" | "partial" | "failed";
   /** Why it is not complete. */
   readonly reasons: readonly string[];
-  /** For analyses that read more than objects, as in a pass store. */
-  readonly context: RenderContext;
+  /** Its repository, for quoting and comparing what was read. Analyses have `facts` instead. */
+  readonly files: Files;
+  /** What `path` and positions are relative to. */
+  readonly cwd: string;
+  /** The variables and locals that it was rendered with, spelt alike in every checkout. */
+  readonly settings: string;
   /**
    * The absolute paths that rendering read, listed or looked for in vain, with and without symbolic links
    * resolved. While none changes, and no listed folder gains or loses a name, neither does the root.
@@ -83,6 +76,8 @@ export interface Waiver {
 export interface Skipped {
   readonly reason: string;
   readonly files: readonly string[];
+  /** Whether such files could still reach a cluster, by some way that is not seen. */
+  readonly mayHoldObjects: boolean;
 }
 
 /** What every question about the sources starts from. */
@@ -100,8 +95,6 @@ export interface Fleet {
   /** Every Policy, placed or not, with the selectors that place it. */
   readonly policies: readonly PlacedPolicy[];
   readonly waivers: readonly Waiver[];
-  /** The access files among the sources, with their users and accounts. */
-  readonly accessModels: readonly AccessModel[];
   /** Mistakes that belong to no root, such as those in `fleetward.yaml`. */
   readonly findings: readonly Finding[];
 }

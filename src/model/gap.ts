@@ -33,6 +33,8 @@ export interface Unseen {
    * While this stays the same, so does the hidden part. Without it, any input of the root may change that.
    */
   readonly basis?: string;
+  /** Set when the fault is the machine's and not the sources': a program is not installed. */
+  readonly lacksProgram?: boolean;
 }
 
 /**

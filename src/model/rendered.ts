@@ -9,11 +9,19 @@ export interface Rendered {
   readonly findings: readonly Finding[];
   /** The parts that cannot be evaluated offline. */
   readonly gaps: readonly Gap[];
-  /**
-   * Firewall rules from Terraform and from listings, with their own mistakes and gaps. They are analysed
-   * but sent to no cluster, so nothing here is built, applied, or a reason not to.
-   */
-  readonly cloud?: Rendered;
+  readonly facts?: readonly Fact[];
+}
+
+/**
+ * What a source knows that is analysed but sent to no cluster, such as cloud rules or a store's entries.
+ * Nothing here is built, applied, or a reason not to. The folder in `apis` that gives it a type reads it.
+ */
+export interface Fact extends Partial<Omit<Rendered, "facts">> {
+  readonly kind: string;
+}
+
+export function factsOf<T extends Fact>(kind: T["kind"], parts: readonly Rendered[]): T[] {
+  return parts.flatMap(({ facts = [] }) => facts.filter((fact): fact is T => fact.kind === kind));
 }
 
 export function rendered(parts: Partial<Rendered>): Rendered {
@@ -22,18 +30,13 @@ export function rendered(parts: Partial<Rendered>): Rendered {
 
 export function combine(given: readonly Partial<Rendered>[]): Rendered {
   const parts = given.map(rendered);
-  const clouds = parts.flatMap((part) => part.cloud ?? []);
+  const facts = parts.flatMap((part) => part.facts ?? []);
   return {
     objects: parts.flatMap((part) => part.objects),
     findings: parts.flatMap((part) => part.findings),
     gaps: parts.flatMap((part) => part.gaps),
-    ...(clouds.length > 0 ? { cloud: combine(clouds) } : {}),
+    ...(facts.length > 0 && { facts }),
   };
-}
-
-/** Moves everything to the part that is sent to no cluster. */
-export function asCloud({ cloud, ...own }: Rendered): Rendered {
-  return rendered({ cloud: combine(cloud ? [own, cloud] : [own]) });
 }
 
 export function isComplete({ findings, gaps }: Rendered): boolean {

@@ -10,6 +10,8 @@ export interface Row<Feature> {
   readonly reads?: readonly Extent[];
   /** Set for a feature that has something to say of any object, and so is always loaded. */
   readonly isAlwaysLoaded?: boolean;
+  /** The words for why a root is not complete, by rule, where the rule's id would not do. */
+  readonly reasons?: Readonly<Record<string, string>>;
   load(): Promise<Feature>;
   /** Every rule that it can report. It is apart from `load`, since most runs never need these texts. */
   rules(): Promise<readonly RuleInfo[]>;

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { openFiles } from "../../src/adapters/files.ts";
 import type { Finding } from "../../src/core/finding.ts";
+import { contextOf } from "../../src/engine/context.ts";
 import type { RenderOptions } from "../../src/model/context.ts";
 import { renderTerraformFile, renderTerraformFolder } from "../../src/sources/terraform/render.ts";
 import { folder } from "./folder.ts";
@@ -18,7 +19,7 @@ export function terraform(
   { env = {}, file, ...options }: Options = {},
 ) {
   const cwd = folder(typeof given === "string" ? { "main.tf": given } : given);
-  const context = { files: openFiles(cwd, cwd), cwd, env, options };
+  const context = contextOf({ sources: [], files: openFiles(cwd, cwd), cwd, env, options });
   const result = file ? renderTerraformFile(join(cwd, file), context) : renderTerraformFolder(cwd, context);
   return {
     cwd,

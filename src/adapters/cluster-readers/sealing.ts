@@ -1,13 +1,13 @@
 // Keeps secret values out of a snapshot. With a key, each leaves a digest that only the key's holder can test.
 import { createHmac, randomBytes } from "node:crypto";
+import type { Environment } from "../../adapters/programs.ts";
+import { isCredential, SEALED } from "../../apis/ocm/credentials.ts";
 import { HIDDEN, masked } from "../../core/masking.ts";
 import { childOf, isMap, mapAt, type Value, type ValueMap } from "../../core/value.ts";
-import { isCredential, SEALED } from "../../apis/ocm/credentials.ts";
-import type { RenderContext } from "../../model/context.ts";
 
 const SHORTEST_KEY = 32;
 
-export function snapshotKey(env: RenderContext["env"]): string | undefined {
+export function snapshotKey(env: Environment): string | undefined {
   const key = env.FLEETWARD_SNAPSHOT_KEY?.trim();
   if (!key || key.length >= SHORTEST_KEY) return key || undefined;
   throw new Error(

@@ -1,11 +1,12 @@
 // The places that declare firewall rules: each destination, and each root with rules of its own.
+import { cloudOf } from "../../apis/compute-firewall/cloud.ts";
 import { readDeclared, type Declared } from "../../apis/compute-firewall/declared.ts";
 import { isComputeFirewall } from "../../apis/compute-firewall/names.ts";
 import { appliedObjects } from "../../apis/ocm/fragments.ts";
 import { addsClusters } from "../../apis/ocm/placement/deliveries.ts";
+import { orNothing } from "../../core/files.ts";
 import type { Finding } from "../../core/finding.ts";
 import { groupBy } from "../../core/groups.ts";
-import { orNothing } from "../../engine/discover/repository.ts";
 import type { Destination, Fleet, Root } from "../../model/fleet.ts";
 import type { Gap } from "../../model/gap.ts";
 import { gapsOf } from "../../model/rendered.ts";
@@ -26,10 +27,7 @@ export interface Home {
 const REFERENTS = new Set<unknown>(["Namespace", "ComputeNetwork", "IAMServiceAccount"]);
 
 export function homesOf(fleet: Fleet): Home[] {
-  const byPath = groupBy(
-    fleet.roots.filter(({ cloud }) => cloud),
-    ({ path }) => path,
-  );
+  const byPath = groupBy(fleet.roots.filter(cloudOf), ({ path }) => path);
   return [
     ...fleet.destinations.flatMap((destination) => destinationHome(destination, fleet) ?? []),
     // One module may be listed several times, with the variables of each environment.
@@ -62,21 +60,23 @@ function destinationHome(destination: Destination, fleet: Fleet): Home | undefin
 }
 
 function rootHome(root: Root, label: string): Home {
-  const declared = readDeclared(root.cloud?.objects ?? [], []);
+  const declared = readDeclared(cloudOf(root)?.objects ?? [], []);
   return { label, clusters: [], places: [label], isLive: true, declared, expected: [], gaps: gapsOf(root) };
 }
 
 /** What is unknown in the roots that give no rule, yet may hold some for any network. */
 export function strayGaps(fleet: Fleet, homes: readonly Home[]): Finding[] {
   const counted = new Set(homes.flatMap(({ declared, gaps }) => (declared.length > 0 ? gaps : [])));
-  const mentionsRules = ({ inputs, context }: Root): boolean =>
-    [...inputs].some((path) => /firewall/i.test(orNothing(() => context.files.read(path).text) ?? ""));
+  const mentionsRules = ({ inputs, files }: Root): boolean =>
+    [...inputs].some((path) => /firewall/i.test(orNothing(() => files.read(path).text) ?? ""));
   const doubtful = fleet.roots.filter(
-    (root) => root.status !== "complete" && (root.cloud || mentionsRules(root)),
+    (root) => root.status !== "complete" && (cloudOf(root) || mentionsRules(root)),
   );
   // A rule that cannot be read may be of any network, even where its neighbours are of one.
   const unread = new Set(
-    fleet.roots.flatMap(({ cloud }) => cloud?.gaps ?? []).filter(({ rule }) => rule.startsWith("terraform/")),
+    fleet.roots
+      .flatMap((root) => cloudOf(root)?.gaps ?? [])
+      .filter(({ rule }) => rule.startsWith("terraform/")),
   );
   return [
     ...fleet.findings.filter(({ severity }) => severity === "error"),

@@ -15,9 +15,7 @@ const syncOverride: Rule<readonly Root[]> = {
     "An Application or a Flux Kustomization lists patches or components for a folder of this repository. The folder is reviewed without them, so what reaches the cluster may differ.",
   fix: "Move them into a kustomization in the repository.",
   check: (roots) =>
-    roots.flatMap(({ objects, context }) =>
-      objects.flatMap((source) => overridesIn(source, roots, context.files)),
-    ),
+    roots.flatMap(({ objects, files }) => objects.flatMap((source) => overridesIn(source, roots, files))),
 };
 
 function overridesIn(source: Sourced, roots: readonly Root[], files: Files): Violation[] {

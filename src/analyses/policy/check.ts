@@ -1,12 +1,12 @@
-import { resolve } from "node:path";
+import type { ImpliedSelector } from "../../apis/ocm/generator.ts";
 import { ocmKindOf } from "../../apis/ocm/kinds.ts";
 import { addsClusters } from "../../apis/ocm/placement/deliveries.ts";
 import { contentsOf } from "../../apis/ocm/unwrap/unwrap.ts";
 import { identityOf } from "../../core/identity.ts";
 import { oncePer } from "../../core/memo.ts";
-import type { Position } from "../../core/origin.ts";
-import { orNothing } from "../../engine/discover/repository.ts";
+import { formatPosition } from "../../core/origin.ts";
 import type { Destination, Fleet, Root } from "../../model/fleet.ts";
+import { factsOf } from "../../model/rendered.ts";
 import { perDestination } from "../../model/rule-group.ts";
 import type { Arrival } from "./rules/arrival.ts";
 import { danglingBinding, unplaced } from "./rules/bindings.ts";
@@ -51,20 +51,17 @@ function hubAt(destination: Destination, fleet: Fleet): Hub | undefined {
     policies: fleet.policies.filter(({ object, root }) => held.has(object) && paths.has(root)),
     inventory: destination.clusters.length > 0 ? fleet.inventory : undefined,
     isComplete: isWhole && gaps.every(({ rule }) => rule === "placement/not-in-sources"),
-    isWrittenSelector: (at, path) => roots.some((root) => root.path === path && isWrittenSelector(at, root)),
+    isWrittenSelector: (at, path) =>
+      roots.some((root) => root.path === path && !impliedSelectors(root).has(formatPosition(at))),
   };
 }
 
-/** The generator writes an empty selector for a policy that asks for none, so only the source can tell. */
-function isWrittenSelector({ file, line, column }: Position, { context, findings }: Root): boolean {
-  if (findings.some((f) => f.rule === "generator/blank-selector" && f.file === file && f.line === line))
-    return false;
-  const text = orNothing(() => context.files.read(resolve(context.cwd, file)).text);
-  return (
-    text === undefined ||
-    /^\W?(label|cluster)Selector/i.test(text.split(/\r\n?|\n/)[line - 1]?.slice(column - 1) ?? "")
-  );
-}
+const impliedSelectors = oncePer(
+  (root: Root) =>
+    new Set(
+      factsOf<ImpliedSelector>("implied-selector", [root]).map(({ origin }) => formatPosition(origin([]))),
+    ),
+);
 
 function arrivalAt({ objects, deliveries, possible, clusters }: Destination, fleet: Fleet): Arrival {
   const mayArrive = new Set([...deliveries, ...possible].map(({ policy }) => policy.name));

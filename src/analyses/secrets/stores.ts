@@ -1,10 +1,9 @@
-import { readStore, type Store } from "../../apis/pass-secret/store.ts";
+import type { Store, StoreFact } from "../../apis/pass-secret/store.ts";
 import { oncePer } from "../../core/memo.ts";
 import type { Fleet } from "../../model/fleet.ts";
+import { factsOf } from "../../model/rendered.ts";
 
-/** The `pass` stores among the sources, read once. */
+/** The `pass` stores among the sources. */
 export const storesOf = oncePer(({ roots }: Fleet): readonly Store[] =>
-  roots
-    .filter(({ kind, status }) => kind === "pass-store" && status !== "failed")
-    .map(({ location, context }) => readStore(location, context.files)),
+  factsOf<StoreFact>("pass-store", roots).map(({ store }) => store),
 );

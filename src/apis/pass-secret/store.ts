@@ -1,7 +1,8 @@
 import { join } from "node:path";
-import { FileError, type Files } from "../../core/files.ts";
+import { orNothing, type Files } from "../../core/files.ts";
 import { startOf, type Position } from "../../core/origin.ts";
 import { isInside } from "../../core/paths.ts";
+import type { Fact } from "../../model/rendered.ts";
 import { publicKeysOf, recipientsOf, type PublicKey, type Recipients } from "./packets.ts";
 
 /** A `.gpg-id` file: who the entries below it are meant for. */
@@ -31,10 +32,18 @@ export interface Store {
   readonly keys: readonly PublicKey[];
 }
 
+export interface StoreFact extends Fact {
+  readonly kind: "pass-store";
+  readonly store: Store;
+}
+
 const KEY_FOLDER = /^\.(public-keys|gpg-keys|keys|pubkeys)$/;
 const KEY_FILE = /\.(asc|pub|pgp)$/;
 
-/** Reads a `pass` store, given its absolute path, without decrypting anything. */
+/**
+ * Reads a `pass` store, given its absolute path, without decrypting anything.
+ * Throws a `FileError` for a list of recipients that cannot be read, which would pass for one that names nobody.
+ */
 export function readStore(directory: string, files: Files): Store {
   const top = files.realPath(directory);
   const entries = new Map<string, Entry>();
@@ -42,7 +51,7 @@ export function readStore(directory: string, files: Files): Store {
 
   function readEntry(path: string, name: string, idFile: IdFile | undefined): Entry {
     const entry = { path: name, at: startOf(files.display(path)), idFile, recipients: undefined };
-    const bytes = ifUsable(() => isInside(top, files.realPath(path)) && files.readBytes(path));
+    const bytes = orNothing(() => isInside(top, files.realPath(path)) && files.readBytes(path));
     if (bytes) return { ...entry, recipients: recipientsOf(bytes) };
     return { ...entry, flaw: "cannot be read, or is a link that leads out of the store" };
   }
@@ -59,11 +68,11 @@ export function readStore(directory: string, files: Files): Store {
     const idFile = names.includes(".gpg-id") ? readIdFile(join(folder, ".gpg-id"), files) : inherited;
     for (const name of names.filter((other) => other !== ".git")) {
       const path = join(folder, name);
-      if (ifUsable(() => files.kind(path)) === "directory") {
+      if (orNothing(() => files.kind(path)) === "directory") {
         if (mayEnter(folder, name))
           walk(path, `${prefix}${name}/`, idFile, holdsKeys || KEY_FOLDER.test(name));
       } else if (holdsKeys || KEY_FILE.test(name)) {
-        keys.push(...(ifUsable(() => publicKeysOf(files.readBytes(path))) ?? []));
+        keys.push(...(orNothing(() => publicKeysOf(files.readBytes(path))) ?? []));
       } else if (name.endsWith(".gpg")) {
         const entry = readEntry(path, prefix + name.slice(0, -".gpg".length), idFile);
         entries.set(entry.path, entry);
@@ -77,19 +86,10 @@ export function readStore(directory: string, files: Files): Store {
 
 function readIdFile(path: string, files: Files): IdFile {
   const file = files.display(path);
-  const lines = (ifUsable(() => files.read(path).text) ?? "").split(/\r\n?|\n/);
+  const lines = files.read(path).text.split(/\r\n?|\n/);
   const ids = lines.map((line, i) => ({
     id: line.replace(/#.*/, "").trim(),
     at: { file, line: i + 1, column: 1 },
   }));
   return { file, ids: ids.filter(({ id }) => id !== "") };
-}
-
-function ifUsable<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof FileError) return undefined;
-    throw error;
-  }
 }

@@ -1,6 +1,7 @@
 import type { Finding } from "../../core/finding.ts";
 import type { Origin, Sourced } from "../../core/origin.ts";
 import type { LabelSelector } from "../../core/selector.ts";
+import { factsOf, type Fact, type Rendered } from "../../model/rendered.ts";
 
 /** A string that knows where it was written. */
 export type Word = Sourced<string>;
@@ -97,4 +98,15 @@ export interface KubeconfigSettings {
 
 export function tokenSecretName(account: string): string {
   return `${account}-token-secret`;
+}
+
+/** An access file, with its selectors resolved. */
+export interface AccessFact extends Fact {
+  readonly kind: "access";
+  readonly model: AccessModel;
+}
+
+/** The access files among the sources, with their users and accounts. */
+export function accessModelsOf(sources: readonly Rendered[]): AccessModel[] {
+  return factsOf<AccessFact>("access", sources).map(({ model }) => model);
 }

@@ -4,6 +4,7 @@ import { didYouMean } from "../../core/suggest.ts";
 import { readSources, type SourceRequest, type Sources } from "../../engine/sources.ts";
 import { selectClusters } from "../../model/cluster-filter.ts";
 import type { Cluster, Root } from "../../model/fleet.ts";
+import type { Gap } from "../../model/gap.ts";
 import type { Target, Wanted } from "./model.ts";
 
 const IDENTITY = [["apiVersion"], ["kind"], ["metadata", "name"]];
@@ -17,7 +18,7 @@ export interface Targets {
   readonly targets: readonly Target[];
   /** Of the roots that these clusters are sent, and of no others. */
   readonly findings: readonly Finding[];
-  readonly gaps: readonly Finding[];
+  readonly gaps: readonly Gap[];
   /** Why absence from these objects would not prove that something left the sources. */
   readonly whyNotWhole: string | undefined;
 }

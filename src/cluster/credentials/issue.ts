@@ -1,5 +1,4 @@
 import { join, resolve } from "node:path";
-import pMap from "p-map";
 import { KubeClient } from "../../adapters/kube/client.ts";
 import {
   resolveConnection,
@@ -8,13 +7,13 @@ import {
 } from "../../adapters/kube/connection.ts";
 import type { ClientOptions } from "../../adapters/kube/transport.ts";
 import { privateFolder } from "../../adapters/private-files.ts";
-import { hasErrors, tidyFindings } from "../../core/finding.ts";
-import { combine } from "../../model/rendered.ts";
-import { fingerprint } from "../../core/value.ts";
+import { accessModelsOf, type AccessModel, type KubeconfigSettings } from "../../apis/rbac/access-model.ts";
 import { chooseIdentities, type Identity } from "../../apis/rbac/identities.ts";
-import type { AccessModel, KubeconfigSettings } from "../../apis/rbac/access-model.ts";
-import type { CredentialsResult, Issued } from "../../report/credentials.ts";
+import { hasErrors, tidyFindings } from "../../core/finding.ts";
+import { fingerprint } from "../../core/value.ts";
 import { readSources, type SourceRequest } from "../../engine/sources.ts";
+import { combine } from "../../model/rendered.ts";
+import type { CredentialsResult, Issued } from "../../report/credentials.ts";
 import { accountCredential } from "./accounts.ts";
 import { groupAccess } from "./group-access.ts";
 import type { Issuer } from "./issuer.ts";
@@ -25,6 +24,7 @@ import {
   kubeconfigText,
   type ClusterEntry,
 } from "./kubeconfig-file.ts";
+import pMap from "p-map";
 
 interface IssueRequest {
   readonly sources: SourceRequest;
@@ -54,11 +54,12 @@ export async function issueCredentials(request: IssueRequest): Promise<Credentia
   const read = combine(sources.sent.map(({ root }) => root));
   const mistakes = tidyFindings([...sources.findings, ...read.findings]);
   if (hasErrors(mistakes)) return { findings: mistakes, credentials: [], groups: [] };
-  const { identities, findings } = chooseIdentities(sources.accessModels, request.names);
+  const models = accessModelsOf(sources.sent.map(({ root }) => root));
+  const { identities, findings } = chooseIdentities(models, request.names);
   if (findings.length > 0) return { findings: [...mistakes, ...findings], credentials: [], groups: [] };
   checkChoice(identities, request);
 
-  const settings = sharedSettings(sources.accessModels);
+  const settings = sharedSettings(models);
   const own = resolveConnection(withSettings(request.cluster, settings));
   const client = new KubeClient(settings.insecure ? unverified(own) : own, request.cluster);
   const issuer = {

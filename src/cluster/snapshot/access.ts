@@ -53,7 +53,7 @@ function isUntouchedDefault(object: ValueMap): boolean {
 /** A fleet in which each given cluster is a root, and its own destination. */
 export async function loadClusterAccess(features: Features, request: ClustersRequest): Promise<Fleet> {
   const given = givenClusters(request, undefined);
-  const roots = await pMap(given, (cluster) => rootOf(cluster, request), { concurrency: 8 });
+  const roots = await pMap(given, (cluster) => rootOf(cluster, request, features), { concurrency: 8 });
   const clusters = given.map(({ name }) => ({ name, labels: {}, kubeContext: name }));
   const destinations = roots.map((root) => ({
     label: root.path,
@@ -74,12 +74,11 @@ export async function loadClusterAccess(features: Features, request: ClustersReq
     skipped: [],
     policies: [],
     waivers: [],
-    accessModels: [],
     findings: [],
   };
 }
 
-async function rootOf(cluster: GivenCluster, { cwd, env }: ClustersRequest): Promise<Root> {
+async function rootOf(cluster: GivenCluster, { cwd }: ClustersRequest, features: Features): Promise<Root> {
   const reader = await cluster.open();
   const answers = await untilAnswered([reader], () => ACCESS_LISTS.map(reader.lookup)).finally(() =>
     reader.live?.close(),
@@ -106,15 +105,19 @@ async function rootOf(cluster: GivenCluster, { cwd, env }: ClustersRequest): Pro
       { cause: "unreadable" },
     ),
   );
-  const context = { files: openRepository(cwd, [], { cwd }), cwd, env, options: {} };
-  return withStatus({
-    path: cluster.name,
-    location: cwd,
-    kind: "cluster",
-    objects,
-    findings: reader.findings,
-    gaps,
-    context,
-    inputs: new Set(),
-  });
+  return withStatus(
+    {
+      path: cluster.name,
+      location: cwd,
+      kind: "cluster",
+      objects,
+      findings: reader.findings,
+      gaps,
+      files: openRepository(cwd, [], { cwd }),
+      cwd,
+      settings: "",
+      inputs: new Set(),
+    },
+    features,
+  );
 }

@@ -1,37 +1,36 @@
 // What ties a report to the sources and the snapshots that it was made from.
 import { join } from "node:path";
+import { digestOf } from "../../adapters/cluster-readers/format.ts";
 import { commitOf, contentsOf, treeOf, type Repository } from "../../adapters/git-history.ts";
 import { isGitTop } from "../../adapters/git.ts";
+import type { Environment } from "../../adapters/programs.ts";
+import { orNothing } from "../../core/files.ts";
 import { byBytes } from "../../core/order.ts";
 import { isInside } from "../../core/paths.ts";
 import { VERSION } from "../../core/version.ts";
-import type { AuditResult, ClusterAudit } from "../../model/results/audit.ts";
-import { orNothing } from "../discover/repository.ts";
 import type { Root } from "../../model/fleet.ts";
-import { digestOf } from "../../adapters/cluster-readers/format.ts";
+import type { AuditResult, ClusterAudit } from "../../model/results/audit.ts";
 import type { Survey } from "./survey.ts";
 
 type Evidence = AuditResult["evidence"];
 
-export function evidenceOf({ fleet, time }: Survey, clusters: readonly ClusterAudit[]): Evidence {
+export function evidenceOf({ fleet, time, env }: Survey, clusters: readonly ClusterAudit[]): Evidence {
   const saved = clusters.flatMap(({ name, snapshot }) => (snapshot ? `${name} ${snapshot.digest}\n` : []));
   return {
     time: time.toISOString(),
     fleetwardVersion: VERSION,
-    ...revisionOf(fleet.roots),
+    ...revisionOf(fleet.roots, env),
     ...(saved.length > 0 && { snapshotDigest: digestOf(saved.toSorted(byBytes).join("")) }),
   };
 }
 
-function revisionOf(roots: readonly Root[]): Pick<Evidence, "commit" | "uncommittedChanges"> {
-  const context = roots[0]?.context;
-  if (
-    !context ||
-    !isGitTop(context.files.root) ||
-    roots.some((root) => root.context.files.root !== context.files.root)
-  )
-    return {};
-  const repository = { folder: context.files.root, env: context.env };
+function revisionOf(
+  roots: readonly Root[],
+  env: Environment,
+): Pick<Evidence, "commit" | "uncommittedChanges"> {
+  const folder = roots[0]?.files.root;
+  if (!folder || !isGitTop(folder) || roots.some((root) => root.files.root !== folder)) return {};
+  const repository = { folder, env };
   try {
     const commit = commitOf(repository, "HEAD");
     return commit ? { commit, uncommittedChanges: differsFrom(commit, repository, roots) } : {};
@@ -47,10 +46,7 @@ function differsFrom(commit: string, repository: Repository, roots: readonly Roo
     treeOf(repository, commit).map((entry) => [join(repository.folder, entry.path), entry]),
   );
   const read = new Map<string, Uint8Array>();
-  for (const {
-    inputs,
-    context: { files },
-  } of roots) {
+  for (const { inputs, files } of roots) {
     for (const path of inputs) {
       if (orNothing(() => files.kind(path)) === "file") read.set(files.realPath(path), files.readBytes(path));
     }
@@ -60,7 +56,7 @@ function differsFrom(commit: string, repository: Repository, roots: readonly Roo
   for (const [path] of [...tracked].filter(
     ([each, { kind }]) => kind === "file" && !read.has(each) && isSource(each),
   )) {
-    const bytes = orNothing(() => roots[0]?.context.files.readBytes(path));
+    const bytes = orNothing(() => roots[0]?.files.readBytes(path));
     if (!bytes) return true;
     if (path.endsWith("fleetward.yaml")) read.set(path, bytes);
   }

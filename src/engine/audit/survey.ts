@@ -6,6 +6,7 @@ import {
   type GivenCluster,
 } from "../../adapters/cluster-readers/clusters.ts";
 import { untilAnswered, type Reader } from "../../adapters/cluster-readers/reader.ts";
+import type { Environment } from "../../adapters/programs.ts";
 import { tidyFindings, type Finding } from "../../core/finding.ts";
 import { identityOf } from "../../core/identity.ts";
 import type { Sourced } from "../../core/origin.ts";
@@ -27,6 +28,7 @@ export interface SurveyRequest extends FleetRequest, ClustersRequest {
 export interface Survey extends AuditSources {
   /** What may hide policies. */
   readonly gaps: readonly Finding[];
+  readonly env: Environment;
   readonly clusters: readonly GivenCluster[];
   readonly hub: GivenCluster | undefined;
 }
@@ -84,6 +86,7 @@ export async function prepareSurvey(request: SurveyRequest): Promise<Survey> {
     policies: named(all, request.policies ?? []),
     clusters,
     hub,
+    env: request.env,
     time: new Date(),
   };
 }

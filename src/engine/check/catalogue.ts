@@ -3,17 +3,14 @@ import { APPLY_RULES } from "../../cluster/apply/rules.ts";
 import { byBytes } from "../../core/order.ts";
 import type { Features } from "../../model/features.ts";
 import type { RuleInfo } from "../../model/rule.ts";
-import { ACCESS_RULES } from "../../sources/access/rules.ts";
-import { GENERATOR_RULES } from "../../sources/generator/rules.ts";
-import { TERRAFORM_RULES } from "../../sources/terraform/rules.ts";
 import { FLEET_RULES } from "./catalogue/fleet.ts";
 import { QUESTION_RULES } from "./catalogue/questions.ts";
 import { SOURCE_RULES } from "./catalogue/sources.ts";
 import { WAIVER_RULES } from "./waivers.ts";
 
 /** Every id that a finding can have: the rules of `check`, and the mistakes that reading the sources finds. */
-export async function allRules({ analyses, evaluators }: Features): Promise<RuleInfo[]> {
-  const ofRows = await Promise.all([...analyses, ...evaluators].map((row) => row.rules()));
+export async function allRules({ sources, analyses, evaluators }: Features): Promise<RuleInfo[]> {
+  const ofRows = await Promise.all([...sources, ...analyses, ...evaluators].map((row) => row.rules()));
   return [
     ...ofRows.flat(),
     ...APPLY_RULES,
@@ -22,9 +19,6 @@ export async function allRules({ analyses, evaluators }: Features): Promise<Rule
     ...SNAPSHOT_RULES,
     ...QUESTION_RULES,
     ...FLEET_RULES,
-    ...GENERATOR_RULES,
-    ...TERRAFORM_RULES,
-    ...ACCESS_RULES,
   ]
     .map(({ id, severity, title, explanation, fix, cis, nist }) => ({
       id,

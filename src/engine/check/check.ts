@@ -1,6 +1,8 @@
 import type { Severity } from "../../core/finding.ts";
-import type { CheckFinding, CheckResult } from "../../model/results/check.ts";
 import type { Fleet } from "../../model/fleet.ts";
+import { combine } from "../../model/rendered.ts";
+import type { CheckFinding, CheckResult } from "../../model/results/check.ts";
+import { rootKindOf } from "../../model/source.ts";
 import { applyBaseline, baselineOf, type Baseline } from "./baseline.ts";
 import { collectFindings } from "./collect.ts";
 import { mergeRepeats, mergeVariants, withoutEchoes } from "./merge.ts";
@@ -25,14 +27,14 @@ export async function checkFleet(loaded: Fleet, now: Date): Promise<Review> {
       const findings = mergeVariants([...fresh, ...notices]);
       return {
         findings,
-        roots: fleet.roots.map(({ path, kind, status, reasons, objects, cloud }) => ({
+        roots: fleet.roots.map(({ path, kind, status, reasons, objects, facts = [] }) => ({
           path,
           kind,
           status,
           reasons,
-          objects: objects.length + (cloud?.objects.length ?? 0),
+          objects: combine([{ objects }, ...facts]).objects.length,
         })),
-        skipped: fleet.skipped,
+        skipped: fleet.skipped.map(({ reason, files }) => ({ reason, files })),
         waived,
         baselined: mergeVariants(baselined),
         summary: { ...countBySeverity(findings), unusedBaselineEntries: unused, coverage: coverageOf(fleet) },
@@ -47,9 +49,11 @@ function countBySeverity(findings: readonly CheckFinding[]): Record<Severity, nu
   return counts;
 }
 
-function coverageOf({ roots, destinations }: Fleet): CheckResult["summary"]["coverage"] {
-  const holdsAny = ({ objects, cloud, kind }: Fleet["roots"][number]): boolean =>
-    objects.length + (cloud?.objects.length ?? 0) > 0 || kind === "pass-store";
+function coverageOf({ roots, destinations, features }: Fleet): CheckResult["summary"]["coverage"] {
+  const holdsAny = ({ objects, facts = [], kind }: Fleet["roots"][number]): boolean =>
+    objects.length > 0 ||
+    facts.some((fact) => fact.objects?.length) ||
+    features.sources.some((row) => row.givesOnlyFacts && rootKindOf(row) === kind);
   if (!roots.some(holdsAny)) return "none";
   const isWhole =
     roots.every(({ status }) => status === "complete") && destinations.every(({ gaps }) => gaps.length === 0);

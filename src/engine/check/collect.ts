@@ -5,6 +5,7 @@ import { formatPosition, type Sourced } from "../../core/origin.ts";
 import type { ValueMap } from "../../core/value.ts";
 import type { Fleet, Root } from "../../model/fleet.ts";
 import { findingOfGap, gapAt } from "../../model/gap.ts";
+import { rendered } from "../../model/rendered.ts";
 import type { CheckFinding, Related } from "../../model/results/check.ts";
 import { isNeeded } from "../../model/row.ts";
 import type { Hit } from "../../model/rule-group.ts";
@@ -31,7 +32,7 @@ export async function collectFindings(fleet: Fleet): Promise<Collected> {
       const own = unjudged
         .filter(({ roots }) => roots.includes(root.path))
         .map((finding) => gapAt(finding, finding, { cause: "unsupported" }));
-      return own.length > 0 ? withStatus({ ...root, gaps: [...root.gaps, ...own] }) : root;
+      return own.length > 0 ? withStatus({ ...root, gaps: [...root.gaps, ...own] }, fleet.features) : root;
     }),
   };
 }
@@ -73,7 +74,7 @@ function gapsAtDestinations({ destinations }: Fleet, reported: readonly Finding[
 }
 
 function objectsIn({ roots, destinations }: Fleet): Pick<Sourced, "object">[] {
-  const holders = [...roots, ...roots.flatMap(({ cloud }) => cloud ?? []), ...destinations];
+  const holders = [...roots, ...roots.flatMap(({ facts = [] }) => facts.map(rendered)), ...destinations];
   return [...roots.map(({ kind }) => ({ object: { kind } })), ...holders.flatMap(({ objects }) => objects)];
 }
 

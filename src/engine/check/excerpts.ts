@@ -1,8 +1,8 @@
 import { dirname, extname, join, resolve } from "node:path";
 import { FileError } from "../../core/files.ts";
 import { mapAt } from "../../core/value.ts";
-import type { CheckFinding } from "../../model/results/check.ts";
 import type { Fleet, Root } from "../../model/fleet.ts";
+import type { CheckFinding } from "../../model/results/check.ts";
 
 /**
  * Signs that a file may hold a secret value: a Secret, a generator of one, a patch of its data, kpt
@@ -41,9 +41,9 @@ function filesOfSecretValues({ roots, destinations }: Fleet): Set<string> {
 }
 
 function safeText(file: string, root: Root): string {
-  const path = resolve(root.context.cwd, file);
+  const path = resolve(root.cwd, file);
   try {
-    const { text } = root.context.files.read(path);
+    const { text } = root.files.read(path);
     return mayBeShown(path, text, root) ? text : "";
   } catch (error) {
     if (error instanceof FileError) return "";
@@ -60,7 +60,7 @@ function mayBeShown(path: string, text: string, root: Root): boolean {
 }
 
 /** Whether this is the root's own folder, and nothing in it is sensitive, makes a Secret or calls a module. */
-function isPlainTerraform(folder: string, { path, context: { files, cwd } }: Root): boolean {
+function isPlainTerraform(folder: string, { path, files, cwd }: Root): boolean {
   const own = resolve(cwd, path);
   if (folder !== own && folder !== dirname(own)) return false;
   return files

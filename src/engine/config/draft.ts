@@ -1,9 +1,9 @@
+import { orNothing } from "../../core/files.ts";
 import { isInside } from "../../core/paths.ts";
 import { mapAt, stringAt } from "../../core/value.ts";
-import { ocmKindOf } from "../../apis/ocm/kinds.ts";
-import { orNothing } from "../discover/repository.ts";
 import type { Fleet, Root } from "../../model/fleet.ts";
 import { hubObjects } from "../deliver/destination.ts";
+import { isManagedCluster } from "./inventory.ts";
 import { FORMAT_VERSION } from "./schema.ts";
 
 /**
@@ -47,8 +47,7 @@ export function draftConfig({ roots, policies }: Fleet): string {
 
 function clusterLines(roots: readonly Root[]): string[] {
   const lines = roots
-    .flatMap(hubObjects)
-    .filter(({ object }) => ocmKindOf(object) === "ManagedCluster")
+    .flatMap(({ objects }) => objects.filter(isManagedCluster))
     .map(({ object }) => {
       const labels = mapAt(object, "metadata", "labels");
       const pairs = Object.keys(labels).map(
@@ -62,7 +61,7 @@ function clusterLines(roots: readonly Root[]): string[] {
 
 /** As a source, a folder stands for all that is below it. One that holds other roots' files is listed file by file. */
 function pathsOf(root: Root, all: readonly Root[]): string[] {
-  const { files } = root.context;
+  const { files } = root;
   const isShared = (other: Root): boolean =>
     other !== root && [...other.inputs].some((input) => isInside(root.location, input));
   if (root.kind !== "manifests" || !all.some(isShared)) return [root.path];

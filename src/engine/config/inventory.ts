@@ -1,20 +1,25 @@
 import { dirname, join, resolve } from "node:path";
+import type { ManagedCluster } from "../../apis/ocm/placement/model.ts";
 import { fileProblem, type Files } from "../../core/files.ts";
 import { errorAt, hasErrors, type Finding, type Problem } from "../../core/finding.ts";
 import { identityOf } from "../../core/identity.ts";
+import { asManifests } from "../../core/manifests.ts";
 import { isLabelKey, isLabelValue } from "../../core/names.ts";
 import type { Sourced } from "../../core/origin.ts";
-import { combine } from "../../model/rendered.ts";
 import type { Labels } from "../../core/selector.ts";
 import { didYouMean } from "../../core/suggest.ts";
-import { isMap, mapAt, stringAt, type Value } from "../../core/value.ts";
+import { isMap, mapAt, stringAt, type Value, type ValueMap } from "../../core/value.ts";
+import { CLUSTER_GROUP } from "../../core/well-known.ts";
 import { readObjects } from "../../core/yaml/read.ts";
-import { ocmKindOf } from "../../apis/ocm/kinds.ts";
-import type { ManagedCluster } from "../../apis/ocm/placement/model.ts";
-import { asManifests } from "../../sources/manifests/read.ts";
 import type { Cluster } from "../../model/fleet.ts";
+import { combine } from "../../model/rendered.ts";
 
-export interface ListedCluster extends Cluster, ManagedCluster {}
+export interface ListedCluster extends Cluster {
+  /** The ManagedCluster that it was read from, if it was. */
+  readonly exported?: ValueMap;
+}
+
+type Listed = Omit<ListedCluster, "kubeContext">;
 
 /** The config being read, and where its mistakes go. */
 export interface Reading extends Sourced {
@@ -39,6 +44,11 @@ export function readInventory(reading: Reading): ListedCluster[] | undefined {
   }));
 }
 
+/** The kind in which a hub lists its clusters, and which `clusters` may name a file of. */
+export function isManagedCluster({ object }: Sourced): boolean {
+  return object.kind === "ManagedCluster" && identityOf(object).group === CLUSTER_GROUP;
+}
+
 export function unknownCluster(name: string, names: readonly string[]): Problem {
   return {
     rule: "config/unknown-cluster",
@@ -57,7 +67,7 @@ export function labelsOf(written: Value | undefined): Labels {
   );
 }
 
-function listed({ object, origin, findings }: Reading): ManagedCluster[] {
+function listed({ object, origin, findings }: Reading): Listed[] {
   return Object.entries(mapAt(object, "clusters")).map(([name, written]) => {
     const labels = labelsOf(written);
     for (const [key, value] of Object.entries(labels)) {
@@ -74,15 +84,15 @@ function listed({ object, origin, findings }: Reading): ManagedCluster[] {
   });
 }
 
-function exported(written: string, { path, origin, files, findings }: Reading): ManagedCluster[] {
-  const clusters = new Map<string, ManagedCluster>();
+function exported(written: string, { path, origin, files, findings }: Reading): Listed[] {
+  const clusters = new Map<string, Listed>();
   try {
     const read = combine(
       filesAt(resolve(dirname(path), written), files).map((file) => readObjects(files.read(file), "kubectl")),
     );
     const manifests = asManifests(read.objects);
     const mistakes = [...read.findings, ...manifests.findings];
-    for (const source of manifests.objects.filter(({ object }) => ocmKindOf(object) === "ManagedCluster")) {
+    for (const source of manifests.objects.filter(isManagedCluster)) {
       const { name } = identityOf(source.object);
       const twice = {
         rule: "config/duplicate-cluster",

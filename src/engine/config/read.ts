@@ -7,7 +7,7 @@ import { isMap, listAt, stringAt, type Value } from "../../core/value.ts";
 import { readObjects } from "../../core/yaml/read.ts";
 import type { Waiver } from "../../model/fleet.ts";
 import { gapOfError, type Gap } from "../../model/gap.ts";
-import { recording } from "../discover/repository.ts";
+import { Trace } from "../trace.ts";
 import { readInventory, type ListedCluster, type Reading } from "./inventory.ts";
 import { configSchema, FORMAT_VERSION, formWrittenIn, sourceSchema, waiverSchema } from "./schema.ts";
 import { readSource, type ConfiguredSource } from "./sources.ts";
@@ -29,8 +29,7 @@ export interface FleetConfig {
 
 /** Reads `fleetward.yaml`, keeping every part that has no mistake. */
 export function readConfig(path: string, repository: Files): FleetConfig {
-  const inputs = new Set<string>();
-  const files = recording(repository, inputs);
+  const { files, inputs } = new Trace({ files: repository, cwd: dirname(path), env: {} });
   const file = { path, shown: files.display(path), inputs };
   const { document, findings: fatal } = readDocument(path, files);
   if (!document)

@@ -1,5 +1,5 @@
 import { dirname, resolve } from "node:path";
-import { fileProblem } from "../../core/files.ts";
+import { fileProblem, orNothing } from "../../core/files.ts";
 import { errorAt, warningAt } from "../../core/finding.ts";
 import { writeJson } from "../../core/json.ts";
 import type { Sourced } from "../../core/origin.ts";
@@ -7,7 +7,6 @@ import { matchesSelector } from "../../core/selector.ts";
 import { didYouMean } from "../../core/suggest.ts";
 import { isList, isMap, mapAt, stringAt, valueAt, type Path, type Value } from "../../core/value.ts";
 import type { VariableInput } from "../../model/context.ts";
-import { orNothing } from "../discover/repository.ts";
 import type { Cluster } from "../../model/fleet.ts";
 import { labelsOf, unknownCluster, type Reading } from "./inventory.ts";
 

@@ -1,13 +1,13 @@
 import { ocmKindOf } from "../../apis/ocm/kinds.ts";
 import type { Delivery, HubObject, PlacedPolicy } from "../../apis/ocm/placement/model.ts";
 import { unwrap } from "../../apis/ocm/unwrap/unwrap.ts";
+import { orNothing } from "../../core/files.ts";
 import { tidyFindings } from "../../core/finding.ts";
 import { oncePer } from "../../core/memo.ts";
 import type { Destination, Root } from "../../model/fleet.ts";
 import type { Gap } from "../../model/gap.ts";
 import type { Placed } from "../../model/placed.ts";
 import { gapsOf } from "../../model/rendered.ts";
-import { orNothing } from "../discover/repository.ts";
 
 export interface Placing {
   readonly destinations: readonly Destination[];
@@ -53,7 +53,7 @@ export function hubObjects(root: Root): HubObject[] {
 export function mayHidePolicies(root: Root): boolean {
   if (root.status === "complete") return false;
   const mentionsHub = (path: string): boolean =>
-    orNothing(() => root.context.files.read(path).text)?.includes("open-cluster-management.io") ?? false;
+    orNothing(() => root.files.read(path).text)?.includes("open-cluster-management.io") ?? false;
   return root.kind === "generator" || hubObjects(root).length > 0 || [...root.inputs].some(mentionsHub);
 }
 

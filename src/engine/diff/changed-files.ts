@@ -3,9 +3,9 @@ import { resolve } from "node:path";
 import { listFiles } from "../../adapters/checkout.ts";
 import { sparseFiles } from "../../adapters/git-history.ts";
 import type { Environment } from "../../adapters/programs.ts";
+import { orNothing } from "../../core/files.ts";
 import { oncePer } from "../../core/memo.ts";
 import { byBytes } from "../../core/order.ts";
-import { orNothing } from "../discover/repository.ts";
 import type { Root } from "../../model/fleet.ts";
 import { both, type Both, type Side } from "./sides.ts";
 
@@ -62,5 +62,5 @@ export function textOf({ files, cwd }: Side, file: string): string | undefined {
 
 /** A root's inputs, as positions spell them. */
 export const inputsOf = oncePer((root: Root): readonly string[] =>
-  [...root.inputs].map((path) => root.context.files.display(path)),
+  [...root.inputs].map((path) => root.files.display(path)),
 );

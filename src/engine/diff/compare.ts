@@ -11,12 +11,13 @@ import {
 import { newChains } from "../../analyses/rbac/changes/chains.ts";
 import { readerChanges } from "../../analyses/secrets/changes/readers.ts";
 import { recipientChanges } from "../../analyses/secrets/changes/recipients.ts";
+import { cloudOf } from "../../apis/compute-firewall/cloud.ts";
 import { isComputeFirewall } from "../../apis/compute-firewall/names.ts";
 import { statesOf } from "../../apis/rbac/rollout-states.ts";
 import { explainedByMoves, policyMoves } from "../../delivery/ocm/changes/moves.ts";
 import { policyEdits, seenIn } from "../../delivery/ocm/changes/policy-edits.ts";
+import { isTerraformFile } from "../../languages/hcl/file-names.ts";
 import type { Fleet } from "../../model/fleet.ts";
-import { isTerraformFile } from "../../sources/terraform/modules/file-names.ts";
 import type { Blame } from "./blame.ts";
 import { seeingPast, type RootGap } from "./blind-spots.ts";
 import { inputsOf } from "./changed-files.ts";
@@ -112,7 +113,7 @@ function hasTerraform({ base, head }: Both<Fleet>): boolean {
 function hasRules({ base, head }: Both<Fleet>): boolean {
   return [base, head].some(
     ({ roots, destinations }) =>
-      roots.some(({ cloud }) => cloud) ||
+      roots.some(cloudOf) ||
       destinations.some(({ objects }) => objects.some(({ object }) => isComputeFirewall(object))),
   );
 }

@@ -1,9 +1,10 @@
 // Edits to what is sent to no cluster, and so lies in no place: cloud rules, and how credentials are issued.
+import { cloudOf } from "../../apis/compute-firewall/cloud.ts";
+import { accessModelsOf, type KubeconfigSettings } from "../../apis/rbac/access-model.ts";
 import { groupBy } from "../../core/groups.ts";
 import { identityOf } from "../../core/identity.ts";
 import type { Sourced } from "../../core/origin.ts";
 import { sameValue, stringAt } from "../../core/value.ts";
-import type { KubeconfigSettings } from "../../apis/rbac/access-model.ts";
 import type { Fleet } from "../../model/fleet.ts";
 import { FIREWALL } from "./accounted.ts";
 import { linesOf, on, type Blame } from "./blame.ts";
@@ -41,8 +42,8 @@ export function cloudRuleEdits(fleets: Both<Fleet>, blame: Blame): Draft[] {
 }
 
 function cloudRules({ roots }: Fleet): Map<string, { root: string; source: Sourced }[]> {
-  const rules = roots.flatMap(({ path, cloud }) =>
-    (cloud?.objects ?? []).map((source) => ({ root: path, source })),
+  const rules = roots.flatMap((root) =>
+    (cloudOf(root)?.objects ?? []).map((source) => ({ root: root.path, source })),
   );
   return groupBy(rules, ({ root, source: { object } }) =>
     [root, stringAt(object, "spec", "networkRef", "external"), subjectOf(object)].join("\n"),
@@ -82,9 +83,9 @@ export function issuingEdits(fleets: Both<Fleet>, blame: Blame): Draft[] {
 }
 
 /** By file, for those that declare anyone to issue a kubeconfig to. */
-function issuingSettings({ accessModels }: Fleet): Map<string, KubeconfigSettings> {
+function issuingSettings({ roots }: Fleet): Map<string, KubeconfigSettings> {
   return new Map(
-    accessModels.flatMap(({ users, serviceAccounts, kubeconfig }) => {
+    accessModelsOf(roots).flatMap(({ users, serviceAccounts, kubeconfig }) => {
       const holder = users[0] ?? serviceAccounts[0];
       return holder ? [[holder.origin([]).file, kubeconfig]] : [];
     }),

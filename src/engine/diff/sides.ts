@@ -5,11 +5,11 @@ import { checkOut } from "../../adapters/checkout.ts";
 import { repositoryOf } from "../../adapters/files.ts";
 import { ignoredPaths, isGitTop } from "../../adapters/git.ts";
 import { withScratchFolder } from "../../adapters/scratch.ts";
-import type { Files } from "../../core/files.ts";
+import { orNothing, type Files } from "../../core/files.ts";
 import { isInside } from "../../core/paths.ts";
 import type { VariableInput } from "../../model/context.ts";
 import type { Fleet } from "../../model/fleet.ts";
-import { openRepository, orNothing } from "../discover/repository.ts";
+import { openRepository } from "../discover/repository.ts";
 import { loadFleet, type FleetRequest } from "../load.ts";
 import { planTargets } from "../targets.ts";
 import { renderingOnce } from "./render-once.ts";
@@ -50,7 +50,6 @@ const NOTHING: Omit<Fleet, "features"> = {
   destinations: [],
   policies: [],
   waivers: [],
-  accessModels: [],
   findings: [],
 };
 

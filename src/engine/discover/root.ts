@@ -1,33 +1,70 @@
+import { resolve } from "node:path";
 import { noticeSignals } from "../../adapters/early-exit.ts";
-import { FileError, type Files } from "../../core/files.ts";
+import { FileError, orNothing, type Files } from "../../core/files.ts";
 import { errorAt, hasErrors, tidyFindings, type Problem } from "../../core/finding.ts";
 import { inMebibytes, LIMITS } from "../../core/limits.ts";
+import { oncePer } from "../../core/memo.ts";
 import { startOf } from "../../core/origin.ts";
 import { isList, isMap, type Value } from "../../core/value.ts";
-import type { RenderContext } from "../../model/context.ts";
-import type { Root, RootKind } from "../../model/fleet.ts";
+import type { RenderRequest } from "../../model/context.ts";
+import type { Features } from "../../model/features.ts";
+import type { Root } from "../../model/fleet.ts";
 import { gapAt } from "../../model/gap.ts";
 import { rendered, type Rendered } from "../../model/rendered.ts";
-import { orNothing, recording } from "./repository.ts";
+import type { Row } from "../../model/row.ts";
+import { contextOf, type RenderScope } from "../context.ts";
+import { Trace, type Checkout } from "../trace.ts";
+
+export interface Traced {
+  readonly result: Rendered;
+  readonly trace: Trace;
+}
+
+/** May answer for a root that was rendered before under the same key. */
+export type RenderMemo = (key: string, around: Checkout, render: () => Promise<Traced>) => Promise<Traced>;
+
+/** What roots are found and rendered with. */
+export interface RootScope extends RenderScope {
+  readonly features: Features;
+  readonly memo?: RenderMemo;
+  readonly onRoot?: () => void;
+}
 
 /** Renders one root, noting what it reads. Whatever goes wrong stays within it. */
-export async function renderRoot(
-  { path, kind, shown }: { readonly path: string; readonly kind: RootKind; readonly shown?: string },
-  context: RenderContext,
-  render: (context: RenderContext) => Promise<Rendered>,
-): Promise<Root> {
-  const inputs = new Set<string>();
-  const display = shown ?? context.files.display(path);
-  const run = context.options.memo?.({ path, kind, inputs }, context, render) ?? render;
-  const result = await run({ ...context, files: recording(context.files, inputs) })
-    .then(refuseVast)
-    .catch((error: unknown) =>
-      rendered({ findings: [errorAt(startOf(display), problemOf(error, context))] }),
-    );
-  context.options.onRoot?.();
+export async function renderRoot(request: RenderRequest, kind: string, scope: RootScope): Promise<Root> {
+  const place = placeOf(request.path, kind, scope);
+  async function render(): Promise<Traced> {
+    const trace = new Trace(scope);
+    const result = await contextOf(scope, trace)
+      .render(request)
+      .then(refuseVast)
+      .catch((error: unknown) =>
+        rendered({ findings: [errorAt(startOf(place.path), problemOf(error, scope))] }),
+      );
+    return { result, trace };
+  }
+  const { result, trace } = await (scope.memo?.(
+    [kind, place.path, place.settings].join("\n"),
+    scope,
+    render,
+  ) ?? render());
+  scope.onRoot?.();
   await noticeSignals();
-  const judged = await excuseIgnored(result, inputs, context);
-  return withStatus({ ...judged, path: display, location: path, kind, context, inputs });
+  const { inputs } = trace;
+  return withStatus({ ...(await excuseIgnored(result, inputs, scope)), ...place, inputs }, scope.features);
+}
+
+/** The part of a root that is known before it is rendered. */
+export function placeOf(
+  location: string,
+  kind: string,
+  { files, cwd, options }: Pick<RenderScope, "files" | "cwd" | "options">,
+): Pick<Root, "path" | "location" | "kind" | "files" | "cwd" | "settings"> {
+  const variables = options.variables?.map((input) =>
+    "file" in input ? files.display(resolve(cwd, input.file)) : input,
+  );
+  const settings = JSON.stringify([variables, options.locals]);
+  return { path: files.display(location), location, kind, files, cwd, settings };
 }
 
 /** A loop or a generator can share one large value among many objects, and everything later copies it. */
@@ -47,7 +84,7 @@ function refuseVast(result: Rendered): Rendered {
   });
 }
 
-function problemOf(error: unknown, { env }: RenderContext): Problem {
+function problemOf(error: unknown, { env }: Checkout): Problem {
   if (error instanceof FileError) return error.problem;
   if (env.FLEETWARD_DEBUG) throw error;
   const message = `this source could not be rendered: ${(error as Error).message}`;
@@ -58,9 +95,8 @@ function problemOf(error: unknown, { env }: RenderContext): Problem {
 async function excuseIgnored(
   result: Rendered,
   inputs: ReadonlySet<string>,
-  context: RenderContext,
+  { files, env }: Checkout,
 ): Promise<Rendered> {
-  const { files, env } = context;
   const missing = result.findings.filter(({ rule }) => rule === "source/missing-file");
   if (missing.length === 0) return result;
   const { isGitTop, isIgnored } = await import("../../adapters/git.ts");
@@ -91,26 +127,17 @@ function isAbsent(path: string, files: Files): boolean {
   return orNothing(() => files.kind(path)) === undefined;
 }
 
-const CAUSES: Readonly<Record<string, string>> = {
-  "kustomize/remote": "remote base",
-  "kustomize/helm": "Helm chart",
-  "kustomize/plugin": "Kustomize plugin",
-  "kustomize/not-installed": "Kustomize is not installed",
-  "kpt/function": "kpt function",
-  "policy/templated": "policy templates",
-  "placement/not-in-sources": "placement not in the sources",
-  "rbac/not-evaluated": "roles or bindings not judged in full",
-  "firewall/not-analysed": "firewall rules not analysed",
-  "secrets/unverified-recipients": "unverified recipients",
-  "placement/undecided": "placement that only the hub can decide",
-};
+const reasonsOf = oncePer((features: Features) => {
+  const rows: Row<unknown>[] = Object.values(features).flat();
+  return new Map(rows.flatMap(({ reasons = {} }) => Object.entries(reasons)));
+});
 
 /** Works out the status from the findings. Call it again after adding any. */
-export function withStatus(root: Omit<Root, "status" | "reasons">): Root {
+export function withStatus(root: Omit<Root, "status" | "reasons">, features: Features): Root {
   const [findings, gaps] = [tidyFindings(root.findings), tidyFindings(root.gaps)];
   const causes = [...findings.filter(({ severity }) => severity === "error"), ...gaps];
   const reasons = causes.map(
-    ({ rule }) => CAUSES[rule] ?? rule.replace(/^source\//, "").replaceAll(/[/-]/g, " "),
+    ({ rule }) => reasonsOf(features).get(rule) ?? rule.replace(/^source\//, "").replaceAll(/[/-]/g, " "),
   );
   const status = hasErrors(findings) ? "failed" : gaps.length > 0 ? "partial" : "complete";
   return { ...root, findings, gaps, status, reasons: [...new Set(reasons)] };

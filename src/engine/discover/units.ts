@@ -1,65 +1,82 @@
-// Kustomizations, generators and Terraform modules: the sources that can include one another.
-import { dirname, join } from "node:path";
-import type { Files } from "../../core/files.ts";
-import type { RenderContext } from "../../model/context.ts";
-import { kustomizationNames } from "../../sources/kustomize/kustomization.ts";
+// Chooses the roots among the sources that can include one another.
+import { dirname } from "node:path";
 import type { Root } from "../../model/fleet.ts";
-import { renderPath } from "../render.ts";
+import { rootKindOf, type Candidate, type Search, type Skip, type SourceRow } from "../../model/source.ts";
 import type { FileType } from "./file-types.ts";
-import { generatorUnit, kustomizationUnit, terraformUnit, type Unit } from "./includes.ts";
-import { renderRoot } from "./root.ts";
+import { renderRoot, type RootScope } from "./root.ts";
 
 export type Typed = ReadonlyMap<string, FileType>;
+
+/** A possible root, and the source that found it. */
+export interface Unit extends Candidate {
+  readonly row: SourceRow;
+}
 
 export interface UnitRoots {
   readonly roots: Map<Unit, Root>;
   readonly units: readonly Unit[];
   /** Every file that is a root's own, or a fragment of one. */
   readonly claimed: Set<string>;
-  /** The files that only an unused Component includes. */
-  readonly unused: ReadonlySet<string>;
+  /** Why each path is skipped that only something unused includes. */
+  readonly unused: ReadonlyMap<string, Skip>;
 }
 
-export function pathsOfType(typed: Typed, kind: FileType["is"]): string[] {
-  return [...typed].filter(([, { is }]) => is === kind).map(([path]) => path);
+/** The files of each source that has any of the given sorts, in the order of the registry. */
+export function pathsByRow(
+  typed: Typed,
+  sorts: readonly FileType["is"][],
+  sources: readonly SourceRow[],
+): [SourceRow, string[]][] {
+  const own = [...typed].filter(([, { is }]) => sorts.includes(is));
+  return sources
+    .map((row): [SourceRow, string[]] => [
+      row,
+      own.filter(([, type]) => type.row === row).map(([path]) => path),
+    ])
+    .filter(([, paths]) => paths.length > 0);
 }
 
-export async function renderUnits(typed: Typed, context: RenderContext): Promise<UnitRoots> {
-  const units = await findUnits(typed, context.files);
+/** The possible roots of either the sources that include nothing, or the others. */
+export async function findUnits(
+  typed: Typed,
+  { leaves, ...search }: Pick<Search, "isUsed" | "skip"> & { readonly leaves: boolean },
+  { sources, files, cwd, options }: RootScope,
+): Promise<Unit[]> {
+  let units: Unit[] = [];
+  for (const [row, paths] of pathsByRow(typed, ["folder", "file"], sources)) {
+    const source = await row.load();
+    if ((source.isLeaf ?? false) !== leaves) continue;
+    const included = new Set(units.flatMap(({ includes = [] }) => includes));
+    const isUsed = (path: string): boolean => search.isUsed(path) || included.has(files.realPath(path));
+    const found =
+      source.find?.(paths, { ...search, isUsed, files, cwd, options }) ??
+      paths.map((path) => ({ path: typed.get(path)?.is === "folder" ? dirname(path) : path }));
+    units = [...units, ...found.map((candidate) => ({ ...candidate, row }))];
+  }
+  return units;
+}
+
+export async function renderUnits(units: readonly Unit[], scope: RootScope): Promise<UnitRoots> {
   const { tops, claimed, unused } = chooseTops(units);
-  const built = await Promise.all(tops.map(async (unit) => [unit, await renderUnit(unit, context)] as const));
+  const built = await Promise.all(tops.map(async (unit) => [unit, await renderUnit(unit, scope)] as const));
   const roots = new Map(built);
   for (const [unit, root] of built) {
-    const others = [...roots.values()].filter((other) => other !== root);
-    if (isFragment(unit, root, others, context.files)) roots.delete(unit);
+    const isReadByOthers = (path: string): boolean =>
+      [...roots.values()].some((other) => other !== root && other.inputs.has(path));
+    if (unit.isFragment?.(root, isReadByOthers)) roots.delete(unit);
     for (const input of root.inputs) claimed.add(input);
   }
   return { roots, units, claimed, unused };
 }
 
-export function renderUnit(unit: Unit, context: RenderContext): Promise<Root> {
-  return renderRoot(unit, context, async (own) =>
-    // A folder may hold both a kustomization and a module.
-    unit.kind === "terraform"
-      ? (await import("../../sources/terraform/render.ts")).renderTerraformFolder(unit.path, own)
-      : renderPath(unit.path, own),
-  );
+export function renderUnit({ path, row }: Unit, scope: RootScope): Promise<Root> {
+  return renderRoot({ source: row.id, path }, rootKindOf(row), scope);
 }
 
-async function findUnits(typed: Typed, files: Files): Promise<Unit[]> {
-  const folders = (kind: FileType["is"]): string[] => [...new Set(pathsOfType(typed, kind).map(dirname))];
-  const kustomizations = folders("kustomization").map((folder) => kustomizationUnit(folder, files));
-  const listed = new Set(kustomizations.flatMap(({ includes }) => includes));
-  const generators = pathsOfType(typed, "generator")
-    .filter((path) => !listed.has(files.realPath(path)))
-    .flatMap((path) => generatorUnit(path, files) ?? []);
-  const modules = await Promise.all(folders("terraform").map((folder) => terraformUnit(folder, files)));
-  return [...kustomizations, ...generators, ...modules];
-}
-
-function chooseTops(units: readonly Unit[]): { tops: Unit[]; claimed: Set<string>; unused: Set<string> } {
+function chooseTops(units: readonly Unit[]): Pick<UnitRoots, "claimed" | "unused"> & { tops: Unit[] } {
   const includes = new Map<string, readonly string[]>();
-  for (const unit of units) includes.set(unit.path, [...(includes.get(unit.path) ?? []), ...unit.includes]);
+  for (const { path, includes: own = [] } of units)
+    includes.set(path, [...(includes.get(path) ?? []), ...own]);
   const reach = (from: readonly Unit[]): Set<string> => {
     const reached = new Set(from.map(({ path }) => path));
     for (const path of reached) for (const next of includes.get(path) ?? []) reached.add(next);
@@ -67,8 +84,11 @@ function chooseTops(units: readonly Unit[]): { tops: Unit[]; claimed: Set<string
   };
   const included = new Set([...includes.values()].flat());
   const outermost = units.filter(({ path }) => !included.has(path));
-  const tops = outermost.filter(({ isComponent }) => !isComponent);
-  const unused = reach(outermost.filter(({ isComponent }) => isComponent));
+  const tops = outermost.filter(({ whenUnused }) => !whenUnused);
+  const unused = new Map<string, Skip>();
+  for (const unit of outermost) {
+    if (unit.whenUnused) for (const path of reach([unit])) unused.set(path, unit.whenUnused);
+  }
   let claimed = reach(tops);
   // Sources that include each other in a ring have no outermost one. Building any of them reports the ring.
   for (const unit of units) {
@@ -77,15 +97,4 @@ function chooseTops(units: readonly Unit[]): { tops: Unit[]; claimed: Set<string
     claimed = reach(tops);
   }
   return { tops, claimed, unused };
-}
-
-/** Some includes show only in the rendering: configs built by a kustomization, and linked Terraform files. */
-function isFragment({ kind, path }: Unit, root: Root, others: readonly Root[], files: Files): boolean {
-  const isRead = (file: string): boolean => others.some(({ inputs }) => inputs.has(file));
-  if (kind === "generator") return isRead(path);
-  if (kind === "kustomization")
-    return kustomizationNames(path, files).some((name) => isRead(join(path, name)));
-  // A module that others link to may be an environment itself, so it counts unless it cannot stand alone.
-  const own = [...root.inputs].filter((input) => dirname(input) === path && input.endsWith(".tf"));
-  return root.status === "failed" && own.length > 0 && own.every(isRead);
 }

@@ -1,22 +1,33 @@
 import { basename, dirname, join } from "node:path";
 import { OUTPUT_INDEX } from "../../adapters/output-folder.ts";
-import { fileProblem, type Files } from "../../core/files.ts";
+import { fileProblem, orNothing, type Files } from "../../core/files.ts";
 import { errorAt, findingAt, type Finding } from "../../core/finding.ts";
 import { startOf } from "../../core/origin.ts";
 import { isInside } from "../../core/paths.ts";
-import type { RenderContext } from "../../model/context.ts";
-import { isOfInterest } from "./file-types.ts";
-import { orNothing } from "./repository.ts";
+import type { Skip } from "../../model/source.ts";
+import type { RenderScope } from "../context.ts";
+import { folderSkip, isOfInterest } from "./file-types.ts";
 
 export interface Walk {
   /** The files that may be sources, in path order. */
   readonly paths: string[];
   /** The reason for each path that is not read. */
-  readonly skipped: Map<string, string>;
+  readonly skipped: Map<string, Skip>;
   readonly findings: Finding[];
 }
 
-const NEVER_ENTERED = ["node_modules", ".terraform", ".terragrunt-cache"];
+const LINKS: Skip = {
+  reason: "symbolic links to folders, to nothing or out of the repository",
+  cause: "outside",
+};
+const OTHER_REPOSITORY: Skip = {
+  reason: "other Git repositories: name the folder to read one",
+  cause: "outside",
+};
+const DOWNLOADED: Skip = { reason: "downloaded dependencies", cause: "skipped" };
+const FIXTURE: Skip = { reason: "test fixtures", cause: "skipped" };
+const OUTPUT: Skip = { reason: "written by build --out", cause: "skipped" };
+
 const FIXTURES = /^(testdata|(test[-_])?fixtures|__(tests|fixtures|mocks|snapshots)__)$/;
 /** These may as well name an environment, so they count only beside or around a test runner's file. */
 const MAYBE_FIXTURES = /^(tests?|e2e)$/;
@@ -24,7 +35,7 @@ const TEST_RUNNER =
   /^(suite|(kyverno|kuttl|chainsaw)-test)\.ya?ml$|^test_.*\.py$|[._](test|tftest|spec)\.(go|rego|hcl|[jt]s|py|rb|sh)$|\.bats$/;
 
 /** Lists what Git sees below a folder, which must have its symbolic links resolved. */
-export async function walk(top: string, { files, env }: RenderContext): Promise<Walk> {
+export async function walk(top: string, { files, env, sources }: RenderScope): Promise<Walk> {
   const result: Walk = { paths: [], skipped: new Map(), findings: [] };
   const { ignoredPaths, isGitTop } = await import("../../adapters/git.ts");
   const listed = isGitTop(files.root) ? await ignoredPaths(files.root, env) : new Set<string>();
@@ -33,11 +44,13 @@ export async function walk(top: string, { files, env }: RenderContext): Promise<
   const isNamedAnyway = [...(listed ?? [])].some((path) => isInside(path, top));
   const ignored = isNamedAnyway ? undefined : listed;
 
-  function visitFolder(folder: string, inherited: string | undefined): void {
+  const downloads = ["node_modules", ...sources.flatMap((row) => row.downloads ?? [])];
+
+  function visitFolder(folder: string, inherited: Skip | undefined): void {
     const names = files.list(folder);
-    if (folder !== top && names.includes(".git"))
-      return void result.skipped.set(folder, "other Git repositories: name the folder to read one");
-    const reason = inherited ?? folderReason(names, folder === top);
+    if (folder !== top && names.includes(".git")) return void result.skipped.set(folder, OTHER_REPOSITORY);
+    const isOutput = folder !== top && names.includes(OUTPUT_INDEX);
+    const reason = inherited ?? folderSkip(names, sources) ?? (isOutput ? OUTPUT : undefined);
     for (const name of names.filter((each) => each !== ".git")) {
       const path = join(folder, name);
       try {
@@ -50,14 +63,14 @@ export async function walk(top: string, { files, env }: RenderContext): Promise<
     }
   }
 
-  function visit(path: string, reason: string | undefined): void {
+  function visit(path: string, reason: Skip | undefined): void {
     const kind = files.kind(path);
     if (kind === "directory") {
       // Git does not follow links either, and so no loop can form.
       if (files.realPath(path) !== path) result.skipped.set(path, LINKS);
-      else if (NEVER_ENTERED.includes(basename(path))) result.skipped.set(path, "downloaded dependencies");
-      else visitFolder(path, reason ?? (holdsFixtures(path, files) ? "test fixtures" : undefined));
-    } else if (isOfInterest(path)) {
+      else if (downloads.includes(basename(path))) result.skipped.set(path, DOWNLOADED);
+      else visitFolder(path, reason ?? (holdsFixtures(path, files) ? FIXTURE : undefined));
+    } else if (isOfInterest(path, sources)) {
       const why = kind ? reason : LINKS;
       if (why) result.skipped.set(path, why);
       else result.paths.push(path);
@@ -68,8 +81,6 @@ export async function walk(top: string, { files, env }: RenderContext): Promise<
   return result;
 }
 
-const LINKS = "symbolic links to folders, to nothing or out of the repository";
-
 function holdsFixtures(folder: string, files: Files): boolean {
   const name = basename(folder);
   if (!MAYBE_FIXTURES.test(name)) return FIXTURES.test(name);
@@ -79,11 +90,6 @@ function holdsFixtures(folder: string, files: Files): boolean {
     files.list(dirname(folder)).includes("suite.yaml") ||
     [...names, ...below].some((each) => TEST_RUNNER.test(each))
   );
-}
-
-function folderReason(names: readonly string[], isNamed: boolean): string | undefined {
-  if (names.includes("Chart.yaml")) return "Helm charts";
-  return names.includes(OUTPUT_INDEX) && !isNamed ? "written by build --out" : undefined;
 }
 
 function gitFailed(files: Files): Finding {

@@ -1,20 +1,20 @@
 import { basename, resolve } from "node:path";
 import type { Finding } from "../../core/finding.ts";
 import { startOf, type Origin, type Sourced } from "../../core/origin.ts";
-import { rendered, type Rendered } from "../../model/rendered.ts";
 import { fileSource } from "../../core/text-source.ts";
 import { setKey, type Path, type Value } from "../../core/value.ts";
-import { MODULE_VARIABLES, readModuleVariables, STRING_VARIABLES } from "./variables.ts";
 import { evaluate } from "../../languages/hcl/evaluate/evaluate.ts";
 import { closedScope, createSession, type Scope } from "../../languages/hcl/evaluate/scope.ts";
-import { readVariableFile } from "../terraform/modules/inputs.ts";
 import type { Expression } from "../../languages/hcl/syntax/ast.ts";
 import { parseExpression } from "../../languages/hcl/syntax/parse.ts";
 import { originOf, toData } from "../../languages/hcl/values/data.ts";
 import { findingOf } from "../../languages/hcl/values/errors.ts";
 import { positionOf, type Span } from "../../languages/hcl/values/place.ts";
-import type { ReadVariables } from "./link.ts";
+import { readVariableFile } from "../../languages/hcl/variable-file.ts";
 import type { RenderContext, VariableInput } from "../../model/context.ts";
+import { rendered, type Rendered } from "../../model/rendered.ts";
+import type { ReadVariables } from "./link.ts";
+import { MODULE_VARIABLES, readModuleVariables, STRING_VARIABLES } from "./variables.ts";
 
 type Variables = Map<string, Sourced<Value>>;
 

@@ -2,3 +2,7 @@
 export function mayBeListing(text: string): boolean {
   return /compute#firewall|\bIPProtocol["']?:|"firewallPolicys"/.test(text);
 }
+
+export function isSurelyListing(text: string): boolean {
+  return /\bkind"?: *"?compute#firewall/.test(text);
+}

@@ -2,7 +2,7 @@ import { fileProblem } from "../../core/files.ts";
 import { within, type Sourced } from "../../core/origin.ts";
 import { readMergeSchema, type MergeSchema } from "../../core/patch/merge-schema.ts";
 import type { Gap } from "../../model/gap.ts";
-import { isComplete } from "../../model/rendered.ts";
+import { isComplete, type Fact } from "../../model/rendered.ts";
 import type { LoadedEntry, Loader } from "./loader.ts";
 import { patchObjects } from "./patches.ts";
 import type { Plan, PlannedEntry } from "./plan.ts";
@@ -14,6 +14,7 @@ export interface Contents {
   /** Entries that may lack objects. The cause is already reported, so what follows from it is not. */
   readonly incomplete: ReadonlySet<PlannedEntry>;
   readonly gaps: readonly Gap[];
+  readonly facts: readonly Fact[];
 }
 
 /** Loads and patches every manifest entry. */
@@ -55,7 +56,9 @@ export async function loadContents(plan: Plan, loader: Loader, report: Report): 
       earlierSchema = schema ?? earlierSchema;
     }
   }
-  return { objects, incomplete, gaps: loaded.flatMap((source) => source.gaps) };
+  // Objects that are sent to no cluster cannot travel in a policy.
+  const facts = [...new Set(loaded.flatMap((source) => source.facts ?? []))].filter((fact) => !fact.objects);
+  return { objects, incomplete, gaps: loaded.flatMap((source) => source.gaps), facts };
 }
 
 /** Many entries name one large schema, so each file is parsed once. */

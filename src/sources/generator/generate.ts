@@ -1,4 +1,6 @@
+import type { ImpliedSelector } from "../../apis/ocm/generator.ts";
 import type { Sourced } from "../../core/origin.ts";
+import type { WrittenDocument } from "../../core/yaml/written.ts";
 import type { Rendered } from "../../model/rendered.ts";
 import type { PlacementKind } from "./api.ts";
 import { buildBindings } from "./bindings.ts";
@@ -10,7 +12,7 @@ import { Placements } from "./placements.ts";
 import { planConfig } from "./plan.ts";
 import { buildPolicies } from "./policies.ts";
 import { planSets, policySet } from "./policy-sets.ts";
-import { parseConfig, type ConfigDocument } from "./read-config.ts";
+import { parseConfig } from "./read-config.ts";
 import { Report } from "./report.ts";
 import { placementKind, planSubjects } from "./subjects.ts";
 
@@ -19,7 +21,7 @@ import { placementKind, planSubjects } from "./subjects.ts";
  * It goes on past every mistake, so with errors the objects are those that could still be made.
  */
 export async function generate(
-  document: ConfigDocument,
+  document: WrittenDocument,
   loader: Loader,
   defaultKind: PlacementKind,
 ): Promise<Rendered> {
@@ -45,6 +47,9 @@ export async function generate(
   const placements = new Placements(kind, namespace, report);
   for (const subject of subjects) if (subject.isPlaced) placements.place(subject);
   const bindings = buildBindings(placements.subjects, kind, plan, report);
+  const implied = subjects
+    .filter(({ source, hasEmptySelector }) => !source && !hasEmptySelector)
+    .map(({ unselected }): ImpliedSelector => ({ kind: "implied-selector", origin: unselected }));
 
   return {
     objects: [
@@ -55,5 +60,6 @@ export async function generate(
     ],
     findings: report.findings,
     gaps: contents.gaps,
+    facts: [...contents.facts, ...implied],
   };
 }

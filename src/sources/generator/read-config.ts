@@ -1,18 +1,21 @@
 import { warningAt, type Finding } from "../../core/finding.ts";
-import type { Origin, Sourced } from "../../core/origin.ts";
+import type { Origin } from "../../core/origin.ts";
 import { findMismatches, mismatchFinding, type Mismatch } from "../../core/shape.ts";
 import { closest } from "../../core/suggest.ts";
-import type { TextSource } from "../../core/text-source.ts";
-import { childOf, isList, isMap, listAt, stringAt, valueAt, withField } from "../../core/value.ts";
-import type { Path, Value, ValueMap } from "../../core/value.ts";
-import { readObjects } from "../../core/yaml/read.ts";
+import {
+  childOf,
+  isList,
+  isMap,
+  listAt,
+  valueAt,
+  withField,
+  type Path,
+  type Value,
+  type ValueMap,
+} from "../../core/value.ts";
+import type { WrittenDocument } from "../../core/yaml/written.ts";
 import { coerce } from "./coerce.ts";
 import { configSchema, type Config } from "./config-schema.ts";
-
-/** A document as YAML types it, with a way back to the text that its scalars were written as. */
-export interface ConfigDocument extends Sourced {
-  readonly writtenAt: (path: Path) => string | undefined;
-}
 
 interface ParsedConfig {
   /** With whatever was invalid repaired or left out, so that the other mistakes can still be found. */
@@ -21,31 +24,7 @@ interface ParsedConfig {
   readonly findings: readonly Finding[];
 }
 
-export function readConfigDocuments(source: TextSource): {
-  documents: readonly ConfigDocument[];
-  findings: readonly Finding[];
-} {
-  const { objects, findings } = readObjects(source, "kustomize");
-  let verbatim: readonly Sourced[] | undefined;
-  const documents = objects.map(({ object, origin }, index) => ({
-    object,
-    origin,
-    writtenAt: (path: Path) =>
-      stringAt((verbatim ??= readObjects(source, "verbatim").objects)[index]?.object, ...path),
-  }));
-  return { documents, findings };
-}
-
-/** A config that has been through another tool, so that its original text is gone. */
-export function asConfigDocument(source: Sourced): ConfigDocument {
-  const writtenAt = (path: Path): string | undefined => {
-    const value = valueAt(source.object, ...path);
-    return typeof value === "object" ? undefined : value?.toString();
-  };
-  return { ...source, writtenAt };
-}
-
-export function parseConfig(document: ConfigDocument): ParsedConfig {
+export function parseConfig(document: WrittenDocument): ParsedConfig {
   const findings: Finding[] = [];
   const onWordBoolean = (path: Path, value: boolean): void => {
     findings.push(

@@ -3,13 +3,13 @@ import { FileError, fileProblem, type Files } from "../../core/files.ts";
 import { errorAt, type Problem } from "../../core/finding.ts";
 import { isInside } from "../../core/paths.ts";
 import { readObjects } from "../../core/yaml/read.ts";
+import type { WrittenDocument } from "../../core/yaml/written.ts";
+import { isTerraformFile, VARIABLE_FILE } from "../../languages/hcl/file-names.ts";
 import type { RenderContext } from "../../model/context.ts";
 import { combine, rendered, type Rendered } from "../../model/rendered.ts";
-import { holdsAccess, isVariableFile } from "../access/recognise.ts";
-import { isTerraformFile } from "../terraform/modules/file-names.ts";
 import { generate } from "./generate.ts";
 import type { LoadedEntry, Loader } from "./loader.ts";
-import type { ConfigDocument } from "./read-config.ts";
+import { renderTerraformEntry } from "./terraform-entry.ts";
 
 /** Where a config's paths start, and the kustomizations being built around it. */
 interface Home {
@@ -19,28 +19,11 @@ interface Home {
 
 /** Generates one config, whose paths are relative to `home.directory`. */
 export function renderGenerator(
-  config: ConfigDocument,
+  config: WrittenDocument,
   home: Home,
   context: RenderContext,
 ): Promise<Rendered> {
   return generate(config, loaderFor(home, context), context.options.defaultPlacement ?? "Placement");
-}
-
-/** Builds a kustomization with its generators. Throws a `FileError` when the folder is not one. */
-export async function renderKustomizeFolder(
-  home: Home,
-  order: "sorted" | "declared",
-  context: RenderContext,
-): Promise<Rendered> {
-  const { renderKustomization } = await import("../kustomize/render.ts");
-  return renderKustomization(
-    {
-      ...home,
-      order,
-      generate: (config, directory, trail) => renderGenerator(config, { directory, trail }, context),
-    },
-    context,
-  );
 }
 
 function loaderFor(home: Home, context: RenderContext): Loader {
@@ -62,9 +45,12 @@ function loaderFor(home: Home, context: RenderContext): Loader {
           })),
         ),
       );
-      return entries.some(holdsAccess)
-        ? (await import("../access/link.ts")).expandEntries(entries, context)
-        : entries;
+      const { parts, findings } = await context.link(entries);
+      // As a Kustomize plugin, this config is the whole run.
+      const warnings = context.plugin ? findings() : [];
+      return parts.map((part, i) =>
+        i === 0 ? { ...part, findings: [...part.findings, ...warnings] } : part,
+      );
     },
     readSchema: (path) => files.read(belowHome(path, home, files)),
     readPlacement: (path) => files.read(resolve(home.directory, path)),
@@ -90,22 +76,17 @@ function belowHome(written: string, { directory }: Home, files: Files): string {
 async function loadEntry(written: string, home: Home, context: RenderContext): Promise<LoadedEntry> {
   const files = context.plugin?.files ?? context.files;
   const path = belowHome(written, home, files);
-  if (files.kind(path) === "file" && isVariableFile(path)) {
-    const { readAccessVariables } = await import("../access/variable-file.ts");
-    return { ...readAccessVariables(path, context), isFile: true };
+  const read = async (source: string, isFile = false): Promise<LoadedEntry> => ({
+    ...(await context.render({ source, path, trail: home.trail })),
+    isFile,
+  });
+  if (files.kind(path) === "file") {
+    if (VARIABLE_FILE.test(path)) return read("access", true);
+    return isTerraformFile(basename(path)) ? read("terraform") : { ...loadFile(path, files), isFile: true };
   }
-  if (files.kind(path) === "file" && isTerraformFile(basename(path)))
-    return { ...(await import("../terraform/render.ts")).renderTerraformFile(path, context), isFile: false };
-  if (files.kind(path) === "file") return { ...loadFile(path, files), isFile: true };
   const names = files.list(path);
-  if (names.includes("kustomization.yaml") || names.includes("kustomization.yml")) {
-    return {
-      ...(await renderKustomizeFolder({ ...home, directory: path }, "declared", context)),
-      isFile: false,
-    };
-  }
-  const terraform =
-    names.some(isTerraformFile) && (await import("./terraform-entry.ts")).renderTerraformEntry(path, context);
+  if (names.includes("kustomization.yaml") || names.includes("kustomization.yml")) return read("kustomize");
+  const terraform = names.some(isTerraformFile) && (await renderTerraformEntry(path, context));
   if (terraform) return { ...terraform, isFile: false };
   const manifests = names.filter((name) => /\.ya?ml$/.test(name)).map((name) => join(path, name));
   const parts = manifests

@@ -21,6 +21,8 @@ export interface Subject extends PlacementLevel {
   readonly sharedName: string | undefined;
   /** The line to blame when it goes to every cluster. */
   readonly unselected: Origin;
+  /** Without a source: whether an empty selector is written there. */
+  readonly hasEmptySelector: boolean;
 }
 
 /** Policies, then sets. */
@@ -42,7 +44,7 @@ export function planSubjects(plan: Plan, sets: readonly PlannedSet[], context: S
     isPlaced: settings.generatePlacementWhenInSet || (settings.generatePolicyPlacement && !members.has(name)),
     source: ownSource({ written, origin }, context) ?? policySource,
     sharedName: policyName,
-    unselected: unselectedOrigin({ written, origin }, plan.defaults),
+    ...withoutSource({ written, origin }, plan.defaults),
   }));
   const policySets = sets.map(({ written, origin }): Subject => ({
     kind: "PolicySet",
@@ -52,7 +54,7 @@ export function planSubjects(plan: Plan, sets: readonly PlannedSet[], context: S
     isPlaced: written.generatePolicySetPlacement ?? setDefaults.written.generatePolicySetPlacement ?? true,
     source: ownSource({ written, origin }, context) ?? setSource,
     sharedName: setDefaults.written.placement?.name || policyName,
-    unselected: unselectedOrigin({ written, origin }, setDefaults),
+    ...withoutSource({ written, origin }, setDefaults),
   }));
 
   for (const level of [plan.defaults, setDefaults, ...policies, ...policySets])
@@ -67,9 +69,17 @@ function withDistinctNames(policies: readonly Subject[]): Subject[] {
   return policies.filter(({ name }) => !seen.has(name) && seen.add(name));
 }
 
-function unselectedOrigin(own: PlacementLevel, defaults: PlacementLevel): Origin {
+function withoutSource(
+  own: PlacementLevel,
+  defaults: PlacementLevel,
+): Pick<Subject, "unselected" | "hasEmptySelector"> {
   const holder = [own, defaults].find(({ written }) => written.placement?.labelSelector !== undefined);
-  return holder ? causedBy(holder.origin, "placement", "labelSelector") : causedBy(own.origin, "placement");
+  return {
+    unselected: holder
+      ? causedBy(holder.origin, "placement", "labelSelector")
+      : causedBy(own.origin, "placement"),
+    hasEmptySelector: Boolean(holder?.written.placement?.labelSelector),
+  };
 }
 
 /** A key with nothing under it is what remains when the last label is deleted or wrongly indented. */

@@ -1,17 +1,20 @@
 import { join } from "node:path";
+import { cloudOf } from "../../apis/compute-firewall/cloud.ts";
 import type { Files } from "../../core/files.ts";
 import { warningAt } from "../../core/finding.ts";
 import { startOf } from "../../core/origin.ts";
-import { combine, isComplete, rendered, type Rendered } from "../../model/rendered.ts";
 import type { RenderContext } from "../../model/context.ts";
-import { renderTerraformFolder } from "../terraform/render.ts";
+import { combine, isComplete, rendered, type Rendered } from "../../model/rendered.ts";
 
 /**
  * A Terraform folder that a generator's `manifests[].path` names. Upstream reads only the YAML in such a
  * folder, so that stays the result when Terraform has nothing for a cluster (undefined here), and otherwise
  * no YAML file is dropped in silence.
  */
-export function renderTerraformEntry(directory: string, context: RenderContext): Rendered | undefined {
+export async function renderTerraformEntry(
+  directory: string,
+  context: RenderContext,
+): Promise<Rendered | undefined> {
   const { files } = context;
   const unread = new Set(
     files
@@ -25,7 +28,7 @@ export function renderTerraformEntry(directory: string, context: RenderContext):
     readBytes: (path) => (unread.delete(path), files.readBytes(path)),
   };
   const hasYaml = unread.size > 0;
-  const result = renderTerraformFolder(directory, { ...context, files: watched });
+  const result = await context.render({ source: "terraform", path: directory, files: watched });
   if (hasYaml && result.objects.length === 0 && isComplete(result)) return undefined;
   const findings = [...unread].map((path) =>
     warningAt(startOf(files.display(path)), {
@@ -34,7 +37,7 @@ export function renderTerraformEntry(directory: string, context: RenderContext):
       hint: "to send it, name it in a manifests entry of its own",
     }),
   );
-  const dropped = (result.cloud?.objects ?? []).map(({ origin }) =>
+  const dropped = (cloudOf(result)?.objects ?? []).map(({ origin }) =>
     warningAt(origin([]), {
       rule: "firewall/not-analysed",
       message: "a policy cannot carry this firewall rule, so it is neither sent nor analysed",

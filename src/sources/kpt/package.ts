@@ -7,15 +7,12 @@ import type { TextSource } from "../../core/text-source.ts";
 import { listAt, mapAt, stringAt, type Value } from "../../core/value.ts";
 import { readObjects } from "../../core/yaml/read.ts";
 import { gapAt, type Gap } from "../../model/gap.ts";
+import type { Package } from "../../model/source.ts";
 import { applySetters, type Setters } from "./setters.ts";
 
-export interface KptPackage {
-  readonly folder: string;
+/** Its inputs are the Kptfile, and the configs of its functions. */
+interface KptPackage extends Package {
   readonly setters: Setters;
-  /** The Kptfile, and the configs of its functions. */
-  readonly inputs: readonly string[];
-  readonly findings: readonly Finding[];
-  readonly gaps: readonly Gap[];
 }
 
 /** Reads a Kptfile. Setters are the one function that we apply: any other is a container, and is never run. */
@@ -58,7 +55,7 @@ export function readPackage(kptfile: string, files: Files): KptPackage {
       : mapAt(step, "configMap");
     for (const key of Object.keys(data)) setters.set(key, stringAt(data, key) ?? "");
   }
-  return { folder, setters, inputs, findings, gaps };
+  return { folder, setters, inputs: new Set(inputs), objects: [], findings, gaps };
 }
 
 function notRun(name: string | undefined, origin: Sourced["origin"]): Gap {

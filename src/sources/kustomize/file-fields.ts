@@ -1,6 +1,6 @@
 import { within, type Sourced } from "../../core/origin.ts";
 import { isList, isMap, setKey, type Value, type ValueMap } from "../../core/value.ts";
-import { foldCase } from "./kustomization.ts";
+import { foldCase } from "../../apis/kustomization/read.ts";
 
 /**
  * How a field names a file: as a patch, as `[KEY=]PATH`, as a folder of Helm charts, or plainly.

@@ -1,6 +1,6 @@
 import type { Sourced } from "../../core/origin.ts";
 import type { TextSource } from "../../core/text-source.ts";
-import type { PLUGIN_FIELDS } from "./kustomization.ts";
+import type { PLUGIN_FIELDS } from "../../apis/kustomization/read.ts";
 
 export type PluginField = (typeof PLUGIN_FIELDS)[number];
 

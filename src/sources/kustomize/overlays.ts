@@ -6,7 +6,7 @@ import { within, type Sourced } from "../../core/origin.ts";
 import { embeddedSource } from "../../core/text-source.ts";
 import { childOf, isList, isMap, listAt, stringAt, type Value } from "../../core/value.ts";
 import { readYaml } from "../../core/yaml/read.ts";
-import { isInline } from "./kustomization.ts";
+import { isInline } from "../../apis/kustomization/read.ts";
 import type { Layer } from "./layer.ts";
 
 /** Fields that an object may have got, with the kind and name of the objects concerned; empty means any. */

@@ -5,57 +5,41 @@ import type { Sourced } from "../../core/origin.ts";
 import { fileSource } from "../../core/text-source.ts";
 import { listAt, type ValueMap } from "../../core/value.ts";
 import { readObjects } from "../../core/yaml/read.ts";
-import type { RenderContext } from "../../model/context.ts";
+import type { ProgramOutput, RenderContext } from "../../model/context.ts";
 import { gapAt } from "../../model/gap.ts";
 import type { Rendered } from "../../model/rendered.ts";
 import { inKustomizeOrder, listedObjects } from "./direct.ts";
 import { failureFinding, stoppedProblem } from "./failure.ts";
-import { KUSTOMIZE_NOT_INSTALLED } from "./kustomization.ts";
 import type { Layer } from "./layer.ts";
-import { Reach } from "./reach.ts";
+import { traceObjects } from "./origins.ts";
+import { BuildSandbox } from "./sandbox.ts";
 import { Stage } from "./stage.ts";
-import { traceObjects } from "./trace.ts";
-import { TreeReader, type TreeServices } from "./tree.ts";
+import { TreeReader } from "./tree.ts";
 
-interface KustomizationRequest {
-  readonly directory: string;
-  /** `kustomize build` sorts its output; inside a generator, the declared order is kept. */
-  readonly order: "sorted" | "declared";
-  /** The kustomizations being built around this one. */
-  readonly trail: readonly string[];
-  readonly generate: TreeServices["generate"];
-}
+/** `kustomize build` sorts its output; inside a generator, the declared order is kept. */
+type Order = "sorted" | "declared";
 
 /** Builds a kustomization. Throws a `FileError` when the folder is not one. */
 export async function renderKustomization(
-  request: KustomizationRequest,
+  directory: string,
+  trail: readonly string[] | undefined,
   context: RenderContext,
 ): Promise<Rendered> {
-  const reach = new Reach(context);
-  const reader = new TreeReader(reach, {
-    generate: request.generate,
-    build: (layer) => build(layer, "declared", reach),
-  });
-  const objects = await build(await reader.layer(request.directory, request.trail), request.order, reach);
-  return { objects, findings: reach.findings, gaps: reach.gaps };
+  const sandbox = new BuildSandbox(context);
+  const reader = new TreeReader(sandbox, (layer) => build(layer, "declared", sandbox));
+  const layer = await reader.layer(directory, trail ?? []);
+  const objects = await build(layer, trail ? "declared" : "sorted", sandbox);
+  return { objects, findings: sandbox.findings, gaps: sandbox.gaps, facts: sandbox.facts };
 }
 
-async function build(
-  layer: Layer,
-  order: KustomizationRequest["order"],
-  reach: Reach,
-): Promise<readonly Sourced[]> {
+async function build(layer: Layer, order: Order, sandbox: BuildSandbox): Promise<readonly Sourced[]> {
   const listed = listedObjects(layer);
-  if (!listed) return buildWithKustomize(layer, order, reach);
+  if (!listed) return buildWithKustomize(layer, order, sandbox);
   const objects = order === "sorted" ? inKustomizeOrder(listed) : listed;
-  return reach.take({ objects, findings: duplicateObjects(listed), gaps: [] });
+  return sandbox.take({ objects, findings: duplicateObjects(listed), gaps: [] });
 }
 
-async function buildWithKustomize(
-  layer: Layer,
-  order: KustomizationRequest["order"],
-  reach: Reach,
-): Promise<Sourced[]> {
+async function buildWithKustomize(layer: Layer, order: Order, sandbox: BuildSandbox): Promise<Sourced[]> {
   const { object, origin } = layer.kustomization;
   const notes = listAt(object, "buildMetadata");
   const wantsNotes = notes.includes("originAnnotations");
@@ -63,40 +47,41 @@ async function buildWithKustomize(
     buildMetadata: wantsNotes ? notes : [...notes, "originAnnotations"],
     ...(order === "declared" && !object.sortOptions ? { sortOptions: { order: "fifo" } } : {}),
   };
-  const stage = new Stage(layer, overrides, reach);
-  const { env, options } = reach.context;
-  const { runKustomize } = await import("../../adapters/kustomize.ts");
-  const result = await runKustomize({
-    files: stage.files,
-    root: stage.root,
-    enableHelm: options.enableHelm === true,
-    env,
-  });
+  const stage = new Stage(layer, overrides, sandbox);
+  const result = await runKustomize(stage, sandbox.context);
 
-  if (result.status === "built") {
+  if (result.status === "succeeded") {
     // The output is Go's own YAML, in which every string that needs quotes has them.
-    const built = readObjects(fileSource(origin([]).file, result.yaml), "kubectl");
-    for (const finding of built.findings) reach.findings.push(errorAt(origin([]), finding));
+    const built = readObjects(fileSource(origin([]).file, result.stdout), "kubectl");
+    for (const finding of built.findings) sandbox.findings.push(errorAt(origin([]), finding));
     const objects = built.objects.map((source) => source.object);
     // Kustomize passes on a wrapper whose kind is no List, and kubectl then applies its items.
-    return unpackLists(traceObjects(objects, stage, wantsNotes, reach.files));
+    return unpackLists(traceObjects(objects, stage, wantsNotes, sandbox.files));
   }
   if (result.status === "not-installed") {
-    reach.unknown(origin, "unsupported", {
-      rule: KUSTOMIZE_NOT_INSTALLED,
+    const problem = {
+      rule: "kustomize/not-installed",
       message: "this kustomization needs Kustomize, and neither kustomize nor kubectl is on PATH",
       hint: "install either one",
-    });
+    };
+    sandbox.gaps.push(gapAt(origin([]), problem, { cause: "unsupported", lacksProgram: true }));
     return [];
   }
   if (result.status === "stopped") {
-    reach.findings.push(errorAt(origin([]), stoppedProblem(result.limit)));
+    sandbox.findings.push(errorAt(origin([]), stoppedProblem(result.limit)));
     return [];
   }
-  const failure = failureFinding(result.message, stage, reach.files);
+  const failure = failureFinding(result.message, stage, sandbox.files);
   // With parts left out, a patch may simply have lost its target.
-  if (hasErrors(reach.findings)) return [];
-  if (reach.gaps.length > 0) reach.gaps.push(gapAt(failure, failure, { cause: "unreadable" }));
-  else reach.findings.push(failure);
+  if (hasErrors(sandbox.findings)) return [];
+  if (sandbox.gaps.length > 0) sandbox.gaps.push(gapAt(failure, failure, { cause: "unreadable" }));
+  else sandbox.findings.push(failure);
   return [];
+}
+
+/** Runs the real Kustomize, or else the one inside kubectl, without plugins. */
+async function runKustomize({ root, files }: Stage, context: RenderContext): Promise<ProgramOutput> {
+  const args = [`./${root}`, ...(context.options.enableHelm ? ["--enable-helm"] : [])];
+  const output = await context.run("kustomize", ["build", ...args], files);
+  return output.status === "not-installed" ? context.run("kubectl", ["kustomize", ...args], files) : output;
 }

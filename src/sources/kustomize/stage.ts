@@ -1,6 +1,7 @@
 // Lays out a copy of a tree for the real Kustomize. Each layer gets a folder that holds exactly the
 // files it names, under new names, so Kustomize can reach nothing that was not checked here.
 import { basename, join, posix, resolve } from "node:path";
+import { isInline, PLUGIN_FIELDS } from "../../apis/kustomization/read.ts";
 import { FileError } from "../../core/files.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { within, type Origin, type Sourced } from "../../core/origin.ts";
@@ -9,9 +10,8 @@ import { listAt, stringAt, type Value, type ValueMap } from "../../core/value.ts
 import { readYaml } from "../../core/yaml/read.ts";
 import { writeYaml, writeYamlDocuments } from "../../core/yaml/write.ts";
 import { KUSTOMIZATION_FILES, PLUGIN_FILES, renameFiles, type FileUse } from "./file-fields.ts";
-import { isInline, PLUGIN_FIELDS } from "./kustomization.ts";
 import type { Included, Layer } from "./layer.ts";
-import type { Reach } from "./reach.ts";
+import type { BuildSandbox } from "./sandbox.ts";
 
 const HELM_FIELDS = ["helmCharts", "helmChartInflationGenerator", "helmGlobals"];
 
@@ -30,12 +30,12 @@ export class Stage {
   /** In the order in which Kustomize applies them. */
   readonly layers = new Map<Layer, string>();
   readonly root: string;
-  readonly #reach: Reach;
+  readonly #sandbox: BuildSandbox;
   #count = 0;
 
   /** `overrides` are fields for the top kustomization only. */
-  constructor(top: Layer, overrides: ValueMap, reach: Reach) {
-    this.#reach = reach;
+  constructor(top: Layer, overrides: ValueMap, sandbox: BuildSandbox) {
+    this.#sandbox = sandbox;
     this.root = this.#layer(top, overrides);
   }
 
@@ -71,7 +71,7 @@ export class Stage {
           : [];
       });
     }
-    if (this.#reach.context.options.enableHelm) this.#defaultCharts(layer, folder);
+    if (this.#sandbox.context.options.enableHelm) this.#defaultCharts(layer, folder);
     this.files.set(`${folder}/kustomization.yaml`, writeYaml(object));
     this.staged.set(folder, { path: directory, origin: kustomization.origin, objects: [] });
     this.layers.set(layer, folder);
@@ -115,13 +115,13 @@ export class Stage {
   #named({ directory }: Layer, folder: string, entry: Sourced<string>, use: FileUse): string | undefined {
     const equals = use === "data" ? entry.object.indexOf("=") : -1;
     const file = { ...entry, object: entry.object.slice(equals + 1) };
-    const place = this.#reach.locate(file);
+    const place = this.#sandbox.locate(file);
     if (place !== "local") return place === "remote" ? entry.object : undefined;
     try {
       if (use === "charts") return this.#charts(resolve(directory, file.object), folder, `@${this.#count++}`);
-      const path = this.#reach.file(directory, file);
-      if (use !== "data" && !this.#isBounded(this.#reach.files.read(path))) return undefined;
-      const name = this.#put(folder, this.#reach.files.readBytes(path), {
+      const path = this.#sandbox.file(directory, file);
+      if (use !== "data" && !this.#isBounded(this.#sandbox.files.read(path))) return undefined;
+      const name = this.#put(folder, this.#sandbox.files.readBytes(path), {
         path,
         origin: entry.origin,
         objects: [],
@@ -131,7 +131,7 @@ export class Stage {
         ? `${equals < 0 ? posix.basename(file.object) : entry.object.slice(0, equals)}=${name}`
         : name;
     } catch (error) {
-      return this.#reach.refuse(entry.origin, error);
+      return this.#sandbox.refuse(entry.origin, error);
     }
   }
 
@@ -139,12 +139,12 @@ export class Stage {
   #isBounded(source: TextSource): boolean {
     if (!source.text.includes("&")) return true;
     const excess = readYaml(source, "kustomize").findings.filter(({ rule }) => rule === "yaml/limit");
-    this.#reach.findings.push(...excess);
+    this.#sandbox.findings.push(...excess);
     return excess.length === 0;
   }
 
   #withoutHelm({ object, origin }: Sourced): ValueMap {
-    if (this.#reach.context.options.enableHelm) return object;
+    if (this.#sandbox.context.options.enableHelm) return object;
     for (const field of HELM_FIELDS) {
       listAt(object, field).forEach((_, index) => this.#withholdChart(within(origin, field, index)));
     }
@@ -152,15 +152,18 @@ export class Stage {
   }
 
   #mayRun({ object, origin }: Sourced): boolean {
-    if (stringAt(object, "kind") !== "HelmChartInflationGenerator" || this.#reach.context.options.enableHelm)
+    if (
+      stringAt(object, "kind") !== "HelmChartInflationGenerator" ||
+      this.#sandbox.context.options.enableHelm
+    )
       return true;
     this.#withholdChart(origin);
     return false;
   }
 
   #withholdChart(origin: Origin): void {
-    const hint = this.#reach.context.plugin ? "set POLICY_GEN_ENABLE_HELM=true" : "pass --enable-helm";
-    this.#reach.unknown(origin, "unfetched", {
+    const hint = this.#sandbox.context.plugin ? "set POLICY_GEN_ENABLE_HELM=true" : "pass --enable-helm";
+    this.#sandbox.unknown(origin, "unfetched", {
       rule: "kustomize/helm",
       message: "this Helm chart was not rendered",
       hint,
@@ -174,13 +177,13 @@ export class Stage {
     try {
       this.#charts(join(directory, "charts"), folder, "charts");
     } catch (error) {
-      this.#reach.refuse(kustomization.origin, error);
+      this.#sandbox.refuse(kustomization.origin, error);
     }
   }
 
   /** Copies a folder of charts, which may be absent when Helm is to pull them. */
   #charts(path: string, folder: string, name: string, trail: readonly string[] = []): string {
-    const { files } = this.#reach;
+    const { files } = this.#sandbox;
     const kind = files.kind(path);
     if (kind === "file") this.files.set(`${folder}/${name}`, files.readBytes(path));
     if (kind !== "directory") return name;

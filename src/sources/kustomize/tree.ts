@@ -1,4 +1,6 @@
 import { resolve } from "node:path";
+import { isInline, isRemote, pathsIn, readKustomization } from "../../apis/kustomization/read.ts";
+import { isGeneratorConfig } from "../../apis/ocm/generator.ts";
 import { FileError } from "../../core/files.ts";
 import { describeObject } from "../../core/identity.ts";
 import { LIMITS } from "../../core/limits.ts";
@@ -7,18 +9,11 @@ import { missingFields } from "../../core/object-checks.ts";
 import type { Sourced } from "../../core/origin.ts";
 import { embeddedSource, type TextSource } from "../../core/text-source.ts";
 import { readObjects } from "../../core/yaml/read.ts";
-import type { Rendered } from "../../model/rendered.ts";
-import { isGeneratorConfig } from "../generator/api.ts";
-import { asConfigDocument, readConfigDocuments, type ConfigDocument } from "../generator/read-config.ts";
-import { isInline, isRemote, pathsIn, readKustomization } from "./kustomization.ts";
+import { asWrittenDocument, readWrittenDocuments, type WrittenDocument } from "../../core/yaml/written.ts";
 import type { Included, Layer, PluginField, ResourceFile } from "./layer.ts";
-import type { Reach } from "./reach.ts";
+import type { BuildSandbox } from "./sandbox.ts";
 
-/** The two things that reading a tree cannot do by itself. `trail` is the folders being built, outermost first. */
-export interface TreeServices {
-  generate(config: ConfigDocument, directory: string, trail: readonly string[]): Promise<Rendered>;
-  build(layer: Layer): Promise<readonly Sourced[]>;
-}
+type Build = (layer: Layer) => Promise<readonly Sourced[]>;
 
 const IDENTITY = [["kind"], ["metadata", "name"]];
 /** Kustomize finds a plugin by its config's apiVersion, and reads the config like any object. */
@@ -27,24 +22,24 @@ const PLUGIN_IDENTITY = [["apiVersion"], ["metadata", "name"]];
 /** Reads a kustomization and all that it includes, generating policies on the way. */
 export class TreeReader {
   readonly #layers = new Map<string, Layer>();
-  readonly #reach: Reach;
-  readonly #services: TreeServices;
+  readonly #sandbox: BuildSandbox;
+  readonly #build: Build;
 
-  constructor(reach: Reach, services: TreeServices) {
-    this.#reach = reach;
-    this.#services = services;
+  constructor(sandbox: BuildSandbox, build: Build) {
+    this.#sandbox = sandbox;
+    this.#build = build;
   }
 
   /** Throws a `FileError` when the folder cannot be a layer at all. */
   async layer(folder: string, above: readonly string[]): Promise<Layer> {
-    const { files } = this.#reach;
+    const { files } = this.#sandbox;
     const directory = files.realPath(folder);
     const known = this.#layers.get(directory);
     if (known) return known;
     refuseEndless(directory, above, files.display(directory));
     const trail = [...above, directory];
     const { kustomization, findings } = readKustomization(directory, files);
-    this.#reach.findings.push(...findings);
+    this.#sandbox.findings.push(...findings);
 
     const resources = await this.#included(
       [...pathsIn(kustomization, "resources"), ...pathsIn(kustomization, "bases")],
@@ -54,8 +49,9 @@ export class TreeReader {
     const generators = await this.#configs(kustomization, "generators", trail);
     const generated: (readonly Sourced[])[] = [];
     for (const config of generators.filter(isGeneratorConfig)) {
-      this.#reach.findings.push(...missingFields(config, PLUGIN_IDENTITY));
-      generated.push(this.#reach.take(await this.#services.generate(config, directory, trail)));
+      this.#sandbox.findings.push(...missingFields(config, PLUGIN_IDENTITY));
+      const request = { source: "generator", path: directory, document: config, trail };
+      generated.push(this.#sandbox.take(await this.#sandbox.context.render(request)));
     }
     const plugins = {
       generators: this.#builtIn(generators.filter((config) => !isGeneratorConfig(config))),
@@ -84,14 +80,14 @@ export class TreeReader {
   async #included(entries: readonly Sourced<string>[], trail: readonly string[]): Promise<Included[]> {
     const included: Included[] = [];
     for (const entry of entries) {
-      const place = this.#reach.locate(entry);
+      const place = this.#sandbox.locate(entry);
       if (place === "remote") included.push({ type: "remote", url: entry.object });
       if (place !== "local") continue;
       try {
         const folder = this.#folder(entry, trail);
         included.push(folder ? await this.layer(folder, trail) : this.#resourceFile(entry, trail));
       } catch (error) {
-        this.#reach.refuse(entry.origin, error);
+        this.#sandbox.refuse(entry.origin, error);
       }
     }
     return included;
@@ -99,16 +95,16 @@ export class TreeReader {
 
   #folder(entry: Sourced<string>, trail: readonly string[]): string | undefined {
     const path = resolve(trail.at(-1) ?? "", entry.object);
-    return this.#reach.files.kind(path) === "directory" ? path : undefined;
+    return this.#sandbox.files.kind(path) === "directory" ? path : undefined;
   }
 
   #resourceFile(entry: Sourced<string>, trail: readonly string[]): ResourceFile {
-    const path = this.#reach.file(trail.at(-1) ?? "", entry);
-    const source = this.#reach.files.read(path);
+    const path = this.#sandbox.file(trail.at(-1) ?? "", entry);
+    const source = this.#sandbox.files.read(path);
     const read = readObjects(source, "kustomize");
     const all = unpackLists(read.objects).filter(({ object }) => Object.keys(object).length > 0);
     const findings = [...read.findings, ...all.flatMap((object) => missingFields(object, IDENTITY))];
-    const objects = this.#reach.take({ objects: all, findings, gaps: [] });
+    const objects = this.#sandbox.take({ objects: all, findings, gaps: [] });
     // A broken file is left out, so that Kustomize does not report it a second time.
     return findings.length === 0
       ? { type: "file", path, source, objects }
@@ -119,24 +115,24 @@ export class TreeReader {
     kustomization: Sourced,
     field: PluginField,
     trail: readonly string[],
-  ): Promise<ConfigDocument[]> {
-    const configs: ConfigDocument[] = [];
+  ): Promise<WrittenDocument[]> {
+    const configs: WrittenDocument[] = [];
     for (const entry of pathsIn(kustomization, field)) {
       try {
         configs.push(...(await this.#configsAt(entry, trail)));
       } catch (error) {
-        this.#reach.refuse(entry.origin, error);
+        this.#sandbox.refuse(entry.origin, error);
       }
     }
     return configs;
   }
 
   /** Configs are always read by us, even from a folder, so that Kustomize gets none that we have not checked. */
-  async #configsAt(entry: Sourced<string>, trail: readonly string[]): Promise<readonly ConfigDocument[]> {
+  async #configsAt(entry: Sourced<string>, trail: readonly string[]): Promise<readonly WrittenDocument[]> {
     if (isInline(entry.object)) return this.#documents(embeddedSource(entry.object, entry.origin));
     const directory = trail.at(-1) ?? "";
     if (!isRemote(entry.object) && !this.#folder(entry, trail)) {
-      return this.#documents(this.#reach.files.read(this.#reach.file(directory, entry)));
+      return this.#documents(this.#sandbox.files.read(this.#sandbox.file(directory, entry)));
     }
     const alone: Layer = {
       type: "layer",
@@ -148,19 +144,19 @@ export class TreeReader {
       plugins: { generators: [], transformers: [], validators: [] },
       visits: 1,
     };
-    return (await this.#services.build(alone)).map(asConfigDocument);
+    return (await this.#build(alone)).map(asWrittenDocument);
   }
 
-  #documents(source: TextSource): readonly ConfigDocument[] {
-    const { documents, findings } = readConfigDocuments(source);
-    this.#reach.findings.push(...findings);
+  #documents(source: TextSource): readonly WrittenDocument[] {
+    const { documents, findings } = readWrittenDocuments(source);
+    this.#sandbox.findings.push(...findings);
     return documents;
   }
 
   #builtIn(configs: readonly Sourced[]): Sourced[] {
     return configs.filter(({ object, origin }) => {
       if (object.apiVersion === "builtin") return true;
-      this.#reach.unknown(origin, "unsupported", {
+      this.#sandbox.unknown(origin, "unsupported", {
         rule: "kustomize/plugin",
         message: `${describeObject(object)} needs a Kustomize plugin, and plugins are never run`,
         hint: "build this kustomization with Kustomize, and pass the result as a file or as -",

@@ -1,12 +1,11 @@
 import { dirname, resolve } from "node:path";
-import { fileProblem, type Files } from "../../core/files.ts";
+import { cloudOf } from "../../apis/compute-firewall/cloud.ts";
+import { fileProblem } from "../../core/files.ts";
 import { errorAt, warningAt } from "../../core/finding.ts";
-import { startOf, type Sourced } from "../../core/origin.ts";
-import { isComplete, rendered, type Rendered } from "../../model/rendered.ts";
-import { calledFolders } from "./modules/calls.ts";
-import { renderRoot } from "./modules/root.ts";
-import { renderShown } from "./resources/plan.ts";
+import { startOf } from "../../core/origin.ts";
 import type { RenderContext } from "../../model/context.ts";
+import { isComplete, rendered, type Rendered } from "../../model/rendered.ts";
+import { renderRoot } from "./modules/root.ts";
 
 /** The Kubernetes objects of the root module in a folder. */
 export function renderTerraformFolder(directory: string, context: RenderContext): Rendered {
@@ -16,7 +15,7 @@ export function renderTerraformFolder(directory: string, context: RenderContext)
 /** The objects of one file's resources and module calls. Its siblings supply what they refer to. */
 export function renderTerraformFile(file: string, context: RenderContext): Rendered {
   const result = render({ directory: dirname(file), file }, context);
-  if (result.objects.length > 0 || result.cloud || !isComplete(result)) return result;
+  if (result.objects.length > 0 || cloudOf(result) || !isComplete(result)) return result;
   const nothing = warningAt(startOf(context.files.display(file)), {
     rule: "terraform/no-objects",
     message: "this file makes no Kubernetes objects",
@@ -25,18 +24,8 @@ export function renderTerraformFile(file: string, context: RenderContext): Rende
   return { ...result, findings: [...result.findings, nothing] };
 }
 
-/** The objects in the output of `tofu show -json`, for a plan or a state. */
-export function renderTerraformPlan(document: Sourced): Rendered {
-  return renderShown(document);
-}
-
-/** The absolute folders that a folder's `module` blocks name with a local path. They need not exist. */
-export function localModuleFolders(directory: string, files: Files): string[] {
-  return calledFolders(directory, files);
-}
-
 function render(where: { directory: string; file?: string }, context: RenderContext): Rendered {
-  const { files, cwd, env, options } = context;
+  const { files, cwd, options } = context;
   const variables = (options.variables ?? []).map((given) =>
     "file" in given ? { file: resolve(cwd, given.file) } : given,
   );
@@ -44,7 +33,7 @@ function render(where: { directory: string; file?: string }, context: RenderCont
     return renderRoot({
       ...where,
       files,
-      env,
+      env: { ...context.env("TF_VAR_"), ...context.env("TF_WORKSPACE") },
       variables,
       locals: new Map(Object.entries(options.locals ?? {})),
     });

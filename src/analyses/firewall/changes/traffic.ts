@@ -1,4 +1,5 @@
 // Traffic opened and closed. Rules act on a network, so this looks at all places together.
+import { cloudOf } from "../../../apis/compute-firewall/cloud.ts";
 import { describeSet, type FirewallRule } from "../../../apis/compute-firewall/model.ts";
 import { isComputeFirewall } from "../../../apis/compute-firewall/names.ts";
 import type { TrafficChange } from "../../../apis/compute-firewall/traffic/changes.ts";
@@ -49,7 +50,7 @@ export function trafficChanges(fleets: Both<Fleet>, context: Context): Draft[] {
       const file = change.cause.source.origin([]).file;
       const isUnseen =
         change.cause === change.before &&
-        gaps.some(({ root, finding }) => !root || root.cloud !== undefined || finding.file === file);
+        gaps.some(({ root, finding }) => !root || cloudOf(root) !== undefined || finding.file === file);
       const draft = draftOf(change, network, context);
       return isUnseen
         ? {

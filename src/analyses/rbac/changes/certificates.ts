@@ -1,5 +1,5 @@
 // A client certificate names its groups, and Kubernetes cannot revoke one.
-import type { User } from "../../../apis/rbac/access-model.ts";
+import { accessModelsOf, type User } from "../../../apis/rbac/access-model.ts";
 import type { Rbac } from "../../../apis/rbac/model.ts";
 import { effectivePermissions, type EffectivePermission } from "../../../apis/rbac/permissions.ts";
 import type { States } from "../../../apis/rbac/rollout-states.ts";
@@ -28,7 +28,9 @@ interface CertificateEdit {
 
 export function certificateEdits(fleets: Both<Fleet>, gaps: readonly RootGap[]): CertificateEdit[] {
   const users = both((side) =>
-    fleets[side].accessModels.flatMap((model) => model.users).filter(({ certificate }) => certificate),
+    accessModelsOf(fleets[side].roots)
+      .flatMap((model) => model.users)
+      .filter(({ certificate }) => certificate),
   );
   const unreadable = new Set(gaps.map(({ finding }) => finding.file));
   const fileOf = ({ origin }: User): string => origin([]).file;

@@ -9,7 +9,6 @@ import type { Finding } from "../../../core/finding.ts";
 import { append } from "../../../core/groups.ts";
 import { describeObject } from "../../../core/identity.ts";
 import type { Position } from "../../../core/origin.ts";
-import { mayHoldObjects } from "../../../engine/discover/file-types.ts";
 import type { Destination, Fleet } from "../../../model/fleet.ts";
 import type { Granted, Scoped } from "../../../model/results/access.ts";
 
@@ -56,7 +55,7 @@ export function viewsOf(fleet: Fleet): View[] {
 
 function skippedSources({ skipped }: Fleet): string[] {
   return skipped
-    .filter(({ reason }) => mayHoldObjects(reason))
+    .filter(({ mayHoldObjects }) => mayHoldObjects)
     .map(({ reason, files }) => `${someOf(files)}, skipped (${reason})`);
 }
 

@@ -73,14 +73,6 @@ export const FLEET_RULES: readonly RuleInfo[] = [
     fix: "Follow the form that the finding gives.",
   },
   {
-    id: "kpt/function",
-    severity: "warning",
-    title: "A kpt function was not run",
-    explanation:
-      "Setters are applied, but other functions are code from a container. What they add or change is unknown, and the root is partial.",
-    fix: "Run `kpt fn render --output unwrap`, and pass the result as `-`.",
-  },
-  {
     id: "placement/not-in-sources",
     severity: "warning",
     title: "A binding's placement is not in the sources",

@@ -5,11 +5,10 @@ import { someOf } from "../../../core/words.ts";
 import type { Blame, Cause } from "../../../engine/diff/blame.ts";
 import { inputsOf, textOf } from "../../../engine/diff/changed-files.ts";
 import type { Draft } from "../../../engine/diff/draft.ts";
-import { settingsOf } from "../../../engine/diff/render-once.ts";
 import type { Scene } from "../../../engine/diff/scene.ts";
 import { both, opposite, type Both, type Side } from "../../../engine/diff/sides.ts";
-import { itemsOf, providerInputs, type Item } from "./blocks.ts";
 import { reachOf, unknown } from "../../../engine/diff/unknowns.ts";
+import { itemsOf, providerInputs, type Item } from "./blocks.ts";
 
 const MODELLED = /^(kubernetes_|kubectl_|google_compute_firewall$)/;
 const STEERING = new Set(["terraform", "provider", "import", "removed"]);
@@ -140,7 +139,7 @@ function editOfOthers(
 function isRevalued(path: string, sides: Both<Side>): boolean {
   const given = both((side) => {
     const own = sides[side].fleet.roots.filter((root) => root.path === path);
-    return own.map(({ context }) => settingsOf(context)).toSorted();
+    return own.map(({ settings }) => settings).toSorted();
   });
   return given.base.length > 0 && given.head.some((settings) => !given.base.includes(settings));
 }

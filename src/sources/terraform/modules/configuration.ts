@@ -7,7 +7,7 @@ import type { Attribute, Block, Body } from "../../../languages/hcl/syntax/ast.t
 import { parseFile } from "../../../languages/hcl/syntax/parse.ts";
 import { findingOf } from "../../../languages/hcl/values/errors.ts";
 import { positionOf, type Span } from "../../../languages/hcl/values/place.ts";
-import { isTerraformFile } from "./file-names.ts";
+import { isTerraformFile } from "../../../languages/hcl/file-names.ts";
 import { parseJsonFile } from "./json-body.ts";
 import { mistake } from "./mistakes.ts";
 import { overridden } from "./overrides.ts";

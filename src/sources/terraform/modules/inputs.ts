@@ -1,13 +1,7 @@
 import { join } from "node:path";
-import { fileProblem, type Files } from "../../../core/files.ts";
-import { errorAt, type Finding } from "../../../core/finding.ts";
-import { startOf } from "../../../core/origin.ts";
-import type { Expression } from "../../../languages/hcl/syntax/ast.ts";
-import { parseJson } from "../../../languages/hcl/syntax/json.ts";
-import { parseFile } from "../../../languages/hcl/syntax/parse.ts";
-import { findingOf, HclError } from "../../../languages/hcl/values/errors.ts";
-import type { Span } from "../../../languages/hcl/values/place.ts";
-import { mistake } from "./mistakes.ts";
+import type { Files } from "../../../core/files.ts";
+import type { Finding } from "../../../core/finding.ts";
+import { readVariableFile, type FileValue } from "../../../languages/hcl/variable-file.ts";
 
 /** What the caller gives a root module. */
 export interface Settings {
@@ -24,10 +18,8 @@ export interface Settings {
 /** A value for a variable. What text means depends on the variable's type. */
 export type Input = { readonly from: "--var" | "TF_VAR"; readonly text: string } | FileInput;
 
-interface FileInput {
+interface FileInput extends FileValue {
   readonly from: "file";
-  readonly expression: Expression;
-  readonly at: Span;
 }
 
 export interface Inputs {
@@ -60,47 +52,8 @@ export function gatherInputs(
   ]) {
     if ("name" in given) variables.set(given.name, { from: "--var", text: given.value });
     else
-      for (const [name, input] of readVariableFile(given.file, files, findings)) variables.set(name, input);
+      for (const [name, value] of readVariableFile(given.file, files, findings))
+        variables.set(name, { from: "file", ...value });
   }
   return { variables, locals: settings.locals, workspace: settings.env.TF_WORKSPACE || "default" };
-}
-
-/** The unevaluated values of a `.tfvars` or `.tfvars.json` file. Its mistakes go to `findings`. */
-export function readVariableFile(path: string, files: Files, findings: Finding[]): [string, FileInput][] {
-  const start = startOf(files.display(path));
-  try {
-    const source = files.read(path);
-    if (path.endsWith(".json")) return jsonVariables(parseJson(source));
-    const { body, findings: mistakes } = parseFile(source);
-    findings.push(...mistakes);
-    const [block] = body.blocks;
-    if (block)
-      throw mistake(
-        "invalid-block",
-        "a variable file cannot hold blocks",
-        `write ${block.type} = …, with an equals sign`,
-        block,
-      );
-    return [...body.attributes].map(([name, at]) => [name, { from: "file", expression: at.expression, at }]);
-  } catch (error) {
-    findings.push(
-      error instanceof HclError ? findingOf(error, () => start) : errorAt(start, fileProblem(error)),
-    );
-    return [];
-  }
-}
-
-function jsonVariables(json: Expression): [string, FileInput][] {
-  if (json.kind !== "object")
-    throw mistake(
-      "invalid-block",
-      "a variable file must hold one JSON object",
-      'write {"NAME": VALUE}',
-      json,
-    );
-  return json.items.flatMap(({ key, value }): [string, FileInput][] =>
-    key.kind === "literal" && key.value.kind === "string" && key.value.value !== "//"
-      ? [[key.value.value, { from: "file", expression: value, at: key }]]
-      : [],
-  );
 }

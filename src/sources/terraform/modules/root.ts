@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { asCloud } from "../../../apis/compute-firewall/cloud.ts";
 import type { Files } from "../../../core/files.ts";
 import { tidyFindings, warningAt, type Finding } from "../../../core/finding.ts";
 import { startOf } from "../../../core/origin.ts";
@@ -8,7 +9,7 @@ import { FUNCTIONS } from "../../../languages/hcl/functions/index.ts";
 import type { Block } from "../../../languages/hcl/syntax/ast.ts";
 import { findingOf } from "../../../languages/hcl/values/errors.ts";
 import { positionOf, type Span } from "../../../languages/hcl/values/place.ts";
-import { asCloud, combine, rendered, type Rendered } from "../../../model/rendered.ts";
+import { combine, rendered, type Rendered } from "../../../model/rendered.ts";
 import { notRendered, unresolved, USE_A_PLAN } from "../resources/outcome.ts";
 import { holdsObjects } from "../resources/resource-types.ts";
 import { configurationAt, mayHold } from "./calls.ts";

@@ -1,10 +1,11 @@
 // The output of `tofu show -json`, for a plan or a state.
+import { asCloud } from "../../../apis/compute-firewall/cloud.ts";
 import { errorAt } from "../../../core/finding.ts";
 import { within, type Sourced } from "../../../core/origin.ts";
 import { childOf, listAt, mapAt, stringAt, valueAt, type Path, type Value } from "../../../core/value.ts";
 import { findingOf } from "../../../languages/hcl/values/errors.ts";
 import { gapAt } from "../../../model/gap.ts";
-import { asCloud, combine, rendered, type Rendered } from "../../../model/rendered.ts";
+import { combine, rendered, type Rendered } from "../../../model/rendered.ts";
 import { shownAddress } from "./address.ts";
 import { notRendered } from "./outcome.ts";
 import { plannedValues } from "./planned-values.ts";

@@ -1,8 +1,9 @@
-import { warningAt, type Finding } from "../../core/finding.ts";
-import { unpackLists } from "../../core/lists.ts";
-import { missingFields } from "../../core/object-checks.ts";
-import type { Sourced } from "../../core/origin.ts";
-import type { TextSource } from "../../core/text-source.ts";
+// Files that are applied as they stand.
+import { warningAt, type Finding } from "./finding.ts";
+import { unpackLists } from "./lists.ts";
+import { missingFields } from "./object-checks.ts";
+import type { Sourced } from "./origin.ts";
+import type { TextSource } from "./text-source.ts";
 import {
   childOf,
   describeType,
@@ -12,21 +13,28 @@ import {
   stringAt,
   type Path,
   type Value,
-} from "../../core/value.ts";
-import { isJson } from "../../core/yaml/invisible.ts";
-import { readObjects } from "../../core/yaml/read.ts";
-import { combine, rendered, type Rendered } from "../../model/rendered.ts";
+} from "./value.ts";
+import { isJson } from "./yaml/invisible.ts";
+import { readObjects } from "./yaml/read.ts";
+
+interface Manifests {
+  readonly objects: readonly Sourced[];
+  readonly findings: readonly Finding[];
+}
+
+/** The names of the files that kubectl takes from a folder, in any letter case. */
+export const DATA_FILE = /\.(ya?ml|json)$/i;
 
 /** Text on which kubectl and Kustomize may disagree, besides duplicate keys: word booleans, dates and merges. */
 const DISPUTED = /(?<![\w"'./-])(?:y|n|yes|no|on|off)[ \t]*(?:[,:\]}#\r\n]|$)|\d{4}-\d\d?-\d|<</i;
 
 /** Reads a file that is applied as it stands, and so as kubectl does, warning where Kustomize would differ. */
-export function readPlainYaml({ text, positionAt }: TextSource): Rendered {
+export function readPlainYaml({ text, positionAt }: TextSource): Manifests {
   // kubectl reads a file by lines and ends each one, which shows in a block of text at the very end.
   const source = { text: text.endsWith("\n") ? text : `${text}\n`, positionAt };
-  const strict = rendered(readObjects(source, "kustomize"));
+  const strict = readObjects(source, "kustomize");
   if (strict.findings.length === 0 && !DISPUTED.test(source.text)) return strict;
-  const read = rendered(readObjects(source, "kubectl"));
+  const read = readObjects(source, "kubectl");
   if (read.findings.length > 0) return readJsonStream(source) ?? read;
   // A repeated key may come before or after a merge, and our parser does not keep that order.
   if (strict.findings.length > 0 && /<<["']?\s*:/.test(source.text)) return strict;
@@ -41,7 +49,7 @@ export function readPlainYaml({ text, positionAt }: TextSource): Rendered {
 }
 
 /** JSON objects one after another, as `jq` prints them and kubectl takes them. */
-function readJsonStream({ text, positionAt }: TextSource): Rendered | undefined {
+function readJsonStream({ text, positionAt }: TextSource): Manifests | undefined {
   const pieces = text.split(/(?<=\n)(?=\{)/);
   if (pieces.length < 2 || !pieces.every(isJson)) return undefined;
   let end = 0;
@@ -50,7 +58,10 @@ function readJsonStream({ text, positionAt }: TextSource): Rendered | undefined 
     end += piece.length;
     return readPlainYaml({ text: piece, positionAt: (offset) => positionAt(start + offset) });
   });
-  return combine(parts);
+  return {
+    objects: parts.flatMap(({ objects }) => objects),
+    findings: parts.flatMap(({ findings }) => findings),
+  };
 }
 
 function disagreements(kubectl: Value | undefined, kustomize: Sourced<Value>, path: Path): Finding[] {
@@ -86,7 +97,7 @@ const STRAY_FRAGMENT = {
 };
 
 /** Unpacks Lists, and reports documents that are not Kubernetes objects. */
-export function asManifests(documents: readonly Sourced[]): Rendered {
+export function asManifests(documents: readonly Sourced[]): Manifests {
   const objects: Sourced[] = [];
   const findings: Finding[] = [];
   const besideObjects = documents.some(({ object }) => object.kind !== undefined);
@@ -101,5 +112,5 @@ export function asManifests(documents: readonly Sourced[]): Rendered {
     // One message is enough for a document that is something else altogether.
     else findings.push(...missing.slice(0, 1));
   }
-  return { objects, findings, gaps: [] };
+  return { objects, findings };
 }

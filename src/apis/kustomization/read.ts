@@ -4,16 +4,8 @@ import { errorAt, type Finding } from "../../core/finding.ts";
 import { startOf, within, type Sourced } from "../../core/origin.ts";
 import { didYouMean } from "../../core/suggest.ts";
 import { isList, listAt, setKey, type Value } from "../../core/value.ts";
+import { KUSTOMIZATION_FILE } from "../../core/well-known.ts";
 import { readObjects } from "../../core/yaml/read.ts";
-
-export const KUSTOMIZATION_NAMES: readonly string[] = [
-  "kustomization.yaml",
-  "kustomization.yml",
-  "Kustomization",
-];
-
-/** The rule of the one unknown that is the machine's fault rather than the sources'. */
-export const KUSTOMIZE_NOT_INSTALLED = "kustomize/not-installed";
 
 export const PLUGIN_FIELDS = ["generators", "transformers", "validators"] as const;
 const PATH_LISTS = ["resources", "bases", "components", ...PLUGIN_FIELDS];
@@ -36,7 +28,7 @@ export function foldCase(key: string): string {
 const FIELDS_BY_FOLDED = new Map(FIELDS.map((field) => [foldCase(field), field]));
 
 export function kustomizationNames(directory: string, files: Files): string[] {
-  return files.list(directory).filter((name) => KUSTOMIZATION_NAMES.includes(name));
+  return files.list(directory).filter((name) => KUSTOMIZATION_FILE.test(name));
 }
 
 /** A folder's kustomization, with its own fields in their usual spelling. Throws a `FileError` if there is none. */

@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
+import { isInline, isRemote, pathsIn, readKustomization } from "../../apis/kustomization/read.ts";
 import { derivedOrigin } from "../../core/derived-origin.ts";
-import { fileProblem, type Files } from "../../core/files.ts";
+import { orNothing, type Files } from "../../core/files.ts";
 import { identityOf } from "../../core/identity.ts";
 import type { Origin, Sourced } from "../../core/origin.ts";
 import { embeddedSource } from "../../core/text-source.ts";
 import { readObjects } from "../../core/yaml/read.ts";
-import { isInline, isRemote, pathsIn, readKustomization } from "./kustomization.ts";
 
 /** Finds the config that Kustomize made a copy of, among the generators of the kustomization in `directory`. */
 export function realConfigOrigin(copy: Sourced, directory: string, files: Files): Origin {
@@ -41,10 +41,5 @@ function listed(directory: string, field: string, files: Files, seen: Set<string
 
 /** Failing to find the original only costs a better line number. */
 function unlessUnreadable(read: () => Sourced[]): Sourced[] {
-  try {
-    return read();
-  } catch (error) {
-    fileProblem(error);
-    return [];
-  }
+  return orNothing(read) ?? [];
 }

@@ -1,19 +1,20 @@
 import { resolve } from "node:path";
+import { isRemote } from "../../apis/kustomization/read.ts";
 import { FileError, fileProblem, type Files } from "../../core/files.ts";
 import { errorAt, warningAt, type Finding, type Problem } from "../../core/finding.ts";
 import type { Origin, Sourced } from "../../core/origin.ts";
 import { isInside } from "../../core/paths.ts";
 import type { RenderContext } from "../../model/context.ts";
 import { gapAt, type Gap, type GapCause } from "../../model/gap.ts";
-import type { Rendered } from "../../model/rendered.ts";
-import { isRemote } from "./kustomization.ts";
+import type { Fact, Rendered } from "../../model/rendered.ts";
 
 /** Decides what one build may reach, and keeps what goes wrong on the way. */
-export class Reach {
+export class BuildSandbox {
   readonly context: RenderContext;
   readonly files: Files;
   readonly findings: Finding[] = [];
   readonly gaps: Gap[] = [];
+  readonly facts: Fact[] = [];
 
   constructor(context: RenderContext) {
     this.context = context;
@@ -21,9 +22,10 @@ export class Reach {
   }
 
   /** Keeps the findings of a part, and gives its objects. */
-  take({ objects, findings, gaps }: Rendered): readonly Sourced[] {
+  take({ objects, findings, gaps, facts = [] }: Rendered): readonly Sourced[] {
     for (const finding of findings) this.findings.push(finding);
     for (const unknown of gaps) this.gaps.push(unknown);
+    for (const fact of facts) this.facts.push(fact);
     return objects;
   }
 

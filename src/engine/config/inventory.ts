@@ -1,5 +1,4 @@
 import { dirname, join, resolve } from "node:path";
-import type { ManagedCluster } from "../../apis/ocm/placement/model.ts";
 import { fileProblem, type Files } from "../../core/files.ts";
 import { errorAt, hasErrors, type Finding, type Problem } from "../../core/finding.ts";
 import { identityOf } from "../../core/identity.ts";

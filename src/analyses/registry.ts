@@ -1,12 +1,11 @@
-import type { Analysis } from "../model/analysis.ts";
-import type { Row } from "../model/row.ts";
+import type { AnalysisRow } from "../model/analysis.ts";
 
 /** The rules of an analysis are those of its groups. */
-function row(given: Omit<Row<Analysis>, "rules">): Row<Analysis> {
+function row(given: Omit<AnalysisRow, "rules">): AnalysisRow {
   return { ...given, rules: async () => (await given.load()).groups.flatMap(({ rules }) => rules) };
 }
 
-export const ANALYSES: readonly Row<Analysis>[] = [
+export const ANALYSES: readonly AnalysisRow[] = [
   row({ id: "schema", isAlwaysLoaded: true, load: async () => (await import("./schema/index.ts")).schema }),
   row({
     id: "policy",
@@ -23,6 +22,10 @@ export const ANALYSES: readonly Row<Analysis>[] = [
     reasons: { "firewall/not-analysed": "firewall rules not analysed" },
     reads: [{ kind: "ComputeFirewall" }, { kind: "google_compute_firewall" }, { kind: "compute#firewall" }],
     load: async () => (await import("./firewall/index.ts")).firewall,
+    questions: {
+      reach: async () => (await import("./firewall/reach.ts")).reachOne,
+      "reach --batch": async () => (await import("./firewall/batch.ts")).reachBatch,
+    },
   }),
   row({
     id: "gitops",
@@ -34,11 +37,18 @@ export const ANALYSES: readonly Row<Analysis>[] = [
     reasons: { "secrets/unverified-recipients": "unverified recipients" },
     reads: [{ kind: "PassSecret" }, { kind: "PassSecretGrant" }, { kind: "pass-store" }],
     load: async () => (await import("./secrets/index.ts")).secrets,
+    questions: { "who-can": async () => (await import("./secrets/who-can-read.ts")).passSecretReaders },
   }),
   row({
     id: "rbac",
     reasons: { "rbac/not-evaluated": "roles or bindings not judged in full" },
     isAlwaysLoaded: true,
     load: async () => (await import("./rbac/index.ts")).rbac,
+    questions: {
+      "can-i": async () => (await import("./rbac/questions/can-i.ts")).canI,
+      "can-i --list": async () => (await import("./rbac/questions/can-i.ts")).listPermissions,
+      "can-i --batch": async () => (await import("./rbac/questions/batch.ts")).canIBatch,
+      "who-can": async () => (await import("./rbac/questions/who-can.ts")).whoCan,
+    },
   }),
 ];

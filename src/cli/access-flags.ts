@@ -1,6 +1,6 @@
 // What `can-i` and `who-can` share.
 import { Option, type Command } from "commander";
-import type { Spelling } from "../apis/rbac/spelling.ts";
+import type { Spelling } from "../model/access.ts";
 import type { Fleet } from "../model/fleet.ts";
 import { filenameOption, outputOption } from "./common-flags.ts";
 import { addClustersFlag, addSourceFlags } from "./source-flags.ts";

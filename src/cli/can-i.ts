@@ -1,17 +1,11 @@
-import { resolve } from "node:path";
 import { Option, type Command } from "commander";
-import { decodeText, openFiles } from "../adapters/files.ts";
-import type { Finding } from "../core/finding.ts";
-import { jsonDocument } from "../core/json.ts";
-import type { Caller } from "../apis/rbac/authorize.ts";
 import { impersonatedGroups } from "../apis/rbac/subjects.ts";
-import { answerBatch, readBatch, slipsIn } from "../analyses/rbac/questions/batch.ts";
-import { canI, listPermissions } from "../analyses/rbac/questions/can-i.ts";
-import { viewsOf } from "../analyses/rbac/questions/views.ts";
+import { jsonDocument } from "../core/json.ts";
+import { ask } from "../engine/ask.ts";
+import type { Caller } from "../model/access.ts";
 import { canIText, listText } from "../report/access/text.ts";
-import { formatFinding } from "../report/findings-text.ts";
-import { printable } from "../report/terminal-text.ts";
 import { addAccessFlags, fleetOf, spellingOf, type AccessFlags } from "./access-flags.ts";
+import { batchSource, printBatch } from "./batch.ts";
 import { examples } from "./command.ts";
 import { repeated } from "./common-flags.ts";
 import type { ExitCode, Terminal } from "./terminal.ts";
@@ -60,15 +54,21 @@ export async function run(command: Command, terminal: Terminal): Promise<ExitCod
   const flags = command.opts<Flags>();
   if ((flags.list || flags.batch !== undefined) && command.args.length > 0)
     throw new Error("--list and --batch take no verb or resource; name sources with -f PATH");
-  if (flags.batch !== undefined) return runBatch(flags.batch, command, terminal);
+  if (flags.batch !== undefined) {
+    const source = await batchSource(flags.batch, command, terminal);
+    return printBatch(await ask("can-i --batch", await fleetOf(command, terminal), source), terminal);
+  }
   const caller = callerOf(flags);
   if (flags.list) {
-    const result = listPermissions(await fleetOf(command, terminal), caller, flags.namespace);
+    const result = await ask("can-i --list", await fleetOf(command, terminal), {
+      caller,
+      namespace: flags.namespace,
+    });
     terminal.out(flags.output === "json" ? jsonDocument(result) : listText(result));
     return 0;
   }
   const spelling = spellingOf(command);
-  const result = canI(await fleetOf(command, terminal), caller, spelling);
+  const result = await ask("can-i", await fleetOf(command, terminal), { caller, spelling });
   terminal.out(flags.output === "json" ? jsonDocument(result) : canIText(result));
   return result.allowed ? 0 : 1;
 }
@@ -82,28 +82,4 @@ function callerOf({ as: user = "", asGroup = [] }: Flags): Caller {
     throw new Error(`--as takes a user's name: write ${kind === "Group" ? "--as-group" : "--as"} ${account}`);
   }
   return { user, groups: impersonatedGroups(user, asGroup) };
-}
-
-async function runBatch(file: string, command: Command, terminal: Terminal): Promise<ExitCode> {
-  if (file === "-" && command.opts<Flags>().filename?.includes("-"))
-    throw new Error("standard input can hold the questions or the sources, not both");
-  const report = (findings: readonly Finding[]): void =>
-    findings.forEach((finding) => terminal.err(formatFinding(finding, terminal.hasColor("stderr"))));
-  const path = resolve(terminal.cwd, file);
-  const source =
-    file === "-"
-      ? decodeText("<stdin>", await terminal.readStdin())
-      : openFiles(terminal.cwd, terminal.cwd, [path]).read(path);
-  const { questions, findings } = readBatch(source.positionAt(0).file, source.text);
-  report(findings);
-  if (findings.length > 0) return 2;
-  if (questions.length === 0) throw new Error("the batch holds no question");
-  const views = viewsOf(await fleetOf(command, terminal));
-  const { lines, failures } = answerBatch(views, questions);
-  terminal.out(lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
-  for (const gap of new Set(views.flatMap(({ unseen }) => unseen)))
-    terminal.err(`Not seen: ${printable(gap)}\n`);
-  for (const slip of slipsIn(views, questions)) terminal.err(`Note: ${printable(slip)}\n`);
-  report(failures);
-  return failures.length > 0 ? 1 : 0;
 }

@@ -1,43 +1,15 @@
-import type { Finding } from "../core/finding.ts";
 import { LIMITS } from "../core/limits.ts";
-import { formatPosition } from "../core/origin.ts";
-import { describeSet } from "../apis/compute-firewall/model.ts";
-import { describeFlow } from "../apis/compute-firewall/traffic/flow.ts";
-import type { Decision, Part, Verdict } from "../apis/compute-firewall/traffic/reach.ts";
+import type { NetworkReach, ReachResult, TrafficDecision, TrafficVerdict } from "../model/results/reach.ts";
+import { describeFlow, describeSet } from "../model/traffic.ts";
 import { printable } from "./terminal-text.ts";
 
-export interface NetworkReach {
-  readonly network: string;
-  readonly scope: string | undefined;
-  readonly verdict: Verdict;
-  readonly parts: readonly Part[];
-  readonly truncated: boolean;
-  /** What may hold further rules, or make these match differently. */
-  readonly unseen: readonly string[];
-}
-
-export interface ReachResult {
-  readonly verdict: Verdict;
-  /** Whether any of the traffic passes in any network; null when that is unknown. */
-  readonly allowed: boolean | null;
-  /** False when something is unseen. */
-  readonly certain: boolean;
-  readonly networks: readonly NetworkReach[];
-  readonly notes: readonly string[];
-  readonly outsideTheModel: string;
-}
-
-const VERDICTS: Readonly<Record<Verdict, string>> = {
+const VERDICTS: Readonly<Record<TrafficVerdict, string>> = {
   allowed: "allowed",
   denied: "denied",
   partly: "partly allowed",
   unknown:
     "unknown, since Google does not say whether a rule with only tags or accounts as its source matches IPv6",
 };
-
-export function describeGap(gap: Finding): string {
-  return `${formatPosition(gap)}: ${gap.message}`;
-}
 
 export function reachText({ networks, notes, outsideTheModel }: ReachResult, isListing: boolean): string {
   const unseen = new Set(networks.flatMap((network) => network.unseen));
@@ -65,7 +37,7 @@ function networkLines(reach: NetworkReach, isListing: boolean): string[] {
   ];
 }
 
-function decisionLines({ direction, allowed, rules }: Decision): string[] {
+function decisionLines({ direction, allowed, rules }: TrafficDecision): string[] {
   const start = `    ${direction.toLowerCase()} ${allowed ? "allowed" : "denied"} by`;
   if (rules.length === 0) return [`${start} the implied rule`];
   return rules.map(

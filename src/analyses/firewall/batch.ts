@@ -1,17 +1,14 @@
 // `reach --batch`: one JSON question a line.
 import * as z from "zod/mini";
-import { errorAt, type Finding } from "../../core/finding.ts";
-import type { Position } from "../../core/origin.ts";
-import { findMismatches, mismatchFinding } from "../../core/shape.ts";
-import type { TextSource } from "../../core/text-source.ts";
-import type { Value } from "../../core/value.ts";
-import { addressesOf, parseRange } from "../../apis/compute-firewall/addresses.ts";
-import type { Span } from "../../apis/compute-firewall/intervals.ts";
 import type { Endpoint, Question } from "../../apis/compute-firewall/question.ts";
-import { parseService } from "../../apis/compute-firewall/services.ts";
-import { labelsOf } from "../../apis/compute-firewall/traffic/flow.ts";
-import type { ReachResult } from "../../report/reach.ts";
-import { answer, chooseNetworks, type Askable } from "./reach.ts";
+import { addressesOf, parseRange } from "../../core/addresses.ts";
+import type { Finding } from "../../core/finding.ts";
+import type { Position } from "../../core/origin.ts";
+import { badQuestion, failedAssertion, readBatch } from "../../model/batch.ts";
+import type { Answerer } from "../../model/questions.ts";
+import type { ReachResult } from "../../model/results/reach.ts";
+import { labelsOfInstance } from "../../model/traffic.ts";
+import { answer, askableNetworks, chooseNetworks, serviceOf } from "./reach.ts";
 
 const text = z.optional(z.string());
 const END = z.strictObject({ ip: text, tags: z.optional(z.array(z.string())), serviceAccount: text });
@@ -34,51 +31,26 @@ const LINE = z.strictObject({
 
 type Line = z.infer<typeof LINE>;
 
-export interface BatchResult {
-  readonly lines: readonly Line[];
-  /** Questions that cannot be asked. */
-  readonly mistakes: readonly Finding[];
-  readonly failures: readonly Finding[];
-  readonly unseen: ReadonlySet<string>;
-}
+const HINT = 'write each question on one line, as {"protocol":"tcp","port":22,"source":{"ip":"203.0.113.7"}}';
 
-export function answerBatch(sets: readonly Askable[], source: TextSource): BatchResult {
-  const [lines, mistakes, failures]: [Line[], Finding[], Finding[]] = [[], [], []];
-  const unseen = new Set<string>();
-  for (const [index, written] of source.text.split("\n").entries()) {
-    if (written.trim() === "") continue;
-    const at = { ...source.positionAt(0), line: index + 1 };
-    const asked = ask(sets, written, at);
-    if (Array.isArray(asked)) {
-      mistakes.push(...asked);
-      continue;
+export const reachBatch: Answerer<"reach --batch"> = (fleet, { source, network, clusters }) => {
+  const sets = chooseNetworks(askableNetworks(fleet, clusters), network);
+  const { questions, mistakes } = readBatch(source, LINE, HINT);
+  const asked = questions.flatMap(({ line, at }) => {
+    try {
+      return { line, at, result: answer(chooseNetworks(sets, line.network), questionOf(line)) };
+    } catch (error) {
+      mistakes.push(badQuestion(at, (error as Error).message, HINT));
+      return [];
     }
-    lines.push(answered(asked.line, asked.result));
-    failures.push(...failureOf(asked.line, asked.result, at));
-    for (const gap of asked.result.networks.flatMap((network) => network.unseen)) unseen.add(gap);
-  }
-  return { lines, mistakes, failures, unseen };
-}
-
-function ask(
-  sets: readonly Askable[],
-  written: string,
-  at: Position,
-): { line: Line; result: ReachResult } | Finding[] {
-  try {
-    const value = JSON.parse(written) as Value;
-    const mismatches = findMismatches(LINE, value);
-    if (mismatches.length > 0)
-      return mismatches.map((mismatch) => mismatchFinding(mismatch, () => at, "batch"));
-    const line = value as Line;
-    return { line, result: answer(chooseNetworks(sets, line.network), questionOf(line)) };
-  } catch (error) {
-    const message = error instanceof SyntaxError ? "this line is not JSON" : (error as Error).message;
-    const hint =
-      'write each question on one line, as {"protocol":"tcp","port":22,"source":{"ip":"203.0.113.7"}}';
-    return [errorAt(at, { rule: "batch/bad-question", message, hint })];
-  }
-}
+  });
+  return {
+    mistakes,
+    lines: asked.map(({ line, result }) => answered(line, result)),
+    failures: asked.flatMap(({ line, result, at }) => failureOf(line, result, at)),
+    unseen: asked.flatMap(({ result }) => result.networks.flatMap(({ unseen }) => unseen)),
+  };
+};
 
 function questionOf({ direction = "INGRESS", protocol, port, source, destination }: Line): Question {
   return {
@@ -89,19 +61,10 @@ function questionOf({ direction = "INGRESS", protocol, port, source, destination
   };
 }
 
-/** Throws if the text is no service. */
-export function serviceOf(written: string): Span {
-  const span = parseService(written);
-  if (span) return span;
-  throw new Error(
-    `"${written}" is not a protocol with optional ports, such as tcp/22, udp/5000-5100 or icmp`,
-  );
-}
-
 function endpointOf(end: z.infer<typeof END> = {}): Endpoint {
   const range = end.ip === undefined ? undefined : parseRange(end.ip);
   if (end.ip !== undefined && !range) throw new Error(`"${end.ip}" is not an address or a CIDR range`);
-  return { addresses: range && addressesOf([range]), labels: labelsOf(end), isInstance: true };
+  return { addresses: range && addressesOf([range]), labels: labelsOfInstance(end), isInstance: true };
 }
 
 function answered(line: Line, { allowed, verdict, certain, networks }: ReachResult): Line {
@@ -116,12 +79,9 @@ function failureOf(line: Line, result: ReachResult, at: Position): Finding[] {
   if (typeof line.allowed !== "boolean") return [];
   const wanted = !line.allowed ? "denied" : line.verdict === "partly" ? "partly" : "allowed";
   if (result.verdict === wanted && result.certain) return [];
-  const rule = "batch/failed-assertion";
   if (!result.certain) {
     const message = "it is unknown whether this traffic is allowed";
-    return [
-      errorAt(at, { rule, message, hint: "fleetward reach, asked the same question, says what is unknown" }),
-    ];
+    return [failedAssertion(at, message, "fleetward reach, asked the same question, says what is unknown")];
   }
   const names = result.networks.flatMap(({ parts }) =>
     parts
@@ -135,5 +95,5 @@ function failureOf(line: Line, result: ReachResult, at: Position): Finding[] {
   const outcome =
     result.verdict === "partly" ? `partly ${line.allowed ? "denied" : "allowed"}` : result.verdict;
   const message = `this traffic is ${outcome}${names[0] ? ` by ${names[0]}` : ""}`;
-  return [errorAt(at, { rule, message, hint: "change the rule or the assertion" })];
+  return [failedAssertion(at, message, "change the rule or the assertion")];
 }

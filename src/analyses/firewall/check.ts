@@ -4,7 +4,7 @@ import { describeObject } from "../../core/identity.ts";
 import { oncePer } from "../../core/memo.ts";
 import { perFleet } from "../../model/rule-group.ts";
 import type { Rule, Violation } from "../../model/rule.ts";
-import type { Home } from "./homes.ts";
+import type { Declarer } from "./declarers.ts";
 import { contentOf, firewallsOf, isListed, membersOf, type Member } from "./rule-sets.ts";
 import { redundantRule, shadowedRule } from "./rules/dead.ts";
 import { defaultNetwork, iapBypass, openRdp, openSensitivePort, openSsh } from "./rules/exposure.ts";
@@ -12,15 +12,15 @@ import { FIELD_RULES, notAnalysed } from "./rules/fields.ts";
 import { viewOf } from "./rules/view.ts";
 
 /** Rules of one name in one project. */
-function claimsIn(homes: readonly Home[]): Member[][] {
+function claimsIn(declarers: readonly Declarer[]): Member[][] {
   const keyOf = ({ project, scope, source }: Member): string =>
     [project, scope?.label, resourceName(source.object)].join("\n");
-  return [...groupBy(membersOf(homes), keyOf).values()].filter((same) => same.length > 1);
+  return [...groupBy(membersOf(declarers), keyOf).values()].filter((same) => same.length > 1);
 }
 
 function against(member: Member, other: Member, message: string, hint: string): Violation {
   const path = ["metadata", "name"];
-  const related = [{ source: other.source, path, message: `the other, in ${other.home.label}` }];
+  const related = [{ source: other.source, path, message: `the other, in ${other.declarer.label}` }];
   return { source: member.source, path, message, hint, related };
 }
 
@@ -36,13 +36,13 @@ const contestedRule: Rule<Member[][]> = {
       const declared = same.filter((member) => !isListed(member));
       for (const [index, member] of declared.entries()) {
         const earlier = declared.slice(0, index);
-        const neighbour = earlier.find(({ home }) => home === member.home);
+        const neighbour = earlier.find(({ declarer }) => declarer === member.declarer);
         const other = neighbour ?? earlier.find((each) => contentOf(each) !== contentOf(member));
         if (!other) continue;
         const rule = `the rule ${resourceName(member.source.object)}${member.project ? ` of project ${member.project}` : ""}`;
         const message = neighbour
           ? `${rule} is also claimed by ${describeObject(other.source.object)}`
-          : `${rule} is different in ${member.home.label} and in ${other.home.label}`;
+          : `${rule} is different in ${member.declarer.label} and in ${other.declarer.label}`;
         const hint = "give each rule its own name, or each environment its own project";
         yield { ...against(member, other, message, hint), severity: neighbour ? "error" : "warning" };
       }
@@ -71,9 +71,9 @@ const firewalls = oncePer(firewallsOf);
 
 export const groups = [
   perFleet([...FIELD_RULES, notAnalysed], (fleet) =>
-    firewalls(fleet).homes.flatMap(({ declared, expected }) => [...declared, ...expected]),
+    firewalls(fleet).declarers.flatMap(({ declared, expected }) => [...declared, ...expected]),
   ),
-  perFleet([contestedRule, driftedRule], (fleet) => claimsIn(firewalls(fleet).homes)),
+  perFleet([contestedRule, driftedRule], (fleet) => claimsIn(firewalls(fleet).declarers)),
   perFleet(
     [shadowedRule, redundantRule, openSsh, openRdp, openSensitivePort, iapBypass, defaultNetwork],
     (fleet) => firewalls(fleet).sets.map(viewOf),

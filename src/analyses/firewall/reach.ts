@@ -1,19 +1,23 @@
+import { notesOn, OUTSIDE_THE_MODEL, unresolvedAccounts } from "../../apis/compute-firewall/caveats.ts";
+import { networkPath, parseNetwork } from "../../apis/compute-firewall/names.ts";
+import {
+  directionsBetween,
+  familiesOf,
+  parseEndpoint,
+  type Question,
+} from "../../apis/compute-firewall/question.ts";
+import { parseService } from "../../apis/compute-firewall/services.ts";
+import { planesOf, reach, reachable, type Planes } from "../../apis/compute-firewall/traffic/reach.ts";
+import type { Finding } from "../../core/finding.ts";
+import { fromSpans, type Span } from "../../core/intervals.ts";
+import { formatPosition } from "../../core/origin.ts";
 import { didYouMean } from "../../core/suggest.ts";
 import { someOf } from "../../core/words.ts";
-import { notesOn, OUTSIDE_THE_MODEL, unresolvedAccounts } from "../../apis/compute-firewall/caveats.ts";
-import { ACCOUNT, type Label } from "../../apis/compute-firewall/model.ts";
-import { networkPath, parseNetwork } from "../../apis/compute-firewall/names.ts";
-import { familiesOf, type Question } from "../../apis/compute-firewall/question.ts";
-import {
-  planesOf,
-  reach,
-  reachable,
-  type Planes,
-  type Verdict,
-} from "../../apis/compute-firewall/traffic/reach.ts";
-import { describeGap, type NetworkReach, type ReachResult } from "../../report/reach.ts";
-import type { Cluster, Fleet } from "../../model/fleet.ts";
 import { selectClusters } from "../../model/cluster-filter.ts";
+import type { Cluster, Fleet } from "../../model/fleet.ts";
+import type { Answerer, ReachQuestion } from "../../model/questions.ts";
+import type { NetworkReach, ReachResult, TrafficVerdict } from "../../model/results/reach.ts";
+import { ACCOUNT, type Direction, type Label } from "../../model/traffic.ts";
 import { firewallsOf, type FleetRuleSet } from "./rule-sets.ts";
 
 /** A rule set that is ready for questions. */
@@ -23,6 +27,43 @@ export interface Askable extends FleetRuleSet {
   /** The tags and accounts that its rules name. */
   readonly labels: ReadonlySet<Label>;
   readonly unresolved: readonly string[];
+}
+
+export const reachOne: Answerer<"reach"> = (fleet, asked) => {
+  const question = questionOf(asked);
+  return answer(
+    chooseNetworks(askableNetworks(fleet, asked.clusters), asked.network),
+    question,
+    asked.to === undefined,
+  );
+};
+
+function questionOf(flags: ReachQuestion): Question {
+  const [from, to] = [parseEndpoint(flags.from), parseEndpoint(flags.to ?? "instance")];
+  return {
+    from,
+    to,
+    services: fromSpans((flags.port ?? "all").split(",").map((text) => serviceFlag(text.trim()))),
+    directions: flags.direction ? [flags.direction.toUpperCase() as Direction] : directionsBetween(from, to),
+  };
+}
+
+/** Read as a protocol, `--port 22` would be denied where SSH is open. */
+function serviceFlag(text: string): Span {
+  if (/^[\d-]+$/.test(text))
+    throw new Error(
+      `give each port its protocol, as in tcp/${text}; a protocol's number is written protocol/58`,
+    );
+  return serviceOf(text.replace(/^protocol[/:]/, ""));
+}
+
+/** Throws if the text is no service. */
+export function serviceOf(written: string): Span {
+  const span = parseService(written);
+  if (span) return span;
+  throw new Error(
+    `"${written}" is not a protocol with optional ports, such as tcp/22, udp/5000-5100 or icmp`,
+  );
 }
 
 /**
@@ -94,8 +135,8 @@ function strangersIn({ from, to }: Question, sets: readonly Askable[]): string[]
     .map((label) => `no rule names ${label}`);
 }
 
-function overall(verdicts: ReadonlySet<Verdict>): Verdict {
-  if (verdicts.size === 1) return [...verdicts][0] as Verdict;
+function overall(verdicts: ReadonlySet<TrafficVerdict>): TrafficVerdict {
+  if (verdicts.size === 1) return [...verdicts][0] as TrafficVerdict;
   return verdicts.has("allowed") || verdicts.has("partly") ? "partly" : "unknown";
 }
 
@@ -108,4 +149,8 @@ function unseenBy({ gaps, unresolved }: Askable, { from, to }: Question): string
     ...gaps.map(describeGap),
     ...accounts.map((label) => `the email of ${label}, which may be the account asked about`),
   ];
+}
+
+function describeGap(gap: Finding): string {
+  return `${formatPosition(gap)}: ${gap.message}`;
 }

@@ -1,15 +1,15 @@
 // Rules act on a network, not on a cluster, so they are gathered from the whole fleet. Only a stated project
 // says that two places mean one network: `default` in a namespace `net` may be another in each environment.
-import { tidyFindings, warningAt, type Finding } from "../../core/finding.ts";
-import { groupBy, numbering } from "../../core/groups.ts";
-import { byBytes } from "../../core/order.ts";
 import { API_KIND } from "../../apis/compute-firewall/api.ts";
 import type { Declared } from "../../apis/compute-firewall/declared.ts";
 import { trafficKey, type RuleSet } from "../../apis/compute-firewall/model.ts";
 import { resourceName } from "../../apis/compute-firewall/names.ts";
-import { isRefusal } from "./rules/fields.ts";
+import { tidyFindings, warningAt, type Finding } from "../../core/finding.ts";
+import { groupBy, numbering } from "../../core/groups.ts";
+import { byBytes } from "../../core/order.ts";
 import type { Fleet } from "../../model/fleet.ts";
-import { homesOf, strayGaps, type Home } from "./homes.ts";
+import { declarersOf, strayGaps, type Declarer } from "./declarers.ts";
+import { isRefusal } from "./rules/fields.ts";
 
 export interface FleetRuleSet extends RuleSet {
   /** The clusters whose objects declare its rules. */
@@ -21,36 +21,36 @@ export interface FleetRuleSet extends RuleSet {
 }
 
 export interface Firewalls {
-  readonly homes: readonly Home[];
+  readonly declarers: readonly Declarer[];
   readonly sets: readonly FleetRuleSet[];
   /** What is unknown and may hold rules of any network, including one that has no set. Each set has these too. */
   readonly gaps: readonly Finding[];
 }
 
 export interface Member extends Declared {
-  readonly home: Home;
-  /** Set when it belongs to no network beyond its home. */
-  readonly scope: Home | undefined;
+  readonly declarer: Declarer;
+  /** Set when it belongs to no network beyond its declarer. */
+  readonly scope: Declarer | undefined;
 }
 
 export function firewallsOf(fleet: Fleet): Firewalls {
-  const homes = homesOf(fleet);
-  const gaps = tidyFindings(strayGaps(fleet, homes));
-  const groups = groupBy(membersOf(homes), ({ network, scope }) => `${network}\n${scope?.label ?? ""}`);
+  const declarers = declarersOf(fleet);
+  const gaps = tidyFindings(strayGaps(fleet, declarers));
+  const groups = groupBy(membersOf(declarers), ({ network, scope }) => `${network}\n${scope?.label ?? ""}`);
   const all = [...groups.values()].flatMap((members) => variantsOf(members, gaps));
   const sets = [...groupBy(all, ({ network }) => network).values()].flatMap(labelled);
-  return { homes, gaps, sets: sets.toSorted((a, b) => byBytes(a.network, b.network)) };
+  return { declarers, gaps, sets: sets.toSorted((a, b) => byBytes(a.network, b.network)) };
 }
 
-export function membersOf(homes: readonly Home[]): Member[] {
-  return homes.flatMap((home) => {
+export function membersOf(declarers: readonly Declarer[]): Member[] {
+  return declarers.flatMap((declarer) => {
     const anchored = new Set(
-      home.declared.filter(({ isAnchored }) => isAnchored).map(({ network }) => network),
+      declarer.declared.filter(({ isAnchored }) => isAnchored).map(({ network }) => network),
     );
-    return home.declared.map((declared) => ({
+    return declarer.declared.map((declared) => ({
       ...declared,
-      home,
-      scope: home.isLive && anchored.has(declared.network) ? undefined : home,
+      declarer,
+      scope: declarer.isLive && anchored.has(declared.network) ? undefined : declarer,
     }));
   });
 }
@@ -64,7 +64,7 @@ export function contentOf({ rule, network }: Declared): string {
 }
 
 /**
- * A declared rule replaces the listed one of its name, as applying it would. Where homes disagree on a rule,
+ * A declared rule replaces the listed one of its name, as applying it would. Where declarers disagree on a rule,
  * each gets its own view of the network: together, one's deny could hide what the other opens.
  */
 function variantsOf(members: readonly [Member, ...Member[]], gaps: readonly Finding[]): FleetRuleSet[] {
@@ -73,11 +73,13 @@ function variantsOf(members: readonly [Member, ...Member[]], gaps: readonly Find
   );
   const isDisputed = (same: readonly Member[]): boolean =>
     same.length > 1 && new Set(same.map(contentOf)).size > 1;
-  const rivals = new Set(claims.filter(isDisputed).flatMap((same) => same.map(({ home }) => home)));
+  const rivals = new Set(claims.filter(isDisputed).flatMap((same) => same.map(({ declarer }) => declarer)));
   const [{ network, scope }] = members;
   if (rivals.size < 2) return [setOf(network, claims, scope, gaps)];
   return [...rivals].map((rival) => {
-    const seen = claims.map((same) => same.filter(({ home }) => home === rival || !rivals.has(home)));
+    const seen = claims.map((same) =>
+      same.filter(({ declarer }) => declarer === rival || !rivals.has(declarer)),
+    );
     return setOf(network, seen, rival, gaps);
   });
 }
@@ -85,10 +87,10 @@ function variantsOf(members: readonly [Member, ...Member[]], gaps: readonly Find
 function setOf(
   network: string,
   claims: readonly Member[][],
-  scope: Home | undefined,
+  scope: Declarer | undefined,
   gaps: readonly Finding[],
 ): FleetRuleSet {
-  const homes = [...new Set(claims.flat().map(({ home }) => home))];
+  const declarers = [...new Set(claims.flat().map(({ declarer }) => declarer))];
   const distinct = claims.flatMap((same) =>
     same.length > 1 ? [...groupBy(same, contentOf).values()].map(([first]) => first) : same,
   );
@@ -97,14 +99,18 @@ function setOf(
     scope: scope?.label,
     places: scope?.places ?? [],
     isLive: scope?.isLive ?? true,
-    clusters: [...new Set(homes.flatMap(({ clusters }) => clusters))],
+    clusters: [...new Set(declarers.flatMap(({ clusters }) => clusters))],
     rules: distinct.flatMap(({ rule }) => rule ?? []),
-    gaps: tidyFindings([...gaps, ...homes.flatMap((home) => home.gaps), ...distinct.flatMap(doubtsOn)]),
+    gaps: tidyFindings([
+      ...gaps,
+      ...declarers.flatMap((declarer) => declarer.gaps),
+      ...distinct.flatMap(gapsOfRule),
+    ]),
   };
 }
 
 /** A rule that cannot be read is left out. One that Google would refuse counts as it is meant, but may not exist. */
-function doubtsOn(declared: Declared): Finding[] {
+function gapsOfRule(declared: Declared): Finding[] {
   const { rule, source, flaws } = declared;
   const flaw = flaws.find((each) => (rule ? !isListed(declared) && isRefusal(declared, each) : each.isFatal));
   if (!flaw) return [];

@@ -1,14 +1,14 @@
 // From which namespaces a PassSecret could copy some entries of the store.
-import { identityOf } from "../../core/identity.ts";
-import { isDnsLabel } from "../../core/names.ts";
-import type { Placed } from "../../model/placed.ts";
-import { writersOf } from "../../apis/rbac/goals.ts";
-import type { AccessGraph, Route } from "../../apis/rbac/graph.ts";
 import { declaredTenancy } from "../../apis/pass-secret/declared-tenancy.ts";
 import { letsRead } from "../../apis/pass-secret/grants.ts";
 import type { PassSecret } from "../../apis/pass-secret/pass-secret.ts";
+import { writersOf } from "../../apis/rbac/goals.ts";
+import type { AccessGraph, Route } from "../../apis/rbac/graph.ts";
+import { identityOf } from "../../core/identity.ts";
+import { isDnsLabel } from "../../core/names.ts";
+import type { Placed } from "../../model/placed.ts";
 
-export interface Reach {
+export interface SecretReaders {
   /** The operator's namespace, or those that may be it. */
   readonly homes: readonly string[];
   /** Those that a grant lets read one of the entries. */
@@ -16,11 +16,11 @@ export interface Reach {
   readonly unseen: readonly string[];
 }
 
-export function reachOf(
+export function namespacesReading(
   objects: readonly Placed[],
   claims: readonly PassSecret[],
   entries: readonly string[],
-): Reach {
+): SecretReaders {
   const { grants, operator } = declaredTenancy(objects);
   // A pattern is tried on every namespace that the sources mention, and on what `{namespace}` may stand for.
   const mentioned = objects

@@ -1,30 +1,40 @@
 // `who-can read passsecret/NAME`: joins RBAC, the PassSecrets and the store's recipients.
-import { didYouMean } from "../../core/suggest.ts";
-import { secretReaders, writersOf } from "../../apis/rbac/goals.ts";
-import { buildGraph, type AccessGraph, type Route } from "../../apis/rbac/graph.ts";
 import {
   entryOf,
   isPassSecret,
   PASS_SECRET_GROUP,
   readPassSecret,
+  type PassSecret,
 } from "../../apis/pass-secret/pass-secret.ts";
-import type { PassSecret } from "../../apis/pass-secret/pass-secret.ts";
 import { compareRecipients } from "../../apis/pass-secret/recipients.ts";
 import type { Entry, Store } from "../../apis/pass-secret/store.ts";
-import type { Recipient, Way, WhoCanResult } from "../../model/results/access.ts";
+import {
+  answerEach,
+  missingRolesIn,
+  NEVER_SEEN,
+  reached,
+  viewsOf,
+  type AccessView,
+} from "../../apis/rbac/answers.ts";
+import { secretReaders, writersOf } from "../../apis/rbac/goals.ts";
+import { buildGraph, type AccessGraph, type Route } from "../../apis/rbac/graph.ts";
+import { didYouMean } from "../../core/suggest.ts";
+import type { Spelling } from "../../model/access.ts";
 import type { Fleet } from "../../model/fleet.ts";
+import type { Recipient, Way, WhoCanResult } from "../../model/results/access.ts";
+import { grantWriters, namespacesReading, type SecretReaders } from "./secret-readers.ts";
 import { storesOf } from "./stores.ts";
-import { grantWriters, reachOf, type Reach } from "./secret-readers.ts";
-import { reached } from "../rbac/questions/reached.ts";
-import { answerEach, missingRolesIn, NEVER_SEEN, type View } from "../rbac/questions/views.ts";
 
 type Found = { readonly way: Way; readonly route: Route };
 
-export function passSecretReaders(
-  fleet: Fleet,
-  views: readonly View[],
-  wanted: { readonly name: string; readonly namespace: string | undefined },
-): WhoCanResult {
+const PASS_SECRET = /^passsecrets?(?:\.[^/]*)?(?:\/(.*))?$/i;
+
+export function passSecretReaders(fleet: Fleet, spelling: Spelling): WhoCanResult | undefined {
+  const match = spelling.verb === "read" && PASS_SECRET.exec(spelling.resource);
+  if (!match) return undefined;
+  const views = viewsOf(fleet);
+  const wanted = { name: match[1] || spelling.name || "", namespace: spelling.namespace };
+  if (!wanted.name) throw new Error("name the PassSecret, as in passsecret/database");
   const isWanted = ({ name, namespace }: PassSecret): boolean =>
     name === wanted.name && (!wanted.namespace || namespace === wanted.namespace);
   const stores = storesOf(fleet);
@@ -37,7 +47,7 @@ export function passSecretReaders(
     const copies = all.filter(
       (other) => !isWanted(other) && entriesOf(other).some((one) => entries.includes(one)),
     );
-    const reach = reachOf(view.destination.objects, claims, entries);
+    const reach = namespacesReading(view.destination.objects, claims, entries);
     return {
       question: `read ${claims.map(describeClaim).join(" or ")}`,
       subjects: reached(graph, routesInto(graph, claims, copies, reach)),
@@ -56,7 +66,7 @@ export function passSecretReaders(
   return { answers, unseen: [...elsewhere, history, ...NEVER_SEEN] };
 }
 
-function claimsOf({ destination }: View): PassSecret[] {
+function claimsOf({ destination }: AccessView): PassSecret[] {
   return destination.objects
     .filter(({ object, intent }) => intent === "applied" && isPassSecret(object))
     .map(({ object }) => {
@@ -70,7 +80,10 @@ function claimsOf({ destination }: View): PassSecret[] {
     });
 }
 
-function notFound(views: readonly View[], wanted: { name: string; namespace: string | undefined }): string {
+function notFound(
+  views: readonly AccessView[],
+  wanted: { name: string; namespace: string | undefined },
+): string {
   const claims = views.flatMap(claimsOf);
   const namesake = claims.find(({ name }) => name === wanted.name);
   const names = claims.map(({ name }) => name);
@@ -93,7 +106,7 @@ function routesInto(
   graph: AccessGraph,
   claims: readonly PassSecret[],
   copies: readonly PassSecret[],
-  { homes, tenants }: Reach,
+  { homes, tenants }: SecretReaders,
 ): Found[] {
   const authoring = {
     action: "has the operator copy the entries",
@@ -134,7 +147,7 @@ function recipientsOf(path: string, store: Store): Recipient[] {
   ];
 }
 
-function unseenOn({ rbac }: View, claims: readonly PassSecret[]): string[] {
+function unseenOn({ rbac }: AccessView, claims: readonly PassSecret[]): string[] {
   return [...new Set(claims.flatMap(({ secret }) => missingRolesIn(rbac, secret.namespace)))];
 }
 

@@ -1,7 +1,7 @@
 // What an answer about traffic leaves out.
-import { FAMILIES, INTERNET } from "./addresses.ts";
-import { overlaps, type Span } from "./intervals.ts";
-import { ACCOUNT, type Label } from "./model.ts";
+import { FAMILIES, INTERNET } from "../../core/addresses.ts";
+import { overlaps, type Span } from "../../core/intervals.ts";
+import { ACCOUNT, type Label } from "../../model/traffic.ts";
 import { addressesAt, type Question } from "./question.ts";
 import { parseService } from "./services.ts";
 import { isToMetadataServer } from "./traffic/reach.ts";

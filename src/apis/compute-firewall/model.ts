@@ -1,16 +1,10 @@
+import type { Addresses } from "../../core/addresses.ts";
 import type { Finding } from "../../core/finding.ts";
+import type { Intervals } from "../../core/intervals.ts";
 import type { Sourced } from "../../core/origin.ts";
-import type { Addresses } from "./addresses.ts";
-import type { Intervals } from "./intervals.ts";
+import type { Direction, Label } from "../../model/traffic.ts";
 
-export type Direction = "INGRESS" | "EGRESS";
 export const DIRECTIONS: readonly Direction[] = ["INGRESS", "EGRESS"];
-
-/** What selects instances: `tag:NAME` or `sa:EMAIL`. An instance has any tags, and at most one account. */
-export type Label = string;
-
-export const TAG = "tag:";
-export const ACCOUNT = "sa:";
 
 /** A rule with its defaults filled in and its lists merged, so that equivalent rules are equal. */
 export interface FirewallRule {
@@ -51,8 +45,4 @@ export function trafficKey(rule: FirewallRule): string {
   const { allows, direction, priority, disabled, targets, senders, sources, destinations, services } = rule;
   const sets = [sources[4], sources[6], destinations[4], destinations[6], services].map(String);
   return JSON.stringify([allows, direction, priority, disabled, targets, senders, sets]);
-}
-
-export function describeSet({ network, scope }: Pick<RuleSet, "network" | "scope">): string {
-  return scope === undefined ? network : `${network} (${scope})`;
 }

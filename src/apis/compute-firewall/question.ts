@@ -8,9 +8,9 @@ import {
   type Addresses,
   type Family,
   type Range,
-} from "./addresses.ts";
-import { covers, union, type Intervals } from "./intervals.ts";
-import { ACCOUNT, TAG, type Direction, type Label } from "./model.ts";
+} from "../../core/addresses.ts";
+import { covers, union, type Intervals } from "../../core/intervals.ts";
+import { ACCOUNT, TAG, type Direction, type Label } from "../../model/traffic.ts";
 
 export interface Endpoint {
   /** Undefined means any address. */

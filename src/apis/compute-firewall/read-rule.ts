@@ -1,8 +1,9 @@
+import { addressesOf, EVERY_ADDRESS, type Addresses, type Range } from "../../core/addresses.ts";
 import type { Sourced } from "../../core/origin.ts";
 import { didYouMean } from "../../core/suggest.ts";
 import { listAt, mapAt, stringAt, valueAt, type ValueMap } from "../../core/value.ts";
-import { addressesOf, EVERY_ADDRESS, type Addresses, type Range } from "./addresses.ts";
-import { DIRECTIONS, type Direction, type FirewallRule, type Label } from "./model.ts";
+import type { Direction, Label } from "../../model/traffic.ts";
+import { DIRECTIONS, type FirewallRule } from "./model.ts";
 import { isComputeName, resourceName, type Referent } from "./names.ts";
 import { checkCombinations, SOURCE_FIELDS } from "./spec-checks.ts";
 import {

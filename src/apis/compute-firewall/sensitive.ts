@@ -1,5 +1,5 @@
-import { INTERNET, type Family } from "./addresses.ts";
-import { fromSpans, intersect, overlaps, sizeOf, type Intervals, type Span } from "./intervals.ts";
+import { INTERNET, type Family } from "../../core/addresses.ts";
+import { fromSpans, intersect, overlaps, sizeOf, type Intervals, type Span } from "../../core/intervals.ts";
 import { parseService } from "./services.ts";
 
 export interface Service {

@@ -1,5 +1,5 @@
 // A protocol and a destination port are one number, so that a rule's services are one set of intervals.
-import { spansOf, type Intervals, type Span } from "./intervals.ts";
+import { spansOf, type Intervals, type Span } from "../../core/intervals.ts";
 
 const PORTS = 65_536;
 

@@ -1,4 +1,6 @@
 // Reads the lists of a ComputeFirewall's spec, noting each mistake.
+import { formatRanges, parseRange, type Range } from "../../core/addresses.ts";
+import { fromSpans, type Intervals, type Span } from "../../core/intervals.ts";
 import { didYouMean } from "../../core/suggest.ts";
 import {
   childOf,
@@ -11,9 +13,7 @@ import {
   type Value,
   type ValueMap,
 } from "../../core/value.ts";
-import { formatRanges, parseRange, type Range } from "./addresses.ts";
-import { fromSpans, type Intervals, type Span } from "./intervals.ts";
-import { ACCOUNT, TAG, type Label } from "./model.ts";
+import { ACCOUNT, TAG, type Label } from "../../model/traffic.ts";
 import { isComputeName, referentOf, type Referent } from "./names.ts";
 import { hasPorts, parsePorts, parseProtocol, PROTOCOLS, wholeProtocol } from "./services.ts";
 

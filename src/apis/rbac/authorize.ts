@@ -1,24 +1,7 @@
+import { CLUSTER_WIDE, type AccessRequest, type Caller, type Permission } from "../../model/access.ts";
 import { hasEntry, hasName, hasPath, hasResource } from "./match.ts";
-import { CLUSTER_WIDE, type Evidence, type Grant, type Permission, type Rbac } from "./model.ts";
+import type { Evidence, Grant, Rbac } from "./model.ts";
 import { group, MASTERS, user } from "./subjects.ts";
-
-/** As in a SubjectAccessReview, the groups are complete: none is added. */
-export interface Caller {
-  readonly user: string;
-  readonly groups: readonly string[];
-}
-
-/** An empty string means that the request has none. */
-interface ResourceRequest {
-  readonly verb: string;
-  readonly group: string;
-  readonly resource: string;
-  readonly subresource: string;
-  readonly name: string;
-  readonly namespace: string;
-}
-
-export type Request = ResourceRequest | { readonly verb: string; readonly path: string };
 
 interface Decision {
   readonly allowed: boolean;
@@ -27,12 +10,12 @@ interface Decision {
 }
 
 /** The answer of kube-apiserver's RBAC authorizer. */
-export function authorize(rbac: Rbac, caller: Caller, request: Request): Decision {
+export function authorize(rbac: Rbac, caller: Caller, request: AccessRequest): Decision {
   const evidence = evidenceFor(grantsFor(rbac, caller, namespaceOf(request)), request);
   return { allowed: evidence.length > 0 || caller.groups.includes(MASTERS), evidence };
 }
 
-export function namespaceOf(request: Request): string {
+export function namespaceOf(request: AccessRequest): string {
   return "path" in request ? CLUSTER_WIDE : request.namespace;
 }
 
@@ -46,13 +29,13 @@ export function grantsFor(rbac: Rbac, caller: Caller, namespace?: string): Grant
   });
 }
 
-export function evidenceFor(grants: readonly Grant[], request: Request): Evidence[] {
+export function evidenceFor(grants: readonly Grant[], request: AccessRequest): Evidence[] {
   return grants.flatMap((grant) =>
     (grant.role?.rules ?? []).filter((rule) => allows(rule, request)).map((rule) => ({ grant, rule })),
   );
 }
 
-function allows(rule: Permission, request: Request): boolean {
+function allows(rule: Permission, request: AccessRequest): boolean {
   if (!hasEntry(rule.verbs, request.verb)) return false;
   if ("path" in request) return hasPath(rule.nonResourceURLs, request.path);
   return (

@@ -1,7 +1,7 @@
 // Set difference on permissions, as the API server's escalation check does it: on single
 // (group, resource, verb, name) tuples, with `*` as a value that only `*` covers.
+import type { Permission } from "../../model/access.ts";
 import { hasEntry, hasName, hasPath, hasResourceEntry } from "./match.ts";
-import type { Permission } from "./model.ts";
 
 interface Axis {
   readonly field: keyof Permission;

@@ -1,21 +1,20 @@
 // The questions that are asked of the graph.
-import { evidenceFor, namespaceOf, type Request } from "./authorize.ts";
+import { CLUSTER_WIDE, describePermission, type AccessRequest } from "../../model/access.ts";
+import { evidenceFor, namespaceOf } from "./authorize.ts";
 import { routesTo, type AccessGraph, type Goal, type Route } from "./graph.ts";
 import { allOf, find, named, ownGrantsIn } from "./holder.ts";
 import type { Act } from "./moves.ts";
 import { anyOf, entersPods, proxiesNodes, READ_SECRETS, runsPods, WRITE } from "./powers.ts";
 import { probe } from "./probe.ts";
-import { CLUSTER_WIDE } from "./model.ts";
-import { describePermission } from "./wording.ts";
 
 /** One subject's way to something. */
-export interface Reach {
+export interface AccessRoute {
   /** `direct`: by its own permission. `workload`: through a pod. `indirect`: by becoming someone else first. */
   readonly way: "direct" | "workload" | "indirect";
   readonly route: Route;
 }
 
-export function whoCan(graph: AccessGraph, request: Request): Reach[] {
+export function whoCan(graph: AccessGraph, request: AccessRequest): AccessRoute[] {
   const scope = namespaceOf(request);
   const attain: Goal["attain"] = (holder) => {
     const proof = allOf(evidenceFor(ownGrantsIn(holder, scope), request)[0]);
@@ -28,7 +27,10 @@ export function whoCan(graph: AccessGraph, request: Request): Reach[] {
 }
 
 /** Everyone who can learn what a Secret holds. `list` and `watch` return its contents as `get` does. */
-export function secretReaders(graph: AccessGraph, secret: { namespace: string; name: string }): Reach[] {
+export function secretReaders(
+  graph: AccessGraph,
+  secret: { namespace: string; name: string },
+): AccessRoute[] {
   const scope = secret.namespace;
   const throughPods = new Set<Act>();
   const attain: Goal["attain"] = (holder) => {

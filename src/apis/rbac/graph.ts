@@ -1,13 +1,14 @@
 // Who can come to hold something, and by which shortest route.
 import { append } from "../../core/groups.ts";
+import { CLUSTER_WIDE, describeScopes } from "../../model/access.ts";
 import { holdersOf, isOwn, ownGrantsIn, scopesReaching, type Holder } from "./holder.ts";
-import { CLUSTER_WIDE, roleKey, type Grant, type Rbac } from "./model.ts";
+import { roleKey, type Grant, type Rbac } from "./model.ts";
 import { handles, identityMoves, storedTokens, type Act, type Move } from "./moves.ts";
 import { holdsEverything } from "./powers.ts";
 import { probeIndex } from "./probe.ts";
 import { bindable, escalatable, type RoleGain } from "./role-gains.ts";
 import type { Subject } from "./subjects.ts";
-import { describeRole, describeScopes } from "./wording.ts";
+import { describeRole } from "./wording.ts";
 
 export interface AccessGraph {
   readonly rbac: Rbac;

@@ -1,9 +1,9 @@
 // Searches one subject's grants for a kind of permission.
+import { CLUSTER_WIDE, EACH_NAMESPACE } from "../../model/access.ts";
 import { hasEntry, hasName } from "./match.ts";
-import { CLUSTER_WIDE, type Evidence, type Grant, type GrantsByScope, type Rbac } from "./model.ts";
+import type { Evidence, Grant, GrantsByScope, Rbac } from "./model.ts";
 import { passes, probe, probeIndex, type Probe, type ProbeIndex } from "./probe.ts";
 import { group, implicitGroups, type Subject } from "./subjects.ts";
-import { EACH_NAMESPACE } from "./wording.ts";
 
 export interface Holder {
   readonly subject: Subject;

@@ -1,25 +1,14 @@
 import type { Sourced } from "../../core/origin.ts";
 import type { Labels, LabelSelector } from "../../core/selector.ts";
 import type { Path } from "../../core/value.ts";
+import type { Permission } from "../../model/access.ts";
 import type { Placed } from "../../model/placed.ts";
 import type { Subject } from "./subjects.ts";
-
-/** The scope of a ClusterRoleBinding, and the namespace of a request that has none. */
-export const CLUSTER_WIDE = "";
 
 /** Where something is written. What Kubernetes itself provides has no site. */
 export interface Site {
   readonly source: Sourced;
   readonly path: Path;
-}
-
-/** Every combination of its entries. No `resourceNames` means any name. */
-export interface Permission {
-  readonly verbs: readonly string[];
-  readonly apiGroups: readonly string[];
-  readonly resources: readonly string[];
-  readonly resourceNames: readonly string[];
-  readonly nonResourceURLs: readonly string[];
 }
 
 export interface RoleName {

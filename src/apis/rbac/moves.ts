@@ -2,9 +2,10 @@
 import { append } from "../../core/groups.ts";
 import { identityOf } from "../../core/identity.ts";
 import { stringAt } from "../../core/value.ts";
+import { inWords } from "../../core/words.ts";
+import { CLUSTER_WIDE, describeScopes, EACH_NAMESPACE } from "../../model/access.ts";
 import { find, isOwn, named, type Holder, type Proof } from "./holder.ts";
-import { CLUSTER_WIDE, type Rbac } from "./model.ts";
-import * as powers from "./powers.ts";
+import type { Rbac } from "./model.ts";
 import {
   account,
   accountGroupNamespace,
@@ -14,7 +15,7 @@ import {
   user,
   type Subject,
 } from "./subjects.ts";
-import { describeScopes, EACH_NAMESPACE, someOf } from "./wording.ts";
+import * as powers from "./powers.ts";
 
 /** Something that a subject does, and what must be true on the cluster for it to work. */
 export interface Act {
@@ -106,7 +107,7 @@ function* accountWays(holder: Holder, scope: string): Generator<Way> {
   if (minting) {
     const names = minting.at(-1)?.rule.resourceNames ?? [];
     const isChancy = names.length > 0;
-    const assumption = `the account exists${isChancy ? `, and one of the names ${someOf(names)} is free` : ""}`;
+    const assumption = `the account exists${isChancy ? `, and one of the names ${inWords(names)} is free` : ""}`;
     const action = `creates and reads a token Secret ${where}`;
     yield { action, assumption, isChancy, proof: minting, targets: accountsIn("accounts", scope) };
   }
@@ -122,7 +123,7 @@ function* podWays(holder: Holder, scope: string): Generator<Way> {
     const names = proof[0].rule.resourceNames;
     yield {
       action: `${action} ${describeScopes([scope])}`,
-      assumption: `a pod runs as the account${names.length > 0 ? `, within reach of ${someOf(names)}` : ""}`,
+      assumption: `a pod runs as the account${names.length > 0 ? `, within reach of ${inWords(names)}` : ""}`,
       isChancy: true,
       proof,
       targets: accountsIn("running", scope),

@@ -1,6 +1,7 @@
 // Effective permissions per subject and scope, and how those of two clusters differ.
+import { CLUSTER_WIDE, type Permission } from "../../model/access.ts";
 import { subtract } from "./coverage.ts";
-import { CLUSTER_WIDE, type Evidence, type Grant, type Permission, type Rbac } from "./model.ts";
+import type { Evidence, Grant, Rbac } from "./model.ts";
 import { group, implicitGroups, MASTERS, type Subject } from "./subjects.ts";
 
 export interface EffectivePermission extends Evidence {

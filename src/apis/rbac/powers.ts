@@ -1,6 +1,7 @@
 // The exact conditions under which permissions amount to more than they say.
+import { CLUSTER_WIDE } from "../../model/access.ts";
 import { allOf, find, named, unnamed, widest, type Holder, type Proof } from "./holder.ts";
-import { CLUSTER_WIDE, type Evidence } from "./model.ts";
+import type { Evidence } from "./model.ts";
 import { probe, type Probe } from "./probe.ts";
 
 /** Whether a holder can do something in a scope, and by what. */

@@ -1,7 +1,8 @@
 // Finds every grant of one kind of permission at once, which is far quicker than asking subject by subject.
 import { append } from "../../core/groups.ts";
+import type { Permission } from "../../model/access.ts";
 import { hasEntry } from "./match.ts";
-import type { Evidence, Grant, Permission, Role } from "./model.ts";
+import type { Evidence, Grant, Role } from "./model.ts";
 
 /** Any of the verbs on any of the resources, under whatever names. */
 export interface Probe {

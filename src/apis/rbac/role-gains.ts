@@ -1,12 +1,11 @@
 // Roles that a subject can give itself. Escalation prevention refuses every other write that would widen
 // its access, so write verbs alone give nothing here, and neither do `bind` and `escalate` alone.
 import { RBAC_GROUP } from "../../core/well-known.ts";
+import { CLUSTER_WIDE, EACH_NAMESPACE } from "../../model/access.ts";
 import { allOf, find, named, unnamed, widest, type Holder, type Proof } from "./holder.ts";
-import { CLUSTER_WIDE, roleKey } from "./model.ts";
-import type { Evidence, Grant, Rbac, RoleName } from "./model.ts";
+import { roleKey, type Evidence, type Grant, type Rbac, type RoleName } from "./model.ts";
 import { EDIT, REMOVE } from "./powers.ts";
 import { probe, type Probe } from "./probe.ts";
-import { EACH_NAMESPACE } from "./wording.ts";
 
 export interface RoleGain {
   /** `cluster-admin` stands for any role at all. */

@@ -1,20 +1,9 @@
 // Turns a question in kubectl's words into the request that the API server would authorize.
 import { resourceSpelt, type ApiResource } from "../../core/api-resources.ts";
 import { closest, didYouMean } from "../../core/suggest.ts";
-import type { Request } from "./authorize.ts";
+import { CLUSTER_WIDE, type AccessRequest, type Permission, type Spelling } from "../../model/access.ts";
 import { BUILTIN_GROUPS, VIRTUAL_RESOURCES } from "./known-resources.ts";
-import { CLUSTER_WIDE, type Permission } from "./model.ts";
 import { PATH_VERBS, RESOURCE_VERBS } from "./verbs.ts";
-
-export interface Spelling {
-  readonly verb: string;
-  /** `po`, `deploy.apps/web`, `pods/log` or a path such as `/metrics`. */
-  readonly resource: string;
-  readonly name?: string;
-  readonly subresource?: string;
-  /** `CLUSTER_WIDE` for all namespaces at once. Without it, `default`. */
-  readonly namespace?: string;
-}
 
 /** What resource names are looked up in. */
 export interface Vocabulary {
@@ -23,10 +12,10 @@ export interface Vocabulary {
   readonly rules: readonly Permission[];
 }
 
-type Target = Pick<ApiResource, "group" | "plural" | "subresources" | "isNamespaced">;
+type KnownResource = Pick<ApiResource, "group" | "plural" | "subresources" | "isNamespaced">;
 
 /** Throws for a slip, since the answer to it would be a "no" that means nothing. */
-export function requestSpelt(spelling: Spelling, vocabulary: Vocabulary): Request {
+export function requestSpelt(spelling: Spelling, vocabulary: Vocabulary): AccessRequest {
   const { verb, resource } = spelling;
   if (!resource.startsWith("/")) return resourceRequest(spelling, vocabulary);
   if (spelling.name || spelling.subresource) throw new Error("a path takes no name and no --subresource");
@@ -34,7 +23,7 @@ export function requestSpelt(spelling: Spelling, vocabulary: Vocabulary): Reques
   return { verb, path: resource };
 }
 
-function resourceRequest(spelling: Spelling, vocabulary: Vocabulary): Request {
+function resourceRequest(spelling: Spelling, vocabulary: Vocabulary): AccessRequest {
   const { verb } = spelling;
   checkVerb(verb, RESOURCE_VERBS, vocabulary);
   const [type = "", ...rest] = spelling.resource.split("/");
@@ -51,19 +40,23 @@ function resourceRequest(spelling: Spelling, vocabulary: Vocabulary): Request {
   return { verb, group: target.group, resource: target.plural, subresource, name, namespace };
 }
 
-function isSubresourceOf({ plural, subresources }: Target, word: string, { rules }: Vocabulary): boolean {
+function isSubresourceOf(
+  { plural, subresources }: KnownResource,
+  word: string,
+  { rules }: Vocabulary,
+): boolean {
   return (
     subresources.includes(word) || rules.some(({ resources }) => resources.includes(`${plural}/${word}`))
   );
 }
 
-function checkSubresource(target: Target, word: string, vocabulary: Vocabulary): void {
+function checkSubresource(target: KnownResource, word: string, vocabulary: Vocabulary): void {
   const meant = word && !isSubresourceOf(target, word, vocabulary) && closest(word, target.subresources);
   if (meant) throw new Error(`${target.plural} have no subresource "${word}": did you mean "${meant}"?`);
 }
 
 /** kubectl sends a namespace even where the real request has none, and can then be told yes in error. */
-function namespaceFor(target: Target, name: string, { verb, namespace }: Spelling): string {
+function namespaceFor(target: KnownResource, name: string, { verb, namespace }: Spelling): string {
   if (target.isNamespaced) return namespace ?? "default";
   if (target.plural === "namespaces" && target.group === "") return name;
   // These are asked on behalf of an object in a namespace.
@@ -77,7 +70,7 @@ function checkVerb(verb: string, known: readonly string[], { rules }: Vocabulary
   throw new Error(`neither Kubernetes nor any role has the verb "${verb}": ${advice}`);
 }
 
-function targetSpelt(type: string, { resources, rules }: Vocabulary): Target {
+function targetSpelt(type: string, { resources, rules }: Vocabulary): KnownResource {
   const served = resourceSpelt(resources, type);
   if (served) return served;
   const [plural = "", ...parts] = type.toLowerCase().split(".");

@@ -1,8 +1,9 @@
-import { append } from "../../core/groups.ts";
-import type { Sourced } from "../../core/origin.ts";
 import { grantsFor } from "../../apis/rbac/authorize.ts";
 import { buildRbac } from "../../apis/rbac/build.ts";
-import { describeRole, describeScopes } from "../../apis/rbac/wording.ts";
+import { describeRole } from "../../apis/rbac/wording.ts";
+import { append } from "../../core/groups.ts";
+import type { Sourced } from "../../core/origin.ts";
+import { describeScopes } from "../../model/access.ts";
 import type { GroupAccess } from "../../report/credentials.ts";
 
 /** What these objects grant to each group, and so to every certificate that names it. */

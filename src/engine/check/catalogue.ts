@@ -1,10 +1,10 @@
 import { SNAPSHOT_RULES } from "../../adapters/cluster-readers/rules.ts";
 import { APPLY_RULES } from "../../cluster/apply/rules.ts";
 import { byBytes } from "../../core/order.ts";
+import { BATCH_RULES } from "../../model/batch.ts";
 import type { Features } from "../../model/features.ts";
 import type { RuleInfo } from "../../model/rule.ts";
 import { FLEET_RULES } from "./catalogue/fleet.ts";
-import { QUESTION_RULES } from "./catalogue/questions.ts";
 import { SOURCE_RULES } from "./catalogue/sources.ts";
 import { WAIVER_RULES } from "./waivers.ts";
 
@@ -17,7 +17,7 @@ export async function allRules({ sources, analyses, evaluators }: Features): Pro
     ...WAIVER_RULES,
     ...SOURCE_RULES,
     ...SNAPSHOT_RULES,
-    ...QUESTION_RULES,
+    ...BATCH_RULES,
     ...FLEET_RULES,
   ]
     .map(({ id, severity, title, explanation, fix, cis, nist }) => ({

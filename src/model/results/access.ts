@@ -1,7 +1,6 @@
 // What `can-i` and `who-can` print with `-o json`.
 import type { Position } from "../../core/origin.ts";
-import type { Request } from "../../apis/rbac/authorize.ts";
-import type { Permission } from "../../apis/rbac/model.ts";
+import type { AccessRequest, Permission } from "../access.ts";
 
 /** An object, and the line in question. What Kubernetes itself provides has none. */
 export type Cited = { readonly object: string } & Partial<Position>;
@@ -42,7 +41,11 @@ interface Asker {
 export interface CanIResult
   extends
     Asker,
-    Answered<{ readonly allowed: boolean; readonly request: Request; readonly grants: readonly Granted[] }> {
+    Answered<{
+      readonly allowed: boolean;
+      readonly request: AccessRequest;
+      readonly grants: readonly Granted[];
+    }> {
   /** On at least one destination. */
   readonly allowed: boolean;
   /** False for a refusal that rests on incomplete sources. */

@@ -1,6 +1,6 @@
 import type { Position } from "../../core/origin.ts";
-import { describePermission, describeRequest, describeScopes, someOf } from "../../apis/rbac/wording.ts";
-import { printable } from "../terminal-text.ts";
+import { inWords } from "../../core/words.ts";
+import { describePermission, describeRequest, describeScopes } from "../../model/access.ts";
 import type {
   Answered,
   CanIResult,
@@ -8,8 +8,14 @@ import type {
   Granted,
   Holders,
   ListResult,
+  Reached,
+  Recipient,
+  Scoped,
+  Step,
+  Way,
+  WhoCanResult,
 } from "../../model/results/access.ts";
-import type { Reached, Recipient, Scoped, Step, Way, WhoCanResult } from "../../model/results/access.ts";
+import { printable } from "../terminal-text.ts";
 
 const WAYS: Readonly<Record<Way, string>> = {
   direct: "Directly",
@@ -43,7 +49,7 @@ export function listText(result: ListResult): string {
     title: complete ? "permissions" : "known permissions",
     lines: [...masters(result.groups), ...permissionLines(grants)],
   }));
-  return text([`${result.user || "Anyone"} in ${someOf(result.groups, Infinity)}`, ...body]);
+  return text([`${result.user || "Anyone"} in ${inWords(result.groups, Infinity)}`, ...body]);
 }
 
 export function whoCanText(result: WhoCanResult, showsBuiltin: boolean): string {
@@ -60,7 +66,7 @@ function sections<Answer>(
 ): string[] {
   const parts = answers.flatMap((answer) => {
     const { title, lines } = show(answer);
-    const place = someOf(answer.clusters.length > 0 ? answer.clusters : answer.destinations, 4);
+    const place = inWords(answer.clusters.length > 0 ? answer.clusters : answer.destinations, 4);
     return [
       "",
       `${place}: ${title}`,
@@ -114,7 +120,7 @@ function holderLines({ subjects, recipients = [] }: Holders, showsBuiltin: boole
       block(title, shown.filter((one) => one.way === way).flatMap(routeLines)),
     ),
     ...block("By decrypting the store", recipients.map(recipientLine)),
-    ...(hidden.size > 0 ? [`Kubernetes' own subjects: ${someOf(hidden, 1)} (--builtin lists them)`] : []),
+    ...(hidden.size > 0 ? [`Kubernetes' own subjects: ${inWords(hidden, 1)} (--builtin lists them)`] : []),
   ];
 }
 

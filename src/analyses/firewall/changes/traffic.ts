@@ -1,9 +1,8 @@
 // Traffic opened and closed. Rules act on a network, so this looks at all places together.
 import { cloudOf } from "../../../apis/compute-firewall/cloud.ts";
-import { describeSet, type FirewallRule } from "../../../apis/compute-firewall/model.ts";
+import type { FirewallRule } from "../../../apis/compute-firewall/model.ts";
 import { isComputeFirewall } from "../../../apis/compute-firewall/names.ts";
 import type { TrafficChange } from "../../../apis/compute-firewall/traffic/changes.ts";
-import { describeFlow, type Packet } from "../../../apis/compute-firewall/traffic/flow.ts";
 import { LIMITS } from "../../../core/limits.ts";
 import { sensitivePaths } from "../../../core/sensitive.ts";
 import { linesOf, on, type Blame, type Cause } from "../../../engine/diff/blame.ts";
@@ -14,6 +13,7 @@ import type { Scene } from "../../../engine/diff/scene.ts";
 import type { Both, SideName } from "../../../engine/diff/sides.ts";
 import type { Fleet } from "../../../model/fleet.ts";
 import type { Placed } from "../../../model/placed.ts";
+import { describeFlow, describeSet, type Packet } from "../../../model/traffic.ts";
 import { reasonsOf } from "../../rbac/changes/access.ts";
 import { compareTraffic, type NetworkChanges } from "../compare.ts";
 

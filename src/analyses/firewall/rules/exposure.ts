@@ -1,15 +1,3 @@
-import type { Rule, Violation } from "../../../model/rule.ts";
-import { listAt, type Path } from "../../../core/value.ts";
-import { someOf } from "../../../core/words.ts";
-import { knownAddresses } from "../../../apis/compute-firewall/addresses.ts";
-import {
-  covers,
-  intersect,
-  overlaps,
-  subtract,
-  union,
-  type Intervals,
-} from "../../../apis/compute-firewall/intervals.ts";
 import type { FirewallRule } from "../../../apis/compute-firewall/model.ts";
 import { parseNetwork } from "../../../apis/compute-firewall/names.ts";
 import {
@@ -20,8 +8,14 @@ import {
   type Service,
 } from "../../../apis/compute-firewall/sensitive.ts";
 import { remainder, type Box } from "../../../apis/compute-firewall/traffic/boxes.ts";
-import { describeFlow, flowOf } from "../../../apis/compute-firewall/traffic/flow.ts";
+import { flowOf } from "../../../apis/compute-firewall/traffic/flow.ts";
 import { endsOf, jointEnds, piecesAt, type Ends } from "../../../apis/compute-firewall/traffic/plane.ts";
+import { knownAddresses } from "../../../core/addresses.ts";
+import { covers, intersect, overlaps, subtract, union, type Intervals } from "../../../core/intervals.ts";
+import { listAt, type Path } from "../../../core/value.ts";
+import { someOf } from "../../../core/words.ts";
+import type { Rule, Violation } from "../../../model/rule.ts";
+import { describeFlow } from "../../../model/traffic.ts";
 import type { NetworkView, Opening } from "./view.ts";
 
 type Views = readonly NetworkView[];

@@ -1,4 +1,4 @@
-import { FAMILIES, INTERNET } from "../../../apis/compute-firewall/addresses.ts";
+import { FAMILIES, INTERNET } from "../../../core/addresses.ts";
 import type { FirewallRule, RuleSet } from "../../../apis/compute-firewall/model.ts";
 import { boxesMeet, sharedBox, type Box } from "../../../apis/compute-firewall/traffic/boxes.ts";
 import { deadRules, type DeadRule } from "../../../apis/compute-firewall/traffic/dead-rules.ts";

@@ -1,10 +1,4 @@
 // Permissions gained, lost and retained, subject by subject.
-import { groupBy } from "../../../core/groups.ts";
-import { identityOf } from "../../../core/identity.ts";
-import { oncePer } from "../../../core/memo.ts";
-import type { Sourced } from "../../../core/origin.ts";
-import type { Placed } from "../../../model/placed.ts";
-import { sameValue } from "../../../core/value.ts";
 import { subtract } from "../../../apis/rbac/coverage.ts";
 import {
   roleKey,
@@ -15,14 +9,21 @@ import {
   type Site,
 } from "../../../apis/rbac/model.ts";
 import { gainedPermissions, type EffectivePermission } from "../../../apis/rbac/permissions.ts";
-import { describeBinding, describeRole, describeScopes } from "../../../apis/rbac/wording.ts";
+import type { States } from "../../../apis/rbac/rollout-states.ts";
+import { describeBinding, describeRole } from "../../../apis/rbac/wording.ts";
+import { groupBy } from "../../../core/groups.ts";
+import { identityOf } from "../../../core/identity.ts";
+import { oncePer } from "../../../core/memo.ts";
+import type { Sourced } from "../../../core/origin.ts";
+import { sameValue } from "../../../core/value.ts";
 import { on, type Cause } from "../../../engine/diff/blame.ts";
 import type { Detail, Draft } from "../../../engine/diff/draft.ts";
-import { headline, linesFor } from "./permission-words.ts";
-import type { States } from "../../../apis/rbac/rollout-states.ts";
 import { explain, type Leftover } from "../../../engine/diff/rollout.ts";
 import type { Scene } from "../../../engine/diff/scene.ts";
 import { opposite, type SideName } from "../../../engine/diff/sides.ts";
+import { describeScopes } from "../../../model/access.ts";
+import type { Placed } from "../../../model/placed.ts";
+import { headline, linesFor } from "./permission-words.ts";
 
 export function accessChanges(scene: Scene, { before, declared, live }: States): Draft[] {
   const gained = difference(before.rbac, live.rbac);

@@ -1,13 +1,12 @@
 // How much a set of permissions weighs, and how it reads.
-import { groupBy } from "../../../core/groups.ts";
-import { POLICY_GROUP, RBAC_GROUP } from "../../../core/well-known.ts";
-import { CLUSTER_WIDE, type Permission } from "../../../apis/rbac/model.ts";
+import { PASS_SECRET_GROUP } from "../../../apis/pass-secret/pass-secret.ts";
 import type { EffectivePermission } from "../../../apis/rbac/permissions.ts";
 import { EDIT, READ, READ_SECRETS, REQUEST_TOKENS, WRITE } from "../../../apis/rbac/powers.ts";
 import { passes, probe } from "../../../apis/rbac/probe.ts";
 import { isPublic } from "../../../apis/rbac/subjects.ts";
-import { describePermission, describeScopes } from "../../../apis/rbac/wording.ts";
-import { PASS_SECRET_GROUP } from "../../../apis/pass-secret/pass-secret.ts";
+import { groupBy } from "../../../core/groups.ts";
+import { POLICY_GROUP, RBAC_GROUP } from "../../../core/well-known.ts";
+import { CLUSTER_WIDE, describePermission, describeScopes, type Permission } from "../../../model/access.ts";
 import { LEVELS, type Level } from "../../../model/results/diff.ts";
 
 /** Each leads to credentials, or to further permissions. */

@@ -1,13 +1,21 @@
 // `can-i --batch`: one JSON question a line, taken literally as a SubjectAccessReview is.
 import * as z from "zod/mini";
+import { viewsOf, vocabularyOf, type AccessView } from "../../../apis/rbac/answers.ts";
+import { authorize } from "../../../apis/rbac/authorize.ts";
 import { resourceSpelt } from "../../../core/api-resources.ts";
-import { errorAt, type Finding } from "../../../core/finding.ts";
+import type { Finding } from "../../../core/finding.ts";
 import type { Position } from "../../../core/origin.ts";
-import { findMismatches, mismatchFinding } from "../../../core/shape.ts";
-import type { Value } from "../../../core/value.ts";
-import { authorize, type Request } from "../../../apis/rbac/authorize.ts";
-import { describeRequest, someOf } from "../../../apis/rbac/wording.ts";
-import { vocabularyOf, type View } from "./views.ts";
+import type { TextSource } from "../../../core/text-source.ts";
+import { inWords } from "../../../core/words.ts";
+import { describeRequest, type AccessRequest } from "../../../model/access.ts";
+import {
+  badQuestion,
+  failedAssertion,
+  readBatch,
+  type BatchLine,
+  type BatchResult,
+} from "../../../model/batch.ts";
+import type { Fleet } from "../../../model/fleet.ts";
 
 const text = z.optional(z.string());
 const names = z.optional(z.array(z.string()));
@@ -31,47 +39,23 @@ const LINE = z.strictObject({
 
 type Line = z.infer<typeof LINE>;
 
-interface Question {
-  readonly line: Line;
-  readonly at: Position;
+type Question = BatchLine<Line>;
+
+export function canIBatch(fleet: Fleet, source: TextSource): BatchResult {
+  const read = readBatch(source, LINE, "write each question as one object on one line");
+  const { questions } = read;
+  const mistakes = [...read.mistakes, ...questions.flatMap(mistakesIn)];
+  if (mistakes.length > 0) return { mistakes };
+  const views = viewsOf(fleet);
+  const unseen = views.flatMap((view) => view.unseen);
+  return { mistakes, ...answerAll(views, questions), unseen, notes: misspellingsIn(views, questions) };
 }
 
-export function readBatch(file: string, content: string): { questions: Question[]; findings: Finding[] } {
-  const questions: Question[] = [];
-  const findings: Finding[] = [];
-  for (const [index, written] of content.split("\n").entries()) {
-    if (written.trim() === "") continue;
-    const at = { file, line: index + 1, column: 1 };
-    const value = parsed(written);
-    const mistakes = mistakesIn(value, at);
-    if (mistakes.length === 0) questions.push({ line: value as Line, at });
-    findings.push(...mistakes);
-  }
-  return { questions, findings };
-}
-
-function parsed(written: string): Value | undefined {
-  try {
-    return JSON.parse(written) as Value;
-  } catch {
-    return undefined;
-  }
-}
-
-function mistakesIn(value: Value | undefined, at: Position): Finding[] {
-  const refuse = (message: string, hint: string): Finding[] => [
-    errorAt(at, { rule: "batch/bad-question", message, hint }),
-  ];
-  if (value === undefined)
-    return refuse("this line is not JSON", "write each question as one object on one line");
-  const mismatches = findMismatches(LINE, value);
-  if (mismatches.length > 0)
-    return mismatches.map((mismatch) => mismatchFinding(mismatch, () => at, "batch"));
-  const { user, groups = [], resource, path } = value as Line;
+function mistakesIn({ line: { user, groups = [], resource, path }, at }: Question): Finding[] {
   if (!user && groups.length === 0)
-    return refuse("this question is about nobody", "give user, groups or both");
+    return [badQuestion(at, "this question is about nobody", "give user, groups or both")];
   return Boolean(resource) === Boolean(path)
-    ? refuse("a question has a resource or a path", "give one of the two")
+    ? [badQuestion(at, "a question has a resource or a path", "give one of the two")]
     : [];
 }
 
@@ -83,13 +67,12 @@ function requestOf({
   subresource = "",
   name = "",
   namespace = "",
-}: Line): Request {
+}: Line): AccessRequest {
   return path ? { verb, path } : { verb, group, resource, subresource, name, namespace };
 }
 
-/** Each question with its answer, and an error for each assertion that does not hold or cannot be shown to. */
-export function answerBatch(
-  views: readonly View[],
+function answerAll(
+  views: readonly AccessView[],
   questions: readonly Question[],
 ): { lines: Line[]; failures: Finding[] } {
   const isComplete = views.every(({ complete }) => complete);
@@ -101,7 +84,7 @@ export function answerBatch(
     const allowed = allowing.length > 0;
     const certain = allowed || isComplete;
     if (expected !== undefined && (expected !== allowed || !certain)) {
-      const asked = `${caller.user || someOf(caller.groups)} to ${describeRequest(request)}`;
+      const asked = `${caller.user || inWords(caller.groups)} to ${describeRequest(request)}`;
       failures.push(failure(at, asked, allowing, certain));
     }
     const clusters = allowing.flatMap(({ destination }) => destination.clusters);
@@ -116,7 +99,7 @@ export function answerBatch(
 }
 
 /** Questions are literal, so an assertion that `secret`, or `deployments` without its group, is denied tests nothing. */
-export function slipsIn(views: readonly View[], questions: readonly Question[]): string[] {
+function misspellingsIn(views: readonly AccessView[], questions: readonly Question[]): string[] {
   const { resources } = vocabularyOf(views);
   return questions.flatMap(({ line: { allowed, group = "", resource = "" }, at }) => {
     if (allowed !== false || resources.some((one) => one.plural === resource && one.group === group))
@@ -128,17 +111,16 @@ export function slipsIn(views: readonly View[], questions: readonly Question[]):
   });
 }
 
-function failure(at: Position, asked: string, allowing: readonly View[], isCertain: boolean): Finding {
-  const rule = "batch/failed-assertion";
+function failure(at: Position, asked: string, allowing: readonly AccessView[], isCertain: boolean): Finding {
   if (!isCertain) {
     const message = `the sources are incomplete, so it is unknown whether they allow ${asked}`;
-    return errorAt(at, { rule, message, hint: "fleetward check names what is unknown" });
+    return failedAssertion(at, message, "fleetward check names what is unknown");
   }
-  const where = someOf(allowing.map(({ destination }) => destination.label));
+  const where = inWords(allowing.map(({ destination }) => destination.label));
   const message = where ? `${where} allows ${asked}` : `nothing allows ${asked}`;
-  return errorAt(at, {
-    rule,
+  return failedAssertion(
+    at,
     message,
-    hint: "change the binding or the assertion; fleetward who-can shows the grants",
-  });
+    "change the binding or the assertion; fleetward who-can shows the grants",
+  );
 }

@@ -1,11 +1,19 @@
-import { authorize, grantsFor, namespaceOf, type Caller } from "../../../apis/rbac/authorize.ts";
+import {
+  answerEach,
+  granted,
+  missingRoles,
+  NEVER_SEEN,
+  viewsOf,
+  vocabularyOf,
+} from "../../../apis/rbac/answers.ts";
+import { authorize, grantsFor, namespaceOf } from "../../../apis/rbac/authorize.ts";
 import { effectivePermissions } from "../../../apis/rbac/permissions.ts";
-import { requestSpelt, type Spelling } from "../../../apis/rbac/spelling.ts";
-import type { CanIResult, ListResult } from "../../../model/results/access.ts";
+import { requestSpelt } from "../../../apis/rbac/spelling.ts";
 import type { Fleet } from "../../../model/fleet.ts";
-import { answerEach, granted, missingRoles, NEVER_SEEN, viewsOf, vocabularyOf } from "./views.ts";
+import type { Questions } from "../../../model/questions.ts";
+import type { CanIResult, ListResult } from "../../../model/results/access.ts";
 
-export function canI(fleet: Fleet, caller: Caller, spelling: Spelling): CanIResult {
+export function canI(fleet: Fleet, { caller, spelling }: Questions["can-i"]["question"]): CanIResult {
   const views = viewsOf(fleet);
   const request = requestSpelt(spelling, vocabularyOf(views));
   const answers = answerEach(views, ({ rbac }) => {
@@ -19,7 +27,10 @@ export function canI(fleet: Fleet, caller: Caller, spelling: Spelling): CanIResu
 }
 
 /** All that a caller may do in a namespace; without one, in every scope. */
-export function listPermissions(fleet: Fleet, caller: Caller, namespace: string | undefined): ListResult {
+export function listPermissions(
+  fleet: Fleet,
+  { caller, namespace }: Questions["can-i --list"]["question"],
+): ListResult {
   const answers = answerEach(viewsOf(fleet), ({ rbac }) => {
     const grants = grantsFor(rbac, caller, namespace);
     return { grants: effectivePermissions(grants).map(granted), unseen: missingRoles(grants) };

@@ -1,26 +1,23 @@
-import { namespaceOf, type Request } from "../../../apis/rbac/authorize.ts";
-import { secretReaders, whoCan as routesFor } from "../../../apis/rbac/goals.ts";
+import {
+  answerEach,
+  missingRolesIn,
+  NEVER_SEEN,
+  reached,
+  viewsOf,
+  vocabularyOf,
+} from "../../../apis/rbac/answers.ts";
+import { namespaceOf } from "../../../apis/rbac/authorize.ts";
+import { whoCan as routesFor, secretReaders } from "../../../apis/rbac/goals.ts";
 import { buildGraph } from "../../../apis/rbac/graph.ts";
-import { requestSpelt, type Spelling } from "../../../apis/rbac/spelling.ts";
-import { describeRequest } from "../../../apis/rbac/wording.ts";
-import type { WhoCanResult } from "../../../model/results/access.ts";
+import { requestSpelt } from "../../../apis/rbac/spelling.ts";
+import { describeRequest, type AccessRequest, type Spelling } from "../../../model/access.ts";
 import type { Fleet } from "../../../model/fleet.ts";
-import { passSecretReaders } from "../../secrets/who-can-read.ts";
-import { reached } from "./reached.ts";
-import { answerEach, missingRolesIn, NEVER_SEEN, viewsOf, vocabularyOf } from "./views.ts";
+import type { WhoCanResult } from "../../../model/results/access.ts";
 
-const PASS_SECRET = /^passsecrets?(?:\.[^/]*)?(?:\/(.*))?$/i;
-
-/** Besides the verbs of RBAC it takes `read`, for every way to learn what a Secret or a PassSecret holds. */
+/** Besides the verbs of RBAC it takes `read`, for every way to learn what a Secret holds. */
 export function whoCan(fleet: Fleet, spelling: Spelling): WhoCanResult {
   const views = viewsOf(fleet);
   const isRead = spelling.verb === "read";
-  const passSecret = isRead && PASS_SECRET.exec(spelling.resource);
-  if (passSecret) {
-    const name = passSecret[1] || spelling.name;
-    if (!name) throw new Error("name the PassSecret, as in passsecret/database");
-    return passSecretReaders(fleet, views, { name, namespace: spelling.namespace });
-  }
   const request = requestSpelt({ ...spelling, verb: isRead ? "get" : spelling.verb }, vocabularyOf(views));
   const secret = secretOf(request);
   if (isRead && !secret) throw new Error('"read" is for a secret or a passsecret: use get, list or watch');
@@ -36,7 +33,7 @@ export function whoCan(fleet: Fleet, spelling: Spelling): WhoCanResult {
   return { answers, unseen: [...wider, ...NEVER_SEEN] };
 }
 
-function secretOf(request: Request): { namespace: string; name: string } | undefined {
+function secretOf(request: AccessRequest): { namespace: string; name: string } | undefined {
   return "resource" in request && request.resource === "secrets" && request.group === ""
     ? request
     : undefined;

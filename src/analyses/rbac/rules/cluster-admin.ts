@@ -1,10 +1,12 @@
-import type { Rule } from "../../../model/rule.ts";
 import { find, isOwn, type Holder } from "../../../apis/rbac/holder.ts";
-import { CLUSTER_WIDE, type Grant, type Site } from "../../../apis/rbac/model.ts";
+import type { Grant, Site } from "../../../apis/rbac/model.ts";
 import { EVERYTHING } from "../../../apis/rbac/powers.ts";
 import type { Review } from "../../../apis/rbac/review.ts";
 import { group as groupNamed, isDefaultAccount, isPublic, MASTERS } from "../../../apis/rbac/subjects.ts";
-import { describeRole, describeScopes, someOf } from "../../../apis/rbac/wording.ts";
+import { describeRole } from "../../../apis/rbac/wording.ts";
+import { inWords } from "../../../core/words.ts";
+import { CLUSTER_WIDE, describeScopes } from "../../../model/access.ts";
+import type { Rule } from "../../../model/rule.ts";
 import { groupByOwner } from "./grouping.ts";
 
 export const clusterAdmin: Rule<Review> = {
@@ -31,7 +33,7 @@ export const clusterAdmin: Rule<Review> = {
         ...(open ?? group[0]).site,
         severity: open && scope === CLUSTER_WIDE ? "error" : "warning",
         subjects,
-        message: `${someOf(subjects)} may do anything ${describeScopes([scope])}, through ${describeRole(roleRef)}`,
+        message: `${inWords(subjects)} may do anything ${describeScopes([scope])}, through ${describeRole(roleRef)}`,
         hint: this.fix,
       };
     }

@@ -1,7 +1,7 @@
-import type { Rule } from "../../../model/rule.ts";
 import { isBuiltin } from "../../../apis/rbac/graph.ts";
 import type { Review } from "../../../apis/rbac/review.ts";
-import { someOf } from "../../../apis/rbac/wording.ts";
+import { inWords } from "../../../core/words.ts";
+import type { Rule } from "../../../model/rule.ts";
 import { chainOf, groupByOwner, siteToFix } from "./grouping.ts";
 
 export const escalationPath: Rule<Review> = {
@@ -32,7 +32,7 @@ export const escalationPath: Rule<Review> = {
         ...site,
         severity: route.isChancy ? "warning" : "error",
         subjects,
-        message: `${someOf(subjects)} can become cluster-admin: ${route.act.action}, and so acts as ${through}`,
+        message: `${inWords(subjects)} can become cluster-admin: ${route.act.action}, and so acts as ${through}`,
         hint: `remove or narrow this permission${isMovable ? `, or put ${through} out of its reach` : ""}`,
         related: chainOf(route),
       };

@@ -1,5 +1,3 @@
-import { append } from "../../../core/groups.ts";
-import type { Rule } from "../../../model/rule.ts";
 import { isCovered } from "../../../apis/rbac/coverage.ts";
 import type { Route } from "../../../apis/rbac/graph.ts";
 import type { Holder } from "../../../apis/rbac/holder.ts";
@@ -8,7 +6,10 @@ import { handles, type Move } from "../../../apis/rbac/moves.ts";
 import { effectivePermissions, heldIn } from "../../../apis/rbac/permissions.ts";
 import type { Review } from "../../../apis/rbac/review.ts";
 import { ALL_ACCOUNTS } from "../../../apis/rbac/subjects.ts";
-import { describePermission, describeScopes, someOf } from "../../../apis/rbac/wording.ts";
+import { append } from "../../../core/groups.ts";
+import { inWords } from "../../../core/words.ts";
+import { describePermission, describeScopes } from "../../../model/access.ts";
+import type { Rule } from "../../../model/rule.ts";
 import { chainOf, groupByOwner, siteToFix } from "./grouping.ts";
 
 export const identityTakeover: Rule<Review> = {
@@ -39,7 +40,7 @@ export const identityTakeover: Rule<Review> = {
         ...site,
         severity: route.isChancy ? "info" : "warning",
         subjects,
-        message: `${someOf(subjects)} can act as ${route.onward.subject.id}, which ${route.onward.act.action}`,
+        message: `${inWords(subjects)} can act as ${route.onward.subject.id}, which ${route.onward.act.action}`,
         hint: this.fix,
         related: chainOf(route),
       };

@@ -1,10 +1,10 @@
-import { CLUSTER_WIDE } from "../../../apis/rbac/model.ts";
 import {
   anyOf,
   groupImpersonations,
   IMPERSONATE_ACCOUNTS,
   IMPERSONATE_USERS,
 } from "../../../apis/rbac/powers.ts";
+import { CLUSTER_WIDE } from "../../../model/access.ts";
 import { riskRule } from "./risk.ts";
 
 const users = anyOf(IMPERSONATE_USERS);

@@ -1,11 +1,12 @@
-import type { ApiResource } from "../../../core/api-resources.ts";
-import type { Rule } from "../../../model/rule.ts";
-import type { Path } from "../../../core/value.ts";
 import { isCovered } from "../../../apis/rbac/coverage.ts";
 import { BUILTIN_GROUPS } from "../../../apis/rbac/known-resources.ts";
-import { CLUSTER_WIDE, looksTemplated, type PolicyRule } from "../../../apis/rbac/model.ts";
+import { looksTemplated, type PolicyRule } from "../../../apis/rbac/model.ts";
 import type { Review } from "../../../apis/rbac/review.ts";
 import { describeRole } from "../../../apis/rbac/wording.ts";
+import type { ApiResource } from "../../../core/api-resources.ts";
+import type { Path } from "../../../core/value.ts";
+import { CLUSTER_WIDE } from "../../../model/access.ts";
+import type { Rule } from "../../../model/rule.ts";
 
 interface Flaw {
   readonly rule: PolicyRule;

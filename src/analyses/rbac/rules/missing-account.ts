@@ -1,9 +1,10 @@
-import type { Rule } from "../../../model/rule.ts";
 import { Declared, isProvidedNamespace } from "../../../apis/rbac/declared.ts";
 import { looksTemplated } from "../../../apis/rbac/model.ts";
 import type { Review } from "../../../apis/rbac/review.ts";
 import { isDefaultAccount } from "../../../apis/rbac/subjects.ts";
-import { describeBinding, someOf } from "../../../apis/rbac/wording.ts";
+import { describeBinding } from "../../../apis/rbac/wording.ts";
+import { inWords } from "../../../core/words.ts";
+import type { Rule } from "../../../model/rule.ts";
 import { groupByOwner } from "./grouping.ts";
 
 export const missingAccount: Rule<Review> = {
@@ -34,11 +35,11 @@ export const missingAccount: Rule<Review> = {
       const elsewhere = declared.namespacesOf(subject);
       const isOurs = elsewhere.length > 0 || declared.hasNamespace(subject.namespace);
       const advice =
-        elsewhere.length > 0 ? `check the namespace: it is defined in ${someOf(elsewhere)}` : this.fix;
+        elsewhere.length > 0 ? `check the namespace: it is defined in ${inWords(elsewhere)}` : this.fix;
       yield {
         ...site,
         severity: isCertain && meant ? "error" : isCertain && isOurs ? "warning" : "info",
-        message: `no source defines ${subject.id}, named by ${someOf(group.map(({ binding }) => describeBinding(binding)))}`,
+        message: `no source defines ${subject.id}, named by ${inWords(group.map(({ binding }) => describeBinding(binding)))}`,
         hint: meant ? `did you mean "${meant}"?` : advice,
       };
     }

@@ -1,9 +1,10 @@
-import type { Severity } from "../../../core/finding.ts";
-import type { Rule } from "../../../model/rule.ts";
 import { Declared, isProvidedRole } from "../../../apis/rbac/declared.ts";
 import { looksTemplated, roleKey, type RoleName } from "../../../apis/rbac/model.ts";
 import type { Review } from "../../../apis/rbac/review.ts";
-import { describeBinding, describeRole, someOf } from "../../../apis/rbac/wording.ts";
+import { describeBinding, describeRole } from "../../../apis/rbac/wording.ts";
+import type { Severity } from "../../../core/finding.ts";
+import { inWords } from "../../../core/words.ts";
+import type { Rule } from "../../../model/rule.ts";
 import { groupByOwner } from "./grouping.ts";
 
 export const missingRole: Rule<Review> = {
@@ -28,7 +29,7 @@ export const missingRole: Rule<Review> = {
       const slip = slipIn(roleRef, declared);
       if (!slip && isProvidedRole(roleRef)) continue;
       const isBroken = slip !== undefined || declared.hasNamespace(roleRef.namespace);
-      const bindings = someOf(group.map(({ binding }) => describeBinding(binding)));
+      const bindings = inWords(group.map(({ binding }) => describeBinding(binding)));
       yield {
         source,
         path: ["roleRef", "name"],

@@ -1,10 +1,10 @@
-import { describeObject, identityOf } from "../../../core/identity.ts";
-import type { Placed } from "../../../model/placed.ts";
-import type { Rule } from "../../../model/rule.ts";
-import { listAt, mapAt, stringAt, type Path } from "../../../core/value.ts";
 import type { Review } from "../../../apis/rbac/review.ts";
 import { account, ALL_ACCOUNTS, group, isDefaultAccount, type Subject } from "../../../apis/rbac/subjects.ts";
-import { someOf } from "../../../apis/rbac/wording.ts";
+import { describeObject, identityOf } from "../../../core/identity.ts";
+import { listAt, mapAt, stringAt, type Path } from "../../../core/value.ts";
+import { inWords } from "../../../core/words.ts";
+import type { Placed } from "../../../model/placed.ts";
+import type { Rule } from "../../../model/rule.ts";
 import { groupByOwner } from "./grouping.ts";
 
 const TEMPLATE = ["spec", "template", "spec"];
@@ -47,7 +47,7 @@ export const needlessToken: Rule<Review> = {
         : isDefaultAccount(subject);
       const holders = [subject, group(`${ALL_ACCOUNTS}:${subject.namespace}`)];
       if (!isUndecided || holders.some(({ id }) => rbac.bySubject.has(id))) continue;
-      const workloads = someOf(users.map((pod) => describeObject(pod.source.object)));
+      const workloads = inWords(users.map((pod) => describeObject(pod.source.object)));
       yield {
         source,
         path,

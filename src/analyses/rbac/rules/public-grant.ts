@@ -1,10 +1,11 @@
-import type { Rule } from "../../../model/rule.ts";
-import { passes } from "../../../apis/rbac/probe.ts";
 import type { PolicyRule } from "../../../apis/rbac/model.ts";
 import { READ, READ_SECRETS } from "../../../apis/rbac/powers.ts";
+import { passes } from "../../../apis/rbac/probe.ts";
 import type { Review } from "../../../apis/rbac/review.ts";
 import { ALL_ACCOUNTS, AUTHENTICATED, isPublic } from "../../../apis/rbac/subjects.ts";
-import { describeRole, describeScopes } from "../../../apis/rbac/wording.ts";
+import { describeRole } from "../../../apis/rbac/wording.ts";
+import { describeScopes } from "../../../model/access.ts";
+import type { Rule } from "../../../model/rule.ts";
 
 const AUDIENCES = new Map([
   [AUTHENTICATED, "every user and pod"],

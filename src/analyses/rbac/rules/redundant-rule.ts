@@ -1,8 +1,10 @@
-import type { Rule, Violation } from "../../../model/rule.ts";
 import { isCovered, overlaps } from "../../../apis/rbac/coverage.ts";
-import { CLUSTER_WIDE, roleKey, type PolicyRule } from "../../../apis/rbac/model.ts";
+import { roleKey, type PolicyRule } from "../../../apis/rbac/model.ts";
 import type { Review } from "../../../apis/rbac/review.ts";
-import { describeRole, someOf } from "../../../apis/rbac/wording.ts";
+import { describeRole } from "../../../apis/rbac/wording.ts";
+import { inWords } from "../../../core/words.ts";
+import { CLUSTER_WIDE } from "../../../model/access.ts";
+import type { Rule, Violation } from "../../../model/rule.ts";
 
 export const redundantRule: Rule<Review> = {
   id: "rbac/redundant-rule",
@@ -49,7 +51,7 @@ function* coveredInRole(rule: PolicyRule, kept: readonly PolicyRule[]): Generato
   if (!rule.site) return;
   yield {
     ...rule.site,
-    message: `${nameOf(rule)} of ${describeRole(rule.owner)} ${how} ${someOf(covering.map(nameOf))}`,
+    message: `${nameOf(rule)} of ${describeRole(rule.owner)} ${how} ${inWords(covering.map(nameOf))}`,
     hint: "remove the rule",
     related: covering.map((other) => ({ message: `${nameOf(other)} stays`, ...other.site })),
   };

@@ -1,13 +1,14 @@
 // The form shared by the rules that report one power.
-import type { Severity } from "../../../core/finding.ts";
-import type { Group } from "../../../core/groups.ts";
-import type { Rule, RuleInfo, Violation } from "../../../model/rule.ts";
 import { grantSite, ruleSite } from "../../../apis/rbac/chain.ts";
 import { isOwn, type Holder, type Proof } from "../../../apis/rbac/holder.ts";
-import { CLUSTER_WIDE, type Site } from "../../../apis/rbac/model.ts";
+import type { Site } from "../../../apis/rbac/model.ts";
 import type { Review } from "../../../apis/rbac/review.ts";
 import { isPublic, type Subject } from "../../../apis/rbac/subjects.ts";
-import { describeScopes, someOf } from "../../../apis/rbac/wording.ts";
+import type { Severity } from "../../../core/finding.ts";
+import type { Group } from "../../../core/groups.ts";
+import { inWords } from "../../../core/words.ts";
+import { CLUSTER_WIDE, describeScopes } from "../../../model/access.ts";
+import type { Rule, RuleInfo, Violation } from "../../../model/rule.ts";
 import { groupByOwner } from "./grouping.ts";
 
 interface Risk extends RuleInfo {
@@ -62,7 +63,7 @@ function violation(risk: Risk, cases: Group<Case>): Violation {
   return {
     ...site,
     subjects,
-    message: `${someOf(subjects)} can ${risk.ability} ${where}${names.length > 0 ? `, limited to ${someOf(names)}` : ""}`,
+    message: `${inWords(subjects)} can ${risk.ability} ${where}${names.length > 0 ? `, limited to ${inWords(names)}` : ""}`,
     hint: risk.fix,
     severity: isWide(scope) ? wideSeverity(risk, cases) : (risk.namespacedSeverity ?? "info"),
   };

@@ -1,7 +1,8 @@
-import type { Rule } from "../../../model/rule.ts";
 import { BUILTIN_GROUPS } from "../../../apis/rbac/known-resources.ts";
 import type { Review } from "../../../apis/rbac/review.ts";
-import { describeRole, someOf } from "../../../apis/rbac/wording.ts";
+import { describeRole } from "../../../apis/rbac/wording.ts";
+import { inWords } from "../../../core/words.ts";
+import type { Rule } from "../../../model/rule.ts";
 
 const FIELDS = ["verbs", "resources", "apiGroups", "nonResourceURLs"] as const;
 
@@ -23,11 +24,11 @@ export const wildcard: Rule<Review> = {
       const isContained =
         rule.apiGroups.length > 0 &&
         rule.apiGroups.every((group) => group !== "*" && !BUILTIN_GROUPS.has(group));
-      const within = isContained ? `, within ${someOf(rule.apiGroups)}` : "";
+      const within = isContained ? `, within ${inWords(rule.apiGroups)}` : "";
       yield {
         ...rule.site,
         severity: isContained ? "info" : "warning",
-        message: `${describeRole(rule.owner)} has * for ${someOf(fields, FIELDS.length)}${within}`,
+        message: `${describeRole(rule.owner)} has * for ${inWords(fields, FIELDS.length)}${within}`,
         hint: this.fix,
       };
     }

@@ -1,8 +1,9 @@
-import type { Rule } from "../../../model/rule.ts";
-import { closest } from "../../../core/suggest.ts";
 import { BUILTIN_GROUPS, unservedEntries } from "../../../apis/rbac/known-resources.ts";
 import type { Review } from "../../../apis/rbac/review.ts";
-import { describeRole, someOf } from "../../../apis/rbac/wording.ts";
+import { describeRole } from "../../../apis/rbac/wording.ts";
+import { closest } from "../../../core/suggest.ts";
+import { inWords } from "../../../core/words.ts";
+import type { Rule } from "../../../model/rule.ts";
 
 export const wrongGroup: Rule<Review> = {
   id: "rbac/wrong-group",
@@ -20,7 +21,7 @@ export const wrongGroup: Rule<Review> = {
       const isWrong = (group: string): boolean =>
         BUILTIN_GROUPS.has(group) || /\/|^(core|v1)$/.test(group) || closest(group, homes) !== undefined;
       if (homes.length === 0 || !rule.apiGroups.every(isWrong)) continue;
-      const groups = someOf(rule.apiGroups.map((group) => JSON.stringify(group)));
+      const groups = inWords(rule.apiGroups.map((group) => JSON.stringify(group)));
       yield {
         ...site,
         message: `${describeRole(rule.owner)} grants nothing on ${name}, which are not in API group ${groups}`,

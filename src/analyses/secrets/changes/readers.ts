@@ -1,18 +1,21 @@
 // Who can read each store entry on a cluster, through the Secrets that PassSecrets make of it.
-import { groupBy } from "../../../core/groups.ts";
-import type { Placed } from "../../../model/placed.ts";
-import { someOf } from "../../../core/words.ts";
-import { hopsOf, ruleSite } from "../../../apis/rbac/chain.ts";
-import { secretReaders, writersOf } from "../../../apis/rbac/goals.ts";
-import { isBuiltin, type Route } from "../../../apis/rbac/graph.ts";
 import {
   entryOf,
   isPassSecret,
   PASS_SECRET_GROUP,
   readPassSecret,
 } from "../../../apis/pass-secret/pass-secret.ts";
-import { reachOf } from "../secret-readers.ts";
+import { hopsOf, ruleSite } from "../../../apis/rbac/chain.ts";
+import { secretReaders, writersOf } from "../../../apis/rbac/goals.ts";
+import { isBuiltin, type Route } from "../../../apis/rbac/graph.ts";
+import type { States } from "../../../apis/rbac/rollout-states.ts";
 import type { RbacState } from "../../../apis/rbac/state.ts";
+import { groupBy } from "../../../core/groups.ts";
+import { someOf } from "../../../core/words.ts";
+import type { Cause } from "../../../engine/diff/blame.ts";
+import type { Draft } from "../../../engine/diff/draft.ts";
+import type { Scene } from "../../../engine/diff/scene.ts";
+import type { Placed } from "../../../model/placed.ts";
 import {
   causeOf,
   causeOfRetention,
@@ -21,11 +24,8 @@ import {
   reasonsOf,
   spoken,
 } from "../../rbac/changes/access.ts";
-import type { Cause } from "../../../engine/diff/blame.ts";
 import { evidenceOf } from "../../rbac/changes/chains.ts";
-import type { Draft } from "../../../engine/diff/draft.ts";
-import type { States } from "../../../apis/rbac/rollout-states.ts";
-import type { Scene } from "../../../engine/diff/scene.ts";
+import { namespacesReading } from "../secret-readers.ts";
 
 /** One entry, copied into one Secret. */
 interface Claim {
@@ -102,7 +102,7 @@ function readersIn(state: RbacState): Readers {
       routesTo(namespace, () =>
         writersOf(state.graph, { group: PASS_SECRET_GROUP, resource: "passsecrets", namespace }, AUTHORING),
       );
-    const tenants = hasGrants ? reachOf(state.objects, [], [claim.entry]).tenants : [];
+    const tenants = hasGrants ? namespacesReading(state.objects, [], [claim.entry]).tenants : [];
     return [
       ...routesTo(`${secret.namespace}/${secret.name}`, () =>
         secretReaders(state.graph, secret).map(({ route }) => route),

@@ -1,10 +1,10 @@
 import { startOf } from "../../../core/origin.ts";
 import { listAt, mapAt, stringAt, type ValueMap } from "../../../core/value.ts";
+import { describeFlow } from "../../../model/traffic.ts";
 import { fromApi } from "../api.ts";
 import type { FirewallRule } from "../model.ts";
 import { networkPath, parseNetwork } from "../names.ts";
 import { trafficChanges } from "../traffic/changes.ts";
-import { describeFlow } from "../traffic/flow.ts";
 import { readSpec, type Desired } from "./desired.ts";
 import { targetPath, type Target } from "./target.ts";
 

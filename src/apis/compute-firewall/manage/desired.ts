@@ -1,4 +1,5 @@
 // From a live ComputeFirewall to the rule that it asks for.
+import { formatRanges, parseRange } from "../../../core/addresses.ts";
 import { startOf } from "../../../core/origin.ts";
 import {
   formatPath,
@@ -9,9 +10,9 @@ import {
   type Value,
   type ValueMap,
 } from "../../../core/value.ts";
-import { formatRanges, parseRange } from "../addresses.ts";
+import { ACCOUNT, TAG, type Label } from "../../../model/traffic.ts";
 import { foreignNetwork } from "../declared.ts";
-import { ACCOUNT, TAG, type FirewallRule, type Label } from "../model.ts";
+import type { FirewallRule } from "../model.ts";
 import {
   isComputeName,
   isProjectId,

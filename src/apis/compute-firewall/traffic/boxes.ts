@@ -1,4 +1,4 @@
-import { covers, intersect, overlaps, subtract, union, type Intervals } from "../intervals.ts";
+import { covers, intersect, overlaps, subtract, union, type Intervals } from "../../../core/intervals.ts";
 
 /** Every packet with one of these sources, one of these destinations and one of these services. */
 export type Box = readonly [sources: Intervals, destinations: Intervals, services: Intervals];

@@ -1,14 +1,14 @@
 // The analysis against trying every packet, on small random rule sets. The oracle shares no code with it.
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { parseRange } from "../../../core/addresses.ts";
 import { startOf } from "../../../core/origin.ts";
-import { parseRange } from "../addresses.ts";
 import { parseEndpoint } from "../question.ts";
 import { readRule } from "../read-rule.ts";
 import { EVERY_SERVICE, parseService } from "../services.ts";
 import { trafficChanges } from "./changes.ts";
 import { deadRules } from "./dead-rules.ts";
-import { labelsOf } from "./flow.ts";
+import { labelsOfInstance } from "./flow.ts";
 import { planesOf, reach, reachable } from "./reach.ts";
 
 // Each range with the samples that it holds. The samples stand for every region that the ranges tell apart.
@@ -180,10 +180,11 @@ function labelled({
   source,
   destination,
 }: ReturnType<typeof reach>["parts"][number] | ReturnType<typeof trafficChanges>["changes"][number]) {
-  return (direction === "INGRESS" ? [labelsOf(destination), labelsOf(source)] : [labelsOf(source), []]) as [
-    string[],
-    string[],
-  ];
+  return (
+    direction === "INGRESS"
+      ? [labelsOfInstance(destination), labelsOfInstance(source)]
+      : [labelsOfInstance(source), []]
+  ) as [string[], string[]];
 }
 
 describe.for([
@@ -246,7 +247,7 @@ describe.for([
           if (effectOn(packet) === change.effect) missed.delete(packet);
         const { source, destination, protocol, port, direction } = change.example;
         const [from, to] = [source, destination].map((end) =>
-          parseEndpoint([end.ip, ...labelsOf(end)].join()),
+          parseEndpoint([end.ip, ...labelsOfInstance(end)].join()),
         );
         const question = {
           from: from!,

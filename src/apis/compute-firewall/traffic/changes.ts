@@ -1,9 +1,10 @@
+import { FAMILIES } from "../../../core/addresses.ts";
 import { LIMITS } from "../../../core/limits.ts";
-import { FAMILIES } from "../addresses.ts";
+import type { Flow } from "../../../model/traffic.ts";
 import { DIRECTIONS, trafficKey, type FirewallRule } from "../model.ts";
 import { isInternetWide, sensitiveAmong } from "../sensitive.ts";
 import { remainder, sharedBox, type Box } from "./boxes.ts";
-import { flowOf, type Flow } from "./flow.ts";
+import { flowOf } from "./flow.ts";
 import { jointEnds, piecesAt, planeOf, type Ends, type Piece, type Plane } from "./plane.ts";
 
 export interface TrafficChange extends Flow {

@@ -2,8 +2,9 @@
 //
 // Labels only ever make more rules match. So whatever a packet shows, it still shows after its instances lose
 // every label but those that its deciding rules need, and trying one label for each of those rules is exact.
-import { EVERY_ADDRESS, type Family } from "../addresses.ts";
-import { ACCOUNT, type Direction, type FirewallRule, type Label } from "../model.ts";
+import { EVERY_ADDRESS, type Family } from "../../../core/addresses.ts";
+import { ACCOUNT, type Direction, type Label } from "../../../model/traffic.ts";
+import type { FirewallRule } from "../model.ts";
 import { EVERY_SERVICE } from "../services.ts";
 import { boxListOf, meeting, type BoxList } from "./box-list.ts";
 import { boxesMeet, isEmptyBox, type Box } from "./boxes.ts";

@@ -1,31 +1,18 @@
+import { EVERY_ADDRESS, knownAddresses, type Family } from "../../../core/addresses.ts";
+import { covers, type Intervals } from "../../../core/intervals.ts";
 import { LIMITS } from "../../../core/limits.ts";
-import { EVERY_ADDRESS, knownAddresses, type Family } from "../addresses.ts";
-import { covers, type Intervals } from "../intervals.ts";
-import type { Direction, FirewallRule, Label } from "../model.ts";
+import type { TrafficDecision, TrafficPart, TrafficVerdict } from "../../../model/results/reach.ts";
+import type { Direction, Label } from "../../../model/traffic.ts";
+import type { FirewallRule } from "../model.ts";
 import { addressesAt, familiesOf, type Endpoint, type Question } from "../question.ts";
 import { boxesMeet, remainder, sharedBox, type Box } from "./boxes.ts";
 import { firstOf } from "./changes.ts";
-import { flowOf, labelled, referenceTo, type Flow, type RuleReference } from "./flow.ts";
+import { flowOf, labelled, referenceTo } from "./flow.ts";
 import { piecesAt, planeOf, type Ends, type Piece, type Plane } from "./plane.ts";
 
-export interface Decision {
-  readonly direction: Direction;
-  readonly allowed: boolean;
-  /** Every matching rule of the winning priority and action. None means the implied rule. */
-  readonly rules: readonly RuleReference[];
-}
-
-export interface Part extends Flow {
-  readonly allowed: boolean;
-  /** In the packet's order: the sender's egress, then the receiver's ingress if it gets that far. */
-  readonly decisions: readonly Decision[];
-}
-
-export type Verdict = "allowed" | "denied" | "partly" | "unknown";
-
-export interface Reach {
-  readonly verdict: Verdict;
-  readonly parts: readonly Part[];
+export interface TrafficAnswer {
+  readonly verdict: TrafficVerdict;
+  readonly parts: readonly TrafficPart[];
   /** There are more than `LIMITS.trafficFlows` allowed or denied parts. The verdict is still exact. */
   readonly isTruncated: boolean;
 }
@@ -50,7 +37,7 @@ export function isToMetadataServer({ to }: Question): boolean {
   return addresses !== undefined && addresses[6].length === 0 && covers(METADATA_SERVER, addresses[4]);
 }
 
-export function reach(planes: Planes, question: Question): Reach {
+export function reach(planes: Planes, question: Question): TrafficAnswer {
   if (isToMetadataServer(question) && question.directions.includes("EGRESS"))
     return { verdict: "allowed", parts: [], isTruncated: false };
   const found = reading(planes, question, false);
@@ -60,9 +47,9 @@ export function reach(planes: Planes, question: Question): Reach {
     : found;
 }
 
-function reading(planes: Planes, question: Question, withDoubtful: boolean): Reach {
+function reading(planes: Planes, question: Question, withDoubtful: boolean): TrafficAnswer {
   const { from, to, services, directions } = question;
-  function* partsThat(allowed: boolean): Iterable<Part> {
+  function* partsThat(allowed: boolean): Iterable<TrafficPart> {
     for (const family of familiesOf(question)) {
       const legs = directions.map((direction) =>
         legOf(planes(direction, family, withDoubtful), from, to.labels),
@@ -101,7 +88,7 @@ function legOf(plane: Plane, from: Endpoint, receiver: readonly Label[]): Leg {
 
 interface Decided {
   readonly box: Box;
-  readonly decisions: readonly Decision[];
+  readonly decisions: readonly TrafficDecision[];
 }
 
 /** The parts of a box that pass every leg, or else those that are stopped at one. */
@@ -122,7 +109,7 @@ function* through([leg, ...rest]: readonly Leg[], whole: Box, passes: boolean): 
   }
 }
 
-function* after(decision: Decision, parts: Iterable<Decided>): Iterable<Decided> {
+function* after(decision: TrafficDecision, parts: Iterable<Decided>): Iterable<Decided> {
   for (const { box, decisions } of parts) yield { box, decisions: [decision, ...decisions] };
 }
 
@@ -130,16 +117,16 @@ function holds(outer: Box, inner: Box): boolean {
   return outer.every((set, axis) => covers(set, inner[axis] as Intervals));
 }
 
-function decisionOf({ direction }: Plane, winners: readonly Piece[]): Decision {
+function decisionOf({ direction }: Plane, winners: readonly Piece[]): TrafficDecision {
   const rules = new Set(winners.flatMap(({ rule }) => rule ?? []));
   return { direction, allowed: winners.some(({ allows }) => allows), rules: [...rules].map(referenceTo) };
 }
 
 /** All that a source can reach in the network: for each allow rule and target, what the denies leave of it. */
-export function reachable(planes: Planes, from: Endpoint, services: Intervals): Reach {
+export function reachable(planes: Planes, from: Endpoint, services: Intervals): TrafficAnswer {
   const to = { addresses: undefined, labels: [], isInstance: true };
   const families = familiesOf({ from, to });
-  const partsIf = (withDoubtful: boolean): Part[] =>
+  const partsIf = (withDoubtful: boolean): TrafficPart[] =>
     firstOf(
       chain(families, (family) =>
         admitted((direction) => planes(direction, family, withDoubtful), from, services),
@@ -164,7 +151,7 @@ function* admitted(
   planeFor: (direction: Direction) => Plane,
   from: Endpoint,
   services: Intervals,
-): Iterable<Part> {
+): Iterable<TrafficPart> {
   const plane = planeFor("INGRESS");
   const whole: Box = [addressesAt(from, plane.family), EVERY_ADDRESS[plane.family], services];
   for (const piece of plane.pieces) {

@@ -1,18 +1,23 @@
 // What every access question starts from: each destination's RBAC, and what is missing from it.
-import { borrowedBy } from "../../../apis/rbac/borrowed.ts";
-import { buildRbac } from "../../../apis/rbac/build.ts";
-import { CLUSTER_WIDE, type Evidence, type Grant, type Rbac, type Site } from "../../../apis/rbac/model.ts";
-import type { Vocabulary } from "../../../apis/rbac/spelling.ts";
-import { describeBinding, describeRole, someOf } from "../../../apis/rbac/wording.ts";
-import { apiResources } from "../../../core/api-resources.ts";
-import type { Finding } from "../../../core/finding.ts";
-import { append } from "../../../core/groups.ts";
-import { describeObject } from "../../../core/identity.ts";
-import type { Position } from "../../../core/origin.ts";
-import type { Destination, Fleet } from "../../../model/fleet.ts";
-import type { Granted, Scoped } from "../../../model/results/access.ts";
+import { apiResources } from "../../core/api-resources.ts";
+import type { Finding } from "../../core/finding.ts";
+import { append } from "../../core/groups.ts";
+import { describeObject } from "../../core/identity.ts";
+import { byBytes } from "../../core/order.ts";
+import type { Position } from "../../core/origin.ts";
+import { inWords } from "../../core/words.ts";
+import { CLUSTER_WIDE } from "../../model/access.ts";
+import type { Destination, Fleet } from "../../model/fleet.ts";
+import type { Granted, Reached, Scoped, Way } from "../../model/results/access.ts";
+import { borrowedBy } from "./borrowed.ts";
+import { buildRbac } from "./build.ts";
+import { hopsOf, ruleSite } from "./chain.ts";
+import { isBuiltin, type AccessGraph, type Route } from "./graph.ts";
+import type { Evidence, Grant, Rbac, Site } from "./model.ts";
+import type { Vocabulary } from "./spelling.ts";
+import { describeBinding, describeRole } from "./wording.ts";
 
-export interface View {
+export interface AccessView {
   readonly destination: Destination;
   readonly rbac: Rbac;
   readonly complete: boolean;
@@ -26,7 +31,7 @@ export const NEVER_SEEN = [
 
 const MOST_NAMED = 5;
 
-export function viewsOf(fleet: Fleet): View[] {
+export function viewsOf(fleet: Fleet): AccessView[] {
   // With an inventory, what reaches no cluster grants nothing.
   const destinations = fleet.destinations.filter(({ clusters }) => !fleet.clusters || clusters.length > 0);
   if (destinations.length === 0 || fleet.roots.every(({ objects }) => objects.length === 0)) {
@@ -56,7 +61,7 @@ export function viewsOf(fleet: Fleet): View[] {
 function skippedSources({ skipped }: Fleet): string[] {
   return skipped
     .filter(({ mayHoldObjects }) => mayHoldObjects)
-    .map(({ reason, files }) => `${someOf(files)}, skipped (${reason})`);
+    .map(({ reason, files }) => `${inWords(files)}, skipped (${reason})`);
 }
 
 function cause({ message, file, line }: Finding): string {
@@ -90,7 +95,7 @@ function limited<T>(items: readonly T[], describe: (item: T) => string): string[
   return [...items.slice(0, MOST_NAMED).map(describe), ...(rest > 0 ? [`${rest} more of that sort`] : [])];
 }
 
-export function vocabularyOf(views: readonly View[]): Vocabulary {
+export function vocabularyOf(views: readonly AccessView[]): Vocabulary {
   return {
     resources: apiResources(views.flatMap(({ rbac }) => rbac.objects)),
     rules: views.flatMap(({ rbac }) => [...rbac.roles.values()].flatMap(({ written }) => written)),
@@ -99,8 +104,8 @@ export function vocabularyOf(views: readonly View[]): Vocabulary {
 
 /** Answers on every view, and joins the views whose answers are the same. Undefined leaves a view out. */
 export function answerEach<Answer extends { readonly unseen: readonly string[] }>(
-  views: readonly View[],
-  answer: (view: View) => Answer | undefined,
+  views: readonly AccessView[],
+  answer: (view: AccessView) => Answer | undefined,
 ): (Scoped & Answer)[] {
   const alike = new Map<string, { destination: Destination; answer: Answer & { complete: boolean } }[]>();
   for (const view of views) {
@@ -132,4 +137,16 @@ export function granted({ grant, rule }: Evidence): Granted {
       : { binding: { object: describeBinding(binding), ...positionOf(site) } }),
     rule: { object: describeRole(rule.owner), ...positionOf(rule.site) },
   };
+}
+
+/** Routes as results, in the order of their subjects. */
+export function reached(graph: AccessGraph, found: readonly { way: Way; route: Route }[]): Reached[] {
+  return found
+    .map(({ way, route }) => ({
+      subject: route.subject.id,
+      way,
+      builtin: isBuiltin(graph, route.subject) && !ruleSite(route.act.proof),
+      steps: hopsOf(route).map(({ proof, ...hop }) => ({ ...hop, grants: proof.map(granted) })),
+    }))
+    .toSorted((a, b) => byBytes(a.subject, b.subject));
 }

@@ -11,7 +11,7 @@ import type { Destination, Fleet, Root } from "../../model/fleet.ts";
 import type { Gap } from "../../model/gap.ts";
 import { gapsOf } from "../../model/rendered.ts";
 
-export interface Home {
+export interface Declarer {
   readonly label: string;
   /** Names for it that outlast a change: its clusters, or else its label. */
   readonly places: readonly string[];
@@ -26,18 +26,18 @@ export interface Home {
 
 const REFERENTS = new Set<unknown>(["Namespace", "ComputeNetwork", "IAMServiceAccount"]);
 
-export function homesOf(fleet: Fleet): Home[] {
+export function declarersOf(fleet: Fleet): Declarer[] {
   const byPath = groupBy(fleet.roots.filter(cloudOf), ({ path }) => path);
   return [
-    ...fleet.destinations.flatMap((destination) => destinationHome(destination, fleet) ?? []),
+    ...fleet.destinations.flatMap((destination) => destinationDeclarer(destination, fleet) ?? []),
     // One module may be listed several times, with the variables of each environment.
     ...[...byPath].flatMap(([path, roots]) =>
-      roots.map((root, i) => rootHome(root, i > 0 ? `${path} #${i + 1}` : path)),
+      roots.map((root, i) => rootDeclarer(root, i > 0 ? `${path} #${i + 1}` : path)),
     ),
   ];
 }
 
-function destinationHome(destination: Destination, fleet: Fleet): Home | undefined {
+function destinationDeclarer(destination: Destination, fleet: Fleet): Declarer | undefined {
   const { objects, label, clusters, deliveries } = destination;
   const rules = objects.filter(({ object, intent }) => intent !== "forbidden" && isComputeFirewall(object));
   if (rules.length === 0) return undefined;
@@ -59,14 +59,14 @@ function destinationHome(destination: Destination, fleet: Fleet): Home | undefin
   };
 }
 
-function rootHome(root: Root, label: string): Home {
+function rootDeclarer(root: Root, label: string): Declarer {
   const declared = readDeclared(cloudOf(root)?.objects ?? [], []);
   return { label, clusters: [], places: [label], isLive: true, declared, expected: [], gaps: gapsOf(root) };
 }
 
 /** What is unknown in the roots that give no rule, yet may hold some for any network. */
-export function strayGaps(fleet: Fleet, homes: readonly Home[]): Finding[] {
-  const counted = new Set(homes.flatMap(({ declared, gaps }) => (declared.length > 0 ? gaps : [])));
+export function strayGaps(fleet: Fleet, declarers: readonly Declarer[]): Finding[] {
+  const counted = new Set(declarers.flatMap(({ declared, gaps }) => (declared.length > 0 ? gaps : [])));
   const mentionsRules = ({ inputs, files }: Root): boolean =>
     [...inputs].some((path) => /firewall/i.test(orNothing(() => files.read(path).text) ?? ""));
   const doubtful = fleet.roots.filter(

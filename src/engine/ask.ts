@@ -1,0 +1,15 @@
+import type { Fleet } from "../model/fleet.ts";
+import type { Questions } from "../model/questions.ts";
+
+/** The answer of the first analysis that takes the question. */
+export async function ask<Name extends keyof Questions>(
+  name: Name,
+  fleet: Fleet,
+  question: Questions[Name]["question"],
+): Promise<Questions[Name]["answer"]> {
+  for (const { questions = {} } of fleet.features.analyses) {
+    const answer = (await questions[name]?.())?.(fleet, question);
+    if (answer) return answer;
+  }
+  throw new Error(`no analysis answers ${name}`);
+}

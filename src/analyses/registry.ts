@@ -1,4 +1,8 @@
+import { RBAC_READS } from "../apis/rbac/reads.ts";
 import type { AnalysisRow } from "../model/analysis.ts";
+import { REFERENT_READS, RULE_READS } from "./firewall/reads.ts";
+import { POLICY_READS } from "./policy/reads.ts";
+import { CLAIM_READS, SECRETS_READS } from "./secrets/reads.ts";
 
 /** The rules of an analysis are those of its groups. */
 function row(given: Omit<AnalysisRow, "rules">): AnalysisRow {
@@ -9,18 +13,19 @@ export const ANALYSES: readonly AnalysisRow[] = [
   row({ id: "schema", isAlwaysLoaded: true, load: async () => (await import("./schema/index.ts")).schema }),
   row({
     id: "policy",
-    isAlwaysLoaded: true,
     reasons: {
       "policy/templated": "policy templates",
       "placement/not-in-sources": "placement not in the sources",
       "placement/undecided": "placement that only the hub can decide",
     },
+    reads: POLICY_READS,
     load: async () => (await import("./policy/index.ts")).policy,
   }),
   row({
     id: "firewall",
     reasons: { "firewall/not-analysed": "firewall rules not analysed" },
-    reads: [{ kind: "ComputeFirewall" }, { kind: "google_compute_firewall" }, { kind: "compute#firewall" }],
+    reads: [...RULE_READS, ...REFERENT_READS],
+    loadsFor: RULE_READS,
     load: async () => (await import("./firewall/index.ts")).firewall,
     questions: {
       reach: async () => (await import("./firewall/reach.ts")).reachOne,
@@ -35,14 +40,15 @@ export const ANALYSES: readonly AnalysisRow[] = [
   row({
     id: "secrets",
     reasons: { "secrets/unverified-recipients": "unverified recipients" },
-    reads: [{ kind: "PassSecret" }, { kind: "PassSecretGrant" }, { kind: "pass-store" }],
+    reads: SECRETS_READS,
+    loadsFor: CLAIM_READS,
     load: async () => (await import("./secrets/index.ts")).secrets,
     questions: { "who-can": async () => (await import("./secrets/who-can-read.ts")).passSecretReaders },
   }),
   row({
     id: "rbac",
     reasons: { "rbac/not-evaluated": "roles or bindings not judged in full" },
-    isAlwaysLoaded: true,
+    reads: RBAC_READS,
     load: async () => (await import("./rbac/index.ts")).rbac,
     questions: {
       "can-i": async () => (await import("./rbac/questions/can-i.ts")).canI,

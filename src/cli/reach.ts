@@ -1,5 +1,4 @@
 import { Option, type Command } from "commander";
-import { answer } from "../analyses/firewall/reach.ts";
 import { jsonDocument } from "../core/json.ts";
 import { ask } from "../engine/ask.ts";
 import { loadFleet } from "../engine/load.ts";

@@ -55,3 +55,10 @@ export function isOfKinds(object: ValueMap, extents: readonly Extent[]): boolean
 export function kindsIn(group: string, kinds: readonly string[], paths?: readonly Path[]): Extent[] {
   return kinds.flatMap((kind) => paths?.map((path) => ({ group, kind, path })) ?? { group, kind });
 }
+
+const IDENTITY: readonly Path[] = [["apiVersion"], ["kind"], ["metadata", "name"], ["metadata", "namespace"]];
+
+/** Some fields of several kinds, with those that say which object it is. */
+export function fieldsIn(group: string, kinds: readonly string[], paths: readonly Path[]): Extent[] {
+  return kindsIn(group, kinds, [...IDENTITY, ...paths]);
+}

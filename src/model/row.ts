@@ -8,6 +8,8 @@ export interface Row<Feature> {
   readonly id: string;
   /** The objects and fields that decide its answers. A gap that overlaps no row's is harmless. */
   readonly reads?: readonly Extent[];
+  /** The kinds that it is loaded for, where it reads others only beside these. */
+  readonly loadsFor?: readonly Extent[];
   /** Set for a feature that has something to say of any object, and so is always loaded. */
   readonly isAlwaysLoaded?: boolean;
   /** The words for why a root is not complete, by rule, where the rule's id would not do. */
@@ -19,6 +21,6 @@ export interface Row<Feature> {
 
 /** Whether some of the objects are of a kind that a row reads. */
 export function isNeeded(row: Row<unknown>, objects: readonly { readonly object: ValueMap }[]): boolean {
-  const { reads = [], isAlwaysLoaded = false } = row;
-  return isAlwaysLoaded || objects.some(({ object }) => isOfKinds(object, reads));
+  const { reads = [], loadsFor = reads, isAlwaysLoaded = false } = row;
+  return isAlwaysLoaded || objects.some(({ object }) => isOfKinds(object, loadsFor));
 }

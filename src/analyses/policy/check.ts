@@ -10,7 +10,7 @@ import { factsOf } from "../../model/rendered.ts";
 import { perDestination } from "../../model/rule-group.ts";
 import type { Arrival } from "./rules/arrival.ts";
 import { danglingBinding, unplaced } from "./rules/bindings.ts";
-import { conflictingDefinitions, contradiction } from "./rules/conflicts.ts";
+import { contradiction } from "./rules/conflicts.ts";
 import { invalidTemplate, neverEnforced, noNamespace } from "./rules/contents.ts";
 import { circularDependency, missingDependency, strandedDependency } from "./rules/dependencies.ts";
 import { reference, referenceTo, type Hub } from "./rules/hub.ts";
@@ -89,7 +89,6 @@ export const groups = [
   ),
   perDestination(
     [
-      conflictingDefinitions,
       contradiction,
       nameCollision,
       neverEnforced,

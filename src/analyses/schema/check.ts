@@ -4,6 +4,7 @@ import { oncePer } from "../../core/memo.ts";
 import type { Destination, Fleet } from "../../model/fleet.ts";
 import type { Placed } from "../../model/placed.ts";
 import { perDestination } from "../../model/rule-group.ts";
+import { conflictingDefinitions } from "./rules/conflicts.ts";
 import { brokenConstraint } from "./rules/constraints.ts";
 import { missingField, unknownField, wrongType, wrongValue } from "./rules/fields.ts";
 import { judgeWith } from "./rules/judged.ts";
@@ -40,4 +41,5 @@ export const groups = [
     (destination, fleet) => [...destination.objects, ...wrappers(destination)].map(judgeOf(fleet)),
   ),
   perDestination([misspeltNamespace], ({ objects }) => objects),
+  perDestination([conflictingDefinitions], (destination) => destination),
 ];

@@ -6,29 +6,10 @@ import { RBAC_GROUP } from "../../core/well-known.ts";
 import { isFragment, type Placed } from "../../model/placed.ts";
 import type { RbacDefect, RoleName } from "./model.ts";
 import { templateIn } from "./read.ts";
+import { CARRIERS, GRANTORS, OPENSHIFT_GROUP } from "./reads.ts";
 import { faultsOf } from "./validate.ts";
 
 const KINDS = new Set(["Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding"]);
-
-/** OpenShift stores these as RBAC objects, but they have other fields. */
-const OPENSHIFT_GROUP = "authorization.openshift.io";
-
-/** Where kinds of OCM, OpenShift, Hive and Crossplane hold objects that their controllers create. */
-const CARRIERS = new Map<unknown, Path>([
-  ["ManifestWork", ["spec", "workload", "manifests"]],
-  ["ManifestWorkReplicaSet", ["spec", "manifestWorkTemplate", "workload", "manifests"]],
-  ["Template", ["objects"]],
-  ["SyncSet", ["spec", "resources"]],
-  ["SelectorSyncSet", ["spec", "resources"]],
-  ["Object", ["spec", "forProvider", "manifest"]],
-]);
-
-/** Kinds of OCM, RBAC Manager and OLM that describe roles and bindings in fields of their own. */
-const GRANTORS = new Map<unknown, Path>([
-  ["ClusterPermission", ["spec"]],
-  ["RBACDefinition", ["rbacBindings"]],
-  ["ClusterServiceVersion", ["spec", "install"]],
-]);
 
 const DECIDING_FIELDS: readonly Path[] = [
   ["metadata", "name"],
@@ -72,11 +53,12 @@ export function admit(source: Placed): { readonly gaps: readonly RbacDefect[]; r
 
 function carriedGaps(source: Placed): RbacDefect[] {
   const { object } = source;
-  const path = CARRIERS.get(object.kind) ?? GRANTORS.get(object.kind);
+  const kind = stringAt(object, "kind") ?? "";
+  const path = CARRIERS.get(kind) ?? GRANTORS.get(kind);
   const carried = path && valueAt(object, ...path);
   if (!path || !carried) return [];
   const isRbac = (item: Value): boolean => KINDS.has(stringAt(item, "kind") ?? "");
-  if (!GRANTORS.has(object.kind) && ![carried].flat().some(isRbac)) return [];
+  if (!GRANTORS.has(kind) && ![carried].flat().some(isRbac)) return [];
   const message = "the roles and bindings that it carries are not analysed";
   return [{ kind: "unknown", source, path, message, hint: "check them as plain manifests, or in a policy" }];
 }

@@ -14,6 +14,7 @@ import {
   type RoleName,
 } from "./model.ts";
 import { readLabels, readRoleRef, readRules, readSelectors, readSubjects } from "./read.ts";
+import { AUTOUPDATE } from "./reads.ts";
 import { describeRole } from "./wording.ts";
 import bootstrap from "./bootstrap.generated.json" with { type: "json" };
 
@@ -26,8 +27,6 @@ interface Part {
 }
 
 type Parts = [Part, ...Part[]];
-
-const AUTOUPDATE = "rbac.authorization.kubernetes.io/autoupdate";
 
 const BOOTSTRAP = (bootstrap.items as readonly unknown[] as readonly ValueMap[]).map((object): Part => {
   const [name = "", namespace = ""] = ["name", "namespace"].map((key) => stringAt(object, "metadata", key));

@@ -1,3 +1,4 @@
+import { POD_SPECS } from "../../../apis/rbac/reads.ts";
 import type { Review } from "../../../apis/rbac/review.ts";
 import { account, ALL_ACCOUNTS, group, isDefaultAccount, type Subject } from "../../../apis/rbac/subjects.ts";
 import { describeObject, identityOf } from "../../../core/identity.ts";
@@ -6,15 +7,6 @@ import { inWords } from "../../../core/words.ts";
 import type { Placed } from "../../../model/placed.ts";
 import type { Rule } from "../../../model/rule.ts";
 import { groupByOwner } from "./grouping.ts";
-
-const TEMPLATE = ["spec", "template", "spec"];
-const POD_SPECS = new Map<string, Path>([
-  ["Pod", ["spec"]],
-  ["CronJob", ["spec", "jobTemplate", ...TEMPLATE]],
-  ...["Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "Job"].map(
-    (kind) => [kind, TEMPLATE] as const,
-  ),
-]);
 
 export const needlessToken: Rule<Review> = {
   id: "rbac/needless-token",
@@ -59,7 +51,7 @@ export const needlessToken: Rule<Review> = {
 };
 
 function mountingPod(source: Placed): { source: Placed; path: Path; subject: Subject }[] {
-  const path = POD_SPECS.get(source.object.kind as string);
+  const path = POD_SPECS.get(source.object.kind as string)?.path;
   if (!path) return [];
   const spec = mapAt(source.object, ...path);
   // Without a namespace, the bindings that apply are decided when it is installed.

@@ -1,0 +1,25 @@
+// The objects and fields that decide who can read what a store holds.
+import { PASS_SECRET_GROUP } from "../../apis/pass-secret/pass-secret.ts";
+import { RBAC_READS } from "../../apis/rbac/reads.ts";
+import { fieldsIn, kindsIn, type Extent } from "../../core/extent.ts";
+
+export const CLAIM_READS: readonly Extent[] = [
+  ...fieldsIn(PASS_SECRET_GROUP, ["PassSecret"], [["spec"]]),
+  ...fieldsIn("fleetward.dev", ["PassSecretGrant"], [["spec"]]),
+  { kind: "pass-store" },
+];
+
+/** Where the operator's Deployment says which namespace is its own, and whether tenancy is strict. */
+export const OPERATOR_SETTINGS: readonly Extent[] = kindsIn(
+  "apps",
+  ["Deployment"],
+  ["command", "args", "env"].map((field) => ["spec", "template", "spec", "containers", "*", field]),
+);
+
+export const SECRETS_READS: readonly Extent[] = [
+  ...CLAIM_READS,
+  // Who can read a Secret, or write a PassSecret, is a matter of access.
+  ...RBAC_READS,
+  // By the name that the chart gives it, or an unknown variable of any workload would count.
+  ...OPERATOR_SETTINGS.map((extent) => ({ ...extent, name: "fleetward" })),
+];

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { deliveriesAt, possibleAt } from "../src/apis/ocm/delivered.ts";
 import { identityOf } from "../src/core/identity.ts";
 import { appliedObjects } from "../src/apis/ocm/fragments.ts";
 import type { Fleet } from "../src/model/fleet.ts";
@@ -78,7 +79,7 @@ const names = ({ destinations }: Fleet, wanted: (destination: Fleet["destination
     .flatMap(({ clusters }) => clusters)
     .toSorted()
     .join(" ");
-const reached = (fleet: Fleet) => names(fleet, ({ deliveries }) => deliveries.length > 0);
+const reached = (fleet: Fleet) => names(fleet, (each) => deliveriesAt(each).length > 0);
 const doubted = (fleet: Fleet) => names(fleet, ({ isComplete }) => !isComplete);
 
 test.for([
@@ -154,7 +155,7 @@ test.for([
     doubts,
     doubts ? "partial" : "complete",
   ]);
-  expect(fleet.destinations.some(({ deliveries }) => deliveries.length > 0)).toBe(true);
+  expect(fleet.destinations.some((each) => deliveriesAt(each).length > 0)).toBe(true);
 });
 
 test.for([
@@ -183,7 +184,7 @@ test.for([
 
 test("a placement that is not in the sources could choose any cluster", async () => {
   const fleet = await placed([policy(), binding()]);
-  expect([reached(fleet), names(fleet, ({ possible }) => possible.length > 0)]).toEqual([
+  expect([reached(fleet), names(fleet, (each) => possibleAt(each).length > 0)]).toEqual([
     "",
     "a b c hub tainted",
   ]);
@@ -211,7 +212,7 @@ test("a restricted binding enforces only where an ordinary one has placed", asyn
   ]);
   expect([
     reached(fleet),
-    names(fleet, ({ deliveries }) => deliveries[0]?.remediationAction === "enforce"),
+    names(fleet, (each) => deliveriesAt(each)[0]?.remediationAction === "enforce"),
   ]).toEqual(["a b", "b"]);
 });
 
@@ -256,9 +257,7 @@ test("without an inventory a selector is a destination, which also gets what goe
       policy({}, undefined, "r"),
     ),
   });
-  expect(
-    destinations.map(({ label, deliveries, isComplete }) => [label, deliveries.length, isComplete]),
-  ).toEqual([
+  expect(destinations.map((each) => [each.label, deliveriesAt(each).length, each.isComplete])).toEqual([
     ["hub", 0, true],
     ["hub (env=prod)", 2, true],
     ["hub (all clusters)", 1, false],
@@ -316,7 +315,7 @@ spec:
 `,
   });
   const inner = destinations[0]?.objects[1];
-  expect([inner?.intent, inner?.via?.policy, inner?.origin(["kind"])]).toEqual([
+  expect([inner?.intent, inner?.via?.name, inner?.origin(["kind"])]).toEqual([
     "applied",
     "bare",
     { file: "a.yaml", line: 10, column: 9 },

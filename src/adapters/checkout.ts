@@ -10,7 +10,7 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { inMebibytes, LIMITS } from "../core/limits.ts";
-import { commitOf, contentsOf, trackOnly, treeOf, type Repository, type TreeEntry } from "./git-history.ts";
+import { blobContents, commitOf, trackOnly, treeOf, type Repository, type TreeEntry } from "./git-history.ts";
 import { isGitTop } from "./git.ts";
 
 /** Git refuses to check these out too. They would lead out of the folder, or into its `.git`. */
@@ -26,7 +26,7 @@ export function checkOut(repository: Repository, commit: string, folder: string)
   const folders = [...files.map(({ path }) => dirname(path)), ...submodules.map(({ path }) => path)];
   for (const path of new Set(folders)) mkdirSync(join(folder, path), { recursive: true });
   for (const batch of batchesOf(files.filter(({ size }) => size <= LIMITS.fileBytes))) {
-    const contents = contentsOf(repository, batch);
+    const contents = blobContents(repository, batch);
     for (const [index, { path, kind }] of batch.entries()) {
       const content = contents[index] as Buffer;
       if (kind === "link") symlinkSync(content, join(folder, path));

@@ -77,7 +77,7 @@ export function treeOf(repository: Repository, commit: string): TreeEntry[] {
 }
 
 /** The contents as they are stored: no filter, textconv or end-of-line conversion is applied. */
-export function contentsOf(repository: Repository, entries: readonly TreeEntry[]): Buffer[] {
+export function blobContents(repository: Repository, entries: readonly TreeEntry[]): Buffer[] {
   const all = answerOf(repository, ["cat-file", "--batch"], entries.map(({ id }) => `${id}\n`).join(""));
   let end = -1;
   return entries.map(({ size }) => {

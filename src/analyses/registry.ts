@@ -13,11 +13,6 @@ export const ANALYSES: readonly AnalysisRow[] = [
   row({ id: "schema", isAlwaysLoaded: true, load: async () => (await import("./schema/index.ts")).schema }),
   row({
     id: "policy",
-    reasons: {
-      "policy/templated": "policy templates",
-      "placement/not-in-sources": "placement not in the sources",
-      "placement/undecided": "placement that only the hub can decide",
-    },
     reads: POLICY_READS,
     load: async () => (await import("./policy/index.ts")).policy,
   }),
@@ -31,11 +26,6 @@ export const ANALYSES: readonly AnalysisRow[] = [
       reach: async () => (await import("./firewall/reach.ts")).reachOne,
       "reach --batch": async () => (await import("./firewall/batch.ts")).reachBatch,
     },
-  }),
-  row({
-    id: "gitops",
-    reads: [{ kind: "Application" }, { kind: "ApplicationSet" }, { kind: "Kustomization" }],
-    load: async () => (await import("./gitops/index.ts")).gitops,
   }),
   row({
     id: "secrets",

@@ -1,7 +1,7 @@
 // What `can-i` and `who-can` share.
 import { Option, type Command } from "commander";
 import type { Spelling } from "../model/access.ts";
-import type { Fleet } from "../model/fleet.ts";
+import type { LoadedFleet } from "../model/features.ts";
 import { filenameOption, outputOption } from "./common-flags.ts";
 import { addClustersFlag, addSourceFlags } from "./source-flags.ts";
 import { addStateFlags, sourcesOrState } from "./state-flags.ts";
@@ -32,6 +32,6 @@ export function spellingOf(command: Command): Spelling {
   return { verb, resource, name, subresource, namespace: allNamespaces ? "" : namespace || undefined };
 }
 
-export async function fleetOf(command: Command, terminal: Terminal): Promise<Fleet> {
+export async function fleetOf(command: Command, terminal: Terminal): Promise<LoadedFleet> {
   return sourcesOrState(command.opts<AccessFlags>().filename ?? [], command, terminal);
 }

@@ -2,7 +2,7 @@ import { Option, type Command } from "commander";
 import { jsonDocument } from "../core/json.ts";
 import { ask } from "../engine/ask.ts";
 import { loadFleet } from "../engine/load.ts";
-import type { Fleet } from "../model/fleet.ts";
+import type { LoadedFleet } from "../model/features.ts";
 import type { Networks, ReachQuestion } from "../model/questions.ts";
 import { reachText } from "../report/reach.ts";
 import { batchSource, printBatch } from "./batch.ts";
@@ -59,7 +59,7 @@ export function define(command: Command): void {
 
 export async function run(command: Command, terminal: Terminal): Promise<ExitCode> {
   const { from, batch, filename = [], ...flags } = command.opts<Flags>();
-  const load = async (): Promise<Fleet> =>
+  const load = async (): Promise<LoadedFleet> =>
     loadFleet({ ...(await sourceRequest(filename, command, terminal)), clusters: undefined });
   if (batch !== undefined) {
     const source = await batchSource(batch, command, terminal);

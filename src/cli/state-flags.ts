@@ -2,7 +2,7 @@
 import type { Command } from "commander";
 import type { ClustersRequest } from "../adapters/cluster-readers/clusters.ts";
 import { loadFleet } from "../engine/load.ts";
-import type { Fleet } from "../model/fleet.ts";
+import type { LoadedFleet } from "../model/features.ts";
 import { addClusterFlags, clusterRequest } from "./cluster-flags.ts";
 import { repeated } from "./common-flags.ts";
 import { FEATURES } from "./features.ts";
@@ -26,7 +26,7 @@ export async function sourcesOrState(
   paths: readonly string[],
   command: Command,
   terminal: Terminal,
-): Promise<Fleet> {
+): Promise<LoadedFleet> {
   const { snapshot, context, kubeconfig, clusters } = command.opts<Record<string, unknown>>();
   if (!snapshot && !context) {
     if (kubeconfig !== undefined)

@@ -19,3 +19,12 @@ export function numbering(): (thing: unknown) => number {
   const numbers = new Map<unknown, number>();
   return (thing) => numbers.get(thing) ?? numbers.set(thing, numbers.size).size - 1;
 }
+
+/** Groups the names that are in exactly the same sets. */
+export function groupAlike(names: readonly string[], sets: readonly ReadonlySet<string>[]): Group<string>[] {
+  const memberships = new Map<string, string>();
+  for (const [index, set] of [...new Set(sets)].entries()) {
+    for (const name of set) memberships.set(name, `${memberships.get(name) ?? ""}${index},`);
+  }
+  return [...groupBy(names, (name) => memberships.get(name) ?? "").values()];
+}

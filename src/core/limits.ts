@@ -54,6 +54,8 @@ export const LIMITS = {
   trafficFlows: 1000,
   /** Different results of one hub template that offline analyses follow, each being a group of clusters. */
   hubTemplateVariants: 100,
+  /** Deployers that send one another, each inside the last. */
+  deliveryDepth: 16,
   /** Kubernetes's own limit on the data of a Secret. */
   secretBytes: MIB,
   /** An entry of a `pass` store, both encrypted and unpacked. */

@@ -1,10 +1,10 @@
-import type { Fleet } from "../model/fleet.ts";
+import type { LoadedFleet } from "../model/features.ts";
 import type { Questions } from "../model/questions.ts";
 
 /** The answer of the first analysis that takes the question. */
 export async function ask<Name extends keyof Questions>(
   name: Name,
-  fleet: Fleet,
+  fleet: LoadedFleet,
   question: Questions[Name]["question"],
 ): Promise<Questions[Name]["answer"]> {
   for (const { questions = {} } of fleet.features.analyses) {

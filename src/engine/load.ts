@@ -1,20 +1,14 @@
-import { ocmKindOf } from "../apis/ocm/kinds.ts";
-import type { PlacedPolicy } from "../apis/ocm/placement/model.ts";
-import { contentsOf } from "../apis/ocm/unwrap/unwrap.ts";
 import { errorAt, tidyFindings, type Finding } from "../core/finding.ts";
-import { groupBy } from "../core/groups.ts";
 import { startOf } from "../core/origin.ts";
-import type { ValueMap } from "../core/value.ts";
-import { placeByCluster } from "../delivery/ocm/by-cluster.ts";
-import { placeBySelector } from "../delivery/ocm/by-selector.ts";
-import { loadHubResolver } from "../delivery/ocm/hub-templates.ts";
 import { selectClusters } from "../model/cluster-filter.ts";
-import type { Destination, Fleet, Root } from "../model/fleet.ts";
+import type { LoadedFleet } from "../model/features.ts";
+import type { Root } from "../model/fleet.ts";
 import { gapOfError } from "../model/gap.ts";
-import { rendered } from "../model/rendered.ts";
+import { combine, gapsOf, type Rendered } from "../model/rendered.ts";
 import { skippedFiles } from "./coverage.ts";
-import { hubObjects } from "./deliver/destination.ts";
+import { deliver } from "./deliver/rounds.ts";
 import { withStatus } from "./discover/root.ts";
+import { coverageOf } from "./gaps.ts";
 import { readSources, type SourceRequest, type Sources } from "./sources.ts";
 
 export interface FleetRequest extends SourceRequest {
@@ -28,11 +22,11 @@ export interface FleetRequest extends SourceRequest {
  * Finds the roots, renders them, and works out what each cluster is sent. Mistakes in the sources come back
  * as findings. It rejects only when `clusters` is malformed or matches none.
  */
-export async function loadFleet(request: FleetRequest): Promise<Fleet> {
+export async function loadFleet(request: FleetRequest): Promise<LoadedFleet> {
   return fleetOf(await readSources(request, true), request.clusters, request.focus);
 }
 
-export async function fleetOf(sources: Sources, selector?: string, focus?: string): Promise<Fleet> {
+export async function fleetOf(sources: Sources, selector?: string, focus?: string): Promise<LoadedFleet> {
   const { sent, configs, isPart } = sources;
   const inventory = configs[0]?.clusters;
   const own = [...sources.findings, ...furtherConfigs(sources)];
@@ -43,62 +37,46 @@ export async function fleetOf(sources: Sources, selector?: string, focus?: strin
   // A config that could not be read has said so, which helps more than a complaint about the flag.
   const isUnreadable = !inventory && configs.some((config) => config.gaps.length > 0);
   const chosen = selector === undefined || isUnreadable ? undefined : selectClusters(selector, inventory);
-  const roots = sent.map(({ root }) => root);
-  const { destinations, policies } = inventory
-    ? placeByCluster({
-        sent,
-        inventory,
-        only: chosen?.map(({ name }) => name),
-        gaps,
-        isPart,
-        now: Date.now(),
-        resolve: await loadHubResolver(sent),
-        focus,
-      })
-    : placeBySelector(roots, gaps);
-  const variants = variantsAt(destinations);
-  const policiesByRoot = groupBy(policies, ({ root }) => root);
+  const only = chosen && new Set(chosen.map(({ name }) => name));
+  const { features } = sources;
+  const context = { inventory, sent, now: Date.now(), focus: focus === undefined ? only : new Set([focus]) };
+  const delivered = await deliver({ ...context, features, only, gaps, isPart });
+  const reviewers = [...delivered.deliverers.values()].flatMap((each) => each.reviewer?.(delivered) ?? []);
+  const roots = sent
+    .map(({ root }) =>
+      reviewed(
+        root,
+        reviewers.map((review) => review(root)),
+      ),
+    )
+    .map((root) => withStatus(root, features));
   return {
-    features: sources.features,
-    roots: roots
-      .map((root) => withPolicyGaps(root, policiesByRoot.get(root.path) ?? [], variants))
-      .map((root) => withStatus(root, sources.features)),
+    features,
+    ...delivered,
+    roots,
+    coverage: (dependsOn) =>
+      coverageOf(
+        tidyFindings([
+          ...gaps,
+          ...roots.flatMap(gapsOf),
+          ...delivered.destinations.flatMap((each) => each.gaps),
+        ]),
+        dependsOn,
+        isPart,
+      ),
     sent,
     skipped: await skippedFiles(sources),
     clusters: chosen ?? inventory,
     inventory,
-    destinations,
-    policies,
     waivers: configs.flatMap(({ waivers }) => waivers),
     findings: tidyFindings([...configs.flatMap(({ findings }) => findings), ...own]),
   };
 }
 
-type Variants = ReadonlyMap<ValueMap, ReadonlySet<PlacedPolicy>>;
-
-/** The forms in which each written Policy reaches clusters, once its hub templates are filled in. */
-function variantsAt(destinations: readonly Destination[]): Variants {
-  const variants = new Map<ValueMap, Set<PlacedPolicy>>();
-  for (const { policy } of destinations.flatMap(({ deliveries }) => deliveries)) {
-    const written = policy.written ?? policy.object;
-    variants.set(written, (variants.get(written) ?? new Set()).add(policy));
-  }
-  return variants;
-}
-
-/** Templates, undecided placements and cloud rules leave a root's output whole, but not the picture of what it does. */
-function withPolicyGaps(root: Root, policies: readonly PlacedPolicy[], variants: Variants): Root {
-  const templates = hubObjects(root)
-    .filter(({ object }) => ocmKindOf(object) === "Policy" || ocmKindOf(object) === "ConfigurationPolicy")
-    .flatMap((source) => [...(variants.get(source.object) ?? [source])])
-    .flatMap(contentsOf);
-  const decisions = policies.flatMap(({ routes }) => routes.map(({ decision }) => decision));
-  const parts = [root, ...templates, ...(root.facts ?? []).map(rendered)];
-  return {
-    ...root,
-    findings: parts.flatMap(({ findings }) => findings),
-    gaps: [...parts, ...decisions].flatMap(({ gaps }) => gaps),
-  };
+/** What is unknown of a root's deployers and facts leaves its output whole, but not the picture of what it does. */
+function reviewed(root: Root, notes: readonly Partial<Rendered>[]): Root {
+  const { findings, gaps } = combine([root, ...notes, ...(root.facts ?? [])]);
+  return { ...root, findings, gaps };
 }
 
 function furtherConfigs({ configs: [first, ...others] }: Sources): Finding[] {

@@ -1,13 +1,16 @@
-import { appliedObjects } from "../apis/ocm/fragments.ts";
 import { tidyFindings } from "../core/finding.ts";
 import { didYouMean } from "../core/suggest.ts";
 import type { Rendered } from "../model/rendered.ts";
+import { heldOf } from "./deliver/destination.ts";
 import { loadFleet } from "./load.ts";
 import type { SourceRequest } from "./sources.ts";
 
 /** What one cluster is sent. Mistakes and unknowns count only if they bear on it. Rejects for an unknown name. */
 export async function renderCluster(name: string, request: SourceRequest): Promise<Rendered> {
-  const { destinations, clusters, roots, findings } = await loadFleet({ ...request, focus: name });
+  const { destinations, clusters, roots, findings, deliverers } = await loadFleet({
+    ...request,
+    focus: name,
+  });
   const destination = destinations.find((each) => each.clusters.includes(name));
   if (!destination && findings.some(({ severity }) => severity === "error"))
     return { objects: [], findings, gaps: [] };
@@ -21,7 +24,7 @@ export async function renderCluster(name: string, request: SourceRequest): Promi
   const own = roots.filter(({ path }) => used.has(path)).flatMap((root) => root.findings);
   const { gaps } = destination;
   return {
-    objects: appliedObjects(destination.objects),
+    objects: heldOf(destination.objects, deliverers),
     findings: tidyFindings([...findings, ...own, ...gaps.filter(({ severity }) => severity !== "warning")]),
     gaps: gaps.filter(({ severity }) => severity === "warning"),
   };

@@ -8,7 +8,7 @@ import { startOf } from "../core/origin.ts";
 import { counted } from "../core/words.ts";
 import type { RenderOptions } from "../model/context.ts";
 import type { Features } from "../model/features.ts";
-import type { Root } from "../model/fleet.ts";
+import type { Root, SentRoot } from "../model/fleet.ts";
 import { combine, type Rendered } from "../model/rendered.ts";
 import { rootKindOf, type Skip } from "../model/source.ts";
 import { link, marks } from "./context.ts";
@@ -26,12 +26,6 @@ export interface SourceRequest extends PathsRequest, RenderOptions {
   readonly memo?: RenderMemo;
   /** Is told what the work has come to, and nothing when a stage ends. */
   readonly onStatus?: (text?: string) => void;
-}
-
-export interface SentRoot {
-  readonly root: Root;
-  /** Cluster names. Undefined means every cluster. */
-  readonly to: ReadonlySet<string> | undefined;
 }
 
 export interface Sources extends ReadPlan {

@@ -1,12 +1,14 @@
-import type { Delivery, PlacedPolicy } from "../apis/ocm/placement/model.ts";
+import type { Extent } from "../core/extent.ts";
 import type { Files } from "../core/files.ts";
 import type { Finding } from "../core/finding.ts";
-import type { Origin } from "../core/origin.ts";
+import { oncePer } from "../core/memo.ts";
+import type { Origin, Sourced } from "../core/origin.ts";
 import type { Labels } from "../core/selector.ts";
-import type { Features } from "./features.ts";
+import type { ValueMap } from "../core/value.ts";
+import type { Coverage } from "./coverage.ts";
 import type { Gap } from "./gap.ts";
 import type { Placed } from "./placed.ts";
-import type { Rendered } from "./rendered.ts";
+import { rendered, type Rendered } from "./rendered.ts";
 
 /** A source that nothing else includes, and what it gave. */
 export interface Root extends Rendered {
@@ -33,31 +35,61 @@ export interface Root extends Rendered {
   readonly inputs: ReadonlySet<string>;
 }
 
-export interface Cluster {
+export interface KnownCluster {
   readonly name: string;
   readonly labels: Labels;
+  /** The object that the inventory exported for it, with its taints, claims and conditions. */
+  readonly exported?: ValueMap;
+}
+
+export interface Cluster extends KnownCluster {
   /** The kubeconfig context that reaches it. */
   readonly kubeContext: string;
 }
 
+export interface SentRoot {
+  readonly root: Root;
+  /** Cluster names. Undefined means every cluster. */
+  readonly to: ReadonlySet<string> | undefined;
+}
+
+/** An object that sends others, such as a Policy. Each deliverer adds what it knows of its own. */
+export interface Deployer extends Sourced {
+  /** The id of the deliverer's row. */
+  readonly deliverer: string;
+  /** The path of its root. */
+  readonly root: string;
+  /** As its hops spell it. */
+  readonly name: string;
+  /** How it chooses clusters, in words, such as `env=prod`. */
+  readonly selectors?: readonly string[];
+}
+
+/** What one deployer sends to one place. */
+export interface Shipment {
+  readonly by: Deployer;
+  /** False when only a live system can tell whether it arrives. Its objects are then left out. */
+  readonly isCertain: boolean;
+}
+
 /**
  * Objects that end up together, and so are analysed together. With an inventory that is a group of
- * clusters with identical content. Without one it is a root, or what a root's policies send to one selector.
+ * clusters with identical content. Without one it is a root, or an audience of a root's deployers.
  */
 export interface Destination {
   /** For messages: `prod-1 and 11 more`, or `policies/prod (env=staging)`. */
   readonly label: string;
   /** Empty without an inventory, and for what reaches no cluster but still wants reviewing. */
   readonly clusters: readonly string[];
+  readonly audience?: { readonly deliverer: string; readonly root: string; readonly name: string };
   readonly objects: readonly Placed[];
-  /** False when something that may be sent here is unknown, so that absence proves nothing. */
-  readonly isComplete: boolean;
-  /** The policies that arrive here, each with its effective remediation. */
-  readonly deliveries: readonly Delivery[];
-  /** The policies that may arrive too, by a placement that cannot be decided. Their objects are left out. */
-  readonly possible: readonly Delivery[];
-  /** Why it is not complete: the errors and unknowns that bear on it. */
+  readonly shipments: readonly Shipment[];
+  /** All that may be missing here, harmless or not. */
   readonly gaps: readonly Gap[];
+  /** False when something that an analysis reads may be missing, so that absence proves nothing. */
+  readonly isComplete: boolean;
+  /** For an answer that depends on just these objects and fields. */
+  readonly coverage: (dependsOn: readonly Extent[]) => Coverage;
 }
 
 /** An accepted finding, from `fleetward.yaml`. It names an object, a file, or both. */
@@ -82,19 +114,31 @@ export interface Skipped {
 
 /** What every question about the sources starts from. */
 export interface Fleet {
-  readonly features: Features;
   readonly roots: readonly Root[];
   /** The same roots as they were read, each with the clusters that it is sent to directly. */
-  readonly sent: readonly { readonly root: Root; readonly to: ReadonlySet<string> | undefined }[];
+  readonly sent: readonly SentRoot[];
   readonly skipped: readonly Skipped[];
   /** Undefined without an inventory. */
   readonly clusters: readonly Cluster[] | undefined;
   /** Every listed cluster, also those that `--clusters` leaves out. */
   readonly inventory: readonly Cluster[] | undefined;
   readonly destinations: readonly Destination[];
-  /** Every Policy, placed or not, with the selectors that place it. */
-  readonly policies: readonly PlacedPolicy[];
+  /** Every deployer, whether or not it reaches a cluster. */
+  readonly deployers: readonly Deployer[];
   readonly waivers: readonly Waiver[];
   /** Mistakes that belong to no root, such as those in `fleetward.yaml`. */
   readonly findings: readonly Finding[];
+  /** For an answer about the whole fleet, which a gap in any root or destination may bear on. */
+  readonly coverage: (dependsOn: readonly Extent[]) => Coverage;
+}
+
+/** A root's inputs, as positions spell them. */
+export const inputsOf = oncePer((root: Root): readonly string[] =>
+  [...root.inputs].map((path) => root.files.display(path)),
+);
+
+/** All that could make a feature needed. A root stands for an object of its kind. */
+export function objectsIn({ roots, destinations }: Fleet): Pick<Sourced, "object">[] {
+  const holders = [...roots, ...roots.flatMap(({ facts = [] }) => facts.map(rendered)), ...destinations];
+  return [...roots.map(({ kind }) => ({ object: { kind } })), ...holders.flatMap(({ objects }) => objects)];
 }

@@ -1,7 +1,7 @@
-import type { Origin, Sourced } from "../core/origin.ts";
+import type { Sourced } from "../core/origin.ts";
 import { isList, isMap, type Value } from "../core/value.ts";
 
-/** An object as one destination is sent it: directly, or unwrapped from a policy. */
+/** An object as one destination is sent it: directly, or by a deployer. */
 export interface Placed extends Sourced {
   /**
    * Only `applied` objects grant anything: those sent directly or by an `enforce` policy. An
@@ -10,29 +10,41 @@ export interface Placed extends Sourced {
   readonly intent: "applied" | "expected" | "forbidden";
   /** The path of the root that it comes from. */
   readonly root: string;
-  readonly via?: Carrier;
+  readonly via?: Hop;
   /** Some of its values are templates, which only a hub or a cluster can work out. */
   readonly hasTemplates?: boolean;
 }
 
-/** The policy that carries an object, with its settings after every override. */
-export interface Carrier {
-  /** `NAMESPACE/NAME` of the Policy, or the name of a bare ConfigurationPolicy. */
-  readonly policy: string;
-  readonly template: string;
-  /** Under `musthave` the object is a fragment: it need not be complete, and adds to what is there. */
-  readonly complianceType: "musthave" | "mustonlyhave" | "mustnothave";
-  readonly remediationAction: "inform" | "enforce";
-  readonly pruneObjectBehavior: "None" | "DeleteIfCreated" | "DeleteAll";
-  /** Set when the namespace comes from a `namespaceSelector`, even one that selects none that is known. */
+/** A deployer on an object's way to its destination. Each deliverer adds its own settings. */
+export interface Hop {
+  /** The id of the deliverer's row. */
+  readonly deliverer: string;
+  /** Together these name the deployer in messages, as in `Policy policies/support`. */
+  readonly kind: string;
+  readonly name: string;
+  /** The object need not be complete: it is a pattern to compare with, or adds to what is there. */
+  readonly isFragment: boolean;
+  /** It deletes a forbidden object, and does not only report it. */
+  readonly deletes?: boolean;
+  /** Set when the namespace comes from a selector, even one that selects none that is known. */
   readonly usesNamespaceSelector?: boolean;
-  /** The origin of the ConfigurationPolicy. */
-  readonly origin: Origin;
+  /** Differs between two revisions when the same object is sent to a different effect. */
+  readonly terms: string;
+  /** How the deployer itself came, unless it was sent directly. */
+  readonly previous?: Hop;
 }
 
-/** Whether an object may leave fields out: it is a pattern to compare with, or adds to what is there. */
+/** The deployers on an object's way, outermost first, each as `policy policies/support`. */
+export function hopsTo({ via }: Pick<Placed, "via">): string[] {
+  return via ? [...hopsTo({ via: via.previous }), describeHop(via)] : [];
+}
+
+export function describeHop({ kind, name }: Hop): string {
+  return `${kind === "Policy" ? "policy" : kind} ${name}`;
+}
+
 export function isFragment({ via }: Placed): boolean {
-  return via !== undefined && via.complianceType !== "mustonlyhave";
+  return via?.isFragment ?? false;
 }
 
 /** Whether text is filled in on the hub or the cluster, and so cannot be judged offline. */

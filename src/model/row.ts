@@ -20,7 +20,10 @@ export interface Row<Feature> {
 }
 
 /** Whether some of the objects are of a kind that a row reads. */
-export function isNeeded(row: Row<unknown>, objects: readonly { readonly object: ValueMap }[]): boolean {
+export function isNeeded(
+  row: Pick<Row<unknown>, "reads" | "loadsFor" | "isAlwaysLoaded">,
+  objects: readonly { readonly object: ValueMap }[],
+): boolean {
   const { reads = [], loadsFor = reads, isAlwaysLoaded = false } = row;
   return isAlwaysLoaded || objects.some(({ object }) => isOfKinds(object, loadsFor));
 }

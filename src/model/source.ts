@@ -1,5 +1,6 @@
 import type { Files } from "../core/files.ts";
 import type { Linked, RenderContext, RenderOptions, RenderRequest } from "./context.ts";
+import type { Comparer } from "./diff/comparison.ts";
 import type { GapCause } from "./gap.ts";
 import type { Rendered } from "./rendered.ts";
 import type { Row } from "./row.ts";
@@ -12,6 +13,8 @@ export interface SourceRow extends Row<Source> {
   readonly files: readonly FileRule[];
   /** Whether to offer it a file that is to be read although no rule names it for this source. It may decline. */
   mayRender?(text: string, name: string): boolean;
+  /** For what its roots do besides giving objects. `diff` loads it when any root has read one of its files. */
+  comparer?(): Promise<Comparer>;
   /** The names of folders that its tool downloads into. They are never entered. */
   readonly downloads?: readonly string[];
   /** Set where a root is worth reviewing although it gives no object. */

@@ -48,6 +48,7 @@ export const SOURCES: readonly SourceRow[] = [
   },
   {
     id: "terraform",
+    comparer: async () => (await import("./terraform/changes/unevaluated.ts")).comparer,
     files: [
       { name: TERRAFORM_FILE, is: "folder" },
       {

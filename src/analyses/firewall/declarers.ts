@@ -2,6 +2,7 @@
 import { cloudOf } from "../../apis/compute-firewall/cloud.ts";
 import { readDeclared, type Declared } from "../../apis/compute-firewall/declared.ts";
 import { isComputeFirewall } from "../../apis/compute-firewall/names.ts";
+import { deliveriesAt } from "../../apis/ocm/delivered.ts";
 import { appliedObjects } from "../../apis/ocm/fragments.ts";
 import { addsClusters } from "../../apis/ocm/placement/deliveries.ts";
 import { orNothing } from "../../core/files.ts";
@@ -38,7 +39,8 @@ export function declarersOf(fleet: Fleet): Declarer[] {
 }
 
 function destinationDeclarer(destination: Destination, fleet: Fleet): Declarer | undefined {
-  const { objects, label, clusters, deliveries } = destination;
+  const { objects, label, clusters } = destination;
+  const deliveries = deliveriesAt(destination);
   const rules = objects.filter(({ object, intent }) => intent !== "forbidden" && isComputeFirewall(object));
   if (rules.length === 0) return undefined;
   const beside = appliedObjects(objects.filter(({ object }) => REFERENTS.has(object.kind)));

@@ -1,4 +1,10 @@
 import type { Analysis } from "../../model/analysis.ts";
+import { abandonedRule, compareFirewalls, isUnreadableRule } from "./changes/compare.ts";
 import { groups } from "./check.ts";
 
-export const firewall: Analysis = { groups };
+export const firewall: Analysis = {
+  groups,
+  compare: compareFirewalls,
+  refuses: isUnreadableRule,
+  outlasts: abandonedRule,
+};

@@ -1,3 +1,4 @@
+import { deliveriesAt, policiesOf, possibleAt } from "../../apis/ocm/delivered.ts";
 import type { ImpliedSelector } from "../../apis/ocm/generator.ts";
 import { ocmKindOf } from "../../apis/ocm/kinds.ts";
 import { addsClusters } from "../../apis/ocm/placement/deliveries.ts";
@@ -18,7 +19,8 @@ import { nameCollision, nameTooLong } from "./rules/names.ts";
 import { emptySelector, impossibleSelector, matchesNothing, misspeltLabel } from "./rules/selectors.ts";
 
 /** Roots may be applied to one hub without saying so, and policies may create policies and placements. */
-const namesIn = oncePer(({ roots, destinations, policies }: Fleet): Pick<Hub, "known" | "bound"> => {
+const namesIn = oncePer(({ roots, destinations, deployers }: Fleet): Pick<Hub, "known" | "bound"> => {
+  const policies = policiesOf({ deployers });
   const objects = [...roots, ...destinations].flatMap((each) =>
     each.objects.filter(({ object }) => ocmKindOf(object) !== undefined),
   );
@@ -48,7 +50,7 @@ function hubAt(destination: Destination, fleet: Fleet): Hub | undefined {
   return {
     ...namesIn(fleet),
     objects,
-    policies: fleet.policies.filter(({ object, root }) => held.has(object) && paths.has(root)),
+    policies: policiesOf(fleet).filter(({ object, root }) => held.has(object) && paths.has(root)),
     inventory: destination.clusters.length > 0 ? fleet.inventory : undefined,
     isComplete: isWhole && gaps.every(({ rule }) => rule === "placement/not-in-sources"),
     isWrittenSelector: (at, path) =>
@@ -63,12 +65,14 @@ const impliedSelectors = oncePer(
     ),
 );
 
-function arrivalAt({ objects, deliveries, possible, clusters }: Destination, fleet: Fleet): Arrival {
-  const mayArrive = new Set([...deliveries, ...possible].map(({ policy }) => policy.name));
+function arrivalAt(destination: Destination, fleet: Fleet): Arrival {
+  const { objects, clusters } = destination;
+  const deliveries = deliveriesAt(destination);
+  const mayArrive = new Set([...deliveries, ...possibleAt(destination)].map(({ policy }) => policy.name));
   return {
     objects,
     policies: deliveries.map(({ policy }) => policy),
-    elsewhere: clusters.length > 0 ? fleet.policies.filter(({ name }) => !mayArrive.has(name)) : [],
+    elsewhere: clusters.length > 0 ? policiesOf(fleet).filter(({ name }) => !mayArrive.has(name)) : [],
   };
 }
 

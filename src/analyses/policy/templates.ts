@@ -1,3 +1,4 @@
+import { deliveriesAt } from "../../apis/ocm/delivered.ts";
 import type { Mistake } from "../../apis/ocm/templates/mistakes.ts";
 import type { ValueMap } from "../../core/value.ts";
 import type { Destination } from "../../model/fleet.ts";
@@ -56,9 +57,10 @@ async function mistakesIn({ object, phases }: SentTemplate): Promise<readonly Mi
   return templateMistakes(object, phases);
 }
 
-async function mistakesAt({ objects, deliveries }: Destination): Promise<Found> {
+async function mistakesAt(destination: Destination): Promise<Found> {
   const found = [];
-  for (const source of templatesIn({ objects, policies: deliveries.map(({ policy }) => policy) })) {
+  const policies = deliveriesAt(destination).map(({ policy }) => policy);
+  for (const source of templatesIn({ objects: destination.objects, policies })) {
     const mistakes = checked.get(source.object) ?? (await mistakesIn(source));
     checked.set(source.object, mistakes);
     found.push(...mistakes.map((mistake) => ({ ...mistake, source })));

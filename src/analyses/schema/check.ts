@@ -1,3 +1,4 @@
+import { deliveriesAt } from "../../apis/ocm/delivered.ts";
 import { ocmKindOf } from "../../apis/ocm/kinds.ts";
 import { contentsOf } from "../../apis/ocm/unwrap/unwrap.ts";
 import { oncePer } from "../../core/memo.ts";
@@ -21,8 +22,8 @@ const judgeOf = oncePer(({ destinations }: Fleet) =>
 );
 
 /** Unwrapping keeps what a ConfigurationPolicy holds, but not the ConfigurationPolicy itself. */
-function wrappers({ deliveries }: Destination): Placed[] {
-  return deliveries.flatMap(({ policy }) =>
+function wrappers(destination: Destination): Placed[] {
+  return deliveriesAt(destination).flatMap(({ policy }) =>
     contentsOf(policy)
       .filter(({ object }) => ocmKindOf(object) === "ConfigurationPolicy")
       .map(({ object, origin, hasTemplates }) => ({

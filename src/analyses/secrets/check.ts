@@ -36,10 +36,7 @@ export const groups = [
         .map((source) => ({ ...readPassSecret(source.object), source })),
       secrets: objects.filter(
         ({ object, intent, via }) =>
-          object.kind === "Secret" &&
-          object.apiVersion === "v1" &&
-          intent === "applied" &&
-          via?.complianceType !== "musthave",
+          object.kind === "Secret" && object.apiVersion === "v1" && intent === "applied" && !via?.isFragment,
       ),
       stores: storesOf(fleet),
       tenancy: declaredTenancy(objects),

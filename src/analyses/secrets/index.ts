@@ -1,4 +1,6 @@
 import type { Analysis } from "../../model/analysis.ts";
+import { compareSecrets } from "./changes/compare.ts";
+import { keptSecret } from "./changes/retained.ts";
 import { groups } from "./check.ts";
 
-export const secrets: Analysis = { groups };
+export const secrets: Analysis = { groups, compare: compareSecrets, outlasts: keptSecret };

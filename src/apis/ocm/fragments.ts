@@ -1,6 +1,5 @@
 import { derivedOrigin } from "../../core/derived-origin.ts";
 import { identityOf } from "../../core/identity.ts";
-import { isFragment, type Placed } from "../../model/placed.ts";
 import {
   childOf,
   isList,
@@ -11,6 +10,8 @@ import {
   type Value,
   type ValueMap,
 } from "../../core/value.ts";
+import { isFragment, type Placed } from "../../model/placed.ts";
+import { carrierOf } from "./delivered.ts";
 
 /**
  * What a destination really holds: its applied objects, with each `musthave` fragment added to the object
@@ -47,9 +48,10 @@ function addUp(a: Placed, b: Placed): Placed | undefined {
 }
 
 /** `mustonlyhave` takes away again whatever a fragment adds outside `metadata`. */
-function undoes({ via, object }: Placed, sum: ValueMap): boolean {
+function undoes(placed: Placed, sum: ValueMap): boolean {
+  const { object } = placed;
   return (
-    via?.complianceType === "mustonlyhave" &&
+    carrierOf(placed)?.complianceType === "mustonlyhave" &&
     !sameValue({ ...sum, metadata: null }, { ...object, metadata: null })
   );
 }

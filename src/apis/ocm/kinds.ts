@@ -28,3 +28,6 @@ export function qualifiedName(object: ValueMap): string {
   const { namespace, name } = identityOf(object);
   return namespace ? `${namespace}/${name}` : name;
 }
+
+/** The id of the deliverer that follows policies. */
+export const OCM = "ocm";

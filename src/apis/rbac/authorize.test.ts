@@ -6,7 +6,7 @@ import { buildRbac } from "./build.ts";
 const request = { verb: "get", group: "", resource: "pods", subresource: "", name: "", namespace: "web" };
 const allows = (objects, asked = {}, caller = {}) =>
   authorize(buildRbac(objects), { user: "dev", groups: [], ...caller }, { ...request, ...asked }).allowed;
-const musthave = { via: { complianceType: "musthave" } };
+const musthave = { via: { isFragment: true } };
 const gaps = (objects) => buildRbac(objects).gaps.map(({ kind }) => kind);
 
 test.for([

@@ -1,13 +1,20 @@
 // The three states of a place's RBAC.
+import { oncePer } from "../../core/memo.ts";
+import type { DestinationDiff, FleetDiff } from "../../model/diff/comparison.ts";
+import { differingPairs } from "../../model/diff/pairs.ts";
+import type { Rollout } from "../../model/diff/rollout.ts";
+import { both, type Both } from "../../model/diff/sides.ts";
+import type { Fleet } from "../../model/fleet.ts";
 import type { Placed } from "../../model/placed.ts";
 import { storedName } from "./admit.ts";
+import { borrowedBy } from "./borrowed.ts";
 import { keptRbacStateOf, rbacStateOf, type RbacState } from "./state.ts";
-import { differingPairs } from "../../engine/diff/pairs.ts";
-import type { Rollout } from "../../engine/diff/rollout.ts";
 
 export interface States {
   /** Whether anything that bears on access differs. */
   readonly differ: boolean;
+  /** Roles and accounts of other roots that the bindings here name. */
+  readonly borrowed: Both<readonly Placed[]>;
   readonly before: RbacState;
   /** What the head would give a new cluster. */
   readonly declared: RbacState;
@@ -15,14 +22,13 @@ export interface States {
   readonly live: RbacState;
 }
 
-export function statesOf({
-  base,
-  head,
-  live,
-  leftovers,
-  pairs,
-  borrowed = { base: [], head: [] },
-}: Rollout): States {
+/** Kept with the place, since several analyses ask. */
+export const statesIn = oncePer(({ fleets }: FleetDiff) =>
+  oncePer((place: DestinationDiff) => statesOf(place, fleets)),
+);
+
+function statesOf({ base, head, live, leftovers, pairs, isRoot }: Rollout, fleets: Both<Fleet>): States {
+  const borrowed = both((side) => (isRoot ? borrowedBy({ base, head }[side], fleets[side]) : []));
   const bears = (placed: Placed): boolean =>
     placed.intent === "applied" &&
     (storedName(placed) !== undefined || placed.object.type === "kubernetes.io/service-account-token");
@@ -31,6 +37,7 @@ export function statesOf({
     differ: [...pairs, ...differingPairs(borrowed)].some(
       (pair) => pair.base.some(bears) || pair.head.some(bears),
     ),
+    borrowed,
     before: keptRbacStateOf([...base.objects, ...borrowed.base]),
     declared,
     live: leftovers.length > 0 ? rbacStateOf([...live, ...borrowed.head]) : declared,

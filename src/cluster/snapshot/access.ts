@@ -10,11 +10,14 @@ import { identityOf } from "../../core/identity.ts";
 import { startOf, type Sourced } from "../../core/origin.ts";
 import { labelsOf } from "../../core/selector.ts";
 import { sameValue, type ValueMap } from "../../core/value.ts";
+import { destinationOf } from "../../engine/deliver/destination.ts";
 import { openRepository } from "../../engine/discover/repository.ts";
 import { withStatus } from "../../engine/discover/root.ts";
+import { coverageOf } from "../../engine/gaps.ts";
 import type { Query } from "../../model/cluster-view.ts";
-import type { Features } from "../../model/features.ts";
-import type { Fleet, Root } from "../../model/fleet.ts";
+import type { Deliverer } from "../../model/deliverer.ts";
+import type { Features, LoadedFleet } from "../../model/features.ts";
+import type { Root } from "../../model/fleet.ts";
 import { gapAt } from "../../model/gap.ts";
 import { gapsOf } from "../../model/rendered.ts";
 import bootstrap from "../../apis/rbac/bootstrap.generated.json" with { type: "json" };
@@ -51,19 +54,14 @@ function isUntouchedDefault(object: ValueMap): boolean {
 }
 
 /** A fleet in which each given cluster is a root, and its own destination. */
-export async function loadClusterAccess(features: Features, request: ClustersRequest): Promise<Fleet> {
+export async function loadClusterAccess(features: Features, request: ClustersRequest): Promise<LoadedFleet> {
   const given = givenClusters(request, undefined);
   const roots = await pMap(given, (cluster) => rootOf(cluster, request, features), { concurrency: 8 });
   const clusters = given.map(({ name }) => ({ name, labels: {}, kubeContext: name }));
-  const destinations = roots.map((root) => ({
-    label: root.path,
-    clusters: [root.path],
-    objects: root.objects.map((source) => ({ ...source, intent: "applied" as const, root: root.path })),
-    isComplete: root.status === "complete",
-    deliveries: [],
-    possible: [],
-    gaps: gapsOf(root),
-  }));
+  const deliverers = new Map<string, Deliverer>();
+  const destinations = roots.map((root) =>
+    destinationOf({ label: root.path, clusters: [root.path], roots: [root] }, { deliverers }),
+  );
   return {
     features,
     roots,
@@ -72,7 +70,9 @@ export async function loadClusterAccess(features: Features, request: ClustersReq
     inventory: clusters,
     sent: [],
     skipped: [],
-    policies: [],
+    deployers: [],
+    deliverers,
+    coverage: (dependsOn) => coverageOf(roots.flatMap(gapsOf), dependsOn),
     waivers: [],
     findings: [],
   };

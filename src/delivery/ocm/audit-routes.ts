@@ -1,15 +1,20 @@
 // Which policies the sources hold, and which of them reach a cluster.
 import { DEFAULT_CONTROLS } from "../../apis/ocm/controls.ts";
+import { hubObjects, policiesOf } from "../../apis/ocm/delivered.ts";
 import { mistakesInPolicy } from "../../apis/ocm/field-mistakes.ts";
 import { ocmKindOf } from "../../apis/ocm/kinds.ts";
 import { arrivalsAt, deliveryBy } from "../../apis/ocm/placement/deliveries.ts";
 import { ALL_CLUSTERS } from "../../apis/ocm/placement/describe.ts";
-import type { HubObject, ManagedCluster, PlacedPolicy, Route } from "../../apis/ocm/placement/model.ts";
+import type {
+  HubObject,
+  ManagedCluster,
+  PlacedPolicy,
+  PlacementRoute,
+} from "../../apis/ocm/placement/model.ts";
 import { placePolicies } from "../../apis/ocm/placement/routes.ts";
 import type { Finding } from "../../core/finding.ts";
 import type { Sourced } from "../../core/origin.ts";
 import { stringAt, valueAt, type ValueMap } from "../../core/value.ts";
-import { hubObjects } from "../../engine/deliver/destination.ts";
 import type { Lookup } from "../../model/cluster-view.ts";
 import type { Arrival, PolicyRouting } from "../../model/evaluator.ts";
 import type { Fleet } from "../../model/fleet.ts";
@@ -36,7 +41,7 @@ export function policyRouting(fleet: Fleet): PolicyRouting {
   const placed = (cluster: string): Arrival[] =>
     arrivals(
       cluster,
-      listed.has(cluster) ? fleet.policies : withoutInventory.map((policy) => unlisted(policy, cluster)),
+      listed.has(cluster) ? policiesOf(fleet) : withoutInventory.map((policy) => unlisted(policy, cluster)),
     );
   const lookups = hubOf(fleet);
   const gaps = [
@@ -119,7 +124,7 @@ function mayNotArrive(finding: Finding): Verdict {
 /** Without its labels, only a placement that takes every cluster is sure to choose this one. */
 function unlisted(policy: PlacedPolicy, cluster: string): PlacedPolicy {
   const [it, none] = [new Set([cluster]), new Set<string>()];
-  const decide = ({ selector, placement, binding }: Route): Route["decision"] => {
+  const decide = ({ selector, placement, binding }: PlacementRoute): PlacementRoute["decision"] => {
     if (selector === ALL_CLUSTERS) return { chosen: it, doubtful: none, gaps: [] };
     const unknown = gapAt(
       (placement ?? binding).origin([]),

@@ -1,88 +1,55 @@
 // With an inventory. Clusters are first sorted into those that every selector treats alike, so that
 // policies are followed and unwrapped once for each shape, not once for each cluster.
+import { shipmentOf } from "../../apis/ocm/delivered.ts";
 import { arrivalsAt, type Arrivals } from "../../apis/ocm/placement/deliveries.ts";
 import type { Delivery, ManagedCluster, PlacedPolicy } from "../../apis/ocm/placement/model.ts";
 import { placePolicies } from "../../apis/ocm/placement/routes.ts";
-import { append, groupBy, numbering } from "../../core/groups.ts";
-import { someOf } from "../../core/words.ts";
-import {
-  destinationOf,
-  hubObjects,
-  mayHidePolicies,
-  type Placing,
-} from "../../engine/deliver/destination.ts";
-import type { SentRoot } from "../../engine/sources.ts";
-import type { Root } from "../../model/fleet.ts";
-import { gapOfError, type Gap } from "../../model/gap.ts";
-import { gapsOf } from "../../model/rendered.ts";
+import { append, groupAlike, groupBy, numbering } from "../../core/groups.ts";
+import type { DeliveryContext, Routing, Sender } from "../../model/deliverer.ts";
+import { gapOfError } from "../../model/gap.ts";
 import { unplaced } from "./by-selector.ts";
-import type { HubResolver } from "./hub-templates.ts";
-
-interface Sending {
-  readonly sent: readonly SentRoot[];
-  readonly inventory: readonly ManagedCluster[];
-  /** The clusters that a question is about. Undefined means all, and also what reaches none. */
-  readonly only: readonly string[] | undefined;
-  /** What makes every destination incomplete. */
-  readonly gaps: readonly Gap[];
-  /** Only some of the fleet's sources were read. */
-  readonly isPart: boolean;
-  readonly now: number;
-  /** Undefined when there are no hub templates. */
-  readonly resolve: HubResolver | undefined;
-  /** The one cluster for which hub templates are filled in. Undefined means each. */
-  readonly focus?: string;
-}
+import { loadHubResolver, type HubResolver } from "./hub-templates.ts";
 
 interface Shape extends Arrivals {
   readonly names: readonly string[];
-  readonly roots: readonly Root[];
 }
 
-export function placeByCluster({ sent, inventory, only, isPart, now, ...sending }: Sending): Placing {
-  const everyone = inventory.map(({ name }) => name);
-  const targets = sent.flatMap(({ to }) => to ?? []);
-  const rootsAt = (name: string): Root[] =>
-    sent.filter(({ to }) => to?.has(name) ?? true).map(({ root }) => root);
-  const hubs = hubsAmong(alike(everyone, targets).map(([name]) => rootsAt(name)));
+export async function routeToClusters(
+  senders: readonly Sender[],
+  inventory: readonly ManagedCluster[],
+  { focus, sent, now }: DeliveryContext,
+): Promise<Routing> {
   const managed = inventory.map(withNameLabel);
-  const policies = hubs.flatMap((roots) => placePolicies(roots.flatMap(hubObjects), managed, now));
-  const gaps = [...sending.gaps, ...hubs.flat().flatMap(gapsOf)];
-
+  const placedBy = (isListed: boolean, clusters: readonly ManagedCluster[]): PlacedPolicy[] =>
+    senders
+      .filter((hub) => hub.isListed === isListed)
+      .flatMap(({ objects }) => placePolicies(objects, clusters, now));
+  const [policies, stranded] = [placedBy(true, managed), placedBy(false, [])];
   const choices = policies.flatMap(({ routes }) =>
     routes.flatMap(({ decision, excluded }) => [decision.chosen, decision.doubtful, excluded]),
   );
-  const shapes = alike(only ?? everyone, [...targets, ...choices]).map((names): Shape => ({
+  const everyone = inventory.map(({ name }) => name);
+  const shapes = groupAlike(everyone, choices).map((names): Shape => ({
     names,
-    roots: rootsAt(names[0]),
     ...distinct(arrivalsAt(names[0], policies)),
   }));
-  const order = new Map(everyone.map((name, index) => [name, index]));
-  const focused = managed.filter(({ name }) => name === (sending.focus ?? name));
-  const resolved = sending.resolve ? byHubTemplates(shapes, focused, sending.resolve) : shapes;
-  const destinations = [...groupBy(resolved, contentKey()).values()].map((group) => {
-    const clusters = group
-      .flatMap(({ names }) => names)
-      .toSorted((a, b) => (order.get(a) ?? 0) - (order.get(b) ?? 0));
-    const label = someOf(clusters, 1);
-    return destinationOf({ ...group[0], label, clusters, gaps: [...gaps, ...group[0].gaps], isPart });
-  });
-  if (only) return { destinations, policies };
-
-  const unsent = sent.filter(({ to }) => to?.size === 0).map(({ root }) => root);
-  const stranded = unsent.flatMap((root) => placePolicies(hubObjects(root), [], now));
+  const resolve = await loadHubResolver(policies, sent);
+  const focused = managed.filter(({ name }) => focus?.has(name) ?? true);
+  const resolved = resolve ? byHubTemplates(shapes, focused, resolve) : shapes;
   const arrived = new Set(shapes.flatMap(({ deliveries }) => deliveries.map(({ policy }) => policy.object)));
-  const all = [...policies, ...stranded];
+  const deployers = [...policies, ...stranded];
   return {
-    policies: all,
-    destinations: [
-      ...destinations,
-      ...unsent.map((root) =>
-        destinationOf({ label: `${root.path} (sent to no cluster)`, roots: [root], isPart: true }),
-      ),
-      // Each is reviewed once, however many hubs hold it.
-      ...unplaced(all, gaps, ({ object }) => arrived.has(object) || !arrived.add(object)),
-    ],
+    deployers,
+    loads: [...groupBy(resolved, contentKey()).values()].map((same) => ({
+      clusters: same.flatMap(({ names }) => names),
+      shipments: [
+        ...same[0].deliveries.map((delivery) => shipmentOf(delivery)),
+        ...same[0].possible.map((delivery) => shipmentOf(delivery, false)),
+      ],
+      gaps: same[0].gaps,
+    })),
+    // Each is reviewed once, however many hubs hold it.
+    audiences: unplaced(deployers, ({ object }) => arrived.has(object) || !arrived.add(object)),
   };
 }
 
@@ -118,27 +85,9 @@ function byHubTemplates(
   });
 }
 
-/** The distinct sets of roots that make a cluster a hub. */
-function hubsAmong(rootLists: readonly (readonly Root[])[]): (readonly Root[])[] {
-  const all = [...new Set(rootLists.flat())];
-  const hubRoots = all.filter((root) => hubObjects(root).length > 0 || mayHidePolicies(root));
-  const lists = rootLists.map((roots) => hubRoots.filter((root) => roots.includes(root)));
-  const groups = groupBy(lists, (roots) => roots.map((root) => hubRoots.indexOf(root)).join());
-  return [...groups.values()].map(([roots]) => roots);
-}
-
 /** Hubs label each cluster with its name, and PlacementRules rely on that. An export shows the real labels. */
 export function withNameLabel(cluster: ManagedCluster): ManagedCluster {
   return cluster.exported ? cluster : { ...cluster, labels: { name: cluster.name, ...cluster.labels } };
-}
-
-/** Groups the names that are in exactly the same sets. */
-function alike(names: readonly string[], sets: readonly ReadonlySet<string>[]): [string, ...string[]][] {
-  const memberships = new Map<string, string>();
-  for (const [index, set] of [...new Set(sets)].entries()) {
-    for (const name of set) memberships.set(name, `${memberships.get(name) ?? ""}${index},`);
-  }
-  return [...groupBy(names, (name) => memberships.get(name) ?? "").values()];
 }
 
 /** A source that goes to several hubs still sends each policy to a cluster once. */
@@ -156,6 +105,6 @@ function contentKey(): (shape: Shape) => string {
   const numberOf = numbering();
   const sentKey = ({ policy, remediationAction }: Delivery): string =>
     `${numberOf(policy.object)}${remediationAction}`;
-  return ({ roots, deliveries, possible, gaps }) =>
-    [roots.map(numberOf), deliveries.map(sentKey), possible.map(sentKey), gaps.map(numberOf)].join(";");
+  return ({ deliveries, possible, gaps }) =>
+    [deliveries.map(sentKey), possible.map(sentKey), gaps.map(numberOf)].join(";");
 }

@@ -1,35 +1,23 @@
 // Without an inventory each root is its own hub, and a selector stands for the clusters that it would choose.
+import { shipmentOf } from "../../apis/ocm/delivered.ts";
 import { addsClusters, deliveryBy } from "../../apis/ocm/placement/deliveries.ts";
 import { ALL_CLUSTERS } from "../../apis/ocm/placement/describe.ts";
-import type { PlacedPolicy, Route } from "../../apis/ocm/placement/model.ts";
+import type { Delivery, PlacedPolicy, PlacementRoute } from "../../apis/ocm/placement/model.ts";
 import { placePolicies } from "../../apis/ocm/placement/routes.ts";
-import { destinationOf, dormant, hubObjects, type Placing } from "../../engine/deliver/destination.ts";
-import type { Destination, Root } from "../../model/fleet.ts";
-import type { Gap } from "../../model/gap.ts";
-import { gapsOf } from "../../model/rendered.ts";
+import type { Audience, Routing, Sender } from "../../model/deliverer.ts";
 
-export function placeBySelector(roots: readonly Root[], gaps: readonly Gap[]): Placing {
-  const parts = roots.map((root) => {
-    const policies = placePolicies(hubObjects(root), [], 0);
-    const own = destinationOf({ label: root.path, roots: [root], gaps });
-    const inherited = [...gaps, ...gapsOf(root)];
-    return {
-      policies,
-      destinations: [own, ...selected(root.path, policies, inherited), ...unplaced(policies, inherited)],
-    };
-  });
-  return {
-    destinations: parts.flatMap(({ destinations }) => destinations),
-    policies: parts.flatMap(({ policies }) => policies),
-  };
+export function routeToSelectors(senders: readonly Sender[]): Routing {
+  const policies = senders.flatMap(({ objects }) => placePolicies(objects, [], 0));
+  return { deployers: policies, loads: [], audiences: [...selected(policies), ...unplaced(policies)] };
 }
 
-function selected(path: string, policies: readonly PlacedPolicy[], gaps: readonly Gap[]): Destination[] {
+function selected(policies: readonly PlacedPolicy[]): Audience[] {
   const active = policies.filter(({ isDisabled, routes }) => !isDisabled && routes.some(addsClusters));
   const selectors = new Set(active.flatMap(({ routes }) => routes.map(({ selector }) => selector)));
   return [...selectors].map((selector) => {
     // What goes to all clusters also goes to those of any selector.
-    const covers = (route: Route): boolean => route.selector === selector || route.selector === ALL_CLUSTERS;
+    const covers = (route: PlacementRoute): boolean =>
+      route.selector === selector || route.selector === ALL_CLUSTERS;
     const deliveries = active.flatMap((policy) => {
       const routes = policy.routes.filter(covers);
       // A restricted binding's override is reviewed where it would take effect.
@@ -38,37 +26,34 @@ function selected(path: string, policies: readonly PlacedPolicy[], gaps: readonl
         ? [deliveryBy(policy, routes)]
         : [];
     });
-    const doubts = deliveries.flatMap(({ policy }) =>
+    const gaps = deliveries.flatMap(({ policy }) =>
       policy.routes.filter(covers).flatMap(({ decision }) => decision.gaps),
     );
     // A cluster may match other selectors too, and get their policies.
     const isPart = deliveries.length < active.length;
-    return destinationOf({
-      label: `${path} (${selector})`,
-      deliveries,
-      gaps: [...gaps, ...doubts],
-      isPart,
-    });
+    const shipments = deliveries.map((delivery) => shipmentOf(delivery));
+    return { root: active[0]?.root ?? "", name: selector, shipments, gaps, isPart };
   });
 }
 
-/** A destination for each policy that reaches no other. They share no cluster, so they cannot conflict. */
-export function unplaced(
-  policies: readonly PlacedPolicy[],
-  gaps: readonly Gap[],
-  isPlaced = isBound,
-): Destination[] {
+/** An audience for each policy that reaches no other. They share no cluster, so they cannot conflict. */
+export function unplaced(policies: readonly PlacedPolicy[], isPlaced = isBound): Audience[] {
   return policies
     .filter((policy) => !isPlaced(policy))
     .map((policy) => {
-      const doubts = policy.routes.flatMap(({ decision }) => decision.gaps);
-      const why = policy.isDisabled ? "disabled" : doubts.length > 0 ? "placement unknown" : "not placed";
-      return destinationOf({
-        label: `${policy.root} (${policy.name}, ${why})`,
-        deliveries: [policy.isDisabled ? dormant(policy) : deliveryBy(policy, policy.routes)],
-        gaps: [...gaps, ...doubts],
+      const gaps = policy.routes.flatMap(({ decision }) => decision.gaps);
+      const why = policy.isDisabled ? "disabled" : gaps.length > 0 ? "placement unknown" : "not placed";
+      // A disabled policy is reviewed like any other, but does nothing.
+      const delivery: Delivery = policy.isDisabled
+        ? { policy, remediationAction: "inform" }
+        : deliveryBy(policy, policy.routes);
+      return {
+        root: policy.root,
+        name: `${policy.name}, ${why}`,
+        shipments: [shipmentOf(delivery)],
+        gaps,
         isPart: true,
-      });
+      };
     });
 }
 

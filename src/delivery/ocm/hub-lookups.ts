@@ -2,8 +2,8 @@ import type { ManagedCluster } from "../../apis/ocm/placement/model.ts";
 import { identityOf } from "../../core/identity.ts";
 import { sensitivePaths } from "../../core/sensitive.ts";
 import { mapAt } from "../../core/value.ts";
-import type { SentRoot } from "../../engine/sources.ts";
 import type { Answer, Query } from "../../model/cluster-view.ts";
+import type { SentRoot } from "../../model/fleet.ts";
 
 const UNKNOWN: Answer = { status: "unknown", cause: "only the hub can answer this" };
 

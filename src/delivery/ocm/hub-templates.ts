@@ -8,9 +8,8 @@ import { groupBy } from "../../core/groups.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { formatPosition, wrapping, type Sourced } from "../../core/origin.ts";
 import { withField, type Path, type ValueMap } from "../../core/value.ts";
-import { hubObjects } from "../../engine/deliver/destination.ts";
-import type { SentRoot } from "../../engine/sources.ts";
 import type { Answer, Query } from "../../model/cluster-view.ts";
+import type { SentRoot } from "../../model/fleet.ts";
 import { holdsTemplate } from "../../model/placed.ts";
 import { hubLookups } from "./hub-lookups.ts";
 
@@ -29,9 +28,11 @@ export type HubResolver = (
 const OPENING = /\{\{hub/;
 
 /** Undefined when no policy has a hub template, in which case the engine is not even loaded. */
-export async function loadHubResolver(sent: readonly SentRoot[]): Promise<HubResolver | undefined> {
-  const policies = sent.flatMap(({ root }) => hubObjects(root)).map(({ object }) => object);
-  const templated = policies.filter((object) => holdsTemplate(object, OPENING));
+export async function loadHubResolver(
+  policies: readonly PlacedPolicy[],
+  sent: readonly SentRoot[],
+): Promise<HubResolver | undefined> {
+  const templated = policies.map(({ object }) => object).filter((object) => holdsTemplate(object, OPENING));
   if (templated.length === 0) return undefined;
   const { loadTemplates } = await import("../../apis/ocm/templates/engine.ts");
   const templates = await loadTemplates({}, templated);

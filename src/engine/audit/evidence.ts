@@ -1,7 +1,7 @@
 // What ties a report to the sources and the snapshots that it was made from.
 import { join } from "node:path";
 import { digestOf } from "../../adapters/cluster-readers/format.ts";
-import { commitOf, contentsOf, treeOf, type Repository } from "../../adapters/git-history.ts";
+import { blobContents, commitOf, treeOf, type Repository } from "../../adapters/git-history.ts";
 import { isGitTop } from "../../adapters/git.ts";
 import type { Environment } from "../../adapters/programs.ts";
 import { orNothing } from "../../core/files.ts";
@@ -62,7 +62,7 @@ function differsFrom(commit: string, repository: Repository, roots: readonly Roo
   }
   const entries = [...read.keys()].flatMap((path) => tracked.get(path) ?? []);
   if (entries.length < read.size) return true;
-  const stored = contentsOf(repository, entries);
+  const stored = blobContents(repository, entries);
   const digest = (bytes: Uint8Array = new Uint8Array()): string =>
     digestOf(Buffer.from(bytes).toString("latin1"));
   return [...read.values()].some((bytes, index) => digest(bytes) !== digest(stored[index]));

@@ -3,12 +3,12 @@ import { createHash, randomBytes } from "node:crypto";
 import type { Sourced } from "../../core/origin.ts";
 import type { ClusterView } from "../../model/cluster-view.ts";
 import type { Arrival, Inner, Judge, PolicyRouting, Site } from "../../model/evaluator.ts";
-import type { Fleet } from "../../model/fleet.ts";
+import type { LoadedFleet } from "../../model/features.ts";
 import { isNeeded } from "../../model/row.ts";
 import { lastOfEach, NOTHING_WRONG, together, type Verdict } from "../../model/verdict.ts";
 
 export interface AuditSources {
-  readonly fleet: Fleet;
+  readonly fleet: LoadedFleet;
   readonly routing: PolicyRouting;
   /** The policies that no deliverer sends, and that are audited on every cluster. */
   readonly bare: readonly Sourced[];

@@ -11,7 +11,6 @@ import { tidyFindings, type Finding } from "../../core/finding.ts";
 import { identityOf } from "../../core/identity.ts";
 import type { Sourced } from "../../core/origin.ts";
 import { didYouMean } from "../../core/suggest.ts";
-import { policyRouting } from "../../delivery/ocm/audit-routes.ts";
 import { findingOfGap } from "../../model/gap.ts";
 import { isNeeded } from "../../model/row.ts";
 import { loadFleet, type FleetRequest } from "../load.ts";
@@ -46,7 +45,10 @@ const CLUSTERS_AT_ONCE = 8;
 /** Reads the sources and finds the clusters, without contacting any. */
 export async function prepareSurvey(request: SurveyRequest): Promise<Survey> {
   const fleet = await loadFleet(request);
-  const routing = policyRouting(fleet);
+  const routing = await fleet.features.deliverers
+    .find((row) => "policyRouting" in row)
+    ?.policyRouting?.(fleet);
+  if (!routing) throw new Error("no deliverer routes policies");
   const all = fleet.roots
     .flatMap(({ objects }) => objects)
     .filter((source) => fleet.features.evaluators.some((row) => isNeeded(row, [source])));

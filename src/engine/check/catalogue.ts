@@ -9,8 +9,10 @@ import { SOURCE_RULES } from "./catalogue/sources.ts";
 import { WAIVER_RULES } from "./waivers.ts";
 
 /** Every id that a finding can have: the rules of `check`, and the mistakes that reading the sources finds. */
-export async function allRules({ sources, analyses, evaluators }: Features): Promise<RuleInfo[]> {
-  const ofRows = await Promise.all([...sources, ...analyses, ...evaluators].map((row) => row.rules()));
+export async function allRules({ sources, deliverers, analyses, evaluators }: Features): Promise<RuleInfo[]> {
+  const ofRows = await Promise.all(
+    [...sources, ...deliverers, ...analyses, ...evaluators].map((row) => row.rules()),
+  );
   return [
     ...ofRows.flat(),
     ...APPLY_RULES,

@@ -1,5 +1,5 @@
 import type { Severity } from "../../core/finding.ts";
-import type { Fleet } from "../../model/fleet.ts";
+import type { LoadedFleet } from "../../model/features.ts";
 import { combine } from "../../model/rendered.ts";
 import type { CheckFinding, CheckResult } from "../../model/results/check.ts";
 import { rootKindOf } from "../../model/source.ts";
@@ -15,7 +15,7 @@ export interface Review {
   baseline(): Baseline;
 }
 
-export async function checkFleet(loaded: Fleet, now: Date): Promise<Review> {
+export async function checkFleet(loaded: LoadedFleet, now: Date): Promise<Review> {
   const { findings: all, roots } = await collectFindings(loaded);
   const fleet = { ...loaded, roots };
   // Waivers and baselines name objects, so they act before one line's variants are folded together.
@@ -37,7 +37,11 @@ export async function checkFleet(loaded: Fleet, now: Date): Promise<Review> {
         skipped: fleet.skipped.map(({ reason, files }) => ({ reason, files })),
         waived,
         baselined: mergeVariants(baselined),
-        summary: { ...countBySeverity(findings), unusedBaselineEntries: unused, coverage: coverageOf(fleet) },
+        summary: {
+          ...countBySeverity(findings),
+          unusedBaselineEntries: unused,
+          coverage: coverageWord(fleet),
+        },
       };
     },
   };
@@ -49,8 +53,8 @@ function countBySeverity(findings: readonly CheckFinding[]): Record<Severity, nu
   return counts;
 }
 
-function coverageOf({ roots, destinations, features }: Fleet): CheckResult["summary"]["coverage"] {
-  const holdsAny = ({ objects, facts = [], kind }: Fleet["roots"][number]): boolean =>
+function coverageWord({ roots, destinations, features }: LoadedFleet): CheckResult["summary"]["coverage"] {
+  const holdsAny = ({ objects, facts = [], kind }: LoadedFleet["roots"][number]): boolean =>
     objects.length > 0 ||
     facts.some((fact) => fact.objects?.length) ||
     features.sources.some((row) => row.givesOnlyFacts && rootKindOf(row) === kind);

@@ -3,9 +3,9 @@ import { findingAt, type Finding } from "../../core/finding.ts";
 import { identityOf } from "../../core/identity.ts";
 import { formatPosition, type Sourced } from "../../core/origin.ts";
 import type { ValueMap } from "../../core/value.ts";
-import type { Fleet, Root } from "../../model/fleet.ts";
+import type { LoadedFleet } from "../../model/features.ts";
+import { objectsIn, type Fleet, type Root } from "../../model/fleet.ts";
 import { findingOfGap, gapAt } from "../../model/gap.ts";
-import { rendered } from "../../model/rendered.ts";
 import type { CheckFinding, Related } from "../../model/results/check.ts";
 import { isNeeded } from "../../model/row.ts";
 import type { Hit } from "../../model/rule-group.ts";
@@ -19,7 +19,7 @@ interface Collected {
   readonly roots: readonly Root[];
 }
 
-export async function collectFindings(fleet: Fleet): Promise<Collected> {
+export async function collectFindings(fleet: LoadedFleet): Promise<Collected> {
   const read: CheckFinding[] = [
     ...fleet.findings.map((finding) => ({ ...finding, roots: [], clusters: [] })),
     ...fleet.roots.flatMap(renderingFindings),
@@ -37,16 +37,17 @@ export async function collectFindings(fleet: Fleet): Promise<Collected> {
   };
 }
 
-async function ruleFindings(fleet: Fleet): Promise<CheckFinding[]> {
+async function ruleFindings(fleet: LoadedFleet): Promise<CheckFinding[]> {
   const found: CheckFinding[] = [];
   const present = objectsIn(fleet);
-  let reach: Map<ValueMap, Reach> | undefined;
-  const reachOf: ReachOf = ({ object }) =>
-    (reach ??= indexReach(fleet)).get(object) ?? { roots: new Set(), clusters: [] };
-  for (const row of fleet.features.analyses.filter((each) => isNeeded(each, present))) {
-    for (const group of (await row.load()).groups) {
+  let known: Map<ValueMap, Provenance> | undefined;
+  const provenanceOf: ProvenanceOf = ({ object }) =>
+    (known ??= indexProvenance(fleet)).get(object) ?? { roots: new Set(), clusters: [] };
+  const { deliverers, analyses } = fleet.features;
+  for (const row of [...deliverers, ...analyses].filter((each) => isNeeded(each, present))) {
+    for (const group of (await row.load()).groups ?? []) {
       for await (const hits of group.run(fleet)) {
-        hits.forEach((hit) => found.push(locate(hit, reachOf)));
+        hits.forEach((hit) => found.push(locate(hit, provenanceOf)));
         await noticeSignals();
       }
     }
@@ -73,24 +74,19 @@ function gapsAtDestinations({ destinations }: Fleet, reported: readonly Finding[
   );
 }
 
-function objectsIn({ roots, destinations }: Fleet): Pick<Sourced, "object">[] {
-  const holders = [...roots, ...roots.flatMap(({ facts = [] }) => facts.map(rendered)), ...destinations];
-  return [...roots.map(({ kind }) => ({ object: { kind } })), ...holders.flatMap(({ objects }) => objects)];
-}
-
 /** Where an object comes from and goes to. */
-interface Reach {
+interface Provenance {
   readonly roots: Set<string>;
   readonly clusters: (readonly string[])[];
 }
 
-function indexReach({ roots, destinations }: Fleet): Map<ValueMap, Reach> {
-  const index = new Map<ValueMap, Reach>();
-  const note = (object: ValueMap, root: string): Reach => {
-    const reach = index.get(object) ?? { roots: new Set(), clusters: [] };
-    index.set(object, reach);
-    reach.roots.add(root);
-    return reach;
+function indexProvenance({ roots, destinations }: Fleet): Map<ValueMap, Provenance> {
+  const index = new Map<ValueMap, Provenance>();
+  const note = (object: ValueMap, root: string): Provenance => {
+    const known = index.get(object) ?? { roots: new Set(), clusters: [] };
+    index.set(object, known);
+    known.roots.add(root);
+    return known;
   };
   for (const { objects, path } of roots) objects.forEach(({ object }) => note(object, path));
   for (const { objects, clusters } of destinations)
@@ -98,16 +94,16 @@ function indexReach({ roots, destinations }: Fleet): Map<ValueMap, Reach> {
   return index;
 }
 
-type ReachOf = (source: Sourced) => Reach;
+type ProvenanceOf = (source: Sourced) => Provenance;
 
-function locate({ rule, violation, destination }: Hit, reachOf: ReachOf): CheckFinding {
+function locate({ rule, violation, destination }: Hit, provenanceOf: ProvenanceOf): CheckFinding {
   const { source, path, message, hint, severity = rule.severity, related = [] } = violation;
   const { kind, namespace, name } = identityOf(source.object);
   return {
     ...findingAt(severity, source.origin(path), { rule: rule.id, message, hint }),
     ...(kind ? { object: { kind, namespace, name } } : {}),
-    roots: "root" in source ? [String(source.root)] : [...reachOf(source).roots],
-    clusters: destination?.clusters ?? reachOf(source).clusters.flat(),
+    roots: "root" in source ? [String(source.root)] : [...provenanceOf(source).roots],
+    clusters: destination?.clusters ?? provenanceOf(source).clusters.flat(),
     ...(violation.subjects && { subjects: violation.subjects }),
     ...(related.length > 0 ? { related: related.map(locateEvidence) } : {}),
     ...(violation.isUnknown ? { unknown: true } : {}),

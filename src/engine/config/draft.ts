@@ -1,8 +1,9 @@
+import { isOfKinds } from "../../core/extent.ts";
 import { orNothing } from "../../core/files.ts";
 import { isInside } from "../../core/paths.ts";
 import { mapAt, stringAt } from "../../core/value.ts";
-import type { Fleet, Root } from "../../model/fleet.ts";
-import { hubObjects } from "../deliver/destination.ts";
+import { onwardKinds, type LoadedFleet } from "../../model/features.ts";
+import type { Root } from "../../model/fleet.ts";
 import { isManagedCluster } from "./inventory.ts";
 import { FORMAT_VERSION } from "./schema.ts";
 
@@ -10,16 +11,12 @@ import { FORMAT_VERSION } from "./schema.ts";
  * A `fleetward.yaml` for the roots below the working directory. What only its owner knows is left in
  * comments, since a guessed inventory would give confident wrong answers. As drafted, it changes no review.
  */
-export function draftConfig({ roots, policies }: Fleet): string {
-  const selectors = new Set(
-    policies.flatMap(({ routes }) =>
-      routes.filter(({ placement }) => placement).map(({ selector }) => selector),
-    ),
-  );
+export function draftConfig({ roots, deployers, features }: LoadedFleet): string {
+  const selectors = new Set(deployers.flatMap((each) => each.selectors ?? []));
   const sources = roots.flatMap((root) =>
     pathsOf(root, roots).flatMap((path) => [
       `  - path: ${quoted(path)}`,
-      hubObjects(root).length > 0
+      root.objects.some(({ object }) => isOfKinds(object, onwardKinds(features)))
         ? "    # to: hub  # placements carry its policies onward"
         : "    # to: {env: prod}",
     ]),

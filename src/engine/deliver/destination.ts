@@ -1,26 +1,25 @@
-import { ocmKindOf } from "../../apis/ocm/kinds.ts";
-import type { Delivery, HubObject, PlacedPolicy } from "../../apis/ocm/placement/model.ts";
-import { unwrap } from "../../apis/ocm/unwrap/unwrap.ts";
-import { orNothing } from "../../core/files.ts";
+import { EVERYTHING } from "../../core/extent.ts";
 import { tidyFindings } from "../../core/finding.ts";
+import { groupBy } from "../../core/groups.ts";
+import { identityOf } from "../../core/identity.ts";
+import { LIMITS } from "../../core/limits.ts";
 import { oncePer } from "../../core/memo.ts";
-import type { Destination, Root } from "../../model/fleet.ts";
-import type { Gap } from "../../model/gap.ts";
+import type { Sourced } from "../../core/origin.ts";
+import { sameValue } from "../../core/value.ts";
+import type { Unpacked } from "../../model/deliverer.ts";
+import { objectKey } from "../../model/diff/pairs.ts";
+import type { LoadedFleet } from "../../model/features.ts";
+import type { Destination, Root, Shipment } from "../../model/fleet.ts";
+import { gapAt, type Gap } from "../../model/gap.ts";
 import type { Placed } from "../../model/placed.ts";
 import { gapsOf } from "../../model/rendered.ts";
+import { coverageOf } from "../gaps.ts";
 
-export interface Placing {
-  readonly destinations: readonly Destination[];
-  readonly policies: readonly PlacedPolicy[];
-}
-
-interface Contents {
-  readonly label: string;
+export interface Contents extends Pick<Destination, "label" | "audience"> {
   readonly clusters?: readonly string[];
   /** The roots that are sent here directly. */
   readonly roots?: readonly Root[];
-  readonly deliveries?: readonly Delivery[];
-  readonly possible?: readonly Delivery[];
+  readonly shipments?: readonly Shipment[];
   readonly gaps?: readonly Gap[];
   /** Set where other things may arrive although nothing is wrong. */
   readonly isPart?: boolean;
@@ -31,33 +30,57 @@ const directObjects = oncePer((root: Root): readonly Placed[] =>
   root.objects.map(({ object, origin }) => ({ object, origin, intent: "applied", root: root.path })),
 );
 
-export function destinationOf({
-  label,
-  clusters = [],
-  roots = [],
-  deliveries = [],
-  possible = [],
-  ...rest
-}: Contents): Destination {
-  const unwrapped = unwrap(roots.flatMap(directObjects), deliveries);
-  const gaps = tidyFindings([...(rest.gaps ?? []), ...roots.flatMap(gapsOf), ...unwrapped.gaps]);
-  const isComplete = gaps.length === 0 && !rest.isPart;
-  return { label, clusters, objects: unwrapped.objects, deliveries, possible, gaps, isComplete };
+export function destinationOf(
+  { label, audience, clusters = [], roots = [], shipments = [], isPart, ...rest }: Contents,
+  { deliverers }: Pick<LoadedFleet, "deliverers">,
+): Destination {
+  const unpacked = unpackAll(roots.flatMap(directObjects), shipments, deliverers);
+  const gaps = tidyFindings([...(rest.gaps ?? []), ...roots.flatMap(gapsOf), ...unpacked.gaps]);
+  const coverage: Destination["coverage"] = (dependsOn) => coverageOf(gaps, dependsOn, isPart);
+  const { isComplete } = coverage(EVERYTHING);
+  return { label, audience, clusters, objects: unpacked.objects, shipments, gaps, isComplete, coverage };
 }
 
-export function hubObjects(root: Root): HubObject[] {
-  return directObjects(root).filter(({ object }) => ocmKindOf(object) !== undefined);
+export const NOWHERE = destinationOf({ label: "" }, { deliverers: new Map() });
+
+/** Opens the shipments, then whatever they held that acts where it stands, until nothing is left to open. */
+function unpackAll(
+  direct: readonly Placed[],
+  arrived: readonly Shipment[],
+  deliverers: LoadedFleet["deliverers"],
+): Unpacked {
+  let [objects, fresh, shipments] = [direct, direct, arrived];
+  const gaps: Gap[] = [];
+  for (let depth = 0; fresh.length + shipments.length > 0; depth++) {
+    if (depth === LIMITS.deliveryDepth) return { objects, gaps: [...gaps, tooDeep(fresh[0] as Placed)] };
+    const here = { fresh, beside: objects };
+    const parts = [...deliverers].flatMap(
+      ([id, each]) =>
+        each.unpack?.({ ...here, shipments: shipments.filter(({ by }) => by.deliverer === id) }) ?? [],
+    );
+    [fresh, shipments] = [parts.flatMap((part) => part.objects), []];
+    for (const part of parts) for (const gap of part.gaps) gaps.push(gap);
+    if (fresh.length > 0) objects = [...objects, ...fresh];
+  }
+  return { objects, gaps };
 }
 
-/** Whether the part of a root that could not be read may hold policies, which could go to any cluster. */
-export function mayHidePolicies(root: Root): boolean {
-  if (root.status === "complete") return false;
-  const mentionsHub = (path: string): boolean =>
-    orNothing(() => root.files.read(path).text)?.includes("open-cluster-management.io") ?? false;
-  return root.kind === "generator" || hubObjects(root).length > 0 || [...root.inputs].some(mentionsHub);
+export function tooDeep({ origin }: Sourced): Gap {
+  const problem = {
+    rule: "source/limit",
+    message: `deployers send one another past the limit of ${LIMITS.deliveryDepth} levels, so the rest is not followed`,
+    hint: "look for a deployer that sends a new one each time, or flatten the chain",
+  };
+  return gapAt(origin([]), problem, { cause: "unsupported" });
 }
 
-/** A disabled policy is reviewed like any other, but does nothing. */
-export function dormant(policy: PlacedPolicy): Delivery {
-  return { policy, remediationAction: "inform" };
+/** What a place really holds: its applied objects, once each, with the parts that deployers add. */
+export function heldOf(objects: readonly Placed[], deliverers: LoadedFleet["deliverers"]): Placed[] {
+  const applied = objects.filter(({ intent }) => intent === "applied");
+  const summed = [...deliverers.values()].reduce((all, each) => each.addUp?.(all) ?? all, applied);
+  const alike = groupBy(summed, ({ object }) => objectKey(object));
+  return summed.filter((placed) => {
+    const twins = identityOf(placed.object).name ? alike.get(objectKey(placed.object)) : undefined;
+    return (twins?.find(({ object }) => sameValue(object, placed.object)) ?? placed) === placed;
+  });
 }

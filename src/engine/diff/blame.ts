@@ -1,25 +1,18 @@
-// Finds the line that caused a change. Many lines bear on a permission; the cause is one that was edited.
-import { startOf, type Position, type Sourced } from "../../core/origin.ts";
-import { nodesOf, valueAt, type Path } from "../../core/value.ts";
-import { inputsOf, textOf } from "./changed-files.ts";
-import { both, opposite, type Both, type Side, type SideName } from "./sides.ts";
-
-export interface Cause extends Position {
-  readonly side: SideName;
-}
-
-export function on(side: SideName, { file, line, column }: Position): Cause {
-  return { file, line, column, side };
-}
-
-/** The place of a field, then that of everything below it. */
-export function* linesOf(side: SideName, source: Sourced, path: Path = []): Generator<Cause> {
-  for (const [at] of nodesOf(valueAt(source.object, ...path) ?? null, path))
-    yield on(side, source.origin(at));
-}
+import { startOf } from "../../core/origin.ts";
+import {
+  both,
+  opposite,
+  type Blame,
+  type Both,
+  type SideName,
+  type SidePosition,
+} from "../../model/diff/sides.ts";
+import { inputsOf } from "../../model/fleet.ts";
+import { textOf } from "./changed-files.ts";
+import type { Side } from "./sides.ts";
 
 /** Remembers the edited lines of each file that it is asked about. */
-export class Blame {
+export class EditedLines implements Blame {
   readonly #sides: Both<Side>;
   readonly #changed: ReadonlySet<string>;
   readonly #edits = new Map<string, Both<ReadonlyMap<number, string>>>();
@@ -30,11 +23,7 @@ export class Blame {
     this.#changed = changed;
   }
 
-  /**
-   * The first suspect that was edited. Failing that the cause is indirect, as with a Terraform variable:
-   * then it is the one edit of the root, or of all roots if this one has none; or else `fallback`.
-   */
-  cause(suspects: readonly Iterable<Cause>[], root: string, fallback: Cause): Cause {
+  cause(suspects: readonly Iterable<SidePosition>[], root: string, fallback: SidePosition): SidePosition {
     for (const lines of suspects) {
       for (const at of lines) if (this.editsIn(at.file)[at.side].has(at.line)) return at;
     }
@@ -45,8 +34,7 @@ export class Blame {
     return only !== fallback.file || Math.max(base.size, head.size) === 1 ? this.firstEdit(only) : fallback;
   }
 
-  /** The edited line of `fleetward.yaml` or its inventory that holds one of these words, or else the first. */
-  inConfig(words: readonly string[]): Cause | undefined {
+  inConfig(words: readonly string[]): SidePosition | undefined {
     const files = this.#changedConfig();
     const wanted = new Set(words);
     for (const side of ["head", "base"] as const) {
@@ -60,8 +48,7 @@ export class Blame {
     return files[0] === undefined ? undefined : this.firstEdit(files[0]);
   }
 
-  /** `likely` picks among the edited lines, where any of them fits it. */
-  firstEdit(file: string, likely?: RegExp): Cause {
+  firstEdit(file: string, likely?: RegExp): SidePosition {
     const edits = this.editsIn(file);
     for (const side of likely ? (["head", "base"] as const) : []) {
       const [line] = [...edits[side]].find(([, text]) => likely?.test(text)) ?? [];
@@ -73,7 +60,6 @@ export class Blame {
     return { ...startOf(file), line, side };
   }
 
-  /** Without a root, those of all roots. */
   changedInputs(root?: string): readonly string[] {
     const known = this.#inputs.get(root);
     if (known) return known;

@@ -1,23 +1,15 @@
 // What one side could not read is missing from it, and must not pass for something that the change removes.
-import type { Delivery } from "../../apis/ocm/placement/model.ts";
-import { contentsOf } from "../../apis/ocm/unwrap/unwrap.ts";
 import type { Finding } from "../../core/finding.ts";
-import { identityOf } from "../../core/identity.ts";
-import type { Destination, Fleet, Root } from "../../model/fleet.ts";
+import type { RootGap } from "../../model/diff/comparison.ts";
+import { objectKey } from "../../model/diff/pairs.ts";
+import type { MatchedDestination } from "../../model/diff/rollout.ts";
+import { both, opposite, type Both } from "../../model/diff/sides.ts";
+import { inputsOf, type Deployer, type Destination, type Fleet, type Root } from "../../model/fleet.ts";
 import { gapOfError } from "../../model/gap.ts";
 import type { Placed } from "../../model/placed.ts";
 import { gapsOf } from "../../model/rendered.ts";
 import { steadyText } from "../../model/results/fingerprint.ts";
-import { inputsOf } from "./changed-files.ts";
-import { objectKey } from "./pairs.ts";
-import type { Place } from "./places.ts";
-import { both, opposite, type Both } from "./sides.ts";
-
-/** A reason why a root, or with no root the whole fleet, is not fully known. */
-export interface RootGap {
-  readonly finding: Finding;
-  readonly root?: Root;
-}
+import type { Judges } from "./rollout.ts";
 
 /** These leave the rendering whole. They are followed policy by policy. */
 const AFTER_RENDERING = /^(policy\/templated|placement\/)/;
@@ -27,7 +19,7 @@ export function renderingGaps({ roots, findings, destinations }: Fleet): RootGap
   const hides = (finding: Finding): boolean =>
     finding.severity === "error" && (destinations[0]?.gaps.includes(gapOfError(finding)) ?? true);
   return [
-    ...findings.filter(hides).map((finding) => ({ finding })),
+    ...findings.filter(hides).map((error) => ({ finding: gapOfError(error) })),
     ...roots.flatMap((root) =>
       gapsOf(root)
         .filter(({ rule }) => !AFTER_RENDERING.test(rule))
@@ -58,7 +50,11 @@ function hiddenRoots(gaps: readonly RootGap[], other: Fleet): Root[] {
  * Takes whatever the head cannot see to be as it was in the base. What the base cannot see still shows
  * as new, since a gain must not be hidden.
  */
-export function seeingPast(fleets: Both<Fleet>, gaps: Both<readonly RootGap[]>): (place: Place) => Place {
+export function seeingPast(
+  fleets: Both<Fleet>,
+  gaps: Both<readonly RootGap[]>,
+  deliverers: Judges["deliverers"],
+): (place: MatchedDestination) => MatchedDestination {
   const hidden = both((side) => hiddenRoots(gaps[side], fleets[opposite(side)]));
   const isStray = both((side) => strayTest(hidden[side], fleets[opposite(side)]));
   const roots = new Map(hidden.head.map((root) => [root.path, root]));
@@ -69,19 +65,16 @@ export function seeingPast(fleets: Both<Fleet>, gaps: Both<readonly RootGap[]>):
     roots.has(root) && (isTotal || roots.get(root)?.kind !== "manifests" || broken.has(origin([]).file));
   return (place) => {
     const { base, head } = both((side) => without(place[side], isStray[side]));
-    const arrived = new Set(head.deliveries.map(({ policy }) => policy.name));
-    const undecided = new Set(head.possible.map(({ policy }) => policy.name));
-    const carried = base.deliveries.filter(
-      ({ policy }) => !arrived.has(policy.name) && !undecided.has(policy.name) && isHidden(policy),
+    const arrived = new Set(head.shipments.map(({ by }) => deployerKey(by)));
+    const carried = base.shipments.filter(
+      ({ by, isCertain }) => isCertain && !arrived.has(deployerKey(by)) && isHidden(by),
     );
-    const opaque = new Set([
-      ...undecided,
-      ...carried.map(({ policy }) => policy.name),
-      ...head.deliveries.flatMap(unknownTemplates),
-    ]);
-    const isOpaque = ({ via }: Placed): boolean =>
-      via !== undefined && (opaque.has(via.policy) || opaque.has(`${via.policy}\n${via.template}`));
-    if (roots.size === 0 && opaque.size === 0) return { ...place, base, head };
+    const senders = new Set(carried.map(({ by }) => deployerKey(by)));
+    const tests = [...deliverers.values()].flatMap((each) => each.mayStillSend?.(head) ?? []);
+    const isOpaque = (placed: Placed): boolean =>
+      (placed.via !== undefined && senders.has(deployerKey(placed.via))) ||
+      tests.some((test) => test(placed));
+    if (roots.size === 0 && tests.length === 0) return { ...place, base, head };
     const present = new Set(head.objects.map(({ object }) => objectKey(object)));
     const kept = base.objects.filter(
       (placed) => !present.has(objectKey(placed.object)) && (isOpaque(placed) || isHidden(placed)),
@@ -89,19 +82,16 @@ export function seeingPast(fleets: Both<Fleet>, gaps: Both<readonly RootGap[]>):
     return {
       ...place,
       base,
-      head: { ...head, objects: [...head.objects, ...kept], deliveries: [...head.deliveries, ...carried] },
+      head: { ...head, objects: [...head.objects, ...kept], shipments: [...head.shipments, ...carried] },
     };
   };
 }
 
-/** The templates of a policy whose objects only a cluster can work out. */
-function unknownTemplates({ policy }: Delivery): string[] {
-  return contentsOf(policy)
-    .filter(({ entries, gaps }) => entries.length === 0 && gaps.length > 0)
-    .map(({ object }) => `${policy.name}\n${identityOf(object).name}`);
+function deployerKey({ deliverer, name }: Pick<Deployer, "deliverer" | "name">): string {
+  return `${deliverer}\n${name}`;
 }
 
-/** When a generator or kustomization cannot be read, its inputs seem to be roots of their own. */
+/** When a root cannot be read, its inputs seem to be roots of their own. */
 function strayTest(hidden: readonly Root[], other: Fleet): ((placed: Placed) => boolean) | undefined {
   const inputs = new Set(hidden.filter(({ kind }) => kind !== "manifests").flatMap(inputsOf));
   const real = new Set(other.roots.map(({ path }) => path));

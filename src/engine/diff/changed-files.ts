@@ -4,10 +4,10 @@ import { listFiles } from "../../adapters/checkout.ts";
 import { sparseFiles } from "../../adapters/git-history.ts";
 import type { Environment } from "../../adapters/programs.ts";
 import { orNothing } from "../../core/files.ts";
-import { oncePer } from "../../core/memo.ts";
 import { byBytes } from "../../core/order.ts";
-import type { Root } from "../../model/fleet.ts";
-import { both, type Both, type Side } from "./sides.ts";
+import { both, type Both } from "../../model/diff/sides.ts";
+import { inputsOf } from "../../model/fleet.ts";
+import type { Side } from "./sides.ts";
 
 /** The files that differ by more than their line endings: those asked about, and any other that a source reads. */
 export function changedFiles(sides: Both<Side>): Set<string> {
@@ -59,8 +59,3 @@ export function refuseSparse(files: readonly string[], { base, head }: Both<Side
 export function textOf({ files, cwd }: Side, file: string): string | undefined {
   return orNothing(() => files.read(resolve(cwd, file)).text);
 }
-
-/** A root's inputs, as positions spell them. */
-export const inputsOf = oncePer((root: Root): readonly string[] =>
-  [...root.inputs].map((path) => root.files.display(path)),
-);

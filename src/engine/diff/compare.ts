@@ -1,36 +1,25 @@
-// Runs every area over the two sides.
 import { posix } from "node:path";
 import { noticeSignals } from "../../adapters/early-exit.ts";
-import { refusedFirewallEdits } from "../../analyses/firewall/changes/fixed-fields.ts";
-import { accessChanges } from "../../analyses/rbac/changes/access.ts";
-import {
-  certificateAccess,
-  certificateEdits,
-  describeEdit,
-} from "../../analyses/rbac/changes/certificates.ts";
-import { newChains } from "../../analyses/rbac/changes/chains.ts";
-import { readerChanges } from "../../analyses/secrets/changes/readers.ts";
-import { recipientChanges } from "../../analyses/secrets/changes/recipients.ts";
-import { cloudOf } from "../../apis/compute-firewall/cloud.ts";
-import { isComputeFirewall } from "../../apis/compute-firewall/names.ts";
-import { statesOf } from "../../apis/rbac/rollout-states.ts";
-import { explainedByMoves, policyMoves } from "../../delivery/ocm/changes/moves.ts";
-import { policyEdits, seenIn } from "../../delivery/ocm/changes/policy-edits.ts";
-import { isTerraformFile } from "../../languages/hcl/file-names.ts";
-import type { Fleet } from "../../model/fleet.ts";
-import type { Blame } from "./blame.ts";
-import { seeingPast, type RootGap } from "./blind-spots.ts";
-import { inputsOf } from "./changed-files.ts";
+import type { Analysis } from "../../model/analysis.ts";
+import type { Deliverer } from "../../model/deliverer.ts";
+import type { Comparer, Comparison, FleetDiff, RootGap } from "../../model/diff/comparison.ts";
+import type { RawChange } from "../../model/diff/raw-change.ts";
+import { both, type Blame, type Both } from "../../model/diff/sides.ts";
+import type { LoadedFleet } from "../../model/features.ts";
+import { inputsOf, objectsIn } from "../../model/fleet.ts";
+import { isNeeded } from "../../model/row.ts";
+import type { SourceRow } from "../../model/source.ts";
+import { seeingPast } from "./blind-spots.ts";
+import { textOf } from "./changed-files.ts";
 import { configChanges } from "./config.ts";
-import type { Draft } from "./draft.ts";
+import { destinationDiffer } from "./destination-diff.ts";
+import { explainerAt } from "./explained.ts";
 import { objectChanges } from "./objects.ts";
 import { comparable, placesOf, unsentPlaces } from "./places.ts";
-import { sceneMaker, type Scene } from "./scene.ts";
-import { cloudRuleEdits, issuingEdits } from "./settings.ts";
-import { both, type Both, type Side } from "./sides.ts";
-import { templateInputs, unreadRoots } from "./unknowns.ts";
+import type { Side } from "./sides.ts";
+import { reachOf, unreadRoots } from "./unknowns.ts";
 
-interface Comparison {
+interface Request {
   readonly sides: Both<Side>;
   readonly changed: ReadonlySet<string>;
   readonly blame: Blame;
@@ -38,82 +27,71 @@ interface Comparison {
   readonly gaps: Both<readonly RootGap[]>;
 }
 
-export async function compareSides({ sides, changed, blame, gaps }: Comparison): Promise<Draft[]> {
+export async function compareSides({ sides, changed, blame, gaps }: Request): Promise<RawChange[]> {
   const loaded = both((side) => sides[side].fleet);
-  const fleets = comparable(loaded);
-  const [sceneAt, seePast] = [sceneMaker(fleets, blame), seeingPast(fleets, gaps)];
-  const places = placesOf(fleets);
-  const scenes = places.map(seePast).map(sceneAt);
-  const unsent = unsentPlaces(fleets, places).map(seePast).map(sceneAt);
-  // With its config unread, the head has no stores and no users at all.
-  const isHeadLost = gaps.head.some(({ root }) => !root) && fleets.head.roots.length === 0;
-  const [seen, explained] = [seenIn(scenes), explainedByMoves(scenes)];
-  const certificates = isHeadLost ? [] : certificateEdits(fleets, gaps.head);
-  const told = new Set<unknown>();
-
-  const changesAt = (scene: Scene): Draft[] => {
-    const states = statesOf(scene);
-    const viaCertificates = certificates.flatMap((edit) =>
-      certificateAccess(edit, scene, states).filter(() => told.add(edit)),
-    );
-    return here(scene, [
-      ...(states.differ ? [...accessChanges(scene, states), ...newChains(scene, states)] : []),
-      ...viaCertificates,
-      ...readerChanges(scene, states),
-      ...policyMoves(scene),
-      ...policyEdits(scene, seen),
-      ...objectChanges(scene, states, explained),
-      ...refusedFirewallEdits(scene),
-    ]);
+  const fleets = await comparable(loaded);
+  const { sources, deliverers, analyses } = await featuresOf(fleets);
+  const differ = destinationDiffer(fleets, blame, {
+    deliverers,
+    comparers: [...analyses, ...deliverers.values()],
+  });
+  const seePast = seeingPast(fleets, gaps, deliverers);
+  const matched = placesOf(fleets, deliverers);
+  const all = [...matched, ...unsentPlaces(fleets, matched)].map(seePast).map(differ);
+  const places = all.filter(({ isInForce }) => isInForce);
+  const diff: FleetDiff = {
+    fleets,
+    places,
+    blame,
+    changed,
+    newGaps: gaps.head,
+    isHeadLost: gaps.head.some(({ root }) => !root) && fleets.head.roots.length === 0,
+    textOf: (side, file) => textOf(sides[side], file),
+    clustersOf: (root) => reachOf(root, places),
   };
-  const atPlaces: Draft[][] = [];
-  for (const scene of scenes) {
-    atPlaces.push(changesAt(scene));
+  const comparisons = (features: Iterable<Comparer>): Comparison[] =>
+    [...features].flatMap((each) => each.compare?.(diff) ?? []);
+  const [ofDeployers, ofMeaning] = [comparisons(deliverers.values()), comparisons(analyses)];
+
+  const atPlaces: RawChange[][] = [];
+  for (const place of all) {
+    const inForce = place.isInForce ? ofMeaning : [];
+    const own = [...inForce, ...ofDeployers].flatMap((each) => each.changesAt?.(place) ?? []);
+    const rest = objectChanges(place, explainerAt(place, ofDeployers, inForce), deliverers);
+    atPlaces.push(
+      [...own, ...rest].map((change) => ({ clusters: place.clusters, label: place.label, ...change })),
+    );
     await noticeSignals();
   }
   return [
     ...atPlaces.flat(),
-    ...unsent.flatMap((scene) =>
-      here(scene, [...policyEdits(scene, seen), ...objectChanges(scene, undefined, explained)]),
-    ),
-    ...certificates.filter((edit) => !told.has(edit)).map(describeEdit),
-    ...(isHeadLost ? [] : recipientChanges(fleets, changed)),
-    ...(hasRules(fleets)
-      ? (await import("../../analyses/firewall/changes/traffic.ts")).trafficChanges(fleets, {
-          scenes,
-          blame,
-          gaps: gaps.head,
-        })
-      : []),
-    ...cloudRuleEdits(fleets, blame),
-    ...issuingEdits(fleets, blame),
+    ...ofMeaning.flatMap((each) => each.changes?.() ?? []),
     ...configChanges(loaded, blame),
-    ...unreadRoots(fleets, gaps, scenes, blame),
-    ...(hasTerraform(fleets)
-      ? (await import("../../sources/terraform/changes/unevaluated.ts")).otherTerraform(sides, {
-          scenes,
-          changed,
-          blame,
-        })
-      : []),
-    ...templateInputs(fleets, scenes, blame),
+    ...unreadRoots(fleets, gaps, places, blame),
+    ...comparisons(sources).flatMap((each) => each.changes?.() ?? []),
+    ...ofDeployers.flatMap((each) => each.changes?.() ?? []),
   ];
 }
 
-function here({ clusters, label }: Scene, drafts: readonly Draft[]): Draft[] {
-  return drafts.map((draft) => ({ clusters, label, ...draft }));
-}
-
-function hasTerraform({ base, head }: Both<Fleet>): boolean {
-  return [...base.roots, ...head.roots].some((root) =>
-    inputsOf(root).some((file) => isTerraformFile(posix.basename(file))),
+/** Those that either side needs. */
+async function featuresOf({ base, head }: Both<LoadedFleet>): Promise<{
+  sources: Comparer[];
+  deliverers: Map<string, Deliverer>;
+  analyses: Analysis[];
+}> {
+  const objects = [base, head].flatMap(objectsIn);
+  const names = [...new Set([...base.roots, ...head.roots].flatMap(inputsOf))].map((file) =>
+    posix.basename(file),
   );
-}
-
-function hasRules({ base, head }: Both<Fleet>): boolean {
-  return [base, head].some(
-    ({ roots, destinations }) =>
-      roots.some(cloudOf) ||
-      destinations.some(({ objects }) => objects.some(({ object }) => isComputeFirewall(object))),
-  );
+  const { sources, deliverers, analyses } = head.features;
+  const isRead = ({ files }: SourceRow): boolean =>
+    files.some(({ name }) => names.some((each) => name.test(each)));
+  const rows = deliverers.filter((row) => isNeeded(row, objects));
+  return {
+    sources: await Promise.all(
+      sources.flatMap((row) => (row.comparer && isRead(row) ? [row.comparer()] : [])),
+    ),
+    deliverers: new Map(await Promise.all(rows.map(async (row) => [row.id, await row.load()] as const))),
+    analyses: await Promise.all(analyses.filter((row) => isNeeded(row, objects)).map((row) => row.load())),
+  };
 }

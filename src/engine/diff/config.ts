@@ -1,16 +1,15 @@
 // Edits to fleetward.yaml, and to where things lie, that no object shows.
-import { startOf } from "../../core/origin.ts";
 import { fieldChanges } from "../../core/field-diff.ts";
+import { startOf } from "../../core/origin.ts";
+import type { RawChange } from "../../model/diff/raw-change.ts";
+import { both, on, opposite, type Blame, type Both } from "../../model/diff/sides.ts";
 import type { Cluster, Fleet, Waiver } from "../../model/fleet.ts";
-import { on, type Blame } from "./blame.ts";
-import type { Draft } from "./draft.ts";
+import { matchRoots } from "./matched-roots.ts";
 import { isInventoryOneSided } from "./places.ts";
-import { kinOf } from "./selector-places.ts";
-import { both, opposite, type Both } from "./sides.ts";
 
 const NO_FILE = on("head", startOf("fleetward.yaml"));
 
-export function configChanges(fleets: Both<Fleet>, blame: Blame): Draft[] {
+export function configChanges(fleets: Both<Fleet>, blame: Blame): RawChange[] {
   const isUnread = Object.values(fleets).some(
     ({ clusters, findings }) => !clusters && findings.some(({ severity }) => severity === "error"),
   );
@@ -25,7 +24,7 @@ export function configChanges(fleets: Both<Fleet>, blame: Blame): Draft[] {
   ];
 }
 
-function clusterEdits(fleets: Both<Fleet>, blame: Blame): Draft[] {
+function clusterEdits(fleets: Both<Fleet>, blame: Blame): RawChange[] {
   const byName = both((side) => new Map(fleets[side].clusters?.map((cluster) => [cluster.name, cluster])));
   const shown = (cluster: Cluster | undefined): Parameters<typeof fieldChanges>[0] => ({
     object: cluster
@@ -35,7 +34,7 @@ function clusterEdits(fleets: Both<Fleet>, blame: Blame): Draft[] {
         }
       : { labels: {} },
   });
-  return [...new Set([...byName.head.keys(), ...byName.base.keys()])].flatMap((name): Draft[] => {
+  return [...new Set([...byName.head.keys(), ...byName.base.keys()])].flatMap((name): RawChange[] => {
     const { base, head } = both((side) => byName[side].get(name));
     const fields = fieldChanges(shown(base), shown(head));
     if (base && head && fields.length === 0) return [];
@@ -69,7 +68,7 @@ function clusterEdits(fleets: Both<Fleet>, blame: Blame): Draft[] {
   });
 }
 
-function waiverEdits(fleets: Both<Fleet>): Draft[] {
+function waiverEdits(fleets: Both<Fleet>): RawChange[] {
   const targetOf = ({ rule, object, file }: Waiver): string =>
     `${rule} for ${[object, file].filter(Boolean).join(" in ")}`;
   return (["head", "base"] as const).flatMap((side) => {
@@ -78,7 +77,7 @@ function waiverEdits(fleets: Both<Fleet>): Draft[] {
       .filter((waiver) =>
         side === "head" ? others.get(targetOf(waiver)) !== waiver.until : !others.has(targetOf(waiver)),
       )
-      .map((waiver): Draft => ({
+      .map((waiver): RawChange => ({
         area: "object",
         effect: "changed",
         severity: side === "head" ? "medium" : "low",
@@ -90,9 +89,9 @@ function waiverEdits(fleets: Both<Fleet>): Draft[] {
 }
 
 /** Without an inventory, a root's path is all that says where it is sent. */
-function movedRoots(fleets: Both<Fleet>, blame: Blame): Draft[] {
+function movedRoots(fleets: Both<Fleet>, blame: Blame): RawChange[] {
   if (fleets.base.clusters || fleets.head.clusters) return [];
-  return kinOf(fleets)
+  return matchRoots(fleets)
     .filter(({ base, head }) => base.length > 0 && head.length > 0 && base.join() !== head.join())
     .map(({ base, head }) => {
       const subject = head.find((path) => !base.includes(path)) ?? (head[0] as string);

@@ -1,16 +1,17 @@
 import { relative, resolve, sep } from "node:path";
+import { selectClusters } from "../../model/cluster-filter.ts";
+import type { RawChange } from "../../model/diff/raw-change.ts";
+import { both, type Both, type SideName } from "../../model/diff/sides.ts";
+import { inputsOf, type Cluster } from "../../model/fleet.ts";
 import type { CheckFinding } from "../../model/results/check.ts";
 import type { Change, ComparedSide, DiffResult } from "../../model/results/diff.ts";
-import type { Cluster } from "../../model/fleet.ts";
-import { selectClusters } from "../../model/cluster-filter.ts";
-import { Blame } from "./blame.ts";
+import { EditedLines } from "./blame.ts";
 import { ownGaps } from "./blind-spots.ts";
-import { changedFiles, inputsOf, refuseSparse } from "./changed-files.ts";
+import { changedFiles, refuseSparse } from "./changed-files.ts";
 import { compareSides } from "./compare.ts";
-import { finish, type Draft } from "./draft.ts";
 import { compareFindings } from "./findings.ts";
-import { storeFiles } from "../../analyses/secrets/changes/recipients.ts";
-import { both, withSides, type Both, type DiffRequest, type Side, type SideName } from "./sides.ts";
+import { finish } from "./finish.ts";
+import { withSides, type DiffRequest, type Side } from "./sides.ts";
 import { skippedSources } from "./unknowns.ts";
 
 /**
@@ -25,12 +26,12 @@ export function diffFleet(request: DiffRequest): Promise<DiffResult> {
     request.onStatus?.("Comparing");
     const inventory = inventoryOf(sides, request.clusters);
     const changed = changedFiles(sides);
-    const [blame, gaps] = [new Blame(sides, changed), ownGaps(fleets)];
+    const [blame, gaps] = [new EditedLines(sides, changed), ownGaps(fleets)];
     const read = filesRead(sides);
     const edited = [...changed].filter((file) => read.has(file));
     refuseSparse(edited, sides, request.env);
     const unread = [...changed].filter((file) => !read.has(file));
-    const drafts = [
+    const found = [
       ...(await compareSides({ sides, changed, blame, gaps })),
       ...skippedSources(unread, sides, blame),
     ];
@@ -42,7 +43,7 @@ export function diffFleet(request: DiffRequest): Promise<DiffResult> {
 
     const spell = (side: SideName, file: string): string => spelt(sides[side], file, request.cwd);
     const narrowed = narrowing(request.clusters === undefined ? undefined : inventory);
-    const changes = finish(narrowed<Draft>(drafts), {
+    const changes = finish(narrowed<RawChange>(found), {
       inventory: inventory ?? [],
       locate: (at) => ({ ...at, file: spell(at.side, at.file) }),
     });
@@ -66,8 +67,8 @@ export function diffFleet(request: DiffRequest): Promise<DiffResult> {
         introduced: located("head", findings.introduced),
         resolved: located("base", findings.resolved),
       },
-      unreadFiles: unnamed(unread, drafts).map((file) => spell("head", file)),
-      otherFiles: unnamed(edited, drafts).map((file) => spell("head", file)),
+      unreadFiles: unnamed(unread, found).map((file) => spell("head", file)),
+      otherFiles: unnamed(edited, found).map((file) => spell("head", file)),
       summary: summaryOf(changes, inventory),
     };
   });
@@ -98,15 +99,14 @@ function filesRead(sides: Both<Side>): Set<string> {
   return new Set(
     Object.values(sides).flatMap(({ fleet, configFiles }) => [
       ...configFiles,
-      ...fleet.roots.filter(({ kind }) => kind !== "pass-store").flatMap(inputsOf),
-      ...storeFiles(fleet),
+      ...fleet.roots.flatMap(inputsOf),
     ]),
   );
 }
 
 /** Comments and rewrites, mostly. Naming them keeps an edit that no area understands from passing unseen. */
-function unnamed(files: readonly string[], drafts: readonly Draft[]): string[] {
-  const sites = drafts.flatMap(({ at, details = [], chain = [] }) => [{ at }, ...details, ...chain]);
+function unnamed(files: readonly string[], changes: readonly RawChange[]): string[] {
+  const sites = changes.flatMap(({ at, details = [], chain = [] }) => [{ at }, ...details, ...chain]);
   const named = new Set(sites.map(({ at }) => at?.file));
   return files.filter((file) => !named.has(file));
 }

@@ -1,9 +1,9 @@
-import { fingerprintOf } from "../../model/results/fingerprint.ts";
+import type { Both } from "../../model/diff/sides.ts";
+import type { LoadedFleet } from "../../model/features.ts";
 import type { CheckFinding } from "../../model/results/check.ts";
 import type { DiffResult } from "../../model/results/diff.ts";
+import { fingerprintOf } from "../../model/results/fingerprint.ts";
 import { checkFleet } from "../check/check.ts";
-import type { Fleet } from "../../model/fleet.ts";
-import type { Both } from "./sides.ts";
 
 interface Reviewed {
   readonly findings: DiffResult["findings"];
@@ -11,7 +11,7 @@ interface Reviewed {
 }
 
 /** Each side is the other's baseline, so a finding that spreads to another cluster counts as introduced. */
-export async function compareFindings(fleets: Both<Fleet>, isHeadReadable: boolean): Promise<Reviewed> {
+export async function compareFindings(fleets: Both<LoadedFleet>, isHeadReadable: boolean): Promise<Reviewed> {
   const now = new Date();
   const [before, after] = [await checkFleet(fleets.base, now), await checkFleet(fleets.head, now)];
   const base = before.against(undefined);

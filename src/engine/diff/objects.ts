@@ -2,56 +2,52 @@
 import type { FieldChange } from "../../core/field-diff.ts";
 import { groupBy } from "../../core/groups.ts";
 import { describeObject } from "../../core/identity.ts";
-import type { Placed } from "../../model/placed.ts";
 import { fingerprint, isList, isMap, sameValue, type Value } from "../../core/value.ts";
-import { appliedObjects } from "../../apis/ocm/fragments.ts";
-import { ocmKindOf } from "../../apis/ocm/kinds.ts";
-import { reasonsOf } from "../../analyses/rbac/changes/access.ts";
-import { accountedFor, type Accounting } from "./accounted.ts";
-import type { Cause } from "./blame.ts";
-import type { Draft } from "./draft.ts";
-import { changedFields, sitesOfFields, subjectOf } from "./fields.ts";
-import { objectKey, type Pair } from "./pairs.ts";
-import type { States } from "../../apis/rbac/rollout-states.ts";
-import type { Leftover } from "./rollout.ts";
-import type { Scene } from "./scene.ts";
-import { both, opposite, type Both } from "./sides.ts";
+import type { DestinationDiff, Explained } from "../../model/diff/comparison.ts";
+import { changedFields, sitesOfFields, subjectOf } from "../../model/diff/fields.ts";
+import { objectKey, type Pair } from "../../model/diff/pairs.ts";
+import type { RawChange } from "../../model/diff/raw-change.ts";
+import { reasonsOf, type Leftover } from "../../model/diff/rollout.ts";
+import { both, opposite, versionsPresent, type Both, type SidePosition } from "../../model/diff/sides.ts";
+import type { LoadedFleet } from "../../model/features.ts";
+import { describeHop, type Placed } from "../../model/placed.ts";
+import { heldOf } from "../deliver/destination.ts";
+import type { Explainer } from "./explained.ts";
 
 type Versions = Both<Placed | undefined>;
 
 const INTENTS = ["applied", "expected", "forbidden"] as const;
 
-/** Without `states`, nothing at the place is in force, and so no other area has looked at it. */
 export function objectChanges(
-  scene: Scene,
-  states: States | undefined,
-  explained: ReadonlySet<string>,
-): Draft[] {
-  const accounting = accountedFor(explained, states);
-  const leftovers = groupBy(scene.leftovers, ({ placed }) => objectKey(placed.object));
-  return scene.pairs
-    .flatMap((pair) => INTENTS.flatMap((intent) => versionsIn(pair, intent)))
-    .filter((versions) => !isPolicyMatter(versions, scene))
+  place: DestinationDiff,
+  explain: Explainer,
+  deliverers: LoadedFleet["deliverers"],
+): RawChange[] {
+  const leftovers = groupBy(place.leftovers, ({ placed }) => objectKey(placed.object));
+  return place.pairs
+    .flatMap((pair) => INTENTS.flatMap((intent) => versionsIn(pair, intent, deliverers)))
     .flatMap((versions) => {
+      const explained = explain(versions);
+      if (explained === "wholly") return [];
       const { base } = versions;
       const kept = base?.intent === "applied" ? (leftovers.get(objectKey(base.object)) ?? []) : [];
-      return changesOf(versions, kept, accounting(versions), scene);
+      return changesOf(versions, kept, explained, place);
     });
 }
 
 /** The statements of one intent that differ, old beside new. */
-function versionsIn(pair: Pair, intent: Placed["intent"]): Versions[] {
+function versionsIn(pair: Pair, intent: Placed["intent"], deliverers: LoadedFleet["deliverers"]): Versions[] {
   const stated = both((side) => {
     const own = pair[side].filter((placed) => placed.intent === intent);
     return intent === "applied"
-      ? appliedObjects(own)
+      ? heldOf(own, deliverers)
       : [...groupBy(own, ({ object }) => fingerprint(object)).values()].map(([first]) => first);
   });
-  // A policy compares lists in any order.
+  // What is only looked for is compared with its lists in any order.
   const isSame = (a: Placed, b: Placed): boolean =>
     intent === "applied"
       ? sameValue(a.object, b.object)
-      : (intent === "expected" || a.via?.remediationAction === b.via?.remediationAction) &&
+      : (intent === "expected" || a.via?.deletes === b.via?.deletes) &&
         sameValue(unordered(a.object), unordered(b.object));
   const own = both((side) =>
     stated[side].filter((placed) => !stated[opposite(side)].some((other) => isSame(placed, other))),
@@ -59,14 +55,6 @@ function versionsIn(pair: Pair, intent: Placed["intent"]): Versions[] {
   return Array.from({ length: Math.max(own.base.length, own.head.length) }, (_, i) =>
     both((side) => own[side][i]),
   );
-}
-
-/** Policies have an area of their own, which also lists what comes and goes with them. */
-function isPolicyMatter({ base, head }: Versions, { moves }: Scene): boolean {
-  const { object, via } = (head ?? base) as Placed;
-  const kind = ocmKindOf(object);
-  if (!via) return kind === "Policy" || kind === "ConfigurationPolicy";
-  return moves.has(via.policy) && (!base || !head || sameValue(base.object, head.object));
 }
 
 function unordered(value: Value): Value {
@@ -79,21 +67,21 @@ function unordered(value: Value): Value {
 function changesOf(
   versions: Versions,
   kept: readonly Leftover[],
-  accounting: Accounting,
-  scene: Scene,
-): Draft[] {
-  const fields = untoldFields(versions, accounting);
+  explained: Explained,
+  place: DestinationDiff,
+): RawChange[] {
+  const fields = untoldFields(versions, explained);
   if (!fields) return [];
-  const quotes = [versions.head, versions.base].filter((placed) => placed !== undefined);
+  const quotes = versionsPresent(versions);
   const { object } = quotes[0] as Placed;
   const about = (
     own: readonly FieldChange[],
-  ): Pick<Draft, "area" | "subject" | "at" | "fields" | "quotes"> => {
+  ): Pick<RawChange, "area" | "subject" | "at" | "fields" | "quotes"> => {
     const { side, sites } = sitesOfFields(versions, own);
     return {
       area: "object",
       subject: subjectOf(object),
-      at: scene.causeOf(side, sites) as Cause,
+      at: place.causeOf(side, sites) as SidePosition,
       fields: own,
       quotes,
     };
@@ -101,11 +89,11 @@ function changesOf(
   const staying = fields.filter((field) => stays(field, kept));
   const changed = {
     ...about(fields.filter((field) => !stays(field, kept))),
-    ...describe(versions, accounting.doubt, scene),
+    ...describe(versions, explained.notEvaluated, place),
   };
   if (versions.head ? staying.length === 0 : kept.length === 0) return [changed];
   const message = `${describeObject(object)} ${versions.head ? "keeps what is taken out of it" : "stays"}`;
-  const retained: Draft = {
+  const retained: RawChange = {
     ...about(staying),
     ...reasonsOf(kept),
     effect: "retained",
@@ -118,7 +106,7 @@ function changesOf(
 /** Undefined when other areas tell all that there is to tell. */
 function untoldFields(
   versions: Versions,
-  { coversPresence, coversField }: Accounting,
+  { coversPresence, coversField }: Explained,
 ): FieldChange[] | undefined {
   if (!versions.base || !versions.head) return coversPresence ? undefined : changedFields(versions);
   const all = changedFields(versions);
@@ -127,51 +115,50 @@ function untoldFields(
 }
 
 function stays({ path, after }: FieldChange, kept: readonly Leftover[]): boolean {
-  return after === undefined && kept.some(({ why }) => why !== "labelled" || path[1] === "labels");
+  return after === undefined && kept.some(({ why }) => why.keeps !== "labels" || path[1] === "labels");
 }
 
-type Said = Pick<Draft, "severity" | "message">;
+type Said = Pick<RawChange, "severity" | "message">;
 
 function describe(
   versions: Versions,
-  doubt: string | undefined,
-  scene: Scene,
-): Said & Pick<Draft, "effect" | "details"> {
+  notEvaluated: string | undefined,
+  place: DestinationDiff,
+): Said & Pick<RawChange, "effect" | "details"> {
   const { base, head } = versions;
   const placed = (head ?? base) as Placed;
   const effect = !base ? "gained" : head ? "changed" : "lost";
   const said =
-    placed.intent === "applied" ? describeApplied(placed, effect, scene) : describeDemand(placed, effect);
-  if (!doubt) return { ...said, effect };
+    placed.intent === "applied" ? describeApplied(placed, effect, place) : describeDemand(placed, effect);
+  if (!notEvaluated) return { ...said, effect };
   return {
     ...said,
     effect: "unknown",
     severity: "medium",
-    details: [{ message: `not evaluated: ${doubt}` }],
+    details: [{ message: `not evaluated: ${notEvaluated}` }],
   };
 }
 
 type Plain = "gained" | "changed" | "lost";
 
-function describeApplied({ object, via }: Placed, effect: Plain, { pruned }: Scene): Said {
+function describeApplied({ object, via }: Placed, effect: Plain, { pruned }: DestinationDiff): Said {
   const isPruned =
     effect === "lost" && pruned.some((placed) => objectKey(placed.object) === objectKey(object));
   const what = isPruned ? "is pruned" : { gained: "is new", changed: "changes", lost: "is deleted" }[effect];
   return {
     severity: effect === "lost" ? "medium" : "low",
-    message: `${describeObject(object)} ${what}${via ? `, by policy ${via.policy}` : ""}`,
+    message: `${describeObject(object)} ${what}${via ? `, by ${describeHop(via)}` : ""}`,
   };
 }
 
-/** For what a policy expects or forbids. */
+/** For what a deployer expects or forbids. */
 function describeDemand({ object, via, intent }: Placed, effect: Plain): Said {
-  const verb =
-    intent === "expected" ? "expects" : via?.remediationAction === "enforce" ? "deletes" : "forbids";
+  const verb = intent === "expected" ? "expects" : via?.deletes ? "deletes" : "forbids";
   const when = { gained: `now ${verb}`, changed: `changes what it ${verb} in`, lost: `no longer ${verb}` }[
     effect
   ];
   return {
     severity: intent === "forbidden" ? "medium" : "low",
-    message: `Policy ${via?.policy} ${when} ${describeObject(object)}`,
+    message: `${via?.kind} ${via?.name} ${when} ${describeObject(object)}`,
   };
 }

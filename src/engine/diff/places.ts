@@ -1,21 +1,13 @@
 // Lines up the destinations of the two sides.
 import { groupBy } from "../../core/groups.ts";
-import type { Placed } from "../../model/placed.ts";
+import type { MatchedDestination } from "../../model/diff/rollout.ts";
+import { both, type Both } from "../../model/diff/sides.ts";
+import type { LoadedFleet } from "../../model/features.ts";
 import type { Destination, Fleet } from "../../model/fleet.ts";
-import { placeBySelector } from "../../delivery/ocm/by-selector.ts";
-import { destinationOf } from "../deliver/destination.ts";
-import { placesBySelector } from "./selector-places.ts";
-import { both, type Both } from "./sides.ts";
-
-/** Clusters that are sent the same on each side. Without an inventory: a root, or a selector of its policies. */
-export interface Place extends Both<Destination> {
-  readonly label: string;
-  readonly clusters: readonly string[];
-  /** Roles and accounts of other roots that the bindings here name. */
-  readonly borrowed?: Both<readonly Placed[]>;
-}
-
-const NOWHERE = destinationOf({ label: "" });
+import { destinationOf, NOWHERE } from "../deliver/destination.ts";
+import { deliver } from "../deliver/rounds.ts";
+import { placesByRoot } from "./matched-roots.ts";
+import type { Judges } from "./rollout.ts";
 
 /** Whether only one side can name clusters, although both have sources. */
 export function isInventoryOneSided({ base, head }: Both<Fleet>): boolean {
@@ -26,17 +18,29 @@ export function isInventoryOneSided({ base, head }: Both<Fleet>): boolean {
 }
 
 /** The two fleets in terms that both have: clusters, or else roots and selectors. */
-export function comparable(fleets: Both<Fleet>): Both<Fleet> {
+export async function comparable(fleets: Both<LoadedFleet>): Promise<Both<LoadedFleet>> {
   if (!isInventoryOneSided(fleets)) return fleets;
-  return both((side) => ({
-    ...fleets[side],
-    ...placeBySelector(fleets[side].roots, []),
-    clusters: undefined,
-  }));
+  const byRoot = async (fleet: LoadedFleet): Promise<LoadedFleet> => {
+    const sent = fleet.roots.map((root) => ({ root, to: undefined }));
+    const unlisted = {
+      inventory: undefined,
+      focus: undefined,
+      only: undefined,
+      now: 0,
+      gaps: [],
+      isPart: false,
+    };
+    return {
+      ...fleet,
+      ...(await deliver({ ...unlisted, features: fleet.features, sent })),
+      clusters: undefined,
+    };
+  };
+  return { base: await byRoot(fleets.base), head: await byRoot(fleets.head) };
 }
 
-export function placesOf(fleets: Both<Fleet>): Place[] {
-  if (!fleets.base.clusters && !fleets.head.clusters) return placesBySelector(fleets);
+export function placesOf(fleets: Both<LoadedFleet>, deliverers: Judges["deliverers"]): MatchedDestination[] {
+  if (!fleets.base.clusters && !fleets.head.clusters) return placesByRoot(fleets, deliverers);
   const indexes = both(
     (side) =>
       new Map(fleets[side].destinations.flatMap(({ clusters }, i) => clusters.map((name) => [name, i]))),
@@ -48,12 +52,16 @@ export function placesOf(fleets: Both<Fleet>): Place[] {
   return [...groups.values()].map((clusters) => ({
     label: clusters.length > 1 ? `${clusters[0]} and ${clusters.length - 1} more` : clusters[0],
     clusters,
+    isInForce: true,
     ...both((side) => fleets[side].destinations[indexes[side].get(clusters[0]) ?? -1] ?? NOWHERE),
   }));
 }
 
 /** What the sources that reach no cluster hold on both sides. It grants nothing, but its edits are still listed. */
-export function unsentPlaces({ base, head }: Both<Fleet>, sent: readonly Place[]): Place[] {
+export function unsentPlaces(
+  { base, head }: Both<LoadedFleet>,
+  sent: readonly MatchedDestination[],
+): MatchedDestination[] {
   if (!base.clusters && !head.clusters) return [];
   const used = new Set(
     sent.flatMap((place) => [...place.base.objects, ...place.head.objects].map(({ root }) => root)),
@@ -63,8 +71,8 @@ export function unsentPlaces({ base, head }: Both<Fleet>, sent: readonly Place[]
   );
   return [...paths].map((path) => {
     const label = `${path} (sent to no cluster)`;
-    const at = ({ roots }: Fleet): Destination =>
-      destinationOf({ label, roots: roots.filter((root) => root.path === path) });
-    return { label, clusters: [], base: at(base), head: at(head) };
+    const at = (fleet: LoadedFleet): Destination =>
+      destinationOf({ label, roots: fleet.roots.filter((root) => root.path === path) }, fleet);
+    return { label, clusters: [], isInForce: false, base: at(base), head: at(head) };
   });
 }

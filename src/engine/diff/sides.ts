@@ -8,7 +8,9 @@ import { withScratchFolder } from "../../adapters/scratch.ts";
 import { orNothing, type Files } from "../../core/files.ts";
 import { isInside } from "../../core/paths.ts";
 import type { VariableInput } from "../../model/context.ts";
-import type { Fleet } from "../../model/fleet.ts";
+import type { Both } from "../../model/diff/sides.ts";
+import type { LoadedFleet } from "../../model/features.ts";
+import { NOWHERE } from "../deliver/destination.ts";
 import { openRepository } from "../discover/repository.ts";
 import { loadFleet, type FleetRequest } from "../load.ts";
 import { planTargets } from "../targets.ts";
@@ -16,17 +18,6 @@ import { renderingOnce } from "./render-once.ts";
 import { versionsOf, type Version, type Wanted } from "./revisions.ts";
 
 export type DiffRequest = Wanted & Omit<FleetRequest, "stdin" | "display">;
-
-export type SideName = "base" | "head";
-export type Both<T> = Readonly<Record<SideName, T>>;
-
-export function both<T>(make: (side: SideName) => T): Both<T> {
-  return { base: make("base"), head: make("head") };
-}
-
-export function opposite(side: SideName): SideName {
-  return side === "base" ? "head" : "base";
-}
 
 export interface Side extends Version {
   /** What the paths in `fleet` are relative to. */
@@ -38,17 +29,19 @@ export interface Side extends Version {
   readonly ignored: ReadonlySet<string>;
   /** `fleetward.yaml`, then the files of its inventory. */
   readonly configFiles: readonly string[];
-  readonly fleet: Fleet;
+  readonly fleet: LoadedFleet;
 }
 
-const NOTHING: Omit<Fleet, "features"> = {
+const NOTHING: Omit<LoadedFleet, "features"> = {
   roots: [],
   sent: [],
   skipped: [],
   clusters: undefined,
   inventory: undefined,
   destinations: [],
-  policies: [],
+  deployers: [],
+  deliverers: new Map(),
+  coverage: NOWHERE.coverage,
   waivers: [],
   findings: [],
 };

@@ -1,30 +1,22 @@
 // What changed and could not be evaluated, beyond single objects and policies.
 import { posix } from "node:path";
-import { contentsOf } from "../../apis/ocm/unwrap/unwrap.ts";
 import { groupBy } from "../../core/groups.ts";
-import { describeObject, identityOf } from "../../core/identity.ts";
-import { sameValue } from "../../core/value.ts";
+import type { DestinationDiff, RootGap } from "../../model/diff/comparison.ts";
+import { unknownChange, type RawChange } from "../../model/diff/raw-change.ts";
+import { on, type Blame, type Both, type SideName, type SidePosition } from "../../model/diff/sides.ts";
 import type { Fleet, Root } from "../../model/fleet.ts";
-import { holdsTemplate } from "../../model/placed.ts";
 import { gapsOf } from "../../model/rendered.ts";
 import { CONFIG_NAME } from "../discover/file-types.ts";
-import { on, type Blame, type Cause } from "./blame.ts";
-import { renderingGaps, type RootGap } from "./blind-spots.ts";
+import { renderingGaps } from "./blind-spots.ts";
 import { textOf } from "./changed-files.ts";
-import type { Draft } from "./draft.ts";
-import type { Scene } from "./scene.ts";
-import { both, type Both, type Side, type SideName } from "./sides.ts";
-
-export function unknown(subject: string, at: Cause, message: string, rest: Partial<Draft> = {}): Draft {
-  return { area: "object", effect: "unknown", severity: "medium", subject, at, message, ...rest };
-}
+import type { Side } from "./sides.ts";
 
 /** The clusters that a root's objects reach on either side, or would if it could be read. */
-export function reachOf(root: Root | undefined, scenes: readonly Scene[]): string[] {
-  const reaches = ({ objects, gaps }: Scene["head"]): boolean =>
+export function reachOf(root: Root | undefined, places: readonly DestinationDiff[]): string[] {
+  const reaches = ({ objects, gaps }: DestinationDiff["head"]): boolean =>
     objects.some((placed) => placed.root === root?.path) ||
     gaps.some((gap) => root !== undefined && gapsOf(root).includes(gap));
-  return scenes
+  return places
     .filter(({ base, head }) => !root || reaches(base) || reaches(head))
     .flatMap(({ clusters }) => clusters);
 }
@@ -33,9 +25,9 @@ export function reachOf(root: Root | undefined, scenes: readonly Scene[]): strin
 export function unreadRoots(
   fleets: Both<Fleet>,
   own: Both<readonly RootGap[]>,
-  scenes: readonly Scene[],
+  places: readonly DestinationDiff[],
   blame: Blame,
-): Draft[] {
+): RawChange[] {
   const byRoot = (gaps: readonly RootGap[]): [RootGap, ...RootGap[]][] => [
     ...groupBy(gaps, ({ root }) => root?.path ?? "").values(),
   ];
@@ -43,15 +35,15 @@ export function unreadRoots(
     side: SideName,
     gaps: readonly [RootGap, ...RootGap[]],
     message: string,
-    at?: Cause,
-  ): Draft => {
+    at?: SidePosition,
+  ): RawChange => {
     const [{ root, finding }] = gaps;
     const subject = root?.path ?? finding.file;
-    return unknown(subject, at ?? on(side, finding), `${subject} ${message}`, {
+    return unknownChange(subject, at ?? on(side, finding), `${subject} ${message}`, {
       severity: side === "head" && gaps.some((gap) => gap.finding.severity === "error") ? "high" : "medium",
       details: gaps.map((gap) => ({ message: gap.finding.message, at: on(side, gap.finding) })),
       hint: side === "head" ? finding.hint : undefined,
-      clusters: reachOf(root, scenes),
+      clusters: reachOf(root, places),
     });
   };
   const told = new Set([...own.base, ...own.head].map(({ root }) => root?.path));
@@ -64,7 +56,7 @@ export function unreadRoots(
       .find((file) => root?.kind !== "manifests" || gaps.some(({ finding }) => finding.file === file));
     const at = edited
       ? blame.firstEdit(edited)
-      : !root || isResent(root, gaps, scenes)
+      : !root || isResent(root, gaps, places)
         ? blame.inConfig([root?.path ?? ""])
         : undefined;
     return at ? describe("head", gaps, "changed, and part of it cannot be evaluated on either side", at) : [];
@@ -84,17 +76,17 @@ export function unreadRoots(
 function isResent(
   root: Root,
   [{ finding }]: readonly [RootGap, ...RootGap[]],
-  scenes: readonly Scene[],
+  places: readonly DestinationDiff[],
 ): boolean {
-  const reaches = ({ gaps }: Scene["head"]): boolean =>
+  const reaches = ({ gaps }: DestinationDiff["head"]): boolean =>
     gaps.some(({ file, rule }) => file === finding.file && rule === finding.rule);
-  return root.status !== "complete" && scenes.some(({ base, head }) => reaches(base) !== reaches(head));
+  return root.status !== "complete" && places.some(({ base, head }) => reaches(base) !== reaches(head));
 }
 
 const MAY_BE_DEPLOYED = /^(templates that|symbolic links|other Git|variable files)/;
 
 /** Changed files that no source reads, yet that some other tool may deploy. */
-export function skippedSources(files: readonly string[], sides: Both<Side>, blame: Blame): Draft[] {
+export function skippedSources(files: readonly string[], sides: Both<Side>, blame: Blame): RawChange[] {
   const skipped = Object.values(sides)
     .flatMap(({ fleet }) => fleet.skipped)
     .filter(({ reason }) => MAY_BE_DEPLOYED.test(reason));
@@ -112,62 +104,12 @@ export function skippedSources(files: readonly string[], sides: Both<Side>, blam
     const isConfig = posix.basename(file) === CONFIG_NAME;
     const reason = isConfig ? `configs of other folders; add -f ${posix.dirname(file)}` : reasonFor(file);
     return reason
-      ? unknown(
+      ? unknownChange(
           file,
           blame.firstEdit(file),
           `${file} changed, and is among the files that are not read: ${reason}`,
           { severity: isConfig ? "medium" : "low" },
         )
       : [];
-  });
-}
-
-/** A template that did not change may still read something that did: an object, or its cluster's labels. */
-export function templateInputs(fleets: Both<Fleet>, scenes: readonly Scene[], blame: Blame): Draft[] {
-  const edited = scenes.flatMap((scene) =>
-    scene.pairs.flatMap(({ base, head }) => {
-      const [side, source] = head[0] ? (["head", head[0]] as const) : (["base", base[0]] as const);
-      const isData =
-        source?.intent === "applied" && /^(ConfigMap|Secret)$/.test(identityOf(source.object).kind);
-      return isData ? { source, scene, side, quoted: `"${identityOf(source.object).name}"` } : [];
-    }),
-  );
-  const labels = both(
-    (side) => new Map(fleets[side].clusters?.map((cluster) => [cluster.name, cluster.labels])),
-  );
-  return scenes.flatMap((scene) => {
-    const relabelled = scene.clusters.filter(
-      (name) => !sameValue(labels.base.get(name), labels.head.get(name)),
-    );
-    const staying = scene.head.deliveries.filter(({ policy }) => !scene.moves.has(policy.name));
-    return staying.flatMap(({ policy }) => {
-      const templates = contentsOf(policy).filter(({ hasTemplates }) => hasTemplates);
-      const reads = (text: string): boolean =>
-        templates.some(({ object }) => holdsTemplate(object, new RegExp(text.replaceAll(/[^\w"]/g, "."))));
-      const say = (what: string, at: Cause | undefined, rest: Partial<Draft>): Draft[] =>
-        at
-          ? [
-              unknown(
-                policy.name,
-                at,
-                `Policy ${policy.name} has a template that reads ${what}, which changed`,
-                { area: "policy", label: scene.label, ...rest },
-              ),
-            ]
-          : [];
-      return [
-        ...(relabelled.length > 0 && reads("ManagedClusterLabels")
-          ? say("the cluster's labels", blame.inConfig(relabelled), { clusters: relabelled })
-          : []),
-        ...(templates.length > 0 ? edited : [])
-          .filter(({ quoted }) => reads(quoted))
-          .flatMap(({ source, side, scene: own }) =>
-            say(describeObject(source.object), own.causeOf(side, [{ source, path: [] }]), {
-              clusters: scene.clusters,
-              quotes: [source],
-            }),
-          ),
-      ];
-    });
   });
 }

@@ -3,9 +3,9 @@ import type { Finding } from "../../core/finding.ts";
 import { byBytes } from "../../core/order.ts";
 import { isInside } from "../../core/paths.ts";
 import type { Root } from "../../model/fleet.ts";
+import { isNeeded } from "../../model/row.ts";
 import type { Search, Skip } from "../../model/source.ts";
 import { fileTypeOf, type FileType } from "./file-types.ts";
-import { syncedFolders } from "./gitops.ts";
 import { groupLooseFiles, renderLooseFile, type OpenPackage } from "./loose-files.ts";
 import type { RootScope } from "./root.ts";
 import { findUnits, pathsByRow, renderUnit, renderUnits, type Typed, type UnitRoots } from "./units.ts";
@@ -121,7 +121,10 @@ async function renderSynced(
 ): Promise<string[]> {
   const recursive: string[] = [];
   for (let fresh = [...roots.values(), ...loose]; fresh.length > 0;) {
-    const folders = fresh.flatMap(({ objects }) => syncedFolders(objects, scope.files.root));
+    const objects = fresh.flatMap((root) => root.objects);
+    const rows = scope.features.deliverers.filter((row) => isNeeded({ reads: row.reads }, objects));
+    const deliverers = await Promise.all(rows.map((row) => row.load()));
+    const folders = deliverers.flatMap((each) => each.syncedFolders?.(objects, scope.files.root) ?? []);
     recursive.push(...folders.filter(({ isRecursive }) => isRecursive).map(({ path }) => path));
     const wanted = units.filter(
       (unit) => unit.isSyncable && !roots.has(unit) && folders.some(({ path }) => path === unit.path),

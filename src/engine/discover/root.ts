@@ -127,7 +127,7 @@ function isAbsent(path: string, files: Files): boolean {
   return orNothing(() => files.kind(path)) === undefined;
 }
 
-const reasonsOf = oncePer((features: Features) => {
+const reasonWordsOf = oncePer((features: Features) => {
   const rows: Row<unknown>[] = Object.values(features).flat();
   return new Map(rows.flatMap(({ reasons = {} }) => Object.entries(reasons)));
 });
@@ -137,7 +137,7 @@ export function withStatus(root: Omit<Root, "status" | "reasons">, features: Fea
   const [findings, gaps] = [tidyFindings(root.findings), tidyFindings(root.gaps)];
   const causes = [...findings.filter(({ severity }) => severity === "error"), ...gaps];
   const reasons = causes.map(
-    ({ rule }) => reasonsOf(features).get(rule) ?? rule.replace(/^source\//, "").replaceAll(/[/-]/g, " "),
+    ({ rule }) => reasonWordsOf(features).get(rule) ?? rule.replace(/^source\//, "").replaceAll(/[/-]/g, " "),
   );
   const status = hasErrors(findings) ? "failed" : gaps.length > 0 ? "partial" : "complete";
   return { ...root, findings, gaps, status, reasons: [...new Set(reasons)] };

@@ -14,7 +14,7 @@ export type Level = "high" | "medium" | "low";
 export const LEVELS: readonly Level[] = ["high", "medium", "low"];
 
 /** One step of a route to cluster-admin, at the rule that allows it. The last step has no `becomes`. */
-export interface Hop extends Partial<Position> {
+export interface ChainStep extends Partial<Position> {
   readonly subject: string;
   readonly action: string;
   readonly becomes?: string;
@@ -46,7 +46,7 @@ export interface Change extends Position {
   readonly details: readonly Related[];
   /** What to do about it. Every `retained` change has one. */
   readonly hint?: string;
-  readonly chain?: readonly Hop[];
+  readonly chain?: readonly ChainStep[];
   readonly fields?: readonly ChangedField[];
 }
 

@@ -2,16 +2,16 @@
 import { groupBy, type Group } from "../../core/groups.ts";
 import { counted, someOf } from "../../core/words.ts";
 import type { CheckFinding, Related } from "../../model/results/check.ts";
-import { fieldChangeLines } from "../field-changes.ts";
-import { printable } from "../terminal-text.ts";
 import {
   LEVELS,
   type Area,
+  type ChainStep,
   type Change,
   type ComparedSide,
   type DiffResult,
-  type Hop,
 } from "../../model/results/diff.ts";
+import { fieldChangeLines } from "../field-changes.ts";
+import { printable } from "../terminal-text.ts";
 
 /** `3 of 4 clusters change: 2 high, 1 low`. It is an all clear only if nothing is left unsaid. */
 export function verdictOf({ changes, summary, findings }: DiffResult): string {
@@ -36,7 +36,7 @@ function describeDetail(detail: Related): string {
   return `${message}${detail.file ? ` (${placeOf(detail)})` : ""}${assumption ? `; assumes: ${assumption}` : ""}`;
 }
 
-function describeHop({ subject, action, becomes, ...rest }: Hop, index: number): string {
+function describeHop({ subject, action, becomes, ...rest }: ChainStep, index: number): string {
   return describeDetail({
     ...rest,
     message: `${index + 1}. ${subject} ${action}${becomes ? `, and so acts as ${becomes}` : ""}`,

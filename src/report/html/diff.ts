@@ -1,15 +1,8 @@
 import { writeJson } from "../../core/json.ts";
 import { formatPath, type Value } from "../../core/value.ts";
 import type { CheckFinding } from "../../model/results/check.ts";
-import {
-  type Change,
-  type ComparedSide,
-  type DiffResult,
-  type Hop,
-  type Level,
-} from "../../model/results/diff.ts";
+import type { ChainStep, Change, ComparedSide, DiffResult, Level } from "../../model/results/diff.ts";
 import { verdictOf } from "../diff/wording.ts";
-import script from "embedded:./browser/cards.ts";
 import { card, cardSection, detailList, facetMenu, findingCard, stepList } from "./cards.ts";
 import { chainFigure } from "./chain.ts";
 import { h, type Content, type Element } from "./element.ts";
@@ -29,6 +22,7 @@ import {
   tiles,
   type Tone,
 } from "./parts.ts";
+import script from "embedded:./browser/cards.ts";
 
 const TONES: Readonly<Record<Level, Tone>> = { high: "bad", medium: "warn", low: "info" };
 
@@ -133,7 +127,7 @@ function changeCard(change: Change): Element {
   );
 }
 
-function route(hops: readonly Hop[]): Content {
+function route(hops: readonly ChainStep[]): Content {
   const drawing = chainFigure({
     subjects: hops.map(({ subject }) => subject),
     prize: "cluster-admin",

@@ -1,17 +1,16 @@
 // A firewall's controller refuses some edits, and never deletes a rule to make it again.
-import { describeObject } from "../../../core/identity.ts";
-import type { Placed } from "../../../model/placed.ts";
 import { readDeclared } from "../../../apis/compute-firewall/declared.ts";
 import { isComputeFirewall } from "../../../apis/compute-firewall/names.ts";
-import type { Cause } from "../../../engine/diff/blame.ts";
-import type { Draft } from "../../../engine/diff/draft.ts";
-import { subjectOf } from "../../../engine/diff/fields.ts";
-import type { Scene } from "../../../engine/diff/scene.ts";
-import { both, type Both } from "../../../engine/diff/sides.ts";
+import { describeObject } from "../../../core/identity.ts";
+import type { DestinationDiff } from "../../../model/diff/comparison.ts";
+import { subjectOf } from "../../../model/diff/fields.ts";
+import type { RawChange } from "../../../model/diff/raw-change.ts";
+import { both, type Both, type SidePosition } from "../../../model/diff/sides.ts";
+import type { Placed } from "../../../model/placed.ts";
 
 /** The traffic area tells what the new definition means. This says that it does not come into force. */
-export function refusedFirewallEdits(scene: Scene): Draft[] {
-  return scene.pairs.flatMap((pair): Draft[] => {
+export function refusedFirewallEdits(place: DestinationDiff): RawChange[] {
+  return place.pairs.flatMap((pair): RawChange[] => {
     const { base, head } = both((side) =>
       pair[side].find(({ intent, object }) => intent === "applied" && isComputeFirewall(object)),
     );
@@ -24,7 +23,7 @@ export function refusedFirewallEdits(scene: Scene): Draft[] {
         severity: "high",
         subject: subjectOf(head.object),
         message: `${describeObject(head.object)} stays in force as it was: a rule's ${field} cannot change`,
-        at: scene.causeOf("head", [{ source: head, path: ["spec"] }]) as Cause,
+        at: place.causeOf("head", [{ source: head, path: ["spec"] }]) as SidePosition,
         hint: "give the object and its rule a new name, so that the old rule is deleted and a new one made",
         quotes: [base, head],
       },

@@ -5,43 +5,34 @@ import { isComputeFirewall } from "../../../apis/compute-firewall/names.ts";
 import type { TrafficChange } from "../../../apis/compute-firewall/traffic/changes.ts";
 import { LIMITS } from "../../../core/limits.ts";
 import { sensitivePaths } from "../../../core/sensitive.ts";
-import { linesOf, on, type Blame, type Cause } from "../../../engine/diff/blame.ts";
-import type { RootGap } from "../../../engine/diff/blind-spots.ts";
-import type { Detail, Draft } from "../../../engine/diff/draft.ts";
-import { objectKey } from "../../../engine/diff/pairs.ts";
-import type { Scene } from "../../../engine/diff/scene.ts";
-import type { Both, SideName } from "../../../engine/diff/sides.ts";
+import { moveOf, type DestinationDiff, type FleetDiff } from "../../../model/diff/comparison.ts";
+import { objectKey } from "../../../model/diff/pairs.ts";
+import type { Detail, RawChange } from "../../../model/diff/raw-change.ts";
+import { reasonsOf } from "../../../model/diff/rollout.ts";
+import { linesOf, on, type SideName, type SidePosition } from "../../../model/diff/sides.ts";
 import type { Fleet } from "../../../model/fleet.ts";
 import type { Placed } from "../../../model/placed.ts";
 import { describeFlow, describeSet, type Packet } from "../../../model/traffic.ts";
-import { reasonsOf } from "../../rbac/changes/access.ts";
 import { compareTraffic, type NetworkChanges } from "../compare.ts";
 
-interface Context {
-  readonly scenes: readonly Scene[];
-  readonly blame: Blame;
-  /** Those of the head alone. */
-  readonly gaps: readonly RootGap[];
-}
-
-export function trafficChanges(fleets: Both<Fleet>, context: Context): Draft[] {
-  const { scenes, gaps } = context;
-  const holding = (side: SideName, objectsOf: (scene: Scene) => readonly Placed[]): Fleet => ({
+export function trafficChanges(context: FleetDiff): RawChange[] {
+  const { fleets, places, newGaps } = context;
+  const holding = (side: SideName, objectsOf: (place: DestinationDiff) => readonly Placed[]): Fleet => ({
     ...fleets[side],
     clusters: fleets.head.clusters ?? fleets.base.clusters,
-    destinations: scenes.map((scene) => ({
-      ...scene[side],
-      label: scene.label,
-      clusters: scene.clusters,
-      deliveries: [],
-      objects: objectsOf(scene),
+    destinations: places.map((place) => ({
+      ...place[side],
+      label: place.label,
+      clusters: place.clusters,
+      shipments: [],
+      objects: objectsOf(place),
     })),
   });
   const [before, live] = [
     holding("base", ({ base }) => base.objects),
     holding("head", ({ live: objects }) => objects),
   ];
-  const kept = scenes
+  const kept = places
     .flatMap(({ leftovers }) => leftovers)
     .filter(({ placed }) => isComputeFirewall(placed.object));
   const changes = compareTraffic(before, live).networks.flatMap((network) => [
@@ -50,15 +41,15 @@ export function trafficChanges(fleets: Both<Fleet>, context: Context): Draft[] {
       const file = change.cause.source.origin([]).file;
       const isUnseen =
         change.cause === change.before &&
-        gaps.some(({ root, finding }) => !root || cloudOf(root) !== undefined || finding.file === file);
-      const draft = draftOf(change, network, context);
+        newGaps.some(({ root, finding }) => !root || cloudOf(root) !== undefined || finding.file === file);
+      const raw = changeOf(change, network, context);
       return isUnseen
         ? {
-            ...draft,
+            ...raw,
             effect: "unknown" as const,
-            message: `${draft.message}, unless the rule is in what could not be read`,
+            message: `${raw.message}, unless the rule is in what could not be read`,
           }
-        : draft;
+        : raw;
     }),
     ...(network.isTruncated ? [truncation(network, context)] : []),
   ]);
@@ -67,29 +58,29 @@ export function trafficChanges(fleets: Both<Fleet>, context: Context): Draft[] {
     holding("head", ({ head }) => head.objects),
     live,
   ).networks.flatMap((network) =>
-    network.changes.map((change): Draft => {
+    network.changes.map((change): RawChange => {
       const { details, hint } = reasonsOf(kept);
-      const draft = draftOf(change, network, context, "base");
+      const raw = changeOf(change, network, context, "base");
       const message = `${describeSet(network)} keeps ${change.effect === "opened" ? "open" : "closed"} ${flowOf(change)}`;
       return {
-        ...draft,
+        ...raw,
         effect: "retained",
         severity: change.effect === "opened" ? "high" : "medium",
         message,
         hint,
-        details: [...details, ...(draft.details ?? []).slice(1)],
+        details: [...details, ...(raw.details ?? []).slice(1)],
       };
     }),
   );
   return [...changes, ...retained];
 }
 
-function draftOf(
+function changeOf(
   change: TrafficChange,
   network: NetworkChanges,
-  context: Context,
+  context: FleetDiff,
   newSide: SideName = "head",
-): Draft {
+): RawChange {
   const { effect, before, after, cause, isInternet, sensitive, example } = change;
   const isOpened = effect === "opened";
   return {
@@ -131,15 +122,15 @@ function describePacket({ direction, protocol, port, source, destination }: Pack
   return `${direction.toLowerCase()} ${protocol}${port === undefined ? "" : `/${port}`} from ${source.ip} to ${destination.ip}`;
 }
 
-function causeOf({ source }: FirewallRule, side: SideName, { scenes, blame }: Context): Cause {
+function causeOf({ source }: FirewallRule, side: SideName, { places, blame }: FleetDiff): SidePosition {
   const key = objectKey(source.object);
-  for (const scene of scenes) {
-    const pair = scene.pairs.find((each) => each[side].some(({ object }) => objectKey(object) === key));
+  for (const place of places) {
+    const pair = place.pairs.find((each) => each[side].some(({ object }) => objectKey(object) === key));
     // The rule's present text says more than its former one, whichever of them decides.
-    const own = pair?.head[0] && !scene.moves.has(pair.head[0].via?.policy ?? "") ? "head" : side;
+    const own = pair?.head[0] && !moveOf(place.moves, pair.head[0].via) ? "head" : side;
     const at =
       pair &&
-      scene.causeOf(
+      place.causeOf(
         own,
         pair[own].flatMap((each) => [["spec"], []].map((path) => ({ source: each, path }))),
       );
@@ -148,9 +139,9 @@ function causeOf({ source }: FirewallRule, side: SideName, { scenes, blame }: Co
   return blame.cause([linesOf(side, source)], "", on(side, source.origin(["metadata", "name"])));
 }
 
-function truncation(network: NetworkChanges, context: Context): Draft {
+function truncation(network: NetworkChanges, context: FleetDiff): RawChange {
   return {
-    ...draftOf(network.changes[0] as TrafficChange, network, context),
+    ...changeOf(network.changes[0] as TrafficChange, network, context),
     effect: "unknown",
     severity: "high",
     message: `${describeSet(network)} has more changes than the ${LIMITS.trafficFlows} of each kind that are listed`,

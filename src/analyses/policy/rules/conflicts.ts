@@ -1,7 +1,8 @@
+import { carrierOf } from "../../../apis/ocm/delivered.ts";
 import { appliedObjects } from "../../../apis/ocm/fragments.ts";
 import { describeObject } from "../../../core/identity.ts";
 import { clashes, disagreement } from "../../../model/clashes.ts";
-import type { Placed } from "../../../model/placed.ts";
+import { describeHop, type Placed } from "../../../model/placed.ts";
 import type { Rule, Violation } from "../../../model/rule.ts";
 import type { Arrival } from "./arrival.ts";
 import { dependenciesOf, targetOf } from "./dependencies.ts";
@@ -19,11 +20,12 @@ export const contradiction: Rule<Arrival> = {
     const switches = policies.flatMap(dependenciesOf).filter(({ compliance }) => compliance !== "Compliant");
     const switched = new Set(switches.flatMap((each) => [`Policy ${each.source.name}`, targetOf(each)]));
     const steady = objects.filter(
-      ({ via }) =>
-        !switched.has(`Policy ${via?.policy}`) && !switched.has(`ConfigurationPolicy ${via?.template}`),
+      (placed) =>
+        !switched.has(`Policy ${placed.via?.name}`) &&
+        !switched.has(`ConfigurationPolicy ${carrierOf(placed)?.template}`),
     );
     for (const [other, source] of clashes(steady, contradict)) {
-      const acts = [other, source].every(({ via }) => via?.remediationAction !== "inform");
+      const acts = [other, source].every((placed) => carrierOf(placed)?.remediationAction !== "inform");
       const hint = "make the two agree, or place them on different clusters";
       yield { ...describeClash(other, source), hint, severity: acts ? "error" : "warning" };
     }
@@ -39,7 +41,7 @@ function contradict(a: Placed, b: Placed): boolean {
 }
 
 function describeClash(other: Placed, source: Placed): Omit<Violation, "hint"> {
-  const who = ({ via }: Placed): string => (via ? `policy ${via.policy}` : "a manifest");
+  const who = ({ via }: Placed): string => (via ? describeHop(via) : "a manifest");
   const object = describeObject(source.object);
   const [forbids, requires] = source.intent === "forbidden" ? [source, other] : [other, source];
   if (forbids.intent === "forbidden") {

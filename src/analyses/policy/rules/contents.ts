@@ -1,12 +1,13 @@
+import { carrierOf } from "../../../apis/ocm/delivered.ts";
+import { selectNamespaces } from "../../../apis/ocm/unwrap/namespaces.ts";
 import { apiResources, resourceOfKind } from "../../../core/api-resources.ts";
 import { describeObject, identityOf } from "../../../core/identity.ts";
 import { within } from "../../../core/origin.ts";
-import { holdsTemplate } from "../../../model/placed.ts";
-import type { Rule } from "../../../model/rule.ts";
 import { isNamespacedFormat } from "../../../core/schemas/formats.ts";
 import { closest } from "../../../core/suggest.ts";
 import { isMap, listAt, mapAt, stringAt, valueAt, type Path } from "../../../core/value.ts";
-import { selectNamespaces } from "../../../apis/ocm/unwrap/namespaces.ts";
+import { holdsTemplate } from "../../../model/placed.ts";
+import type { Rule } from "../../../model/rule.ts";
 import { templatesIn, type Arrival, type SentTemplate } from "./arrival.ts";
 
 type Definition = Pick<SentTemplate, "object" | "origin" | "root">;
@@ -59,8 +60,10 @@ export const neverEnforced: Rule<Arrival> = {
   fix: "Set `metadata.name` or an `objectSelector`, or move the object to an `inform` policy.",
   *check(arrival) {
     const unnamed = arrival.objects.filter(
-      ({ object, via, intent }) =>
-        via?.remediationAction === "enforce" && intent === "expected" && !identityOf(object).name,
+      (placed) =>
+        carrierOf(placed)?.remediationAction === "enforce" &&
+        placed.intent === "expected" &&
+        !identityOf(placed.object).name,
     );
     // An object with a selector is also only expected while none of its namespaces is known.
     const entries = unnamed.length > 0 ? templatesIn(arrival).flatMap((template) => template.entries) : [];

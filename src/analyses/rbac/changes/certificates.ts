@@ -1,18 +1,22 @@
 // A client certificate names its groups, and Kubernetes cannot revoke one.
 import { accessModelsOf, type User } from "../../../apis/rbac/access-model.ts";
+import { quotesOf } from "../../../apis/rbac/blame.ts";
 import type { Rbac } from "../../../apis/rbac/model.ts";
 import { effectivePermissions, type EffectivePermission } from "../../../apis/rbac/permissions.ts";
 import type { States } from "../../../apis/rbac/rollout-states.ts";
 import { group, MASTERS, user } from "../../../apis/rbac/subjects.ts";
 import { groupBy } from "../../../core/groups.ts";
-import { on, type Cause } from "../../../engine/diff/blame.ts";
-import type { RootGap } from "../../../engine/diff/blind-spots.ts";
-import { inputsOf } from "../../../engine/diff/changed-files.ts";
-import type { Draft } from "../../../engine/diff/draft.ts";
-import type { Scene } from "../../../engine/diff/scene.ts";
-import { both, opposite, type Both, type SideName } from "../../../engine/diff/sides.ts";
-import type { Fleet } from "../../../model/fleet.ts";
-import { quotesOf } from "./access.ts";
+import type { DestinationDiff, RootGap } from "../../../model/diff/comparison.ts";
+import type { RawChange } from "../../../model/diff/raw-change.ts";
+import {
+  both,
+  on,
+  opposite,
+  type Both,
+  type SideName,
+  type SidePosition,
+} from "../../../model/diff/sides.ts";
+import { inputsOf, type Fleet } from "../../../model/fleet.ts";
 import { headline, linesFor } from "./permission-words.ts";
 
 /** What one side's certificates say of a user, and the other side's do not. */
@@ -22,7 +26,7 @@ interface CertificateEdit {
   readonly groups: readonly string[];
   /** The other side has no certificate for the user at all. */
   readonly isWhole: boolean;
-  readonly at: Cause;
+  readonly at: SidePosition;
   readonly roots: ReadonlySet<string>;
 }
 
@@ -63,7 +67,7 @@ export function certificateEdits(fleets: Both<Fleet>, gaps: readonly RootGap[]):
 const CANNOT_REVOKE = "Kubernetes cannot revoke a certificate";
 
 /** Said wherever the user's groups hold nothing, so that the edit is still listed. */
-export function describeEdit({ side, name, groups, isWhole, at }: CertificateEdit): Draft {
+export function describeEdit({ side, name, groups, isWhole, at }: CertificateEdit): RawChange {
   const what = isWhole ? "a certificate" : `the group ${groups.join(", ")} in a certificate`;
   return {
     area: "object",
@@ -77,9 +81,13 @@ export function describeEdit({ side, name, groups, isWhole, at }: CertificateEdi
   };
 }
 
-export function certificateAccess(edit: CertificateEdit, scene: Scene, { live }: States): Draft[] {
+export function certificateAccess(
+  edit: CertificateEdit,
+  place: DestinationDiff,
+  { live }: States,
+): RawChange[] {
   const { side, name, groups, isWhole, at, roots } = edit;
-  if (!scene[side].objects.some(({ root }) => roots.has(root))) return [];
+  if (!place[side].objects.some(({ root }) => roots.has(root))) return [];
   const subject = user(name).id;
   const ids = [...groups.map((each) => group(each).id), ...(isWhole && side === "base" ? [subject] : [])];
   const held = heldBy(ids, live.rbac);

@@ -281,7 +281,7 @@ test("templated values are not judged, and are said not to be", () => {
     role("r", [rule("{{ .verb }}", "{{ .kind }}")]),
     binding("b", "{{ .role }}", "ServiceAccount/web/{{ .name }}"),
   ];
-  expect(summary(objects, { via: { complianceType: "musthave" } })).toEqual([
+  expect(summary(objects, { via: { isFragment: true } })).toEqual([
     "info not-evaluated",
     "info not-evaluated",
   ]);

@@ -5,6 +5,14 @@ import {
   PASS_SECRET_GROUP,
   readPassSecret,
 } from "../../../apis/pass-secret/pass-secret.ts";
+import {
+  causeOf,
+  causeOfRetention,
+  evidenceAlong,
+  leftoversBehind,
+  quotesOf,
+  spoken,
+} from "../../../apis/rbac/blame.ts";
 import { hopsOf, ruleSite } from "../../../apis/rbac/chain.ts";
 import { secretReaders, writersOf } from "../../../apis/rbac/goals.ts";
 import { isBuiltin, type Route } from "../../../apis/rbac/graph.ts";
@@ -12,19 +20,11 @@ import type { States } from "../../../apis/rbac/rollout-states.ts";
 import type { RbacState } from "../../../apis/rbac/state.ts";
 import { groupBy } from "../../../core/groups.ts";
 import { someOf } from "../../../core/words.ts";
-import type { Cause } from "../../../engine/diff/blame.ts";
-import type { Draft } from "../../../engine/diff/draft.ts";
-import type { Scene } from "../../../engine/diff/scene.ts";
+import type { DestinationDiff } from "../../../model/diff/comparison.ts";
+import type { RawChange } from "../../../model/diff/raw-change.ts";
+import { reasonsOf } from "../../../model/diff/rollout.ts";
+import type { SidePosition } from "../../../model/diff/sides.ts";
 import type { Placed } from "../../../model/placed.ts";
-import {
-  causeOf,
-  causeOfRetention,
-  leftoversBehind,
-  quotesOf,
-  reasonsOf,
-  spoken,
-} from "../../rbac/changes/access.ts";
-import { evidenceOf } from "../../rbac/changes/chains.ts";
 import { namespacesReading } from "../secret-readers.ts";
 
 /** One entry, copied into one Secret. */
@@ -52,9 +52,9 @@ const AUTHORING = {
   assumption: "it can read a Secret somewhere",
 };
 
-export function readerChanges(scene: Scene, states: States): Draft[] {
+export function readerChanges(place: DestinationDiff, states: States): RawChange[] {
   const isClaim = ({ object }: Placed): boolean => isPassSecret(object) || isGrant({ object });
-  if (!states.differ && !scene.pairs.some(({ base, head }) => base.some(isClaim) || head.some(isClaim)))
+  if (!states.differ && !place.pairs.some(({ base, head }) => base.some(isClaim) || head.some(isClaim)))
     return [];
   const [before, live] = [readersIn(states.before), readersIn(states.live)];
   const declared = states.live === states.declared ? live : readersIn(states.declared);
@@ -63,9 +63,9 @@ export function readerChanges(scene: Scene, states: States): Draft[] {
       [...(one.get(entry)?.values() ?? [])].filter(({ name }) => !other.get(entry)?.has(name));
     const retained = only(live, declared).filter(({ name }) => before.get(entry)?.has(name));
     return [
-      ...changeOf("gained", only(live, before), scene),
-      ...changeOf("lost", only(before, live), scene),
-      ...changeOf("retained", retained, scene),
+      ...changeOf("gained", only(live, before), place),
+      ...changeOf("lost", only(before, live), place),
+      ...changeOf("retained", retained, place),
     ];
   });
 }
@@ -129,17 +129,21 @@ const VERBS = {
   retained: "can still be read by",
 };
 
-function changeOf(effect: keyof typeof VERBS, readers: readonly Reader[], scene: Scene): Draft[] {
+function changeOf(
+  effect: keyof typeof VERBS,
+  readers: readonly Reader[],
+  place: DestinationDiff,
+): RawChange[] {
   const [first] = readers;
   if (!first) return [];
   const { entry } = first.claim;
-  const evidence = readers.flatMap(({ route }) => (route ? evidenceOf(route) : []));
-  const claimLeft = scene.leftovers.filter(({ placed }) =>
+  const evidence = readers.flatMap(({ route }) => (route ? evidenceAlong(route) : []));
+  const claimLeft = place.leftovers.filter(({ placed }) =>
     readers.some(({ claim }) => claim.source === placed),
   );
   const kept =
     effect === "retained"
-      ? reasonsOf(claimLeft.length > 0 ? claimLeft : leftoversBehind(evidence, scene))
+      ? reasonsOf(claimLeft.length > 0 ? claimLeft : leftoversBehind(evidence, place))
       : undefined;
   return [
     {
@@ -149,7 +153,7 @@ function changeOf(effect: keyof typeof VERBS, readers: readonly Reader[], scene:
         effect === "lost" ? "low" : readers.some(({ route }) => route && !route.isChancy) ? "high" : "medium",
       subject: entry,
       message: `Store entry ${entry} ${VERBS[effect]} ${someOf(readers.map(({ name }) => name))}`,
-      at: causeOfReader(effect, first, scene),
+      at: causeOfReader(effect, first, place),
       details: [...(kept?.details ?? []), ...readers.map(describeReader)],
       hint: effect === "lost" ? "rotate it, if they must not know it any longer" : kept?.hint,
       quotes: [...quotesOf(evidence), ...readers.map(({ claim }) => claim.source)],
@@ -173,20 +177,24 @@ function describeReader({ name, claim: { secret }, route }: Reader): {
   };
 }
 
-function causeOfReader(effect: keyof typeof VERBS, { claim, route }: Reader, scene: Scene): Cause {
-  const isLeft = scene.stale.has(claim.source);
+function causeOfReader(
+  effect: keyof typeof VERBS,
+  { claim, route }: Reader,
+  place: DestinationDiff,
+): SidePosition {
+  const isLeft = place.stale.has(claim.source);
   const side = effect === "lost" || isLeft ? "base" : "head";
-  const isEdited = isLeft || scene.pairs.some((pair) => pair[side].includes(claim.source));
+  const isEdited = isLeft || place.pairs.some((pair) => pair[side].includes(claim.source));
   if (route && !isEdited)
     return effect === "retained"
-      ? causeOfRetention(evidenceOf(route), scene)
-      : causeOf(evidenceOf(route), side, scene);
+      ? causeOfRetention(evidenceAlong(route), place)
+      : causeOf(evidenceAlong(route), side, place);
   const paths = [
     ["spec", "encryptedData", claim.key],
     ["spec", "managedSecret"],
   ];
-  return scene.causeOf(
+  return place.causeOf(
     side,
     paths.map((path) => ({ source: claim.source, path })),
-  ) as Cause;
+  ) as SidePosition;
 }

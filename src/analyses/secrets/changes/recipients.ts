@@ -1,12 +1,18 @@
 // Who can decrypt each store entry. Nothing is decrypted, and every old ciphertext stays in Git.
-import { counted, someOf } from "../../../core/words.ts";
 import { compareRecipients } from "../../../apis/pass-secret/recipients.ts";
 import type { Entry, IdFile, Store } from "../../../apis/pass-secret/store.ts";
+import { counted, someOf } from "../../../core/words.ts";
+import type { RawChange } from "../../../model/diff/raw-change.ts";
+import {
+  both,
+  on,
+  opposite,
+  type Both,
+  type SideName,
+  type SidePosition,
+} from "../../../model/diff/sides.ts";
 import type { Fleet } from "../../../model/fleet.ts";
 import { storesOf } from "../stores.ts";
-import { on, type Cause } from "../../../engine/diff/blame.ts";
-import type { Draft } from "../../../engine/diff/draft.ts";
-import { both, opposite, type Both, type SideName } from "../../../engine/diff/sides.ts";
 
 interface Version {
   readonly entry: Entry;
@@ -19,13 +25,7 @@ interface Version {
 
 const ROTATE = "change the secret itself and insert it anew: the old ciphertext stays in Git";
 
-/** The files of the stores that `recipientChanges` accounts for. */
-export function storeFiles(fleet: Fleet): string[] {
-  const entries = storesOf(fleet).flatMap((store) => [...store.entries.values()]);
-  return entries.flatMap(({ at, idFile }) => [at.file, ...(idFile ? [idFile.file] : [])]);
-}
-
-export function recipientChanges(fleets: Both<Fleet>, changed: ReadonlySet<string>): Draft[] {
+export function recipientChanges(fleets: Both<Fleet>, changed: ReadonlySet<string>): RawChange[] {
   const stores = both((side) => storesOf(fleets[side]));
   // A lone store is the same one wherever it has moved.
   const isLone = stores.base.length <= 1 && stores.head.length <= 1;
@@ -62,13 +62,13 @@ function versionOf(entry: Entry, store: Store): Version {
 
 function about(
   { path }: Entry,
-  at: Cause,
-  parts: Pick<Draft, "effect" | "severity" | "message" | "hint">,
-): Draft {
+  at: SidePosition,
+  parts: Pick<RawChange, "effect" | "severity" | "message" | "hint">,
+): RawChange {
   return { area: "secrets", subject: path, at, ...parts, message: `Store entry ${path} ${parts.message}` };
 }
 
-function added({ entry, keys }: Version): Draft {
+function added({ entry, keys }: Version): RawChange {
   const at = on("head", entry.at);
   if (isOpaque(entry)) return opaque(entry);
   return about(entry, at, {
@@ -78,7 +78,7 @@ function added({ entry, keys }: Version): Draft {
   });
 }
 
-function removed({ entry }: Version): Draft {
+function removed({ entry }: Version): RawChange {
   const hint = "revoke the secret itself: the old ciphertext stays in Git";
   return about(entry, on("base", entry.at), {
     effect: "lost",
@@ -92,7 +92,7 @@ function isOpaque({ recipients }: Entry): boolean {
   return !recipients || recipients.hidden > 0;
 }
 
-function opaque(entry: Entry): Draft {
+function opaque(entry: Entry): RawChange {
   const { recipients, flaw = "is no OpenPGP message" } = entry;
   const why = recipients ? `hides ${counted(recipients.hidden, "recipient")}` : flaw;
   const hint = "encrypt it with pass, without --throw-keyids";
@@ -104,7 +104,7 @@ function opaque(entry: Entry): Draft {
   });
 }
 
-function edited(versions: Both<Version>, isRewritten: boolean): Draft[] {
+function edited(versions: Both<Version>, isRewritten: boolean): RawChange[] {
   const { entry, isInStep } = versions.head;
   const keys = both((side) =>
     [...versions[side].keys].filter(([id]) => !versions[opposite(side)].keys.has(id)).map(([, name]) => name),
@@ -115,10 +115,11 @@ function edited(versions: Both<Version>, isRewritten: boolean): Draft[] {
         !versions[opposite(side)].listed.some((other) => other.id.toLowerCase() === id.toLowerCase()),
     ),
   );
-  const at = (side: SideName): Cause => (ids[side][0] ? on(side, ids[side][0].at) : on("head", entry.at));
-  const drafts: Draft[] = isRewritten && isOpaque(entry) ? [opaque(entry)] : [];
+  const at = (side: SideName): SidePosition =>
+    ids[side][0] ? on(side, ids[side][0].at) : on("head", entry.at);
+  const changes: RawChange[] = isRewritten && isOpaque(entry) ? [opaque(entry)] : [];
   const say = (side: SideName, parts: Parameters<typeof about>[2]): number =>
-    drafts.push(about(entry, at(side), parts));
+    changes.push(about(entry, at(side), parts));
   if (keys.head.length > 0)
     say("head", { effect: "gained", severity: "high", message: `is now encrypted to ${someOf(keys.head)}` });
   else if (ids.head.length > 0 && !isInStep) {
@@ -151,11 +152,11 @@ function edited(versions: Both<Version>, isRewritten: boolean): Draft[] {
       hint: `run \`pass init\` with the ids that remain; then ${ROTATE}`,
     });
   }
-  if (drafts.length === 0 && isRewritten)
+  if (changes.length === 0 && isRewritten)
     say("head", {
       effect: "changed",
       severity: "low",
       message: "has a new ciphertext, for the same recipients",
     });
-  return drafts;
+  return changes;
 }

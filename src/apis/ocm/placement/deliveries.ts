@@ -1,6 +1,6 @@
 import { stringAt } from "../../../core/value.ts";
 import type { Gap } from "../../../model/gap.ts";
-import type { Delivery, PlacedPolicy, Route } from "./model.ts";
+import type { Delivery, PlacedPolicy, PlacementRoute } from "./model.ts";
 
 export interface Arrivals {
   readonly deliveries: readonly Delivery[];
@@ -21,7 +21,7 @@ export function arrivalsAt(cluster: string, policies: readonly PlacedPolicy[]): 
     else continue;
     // A doubtful route changes nothing where a certain one already does all that it could.
     const certain = sure.filter((route) => !unsure.includes(route));
-    const isSettled = (route: Route): boolean =>
+    const isSettled = (route: PlacementRoute): boolean =>
       certain.some(addsClusters) && (!route.enforces || certain.some(({ enforces }) => enforces));
     gaps.push(...unsure.filter((route) => !isSettled(route)).flatMap(({ decision }) => decision.gaps));
   }
@@ -29,13 +29,13 @@ export function arrivalsAt(cluster: string, policies: readonly PlacedPolicy[]): 
 }
 
 /** A policy as it arrives by the given routes. An override raises it to `enforce`; nothing lowers it. */
-export function deliveryBy(policy: PlacedPolicy, routes: readonly Route[]): Delivery {
+export function deliveryBy(policy: PlacedPolicy, routes: readonly PlacementRoute[]): Delivery {
   const own = stringAt(policy.object, "spec", "remediationAction")?.toLowerCase();
   if (own === "enforce" || routes.some(({ enforces }) => enforces))
     return { policy, remediationAction: "enforce" };
   return { policy, remediationAction: own ? "inform" : undefined };
 }
 
-export function addsClusters({ isRestricted }: Route): boolean {
+export function addsClusters({ isRestricted }: PlacementRoute): boolean {
   return !isRestricted;
 }

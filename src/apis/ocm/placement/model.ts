@@ -1,19 +1,16 @@
 import type { Sourced } from "../../../core/origin.ts";
-import type { Labels } from "../../../core/selector.ts";
 import type { ValueMap } from "../../../core/value.ts";
+import type { Deployer, KnownCluster } from "../../../model/fleet.ts";
 import type { Gap } from "../../../model/gap.ts";
+import type { Hop } from "../../../model/placed.ts";
 
 /** A cluster as a hub knows it. */
-export interface ManagedCluster {
-  readonly name: string;
-  readonly labels: Labels;
-  /** The exported ManagedCluster, with its taints, claims and conditions. */
-  readonly exported?: ValueMap;
-}
+export type ManagedCluster = KnownCluster;
 
 /** An object on a hub, with the path of its root. */
 export interface HubObject extends Sourced {
   readonly root: string;
+  readonly via?: Hop;
 }
 
 /** What a Placement or PlacementRule decides, by cluster name. */
@@ -26,7 +23,7 @@ export interface Decision {
 }
 
 /** One way by which a policy reaches clusters: a binding, perhaps through a set. */
-export interface Route {
+export interface PlacementRoute {
   readonly binding: HubObject;
   /** Undefined when the sources do not hold it. */
   readonly placement: HubObject | undefined;
@@ -42,13 +39,13 @@ export interface Route {
   readonly excluded: ReadonlySet<string>;
 }
 
-export interface PlacedPolicy extends HubObject {
+export interface PlacedPolicy extends HubObject, Deployer {
   /** `NAMESPACE/NAME` */
   readonly name: string;
   readonly isDisabled: boolean;
   /** The Policy as it was written, when `object` has hub templates filled in for some clusters. */
   readonly written?: ValueMap;
-  readonly routes: readonly Route[];
+  readonly routes: readonly PlacementRoute[];
 }
 
 /** A policy on its way to one cluster. */

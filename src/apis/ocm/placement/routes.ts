@@ -2,11 +2,11 @@ import { append } from "../../../core/groups.ts";
 import { identityOf } from "../../../core/identity.ts";
 import { fingerprint, listAt, stringAt, stringsAt, valueAt, type Value } from "../../../core/value.ts";
 import { gapAt } from "../../../model/gap.ts";
-import { ocmKindOf, qualifiedName } from "../kinds.ts";
+import { OCM, ocmKindOf, qualifiedName } from "../kinds.ts";
 import { candidateFinder } from "./cluster-sets.ts";
 import { decidePlacement, decidePlacementRule } from "./decide.ts";
 import { describePlacement } from "./describe.ts";
-import type { Decision, HubObject, ManagedCluster, PlacedPolicy, Route } from "./model.ts";
+import type { Decision, HubObject, ManagedCluster, PlacedPolicy, PlacementRoute } from "./model.ts";
 
 const NOBODY: ReadonlySet<string> = new Set();
 
@@ -19,7 +19,7 @@ export function placePolicies(
   const index = new Map(hub.map((source) => [keyOf(source), source]));
   const decide = decider(hub, inventory, now);
   const everyone = new Set(inventory.map(({ name }) => name));
-  const routes = new Map<string, Route[]>();
+  const routes = new Map<string, PlacementRoute[]>();
   for (const binding of hub.filter(({ object }) => ocmKindOf(object) === "PlacementBinding")) {
     const { object } = binding;
     const near = (kind = "", name = ""): string => [kind, identityOf(object).namespace, name].join("/");
@@ -42,9 +42,14 @@ export function placePolicies(
     .filter(({ object }) => ocmKindOf(object) === "Policy")
     .map((policy) => ({
       ...policy,
+      deliverer: OCM,
       name: qualifiedName(policy.object),
       isDisabled: valueAt(policy.object, "spec", "disabled") === true,
       routes: routes.get(keyOf(policy)) ?? [],
+    }))
+    .map((policy) => ({
+      ...policy,
+      selectors: policy.routes.filter(({ placement }) => placement).map(({ selector }) => selector),
     }));
 }
 

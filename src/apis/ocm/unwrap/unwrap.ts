@@ -2,29 +2,26 @@ import { apiResources, resourceOfKind, type ApiResource } from "../../../core/ap
 import { identityOf } from "../../../core/identity.ts";
 import { within, wrapping, type Sourced } from "../../../core/origin.ts";
 import { isMap, stringAt, valueAt, withField } from "../../../core/value.ts";
+import type { Unpacked, Unpacking } from "../../../model/deliverer.ts";
 import { gapAt, gapOfError, type Gap } from "../../../model/gap.ts";
-import type { Carrier, Placed } from "../../../model/placed.ts";
-import { ocmKindOf, qualifiedName } from "../kinds.ts";
+import type { Hop, Placed } from "../../../model/placed.ts";
+import { carrierOf, deliveriesAt, type Carrier } from "../delivered.ts";
+import { OCM, ocmKindOf, qualifiedName } from "../kinds.ts";
 import type { Delivery } from "../placement/model.ts";
 import { remediationOf, templatesOf, type ObjectTemplate, type PolicyTemplate } from "./contents.ts";
 import { namespacesOf, selectNamespaces, type Namespaces } from "./namespaces.ts";
 
-interface Unwrapped {
-  /** Those sent directly, then those inside policies. */
-  readonly objects: readonly Placed[];
-  /** What keeps the list from being whole. */
-  readonly gaps: readonly Gap[];
-}
-
 /** Where a template comes from, and what overrides its own remediation. */
-interface Sender {
+interface Wrapper {
   readonly policy: string;
   readonly root: string;
   readonly remediationAction: Delivery["remediationAction"];
+  /** How the policy itself came. */
+  readonly previous: Hop | undefined;
 }
 
 /** An object that may still need a namespace from its template's selector. */
-interface Unpacked {
+interface Unwrapped {
   readonly placed: Placed;
   readonly template: PolicyTemplate;
 }
@@ -38,46 +35,49 @@ export function contentsOf(policy: Sourced): readonly PolicyTemplate[] {
   return templates;
 }
 
-/** Everything that one destination ends up with. */
-export function unwrap(direct: readonly Placed[], deliveries: readonly Delivery[]): Unwrapped {
+/** The objects of the policies that arrive at a place, and of the ConfigurationPolicies that stand there. */
+export function unwrap({ shipments, fresh, beside }: Unpacking): Unpacked {
   const gaps: Gap[] = [];
-  const open = (source: Sourced, sender: Sender): Unpacked[] =>
+  const open = (source: Sourced, sender: Wrapper): Unwrapped[] =>
     contentsOf(source).flatMap((template) => {
       gaps.push(...template.findings.map(gapOfError), ...template.gaps);
       return objectsOf(template, sender).flatMap((placed) => [{ placed, template }, ...openNested(placed)]);
     });
-  const openNested = (placed: Placed): Unpacked[] => {
+  const openNested = (placed: Placed): Unwrapped[] => {
     const kind = placed.intent === "applied" ? ocmKindOf(placed.object) : undefined;
-    if (kind === "Policy" && placed.via) gaps.push(madeAtRunTime(placed));
+    if (kind === "Policy" && carrierOf(placed)) gaps.push(madeAtRunTime(placed));
     if (kind !== "ConfigurationPolicy") return [];
-    const policy = placed.via?.policy ?? identityOf(placed.object).name;
-    return open(placed, { policy, root: placed.root, remediationAction: undefined });
+    const outer = carrierOf(placed);
+    const policy = outer?.name ?? identityOf(placed.object).name;
+    const previous = outer ? outer.previous : placed.via;
+    return open(placed, { policy, root: placed.root, remediationAction: undefined, previous });
   };
   const unpacked = [
-    ...direct.flatMap(openNested),
-    ...deliveries.flatMap(({ policy, remediationAction }) =>
-      open(policy, { policy: policy.name, root: policy.root, remediationAction }),
+    ...fresh.filter((placed) => !carrierOf(placed)).flatMap(openNested),
+    ...deliveriesAt({ shipments }).flatMap(({ policy, remediationAction }) =>
+      open(policy, { policy: policy.name, root: policy.root, remediationAction, previous: policy.via }),
     ),
   ];
-  if (unpacked.length === 0) return { objects: direct, gaps };
-  const all = [...direct, ...unpacked.map(({ placed }) => placed)];
+  if (unpacked.length === 0) return { objects: [], gaps };
+  const all = [...beside, ...unpacked.map(({ placed }) => placed)];
   const surroundings = { resources: apiResources(all), namespaces: namespacesOf(all), gaps };
-  return { objects: [...direct, ...unpacked.flatMap((each) => inNamespaces(each, surroundings))], gaps };
+  return { objects: unpacked.flatMap((each) => inNamespaces(each, surroundings)), gaps };
 }
 
-function objectsOf(template: PolicyTemplate, sender: Sender): Placed[] {
+function objectsOf(template: PolicyTemplate, sender: Wrapper): Placed[] {
   const action = remediationOf(template.object, sender.remediationAction);
   // A templated action could turn out to be either, and the review must see the stronger.
   const remediationAction = action === "enforce" || action.includes("{{") ? "enforce" : "inform";
   const prune = stringAt(template.object, "spec", "pruneObjectBehavior");
-  const via: Carrier = {
-    policy: sender.policy,
+  const via = carrier({
+    name: sender.policy,
+    previous: sender.previous,
     template: identityOf(template.object).name,
     complianceType: "mustonlyhave",
     remediationAction,
     pruneObjectBehavior: prune === "DeleteAll" || prune === "DeleteIfCreated" ? prune : "None",
     origin: template.origin,
-  };
+  });
   if (ocmKindOf(template.object) === "ConfigurationPolicy")
     return template.entries.flatMap((entry) => definedBy(entry, via, sender.root));
   // Other kinds, such as an OperatorPolicy or a Gatekeeper constraint, are handed to the cluster whole.
@@ -86,21 +86,35 @@ function objectsOf(template: PolicyTemplate, sender: Sender): Placed[] {
   return [{ object, origin, hasTemplates, intent, root: sender.root, via }];
 }
 
-function definedBy(entry: ObjectTemplate, carrier: Carrier, root: string): Placed[] {
+function carrier(
+  settings: Omit<Carrier, "deliverer" | "kind" | "isFragment" | "deletes" | "terms">,
+): Carrier {
+  const { name, template, complianceType, remediationAction } = settings;
+  return {
+    ...settings,
+    deliverer: OCM,
+    kind: "Policy",
+    isFragment: complianceType !== "mustonlyhave",
+    deletes: complianceType === "mustnothave" && remediationAction === "enforce",
+    terms: [name, template, complianceType, remediationAction].join("\n"),
+  };
+}
+
+function definedBy(entry: ObjectTemplate, outer: Carrier, root: string): Placed[] {
   const object = entry.object.objectDefinition;
   if (!isMap(object)) return [];
   const word = stringAt(entry.object, "complianceType")?.toLowerCase();
   const complianceType = word === "mustonlyhave" || word === "mustnothave" ? word : "musthave";
   // An object without a name is only ever looked for, unless a selector supplies names.
   const isAddressed = identityOf(object).name !== "" || isMap(entry.object.objectSelector);
-  const wanted = carrier.remediationAction === "enforce" && isAddressed ? "applied" : "expected";
+  const wanted = outer.remediationAction === "enforce" && isAddressed ? "applied" : "expected";
   return [
     {
       object,
       origin: within(entry.origin, "objectDefinition"),
       intent: complianceType === "mustnothave" ? "forbidden" : wanted,
       root,
-      via: { ...carrier, complianceType },
+      via: carrier({ ...outer, complianceType }),
       hasTemplates: entry.hasTemplates,
     },
   ];
@@ -116,7 +130,7 @@ const SELECTOR = ["spec", "namespaceSelector"];
 const NAMESPACE = ["metadata", "namespace"];
 
 function inNamespaces(
-  { placed, template }: Unpacked,
+  { placed, template }: Unwrapped,
   { resources, namespaces, gaps }: Surroundings,
 ): Placed[] {
   if (!placed.via || placed.object === template.object || !wantsNamespace(placed)) return [placed];

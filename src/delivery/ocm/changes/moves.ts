@@ -1,34 +1,35 @@
 // Policies that enter or leave a place, or change between informing and enforcing there.
-import { reasonsOf } from "../../../analyses/rbac/changes/access.ts";
+import { carrierOf } from "../../../apis/ocm/delivered.ts";
 import type { PlacedPolicy } from "../../../apis/ocm/placement/model.ts";
 import { contentsOf } from "../../../apis/ocm/unwrap/unwrap.ts";
 import { groupBy } from "../../../core/groups.ts";
 import { describeObject } from "../../../core/identity.ts";
 import { counted, someOf } from "../../../core/words.ts";
-import type { Detail, Draft } from "../../../engine/diff/draft.ts";
-import { objectKey } from "../../../engine/diff/pairs.ts";
-import type { Move, Scene } from "../../../engine/diff/scene.ts";
+import type { DestinationDiff } from "../../../model/diff/comparison.ts";
+import { objectKey } from "../../../model/diff/pairs.ts";
+import type { Detail, RawChange } from "../../../model/diff/raw-change.ts";
+import { reasonsOf } from "../../../model/diff/rollout.ts";
 import type { Placed } from "../../../model/placed.ts";
+import { isLeftInPlace } from "./fates.ts";
+import { policyMovesAt, type PolicyMove } from "./presence.ts";
 
-type Said = Pick<Draft, "effect" | "severity" | "message" | "details" | "hint">;
+type Said = Pick<RawChange, "effect" | "severity" | "message" | "details" | "hint">;
 
-export function policyMoves(scene: Scene): Draft[] {
-  if (scene.moves.size === 0) return [];
+export function policyMoves(place: DestinationDiff): RawChange[] {
+  const moves = policyMovesAt(place);
+  if (moves.size === 0) return [];
   const byPolicy = (objects: readonly Placed[]): Map<string, Placed[]> =>
-    groupBy(objects, ({ via }) => via?.policy ?? "");
-  const [arriving, pruned] = [byPolicy(scene.head.objects), byPolicy(scene.pruned)];
-  const left = groupBy(
-    scene.leftovers.filter(({ why }) => why === "unpruned" || why === "informed"),
-    ({ placed }) => placed.via?.policy ?? "",
-  );
-  return [...scene.moves.values()].flatMap((move) => {
+    groupBy(objects, ({ via }) => via?.name ?? "");
+  const [arriving, pruned] = [byPolicy(place.head.objects), byPolicy(place.pruned)];
+  const left = groupBy(place.leftovers.filter(isLeftInPlace), ({ placed }) => placed.via?.name ?? "");
+  return [...moves.values()].flatMap((move) => {
     const { name, at } = move;
     const leftovers = left.get(name) ?? [];
     const staying = leftovers.map(({ placed }) => placed);
     const [sent = [], deleted = []] = [arriving.get(name), pruned.get(name)];
     const { details = [], ...said } = describe(move, sent, deleted);
     const kept = staying.length > 0 && said.effect !== "unknown" ? reasonsOf(leftovers) : undefined;
-    const draft: Draft = {
+    const raw: RawChange = {
       area: "policy",
       subject: name,
       at,
@@ -42,11 +43,15 @@ export function policyMoves(scene: Scene): Draft[] {
         message: `${said.message}, with ${counted(staying.length, "object")} left in place`,
       }),
     };
-    return [draft, ...templated(move, draft)];
+    return [raw, ...templated(move, raw)];
   });
 }
 
-function describe({ name, base, head }: Move, sent: readonly Placed[], pruned: readonly Placed[]): Said {
+function describe(
+  { name, base, head }: PolicyMove,
+  sent: readonly Placed[],
+  pruned: readonly Placed[],
+): Said {
   const say = (
     effect: Said["effect"],
     severity: Said["severity"],
@@ -63,7 +68,9 @@ function describe({ name, base, head }: Move, sent: readonly Placed[], pruned: r
     return say("unknown", "medium", `${text}: only the hub can decide its placement`, actions(sent));
   }
   if (head === "absent") {
-    const isConditional = pruned.some(({ via }) => via?.pruneObjectBehavior === "DeleteIfCreated");
+    const isConditional = pruned.some(
+      (placed) => carrierOf(placed)?.pruneObjectBehavior === "DeleteIfCreated",
+    );
     const details = listing("pruning deletes", pruned).map((detail) => ({
       ...detail,
       assumption: isConditional ? "the policy created it" : undefined,
@@ -85,7 +92,7 @@ function actions(objects: readonly Placed[]): Detail[] {
     ({
       applied: "applies",
       expected: "expects",
-      forbidden: via?.remediationAction === "enforce" ? "deletes" : "forbids",
+      forbidden: via?.deletes ? "deletes" : "forbids",
     })[intent];
   return [...groupBy(objects, verbOf)].flatMap(([verb, same]) => listing(verb, same));
 }
@@ -105,13 +112,13 @@ function selectorsOf(policy: PlacedPolicy): string {
     : someOf([...new Set(policy.routes.map(({ selector }) => selector))]) || "not placed";
 }
 
-function rerouting({ policy: { base, head } }: Move): Detail[] {
+function rerouting({ policy: { base, head } }: PolicyMove): Detail[] {
   const [before, after] = [base && selectorsOf(base), head && selectorsOf(head)];
   return before && after && before !== after ? [{ message: `placement: ${before} -> ${after}` }] : [];
 }
 
 /** What templates make on a cluster is not among the objects above, or not as it will be. */
-function templated({ name, policy, base, head }: Move, moved: Draft): Draft[] {
+function templated({ name, policy, base, head }: PolicyMove, moved: RawChange): RawChange[] {
   const own = head === "absent" ? policy.base : policy.head;
   const isEnforced = base === "enforce" || head === "enforce";
   if (!isEnforced || !own || !contentsOf(own).some(({ gaps }) => gaps.length > 0)) return [];
@@ -120,9 +127,9 @@ function templated({ name, policy, base, head }: Move, moved: Draft): Draft[] {
 }
 
 /** The placements and bindings whose edits the moves already tell, by `objectKey`. */
-export function explainedByMoves(scenes: readonly Scene[]): Set<string> {
-  const policies = scenes.flatMap(({ moves }) =>
-    [...moves.values()].flatMap(({ policy }) => Object.values(policy)),
+export function explainedByMoves(places: readonly DestinationDiff[]): Set<string> {
+  const policies = places.flatMap((place) =>
+    [...policyMovesAt(place).values()].flatMap(({ policy }) => Object.values(policy)),
   );
   const routes = policies.flatMap((policy) => policy?.routes ?? []);
   return new Set(

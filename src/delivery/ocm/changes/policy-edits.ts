@@ -1,20 +1,21 @@
 // Edits to a policy itself. Its objects are compared where they arrive, and here only if they arrive nowhere.
+import { carrierOf } from "../../../apis/ocm/delivered.ts";
+import { ocmKindOf, qualifiedName } from "../../../apis/ocm/kinds.ts";
+import { contentsOf } from "../../../apis/ocm/unwrap/unwrap.ts";
 import type { FieldChange } from "../../../core/field-diff.ts";
 import { groupBy } from "../../../core/groups.ts";
 import { describeObject, identityOf } from "../../../core/identity.ts";
 import { within, type Sourced } from "../../../core/origin.ts";
-import type { Placed } from "../../../model/placed.ts";
 import { listAt, mapAt, sameValue, withField, type Path, type ValueMap } from "../../../core/value.ts";
-import { ocmKindOf, qualifiedName } from "../../../apis/ocm/kinds.ts";
-import { contentsOf } from "../../../apis/ocm/unwrap/unwrap.ts";
-import type { Cause } from "../../../engine/diff/blame.ts";
-import type { Draft } from "../../../engine/diff/draft.ts";
-import { changedFields, sitesOfFields } from "../../../engine/diff/fields.ts";
-import { presences, type Scene } from "../../../engine/diff/scene.ts";
-import { both, type Both } from "../../../engine/diff/sides.ts";
+import type { DestinationDiff } from "../../../model/diff/comparison.ts";
+import { changedFields, sitesOfFields } from "../../../model/diff/fields.ts";
+import type { RawChange } from "../../../model/diff/raw-change.ts";
+import { both, type Both, type SidePosition } from "../../../model/diff/sides.ts";
+import type { Placed } from "../../../model/placed.ts";
+import { policyMovesAt, presences } from "./presence.ts";
 
 /** What the other areas have seen of one policy. */
-interface Sighting {
+interface PolicyStatus {
   /** It arrives at one place on both sides, where its objects are compared. */
   isCompared?: boolean;
   isMoved?: boolean;
@@ -27,15 +28,16 @@ interface Sighting {
 }
 
 /** Several roots may each define a policy of one name. */
-type Seen = (policy: { readonly root: string; readonly name: string }) => Sighting;
+type Seen = (policy: { readonly root: string; readonly name: string }) => PolicyStatus;
 
-export function seenIn(scenes: readonly Scene[]): Seen {
-  const sightings = new Map<string, Sighting>();
+export function seenIn(places: readonly DestinationDiff[]): Seen {
+  const statuses = new Map<string, PolicyStatus>();
   const seen: Seen = ({ root, name }) => {
     const key = `${root}\n${name}`;
-    return sightings.get(key) ?? (sightings.set(key, { clusters: [] }).get(key) as Sighting);
+    return statuses.get(key) ?? (statuses.set(key, { clusters: [] }).get(key) as PolicyStatus);
   };
-  for (const { head, moves, clusters } of scenes) {
+  for (const place of places) {
+    const [{ head, clusters }, moves] = [place, policyMovesAt(place)];
     for (const [name, { policy, presence }] of presences(head)) {
       seen(policy).clusters.push(clusters);
       if (presence === "possible") seen(policy).isUndecided = true;
@@ -52,15 +54,15 @@ export function seenIn(scenes: readonly Scene[]): Seen {
   return seen;
 }
 
-export function policyEdits(scene: Scene, seen: Seen): Draft[] {
-  const isPolicy = ({ object, via }: Placed): boolean =>
-    !via && /^(Configuration)?Policy$/.test(ocmKindOf(object) ?? "");
-  return scene.pairs
+export function policyEdits(place: DestinationDiff, seen: Seen): RawChange[] {
+  const isPolicy = (placed: Placed): boolean =>
+    !carrierOf(placed) && /^(Configuration)?Policy$/.test(ocmKindOf(placed.object) ?? "");
+  return place.pairs
     .filter(({ base, head }) => base.some(isPolicy) || head.some(isPolicy))
     .flatMap((pair) =>
       editOf(
         both((side) => pair[side].findLast(isPolicy)),
-        scene,
+        place,
         seen,
       ),
     );
@@ -110,20 +112,20 @@ function partsOf(policy: Sourced, withObjects: boolean): Part[] {
     : [{ object: own, origin: policy.origin, trail: [], hasTemplates: false }, ...templates];
 }
 
-function editOf(versions: Both<Placed | undefined>, scene: Scene, seen: Seen): Draft[] {
+function editOf(versions: Both<Placed | undefined>, place: DestinationDiff, seen: Seen): RawChange[] {
   const quotes = [versions.head, versions.base].filter((placed) => placed !== undefined);
   const { object, root } = quotes[0] as Placed;
   const name = ocmKindOf(object) === "Policy" ? qualifiedName(object) : identityOf(object).name;
-  const sighting = seen({ root, name });
+  const status = seen({ root, name });
   const said =
-    quotes.length === 2 ? describeEdit(versions as Both<Placed>, sighting) : describeLone(versions, sighting);
+    quotes.length === 2 ? describeEdit(versions as Both<Placed>, status) : describeLone(versions, status);
   if (!said) return [];
   const { side, sites, ...rest } = said;
-  const at = scene.causeOf(
+  const at = place.causeOf(
     side,
     sites.map(({ source, path }) => ({ source: { ...source, root }, path })),
-  ) as Cause;
-  const clusters = sighting.clusters.flat();
+  ) as SidePosition;
+  const clusters = status.clusters.flat();
   return [
     {
       ...rest,
@@ -137,11 +139,11 @@ function editOf(versions: Both<Placed | undefined>, scene: Scene, seen: Seen): D
   ];
 }
 
-type Said = Pick<Draft, "effect" | "severity" | "message" | "fields"> & ReturnType<typeof sitesOfFields>;
+type Said = Pick<RawChange, "effect" | "severity" | "message" | "fields"> & ReturnType<typeof sitesOfFields>;
 
 function describeLone(
   versions: Both<Placed | undefined>,
-  { isMoved, isCompared }: Sighting,
+  { isMoved, isCompared }: PolicyStatus,
 ): Said | undefined {
   if (isMoved || isCompared) return undefined;
   const [effect, message] = versions.head
@@ -152,7 +154,7 @@ function describeLone(
 
 function describeEdit(
   versions: Both<Placed>,
-  { isCompared, isMoved, isTurned, isUndecided }: Sighting,
+  { isCompared, isMoved, isTurned, isUndecided }: PolicyStatus,
 ): Said | undefined {
   const edits = editsBetween(
     both((side) => partsOf(versions[side], !isCompared || isUndecided === true)),
@@ -164,15 +166,15 @@ function describeEdit(
     own.map((field) => ({ ...field, path: [...trail, ...field.path] })),
   );
   const said = { ...sitesOfFields(first.versions, first.fields), fields };
-  const doubt = isUndecided
+  const why = isUndecided
     ? "only the hub can decide where it goes"
     : edits.some(({ hasTemplates }) => hasTemplates) && "it uses templates";
-  if (doubt)
+  if (why)
     return {
       ...said,
       effect: "unknown",
       severity: "medium",
-      message: `changes, and cannot be evaluated: ${doubt}`,
+      message: `changes, and cannot be evaluated: ${why}`,
     };
   const isWeighty = fields.some(({ path }) => WEIGHTY.test(path.join(".")));
   return { ...said, effect: "changed", severity: isWeighty ? "medium" : "low", message: "changes" };

@@ -6,8 +6,7 @@ import type { Body } from "../../../languages/hcl/syntax/ast.ts";
 import { parseFile } from "../../../languages/hcl/syntax/parse.ts";
 import { referencesOf } from "../../../languages/hcl/syntax/references.ts";
 import { positionOf, type Span } from "../../../languages/hcl/values/place.ts";
-import { on, type Cause } from "../../../engine/diff/blame.ts";
-import type { SideName } from "../../../engine/diff/sides.ts";
+import { on, type SideName, type SidePosition } from "../../../model/diff/sides.ts";
 
 /** A block, or an argument. */
 export interface Item {
@@ -15,7 +14,7 @@ export interface Item {
   readonly header: readonly string[];
   /** Equal for two items that say the same. */
   readonly content: string;
-  readonly at: Cause;
+  readonly at: SidePosition;
   /** Everything inside it, the innermost first. */
   readonly parts: readonly Item[];
 }

@@ -2,12 +2,10 @@
 import { posix } from "node:path";
 import { groupBy } from "../../../core/groups.ts";
 import { someOf } from "../../../core/words.ts";
-import type { Blame, Cause } from "../../../engine/diff/blame.ts";
-import { inputsOf, textOf } from "../../../engine/diff/changed-files.ts";
-import type { Draft } from "../../../engine/diff/draft.ts";
-import type { Scene } from "../../../engine/diff/scene.ts";
-import { both, opposite, type Both, type Side } from "../../../engine/diff/sides.ts";
-import { reachOf, unknown } from "../../../engine/diff/unknowns.ts";
+import type { Comparer, FleetDiff } from "../../../model/diff/comparison.ts";
+import { unknownChange, type RawChange } from "../../../model/diff/raw-change.ts";
+import { both, opposite, type Both, type SidePosition } from "../../../model/diff/sides.ts";
+import { inputsOf, type Fleet } from "../../../model/fleet.ts";
 import { itemsOf, providerInputs, type Item } from "./blocks.ts";
 
 const MODELLED = /^(kubernetes_|kubectl_|google_compute_firewall$)/;
@@ -16,35 +14,30 @@ const STEERING = new Set(["terraform", "provider", "import", "removed"]);
 const HOLDING = new Set(["ignore_changes", "ignore_fields", "apply_only"]);
 const HCL_FILE = /\.(tf|tofu|tfvars)(\.json)?$/;
 
-interface Context {
-  readonly scenes: readonly Scene[];
-  readonly changed: ReadonlySet<string>;
-  readonly blame: Blame;
-}
-
 interface Doubt {
   /** Completes "… changed in a way that". */
   readonly what: string;
-  readonly at: Cause;
+  readonly at: SidePosition;
 }
 
-export function otherTerraform(sides: Both<Side>, context: Context): Draft[] {
-  const roots = groupBy([...sides.head.fleet.roots, ...sides.base.fleet.roots], ({ path }) => path);
+export const comparer: Comparer = { compare: (diff) => ({ changes: () => unevaluatedEdits(diff) }) };
+
+function unevaluatedEdits(diff: FleetDiff): RawChange[] {
+  const roots = groupBy([...diff.fleets.head.roots, ...diff.fleets.base.roots], ({ path }) => path);
   return [...roots].flatMap(([path, versions]) => {
     const files = [...new Set(versions.flatMap(inputsOf))].filter((file) => HCL_FILE.test(file));
     if (files.length === 0) return [];
-    const edited = files.filter((file) => context.changed.has(file));
+    const edited = files.filter((file) => diff.changed.has(file));
     const items = both((side) =>
-      edited.flatMap((file) => itemsOf(side, file, textOf(sides[side], file) ?? "")),
+      edited.flatMap((file) => itemsOf(side, file, diff.textOf(side, file) ?? "")),
     );
     const module = { path, files, items };
-    const doubt =
-      steeringEdit(items) ?? providerValueEdit(module, sides) ?? editOfOthers(module, sides, context);
+    const doubt = steeringEdit(items) ?? providerValueEdit(module, diff) ?? editOfOthers(module, diff);
     if (!doubt) return [];
     const message = `${path} changed in a way that ${doubt.what}, which fleetward does not evaluate`;
-    return unknown(path, doubt.at, message, {
+    return unknownChange(path, doubt.at, message, {
       hint: "review the output of `terraform plan`",
-      clusters: reachOf(versions[0], context.scenes),
+      clusters: diff.clustersOf(versions[0]),
     });
   });
 }
@@ -58,7 +51,7 @@ function differing(items: Both<readonly Item[]>): Item[] {
 }
 
 /** The innermost part of an item that the other side lacks. */
-function editIn({ at, parts }: Item, items: Both<readonly Item[]>): Cause {
+function editIn({ at, parts }: Item, items: Both<readonly Item[]>): SidePosition {
   const others = new Set(
     items[opposite(at.side)].flatMap((item) => item.parts.map(({ content }) => content)),
   );
@@ -97,7 +90,7 @@ interface Module {
 }
 
 /** A provider's variable may send every object to another cluster. */
-function providerValueEdit({ files, items }: Module, { head }: Both<Side>): Doubt | undefined {
+function providerValueEdit({ files, items }: Module, diff: FleetDiff): Doubt | undefined {
   const values = differing(
     both((side) =>
       items[side]
@@ -106,7 +99,7 @@ function providerValueEdit({ files, items }: Module, { head }: Both<Side>): Doub
     ),
   );
   if (values.length === 0) return undefined;
-  const used = new Set(files.flatMap((file) => providerInputs(file, textOf(head, file) ?? "")));
+  const used = new Set(files.flatMap((file) => providerInputs(file, diff.textOf("head", file) ?? "")));
   const value = values.find(({ header }) => used.has(header.at(-1) ?? ""));
   return value && { what: "may affect its provider block", at: editIn(value, items) };
 }
@@ -114,10 +107,9 @@ function providerValueEdit({ files, items }: Module, { head }: Both<Side>): Doub
 /** An edit that may reach resources of other kinds: to a block, a value, or a file that the module names. */
 function editOfOthers(
   { path, files, items }: Module,
-  sides: Both<Side>,
-  { changed, blame }: Context,
+  { fleets, changed, blame, textOf }: FleetDiff,
 ): Doubt | undefined {
-  const texts = files.flatMap((file) => Object.values(sides).map((side) => textOf(side, file) ?? ""));
+  const texts = files.flatMap((file) => (["base", "head"] as const).map((side) => textOf(side, file) ?? ""));
   const types = new Set(texts.flatMap(resourceTypesIn).filter((type) => !MODELLED.test(type)));
   if (types.size === 0) return undefined;
   const what = `may affect ${someOf([...types])}`;
@@ -131,14 +123,14 @@ function editOfOthers(
       !blame.changedInputs(path).includes(file) &&
       texts.some((text) => ["/", '"'].some((lead) => text.includes(`${lead}${posix.basename(file)}"`))),
   );
-  const at = named ? blame.firstEdit(named) : isRevalued(path, sides) && blame.inConfig([path]);
+  const at = named ? blame.firstEdit(named) : isRevalued(path, fleets) && blame.inConfig([path]);
   return at ? { what, at } : undefined;
 }
 
 /** Whether `fleetward.yaml` gives a root other variables or locals. */
-function isRevalued(path: string, sides: Both<Side>): boolean {
+function isRevalued(path: string, fleets: Both<Fleet>): boolean {
   const given = both((side) => {
-    const own = sides[side].fleet.roots.filter((root) => root.path === path);
+    const own = fleets[side].roots.filter((root) => root.path === path);
     return own.map(({ settings }) => settings).toSorted();
   });
   return given.base.length > 0 && given.head.some((settings) => !given.base.includes(settings));

@@ -2,17 +2,15 @@ import { join, resolve } from "node:path";
 import { identityOf } from "../../core/identity.ts";
 import type { Sourced } from "../../core/origin.ts";
 import { listAt, stringAt, valueAt, type Path, type ValueMap } from "../../core/value.ts";
+import type { SyncedFolder } from "../../model/deliverer.ts";
 
-interface SyncedFolder {
-  readonly path: string;
-  /** Without a kustomization, its subfolders are synced with it. */
-  readonly isRecursive: boolean;
+interface Synced extends SyncedFolder {
   /** Where the object lists patches or components of its own for the folder. */
   readonly override: Path | undefined;
 }
 
 /** The folders that Argo CD and Flux objects sync, if their repository is this one. They need not exist. */
-export function syncedFolders(objects: readonly Sourced[], repository: string): SyncedFolder[] {
+export function syncedFolders(objects: readonly Sourced[], repository: string): Synced[] {
   return (
     objects
       .filter(
@@ -28,9 +26,9 @@ export function syncedFolders(objects: readonly Sourced[], repository: string): 
   );
 }
 
-function written(object: ValueMap): SyncedFolder[] {
+function written(object: ValueMap): Synced[] {
   const { group, kind } = identityOf(object);
-  const folderAt = (at: Path, kustomize: Path, isRecursive: boolean): SyncedFolder => ({
+  const folderAt = (at: Path, kustomize: Path, isRecursive: boolean): Synced => ({
     path: stringAt(object, ...at, "path") ?? "",
     isRecursive,
     override: ["patches", "components"]

@@ -1,4 +1,4 @@
-// A change as an area finds it, at one place; and how those of all places become the reported list.
+// How the changes that features find at each place become the reported list.
 import { groupBy } from "../../core/groups.ts";
 import { scrubbed } from "../../core/masking.ts";
 import { byBytes } from "../../core/order.ts";
@@ -6,30 +6,10 @@ import type { Sourced } from "../../core/origin.ts";
 import { sensitivePaths } from "../../core/sensitive.ts";
 import { fingerprint, type Value } from "../../core/value.ts";
 import { counted, someOf } from "../../core/words.ts";
-import type { Related } from "../../model/results/check.ts";
-import { LEVELS, type Change } from "../../model/results/diff.ts";
+import type { RawChange } from "../../model/diff/raw-change.ts";
+import { on, type SidePosition } from "../../model/diff/sides.ts";
 import type { Cluster } from "../../model/fleet.ts";
-import { on, type Cause } from "./blame.ts";
-
-export interface Detail extends Omit<Related, "file" | "line" | "column"> {
-  readonly at?: Cause;
-}
-
-export interface Draft extends Pick<
-  Change,
-  "area" | "effect" | "severity" | "subject" | "message" | "hint" | "fields"
-> {
-  readonly at: Cause;
-  readonly details?: readonly Detail[];
-  readonly chain?: readonly (Omit<NonNullable<Change["chain"]>[number], "file" | "line" | "column"> & {
-    at?: Cause;
-  })[];
-  /** The objects that its texts quote. Their sensitive values are taken out. */
-  readonly quotes?: readonly Sourced[];
-  readonly clusters?: readonly string[];
-  /** Names the place where there are no clusters to name. */
-  readonly label?: string;
-}
+import { LEVELS, type Change } from "../../model/results/diff.ts";
 
 const AREAS = ["access", "traffic", "secrets", "policy", "object"];
 const EFFECTS = ["gained", "retained", "unknown", "changed", "lost"];
@@ -37,18 +17,18 @@ const EFFECTS = ["gained", "retained", "unknown", "changed", "lost"];
 interface Wording {
   readonly inventory: readonly Cluster[];
   /** Spells a side's position for the user. */
-  readonly locate: (at: Cause) => Cause;
+  readonly locate: (at: SidePosition) => SidePosition;
 }
 
-/** Joins the drafts that say the same at different places, and puts the worst first. */
-export function finish(drafts: readonly Draft[], { inventory, locate }: Wording): Change[] {
-  const keyOf = ({ quotes: _quotes, clusters: _clusters, label: _label, ...said }: Draft): string =>
+/** Joins the changes that say the same at different places, and puts the worst first. */
+export function finish(changes: readonly RawChange[], { inventory, locate }: Wording): Change[] {
+  const keyOf = ({ quotes: _quotes, clusters: _clusters, label: _label, ...said }: RawChange): string =>
     fingerprint(said as unknown as Value);
   const describe = describer(inventory);
-  const changes = [...groupBy(drafts, keyOf).values()].map((same): Change => {
+  const joined = [...groupBy(changes, keyOf).values()].map((same): Change => {
     const [{ area, effect, severity, subject, message, hint, at, details = [], chain, fields }] = same;
     const clean = cleaner(same.flatMap(({ quotes = [] }) => quotes));
-    const placed = <T extends { at?: Cause }>({ at: own, ...rest }: T): Omit<T, "at"> => ({
+    const placed = <T extends { at?: SidePosition }>({ at: own, ...rest }: T): Omit<T, "at"> => ({
       ...(Object.fromEntries(
         Object.entries(rest).flatMap(([key, text]) => (text ? [[key, clean(text as string)]] : [])),
       ) as Omit<T, "at">),
@@ -68,7 +48,7 @@ export function finish(drafts: readonly Draft[], { inventory, locate }: Wording)
       ...(fields && { fields: fields.map(withoutAbsent) }),
     };
   });
-  return changes.toSorted(worstFirst);
+  return joined.toSorted(worstFirst);
 }
 
 function withoutAbsent<T extends object>(field: T): T {
@@ -87,7 +67,7 @@ function cleaner(quotes: readonly Sourced[]): (text: string) => string {
 
 function describer(
   inventory: readonly Cluster[],
-): (same: readonly Draft[]) => Pick<Change, "clusters" | "where"> {
+): (same: readonly RawChange[]) => Pick<Change, "clusters" | "where"> {
   const known = new Map<string, Pick<Change, "clusters" | "where">>();
   return (same) => {
     const names = new Set(same.flatMap(({ clusters = [] }) => clusters));

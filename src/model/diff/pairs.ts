@@ -1,8 +1,8 @@
 // The objects of a place that are not the same on both sides.
 import { groupBy } from "../../core/groups.ts";
 import { identityOf } from "../../core/identity.ts";
-import type { Placed } from "../../model/placed.ts";
 import { sameValue, type ValueMap } from "../../core/value.ts";
+import type { Placed } from "../placed.ts";
 import { both, type Both } from "./sides.ts";
 
 /** Every statement of one object, on each side. */
@@ -33,10 +33,5 @@ export function differingPairs(objects: Pair): Pair[] {
 }
 
 function isSame(a: Placed, b: Placed): boolean {
-  const fields = ["policy", "template", "complianceType", "remediationAction"] as const;
-  return (
-    a.intent === b.intent &&
-    fields.every((field) => a.via?.[field] === b.via?.[field]) &&
-    sameValue(a.object, b.object)
-  );
+  return a.intent === b.intent && a.via?.terms === b.via?.terms && sameValue(a.object, b.object);
 }

@@ -2,10 +2,10 @@ import type { Files } from "../../core/files.ts";
 import { describeObject } from "../../core/identity.ts";
 import type { Sourced } from "../../core/origin.ts";
 import { isInside } from "../../core/paths.ts";
-import { syncedFolders } from "../../engine/discover/gitops.ts";
 import type { Root } from "../../model/fleet.ts";
 import { perFleet } from "../../model/rule-group.ts";
 import type { Rule, Violation } from "../../model/rule.ts";
+import { syncedFolders } from "./folders.ts";
 
 const syncOverride: Rule<readonly Root[]> = {
   id: "source/sync-override",

@@ -1,0 +1,40 @@
+import { readDeclared } from "../../../apis/compute-firewall/declared.ts";
+import { deletionPolicy } from "../../../apis/compute-firewall/manage/annotations.ts";
+import { isComputeFirewall } from "../../../apis/compute-firewall/names.ts";
+import type { Comparison, FleetDiff } from "../../../model/diff/comparison.ts";
+import type { Fate, Retention } from "../../../model/diff/rollout.ts";
+import { versionsPresent } from "../../../model/diff/sides.ts";
+import { isFragment, type Placed } from "../../../model/placed.ts";
+import { cloudRuleEdits } from "./cloud-rules.ts";
+import { explainedByTraffic } from "./explained.ts";
+import { refusedFirewallEdits } from "./fixed-fields.ts";
+import { trafficChanges } from "./traffic.ts";
+
+export function compareFirewalls(diff: FleetDiff): Comparison {
+  return {
+    changesAt: refusedFirewallEdits,
+    changes: () => [...trafficChanges(diff), ...cloudRuleEdits(diff.fleets, diff.blame)],
+    explains(versions) {
+      const present = versionsPresent(versions);
+      return present.some(({ object }) => isComputeFirewall(object))
+        ? explainedByTraffic(present)
+        : undefined;
+    },
+  };
+}
+
+export function isUnreadableRule(placed: Placed): boolean {
+  return isComputeFirewall(placed.object) && !isFragment(placed) && !readDeclared([placed], [])[0]?.rule;
+}
+
+const ABANDONED: Retention = {
+  cause: "gave it the deletion policy abandon, which keeps the rule in the cloud",
+  fix: "first roll out the object without that annotation, then make this change",
+};
+
+export function abandonedRule(old: Placed, now: readonly Placed[], fate: Fate): Fate {
+  const isGone = typeof fate !== "object" && !now.some(({ intent }) => intent === "applied");
+  return isGone && isComputeFirewall(old.object) && deletionPolicy(old.object).abandons
+    ? { placed: old, why: ABANDONED }
+    : fate;
+}

@@ -1,4 +1,0 @@
-import type { Analysis } from "../../model/analysis.ts";
-import { groups } from "./check.ts";
-
-export const gitops: Analysis = { groups };

@@ -8,7 +8,10 @@ import { clientOf } from "./support/operator.ts";
 import { describeWith } from "./support/programs.ts";
 
 const PASS_SECRET = { passSecret: { git: { url: "https://git.example.com/store.git" } } };
-const FIREWALL = { passSecret: { enabled: false }, computeFirewall: { enabled: true } };
+const FIREWALL = {
+  passSecret: { enabled: false },
+  computeFirewall: { enabled: true, allowedProjects: { "*": ["*"] } },
+};
 
 describeWith(CHART_PROGRAMS, "the Helm chart", () => {
   let cluster, admin, release;
@@ -81,6 +84,10 @@ describeWith(CHART_PROGRAMS, "the Helm chart", () => {
     { set: "replicas=1", error: "passSecret.git.url" },
     { set: "passSecret.enabled=false", error: "set passSecret.enabled or computeFirewall.enabled" },
     { set: "passSecret.git.url=file:///store,serviceAccount.create=false", error: "set serviceAccount.name" },
+    {
+      set: "passSecret.enabled=false,computeFirewall.enabled=true",
+      error: "set computeFirewall.allowedProjects",
+    },
   ])("says what is missing: $error", ({ set, error }) => {
     expect(helm(cluster, ["template", CHART, "--set", set]).stderr).toContain(error);
   });
@@ -102,7 +109,7 @@ describeWith(CHART_PROGRAMS, "the Helm chart", () => {
     const { stdout, stderr } = render({
       ...empty,
       passSecret: { ...PASS_SECRET.passSecret, protectedSecrets: null },
-      computeFirewall: { enabled: true, credentialsSecretName: "google" },
+      computeFirewall: { ...FIREWALL.computeFirewall, credentialsSecretName: "google" },
     });
     expect(stderr).toBe("");
     expect(stdout).toMatch(/PASS_PROTECTED_SECRETS\s+value: google,fleetward-gpg\n/);
@@ -112,6 +119,8 @@ describeWith(CHART_PROGRAMS, "the Helm chart", () => {
   test("with only the firewall controller, it has no access to Secrets", async () => {
     const { pod } = installChart(cluster, { ...FIREWALL, nodeSelector: { pool: "system" } });
     expect(pod.containers[0].args).toContain("--controllers=compute-firewall");
+    expect(pod.containers[0].env).toContainEqual({ name: "FLEETWARD_ALLOWED_PROJECTS", value: "*=*" });
+    expect(await may("list apps/statefulsets cnrm-system")).toBe(false);
     expect(pod.nodeSelector).toEqual({ pool: "system" });
     expect(await may("list compute.cnrm.cloud.google.com/computefirewalls")).toBe(true);
     for (const verb of ["get", "list", "create", "patch"])

@@ -7,7 +7,7 @@ import { CHART_PROGRAMS } from "./support/chart.ts";
 import { built } from "./support/commands.ts";
 import { TOKEN } from "./support/compute-api.ts";
 import { CRDS, KCC, LIVE_SSH, SSH, useFirewallOperator } from "./support/firewall-operator.ts";
-import { eventually, installCrds } from "./support/operator.ts";
+import { eventually, installCrds, startOperator } from "./support/operator.ts";
 import { describeWith } from "./support/programs.ts";
 
 const LEASE = {
@@ -51,6 +51,7 @@ describeWith(CHART_PROGRAMS, "the firewall controller's life", () => {
         {
           env: {
             KUBECONFIG: world.cluster.kubeconfig,
+            FLEETWARD_ALLOWED_PROJECTS: "*=*",
             FLEETWARD_COMPUTE_ENDPOINT: world.compute.origin,
             GOOGLE_OAUTH_ACCESS_TOKEN: TOKEN,
           },
@@ -87,8 +88,56 @@ describeWith(CHART_PROGRAMS, "the firewall controller's life", () => {
     await reaches("UpToDate", "", "second");
   });
 
-  test("deleting the CRD deletes no firewall", async () => {
+  test("it stands still while Config Connector is installed, whatever the CRD says", async () => {
+    const { address, writes, remove } = await settled();
+    const metadata = { namespace: "cnrm-system", name: "cnrm-deletiondefender" };
+    const defenders = { apiVersion: "apps/v1", plural: "statefulsets", namespace: metadata.namespace };
+    const labels = { app: "defender" };
+    const template = {
+      metadata: { labels },
+      spec: { containers: [{ name: "defender", image: "defender" }] },
+    };
+    await world.admin.create(
+      { apiVersion: "v1", plural: "namespaces" },
+      { metadata: { name: "cnrm-system" } },
+    );
+    await world.admin.create(defenders, { metadata, spec: { selector: { matchLabels: labels }, template } });
+    await eventually(async () =>
+      expect((await world.operator.request("/readyz")).text).toContain("Config Connector is installed"),
+    );
+    await world.admin.delete(address());
+    const key = `${address().namespace}/rule`;
+    await eventually(() =>
+      expect(world.operator.logs()).toContainEqual(expect.objectContaining({ key, result: "stalled" })),
+    );
+    expect(writes()).toEqual(["insert"]);
+    await world.admin.delete({ ...defenders, ...metadata });
+    await remove();
+    expect(writes()).toEqual(["insert", "delete"]);
+  });
+
+  test("it does not start without a list of allowed projects", async () => {
+    const options = { kubeconfig: world.release.kubeconfig, controllers: "compute-firewall" };
+    const env = { FLEETWARD_COMPUTE_ENDPOINT: world.compute.origin, GOOGLE_OAUTH_ACCESS_TOKEN: TOKEN };
+    await expect(startOperator({ ...options, env })).rejects.toThrow("needs --allowed-projects");
+  });
+
+  test("a namespace that is taken off the list changes and deletes nothing", async () => {
+    const [barred, allowed] = [await settled(), await settled()];
+    await world.operator.stop();
+    await world.start(`--allowed-projects=${allowed.namespace}=*`);
+    await barred.edit({ spec: { sourceRanges: ["0.0.0.0/0"] } });
+    await barred.reaches("Unmanaged");
+    await Promise.all([barred.remove(), allowed.remove()]);
+    expect([barred.writes(), allowed.writes()]).toEqual([["insert"], ["insert", "delete"]]);
+    await world.operator.stop();
+    await world.start();
+  });
+
+  test("deleting the CRD deletes no firewall, and waits for no pause", async () => {
     const { cloud, writes } = await settled();
+    const paused = await settled();
+    await paused.edit({ metadata: { annotations: { [`${KCC}actuation-mode`]: "Paused" } } });
     const before = await world.operator.metric("fleetward_compute_calls_total", { method: "delete" });
     await world.admin.delete(crd);
     await eventually(async () => expect(await world.admin.get(crd)).toBeUndefined());

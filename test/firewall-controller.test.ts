@@ -1,7 +1,7 @@
 // The controller as a process, between a real API server and the loopback Compute API.
 import { describe, expect, test } from "vitest";
 import { CHART_PROGRAMS } from "./support/chart.ts";
-import { CRDS, KCC, LIVE_SSH, SSH, useFirewallOperator } from "./support/firewall-operator.ts";
+import { KCC, LIVE_SSH, SSH, useFirewallOperator } from "./support/firewall-operator.ts";
 import { eventually } from "./support/operator.ts";
 import { describeWith } from "./support/programs.ts";
 
@@ -58,9 +58,10 @@ describeWith(CHART_PROGRAMS, "the firewall controller", () => {
           description: null,
           priority: null,
           disabled: null,
-          destinationRanges: null,
-          targetTags: null,
+          destinationRanges: [],
+          targetTags: [],
           logConfig: null,
+          enableLogging: false,
         },
       });
       await reaches("UpToDate");
@@ -76,12 +77,20 @@ describeWith(CHART_PROGRAMS, "the firewall controller", () => {
     });
 
     test.for([
-      { name: "the server's default source", spec: { sourceRanges: undefined } },
+      {
+        name: "the server's default source",
+        spec: { sourceRanges: undefined, allow: undefined, deny: SSH.allow },
+      },
       { name: "the server's default destination", spec: { sourceRanges: undefined, direction: "EGRESS" } },
       { name: "a long IPv6 spelling", spec: { sourceRanges: ["2001:0DB8:0000:0000::/64"] } },
       {
         name: "an IPv6 destination with no source",
-        spec: { sourceRanges: undefined, destinationRanges: ["2001:db8::/64"] },
+        spec: {
+          sourceRanges: undefined,
+          allow: undefined,
+          deny: SSH.allow,
+          destinationRanges: ["2001:db8::/64"],
+        },
       },
       { name: "an upper-case protocol", spec: { allow: [{ protocol: "TCP" }] } },
       { name: "enableLogging", spec: { enableLogging: true } },
@@ -107,8 +116,11 @@ describeWith(CHART_PROGRAMS, "the firewall controller", () => {
       expect(writes()).toEqual([]);
     });
 
-    test("a missing source and host bits are warned of, and an empty source is refused", async () => {
-      const { create, reaches, cloud, namespace } = await settled({ ...SSH, sourceRanges: undefined });
+    test("a deny with no source and host bits are warned of, and an empty source is refused", async () => {
+      const { create, reaches, cloud, namespace } = await settled({
+        networkRef: SSH.networkRef,
+        deny: SSH.allow,
+      });
       await create({ ...SSH, sourceRanges: ["10.0.0.0/0"] }, { name: "bits" });
       await create({ ...SSH, sourceRanges: [] }, { name: "empty" });
       await Promise.all([
@@ -330,16 +342,7 @@ describeWith(CHART_PROGRAMS, "the firewall controller", () => {
       });
       await reaches("DependencyNotFound", `ComputeNetwork ${namespace}/vpc`);
       const referent = async (service, kind, where) => {
-        const [group, plural] = [`${service}.cnrm.cloud.google.com`, `${kind.toLowerCase()}s`];
-        const schema = { openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true } };
-        const spec = {
-          group,
-          scope: "Namespaced",
-          names: { kind, plural },
-          versions: [{ name: "v1beta1", served: true, storage: true, schema }],
-        };
-        await admin.create(CRDS, { metadata: { name: `${plural}.${group}` }, spec });
-        const address = { apiVersion: `${group}/v1beta1`, plural, ...where };
+        const address = { ...(await world.installKind(service, kind)), ...where };
         const set = (status, fields = {}) =>
           admin.apply(address, {
             apiVersion: address.apiVersion,

@@ -53,11 +53,9 @@ passSecret:
   # Secrets of the release's namespace that no PassSecret may write, besides those named in this file.
   protectedSecrets: [private-gpg-key, private-ssh-key]
 
-# It must never run beside Config Connector.
 computeFirewall:
   enabled: false
-  # Which namespaces may manage which projects, as in `net: [host-prod]`. Either may end in `*`.
-  # When empty, any namespace may manage any project that the credentials reach.
+  # Required. Which namespaces may manage which projects, as in `net: [host-prod]`. Either may end in `*`.
   allowedProjects: {}
   # Replaces https://compute.googleapis.com, as for Private Service Connect.
   endpoint: ""

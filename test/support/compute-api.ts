@@ -45,7 +45,7 @@ export interface Fault {
   readonly cut?: boolean;
   /** The operation succeeds, but this field keeps its value. */
   readonly ignore?: string;
-  /** The write takes effect, but its operation stays RUNNING until this resolves. */
+  /** The write takes effect, but its operation stays RUNNING until this resolves. A `get` is not answered till then. */
   readonly until?: Promise<unknown>;
 }
 
@@ -251,7 +251,7 @@ export async function startComputeApi() {
     const fault = faults.find((each) => each.project === project && each.on === name && each.left-- > 0);
     if (fault?.reply) throw new Refusal(...fault.reply);
     if (name === "list") return list(project, query);
-    if (name === "get") return existing(project, id);
+    if (name === "get") return Promise.resolve(fault?.until).then(() => existing(project, id));
     if (name === "wait") return operations.get(id)!.advance();
     const operation = write(call, id || call.body.name, fault);
     if (fault?.cut) request.socket.destroy();

@@ -20,10 +20,10 @@ export const LIVE_SSH = {
 };
 
 /** A control plane, a loopback Compute API, and the operator with the chart's own rights and settings. */
-export function useFirewallOperator() {
+export function useFirewallOperator(clusterOptions = {}) {
   let count = 0;
   const world = {
-    async start() {
+    async start(...flags: string[]) {
       const given = world.release.pod.containers[0].env.filter(({ name }) =>
         name.startsWith("FLEETWARD_ALLOWED"),
       );
@@ -31,7 +31,7 @@ export function useFirewallOperator() {
         ...Object.fromEntries(given.map(({ name, value }) => [name, value])),
         GOOGLE_OAUTH_ACCESS_TOKEN: TOKEN,
       };
-      const args = ["--compute-endpoint", world.compute.origin];
+      const args = ["--compute-endpoint", world.compute.origin, ...flags];
       world.operator = await startOperator({
         kubeconfig: world.release.kubeconfig,
         controllers: "compute-firewall",
@@ -41,15 +41,14 @@ export function useFirewallOperator() {
     },
 
     /** A namespace of its own, whose name is also its project unless an annotation says otherwise. */
-    async tenant(annotations = {}) {
-      const namespace = `team-${++count}`;
+    async tenant(annotations = {}, namespace = `team-${++count}`) {
       const { admin } = world;
       await admin.create(
         { apiVersion: "v1", plural: "namespaces" },
         { metadata: { name: namespace, annotations } },
       );
       const address = (name = "rule") => ({ ...FIREWALLS, namespace, name });
-      const cloud = world.compute.project(namespace);
+      const cloud = world.compute.project(annotations[`${KCC}project-id`] ?? namespace);
       return {
         namespace,
         cloud,
@@ -84,6 +83,30 @@ export function useFirewallOperator() {
       };
     },
 
+    /** Installs a CRD of Config Connector's that takes any content, and gives its collection. */
+    async installKind(service: string, kind: string, scope = "Namespaced") {
+      const [group, plural] = [`${service}.cnrm.cloud.google.com`, `${kind.toLowerCase()}s`];
+      const schema = { openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true } };
+      const versions = [{ name: "v1beta1", served: true, storage: true, schema }];
+      const spec = { group, scope, names: { kind, plural }, versions };
+      await world.admin.create(CRDS, { metadata: { name: `${plural}.${group}` }, spec });
+      return { apiVersion: `${group}/v1beta1`, plural };
+    },
+
+    /** Puts objects back with their status, while the operator is stopped. */
+    async restore(objects) {
+      await world.operator.stop();
+      for (const { status, metadata, ...rest } of objects) {
+        const { uid: _uid, resourceVersion: _version, managedFields, ...kept } = metadata;
+        const collection = { ...FIREWALLS, namespace: metadata.namespace };
+        const address = { ...collection, name: metadata.name };
+        await world.admin.create(collection, { ...rest, metadata: kept });
+        await world.admin.patch({ ...address, subresource: "status" }, { status });
+        if (managedFields) await world.admin.patch(address, { metadata: { managedFields } });
+      }
+      await world.start();
+    },
+
     /** A tenant whose one object has become Ready. */
     settled: async (spec: object = SSH, metadata = {}) => {
       const tenant = await world.tenant();
@@ -92,9 +115,12 @@ export function useFirewallOperator() {
     },
   };
   beforeAll(async () => {
-    [world.cluster, world.compute] = await Promise.all([startCluster(), startComputeApi()]);
+    [world.cluster, world.compute] = await Promise.all([startCluster(clusterOptions), startComputeApi()]);
     world.admin = clientOf(world.cluster.kubeconfig);
-    const computeFirewall = { enabled: true, allowedProjects: { "team-*": ["team-*", "shared"] } };
+    const computeFirewall = {
+      enabled: true,
+      allowedProjects: { "team-*": ["team-*", "shared"], network: ["example"] },
+    };
     world.release = installChart(world.cluster, { passSecret: { enabled: false }, computeFirewall });
     await world.start();
   });

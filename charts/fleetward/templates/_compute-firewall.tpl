@@ -20,17 +20,24 @@ clusterRules:
     resources: [customresourcedefinitions]
     resourceNames: [computefirewalls.compute.cnrm.cloud.google.com]
     verbs: [get, list, watch]
+  {{- /* Config Connector's pauses, and the sign that it is installed. */}}
+  - apiGroups: [core.cnrm.cloud.google.com]
+    resources: [configconnectors, configconnectorcontexts]
+    verbs: [list, watch]
+  - apiGroups: [apps]
+    resources: [statefulsets]
+    resourceNames: [cnrm-deletiondefender]
+    verbs: [list, watch]
 {{- with .Values.computeFirewall }}
 env:
-  {{- if .allowedProjects }}
   {{- $pairs := list }}
   {{- range $namespace, $projects := .allowedProjects }}
   {{- range $projects }}
   {{- $pairs = append $pairs (printf "%s=%s" $namespace .) }}
   {{- end }}
   {{- end }}
-  - {name: FLEETWARD_ALLOWED_PROJECTS, value: {{ join "," $pairs | quote }}}
-  {{- end }}
+  {{- $missing := `set computeFirewall.allowedProjects, as in {net: [host-prod]}; {"*": ["*"]} lets any namespace manage any project` }}
+  - {name: FLEETWARD_ALLOWED_PROJECTS, value: {{ join "," $pairs | required $missing | quote }}}
   {{- with .endpoint }}
   - {name: FLEETWARD_COMPUTE_ENDPOINT, value: {{ quote . }}}
   {{- end }}

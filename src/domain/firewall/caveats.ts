@@ -1,9 +1,11 @@
 // What an answer about traffic leaves out.
 import { FAMILIES, INTERNET } from "./addresses.ts";
 import { overlaps, type Span } from "./intervals.ts";
-import { ACCOUNT, type Label } from "./model.ts";
+import { ACCOUNT, type FirewallRule, type Label } from "./model.ts";
+import { isComputeFirewall } from "./names.ts";
 import { addressesAt, type Question } from "./question.ts";
 import { parseService } from "./services.ts";
+import { isOpenByOmission } from "./spec-checks.ts";
 import { isToMetadataServer } from "./traffic/reach.ts";
 
 export const OUTSIDE_THE_MODEL =
@@ -34,6 +36,16 @@ export function notesOn(question: Question): string[] {
     ],
   ];
   return notes.filter(([applies]) => applies).map(([, note]) => note);
+}
+
+/** For the rules that decide an answer: a spec with no source is taken at its widest. */
+export function notesOnRules(rules: readonly FirewallRule[]): string[] {
+  return rules
+    .filter((rule) => isComputeFirewall(rule.source.object) && isOpenByOmission(rule))
+    .map(
+      ({ name }) =>
+        `${name} has no source and counts as open to everyone, but fleetward's controller neither creates nor opens such a rule`,
+    );
 }
 
 /** Accounts that rules name by reference, and whose email the sources do not give. */

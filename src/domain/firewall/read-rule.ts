@@ -2,6 +2,7 @@ import type { Sourced } from "../../core/origin.ts";
 import { didYouMean } from "../../core/suggest.ts";
 import { listAt, mapAt, stringAt, valueAt, type ValueMap } from "../../core/value.ts";
 import { addressesOf, EVERY_ADDRESS, type Addresses, type Range } from "./addresses.ts";
+import { annotationFlaws } from "./manage/annotations.ts";
 import { DIRECTIONS, type Direction, type FirewallRule, type Label } from "./model.ts";
 import { isComputeName, resourceName, type Referent } from "./names.ts";
 import { checkCombinations, SOURCE_FIELDS } from "./spec-checks.ts";
@@ -64,7 +65,7 @@ export function readRule(source: Sourced, accountOf = unresolvedAccount): ReadRu
     source,
   };
   const { flaws } = reading;
-  flaws.push(...checkCombinations(spec, rule, families.size));
+  flaws.push(...checkCombinations(spec, rule, families.size), ...annotationFlaws(object));
   return { source, flaws, rule: flaws.some(({ isFatal }) => isFatal) ? undefined : rule };
 }
 

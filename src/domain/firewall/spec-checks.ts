@@ -14,6 +14,12 @@ const MOST_ITEMS = {
   targetServiceAccounts: 10,
 };
 
+/** Whether a rule lets everyone in only because it names no source. */
+export function isOpenByOmission({ allows, direction, source }: FirewallRule): boolean {
+  const hasSource = SOURCE_FIELDS.some((field) => listAt(source.object, "spec", field).length > 0);
+  return allows && direction === "INGRESS" && !hasSource;
+}
+
 export function* checkCombinations(spec: ValueMap, rule: FirewallRule, families: number): Iterable<Flaw> {
   // A value of the wrong type counts as set, so that it is not also reported as missing.
   const has = (field: string): boolean =>

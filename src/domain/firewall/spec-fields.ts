@@ -20,6 +20,7 @@ import { hasPorts, parsePorts, parseProtocol, PROTOCOLS, wholeProtocol } from ".
 export type FlawKind =
   | "wrong-type"
   | "invalid-name"
+  | "invalid-annotation"
   | "invalid-rule"
   | "invalid-range"
   | "invalid-service"

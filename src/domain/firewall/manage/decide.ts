@@ -3,9 +3,9 @@ import { listAt, mapAt, stringAt, type ValueMap } from "../../../core/value.ts";
 import { fromApi } from "../api.ts";
 import type { FirewallRule } from "../model.ts";
 import { networkPath, parseNetwork } from "../names.ts";
-import { trafficChanges } from "../traffic/changes.ts";
-import { describeFlow } from "../traffic/flow.ts";
-import { readSpec, type Desired } from "./desired.ts";
+import { isOpenByOmission } from "../spec-checks.ts";
+import { everyAddress, readSpec, type Desired } from "./desired.ts";
+import { harmsOfOmission, type Harm } from "./omissions.ts";
 import { targetPath, type Target } from "./target.ts";
 
 export type Decision =
@@ -21,8 +21,9 @@ export interface Live {
   readonly isNew: boolean;
 }
 
-export function decide(desired: Desired, live: Live | undefined): Decision {
-  if (!live) return { action: "create" };
+/** `lastSpec` stands in for a rule that the object had, and that is gone. */
+export function decide(desired: Desired, live: Live | undefined, lastSpec?: ValueMap): Decision {
+  if (!live) return creation(desired, lastSpec);
   const spec = specOf(live.resource);
   const fixed = immutableChanges(desired, live.target, spec);
   if (fixed.length > 0) {
@@ -35,11 +36,39 @@ export function decide(desired: Desired, live: Live | undefined): Decision {
   }
   const differences = differencesFrom(desired, live.resource);
   if (differences.length === 0) return { action: "keep" };
-  const message = live.isNew ? widening(desired, spec) : undefined;
-  return message ? { action: "refuse", message } : { action: "update", differences };
+  const harms = harmsOfOmission(desired.spec, spec, live.isNew);
+  return harms.length > 0
+    ? heldBack(`${targetPath(desired.target)} exists with`, harms)
+    : { action: "update", differences };
 }
 
-function specOf(resource: ValueMap): ValueMap {
+function creation({ target, spec, rule }: Desired, lastSpec: ValueMap | undefined): Decision {
+  // Any deny lets less through than none.
+  if (!rule.allows) return { action: "create" };
+  if (isOpenByOmission(rule)) {
+    const everyone = everyAddress(rule);
+    const message = `the rule is not created: it has no source, and would be open to ${everyone}. Write sourceRanges, sourceTags or sourceServiceAccounts; sourceRanges: ["${everyone}"] is everyone`;
+    return { action: "refuse", message };
+  }
+  const harms = lastSpec ? harmsOfOmission(spec, lastSpec, false) : [];
+  return harms.length > 0
+    ? heldBack(`${targetPath(target)} is gone and is not created again: it had`, harms)
+    : { action: "create" };
+}
+
+function heldBack(opening: string, harms: readonly Harm[]): Decision {
+  const fields = harms.flatMap((harm) => harm.fields.map(({ text }) => text)).join(", ");
+  const effects = harms.map(({ effect }) => effect).join(", and ");
+  const advice =
+    "Write each such field in the spec, with this value or the one that is meant, such as targetTags: [], ports: [] or enableLogging: false";
+  return {
+    action: "refuse",
+    message: `${opening} ${fields}, which the spec omits, and resetting that would ${effects}. ${advice}`,
+  };
+}
+
+/** A live rule, written as a spec. */
+export function specOf(resource: ValueMap): ValueMap {
   return mapAt(fromApi({ object: resource, origin: () => startOf("") }).object, "spec");
 }
 
@@ -76,49 +105,4 @@ export function differencesFrom(desired: Desired, resource: ValueMap): string[] 
   if (!rule) return ["settings that cannot be read"];
   const changed = Object.entries(PARTS).filter(([, of]) => String(of(rule)) !== String(of(desired.rule)));
   return [...immutableChanges(desired, desired.target, spec), ...changed.map(([part]) => part)];
-}
-
-const OMISSIBLE = [
-  "sourceRanges",
-  "destinationRanges",
-  "sourceTags",
-  "targetTags",
-  "sourceServiceAccounts",
-  "targetServiceAccounts",
-  "priority",
-  "disabled",
-];
-
-/** Config Connector leaves an omitted field alone, and we reset it. This finds where that would let more through. */
-function widening({ spec, rule, target }: Desired, live: ValueMap): string | undefined {
-  const omitted = OMISSIBLE.filter((field) => spec[field] === undefined && live[field] !== undefined);
-  const effectOfDropping = (fields: readonly string[]): string | undefined => {
-    const kept = Object.fromEntries(fields.map((field) => [field, live[field] ?? null]));
-    const before = readSpec(target.name, { ...spec, ...kept }).rule;
-    return before ? widened(before, rule) : "have an effect that cannot be worked out";
-  };
-  const effect = effectOfDropping(omitted);
-  if (!effect) return undefined;
-  const causes = omitted.filter((field) => effectOfDropping([field]));
-  const fields = (causes.length > 0 ? causes : omitted).map(
-    (field) => `${field}: ${JSON.stringify(live[field])}`,
-  );
-  const advice =
-    "To adopt the rule, write each such field in the spec, with this value or the one that is meant";
-  return `${targetPath(target)} exists with ${fields.join(", ")}, which the spec omits, and resetting that would ${effect}. ${advice}`;
-}
-
-function widened(before: FirewallRule, after: FirewallRule): string | undefined {
-  // Alone against the implied rule of the other action, a rule changes exactly the packets that it matches.
-  const isIngress = after.direction === "INGRESS";
-  const { changes } = trafficChanges([{ ...before, allows: isIngress }], [{ ...after, allows: isIngress }]);
-  const change = changes.find((each) => each.after !== undefined || !after.allows);
-  if (change) {
-    const verb = !change.after ? "stop denying" : after.allows ? "also allow" : "also deny";
-    return `${verb} ${describeFlow(change)}`;
-  }
-  const shift = after.allows ? before.priority - after.priority : after.priority - before.priority;
-  return shift > 0 && !after.disabled
-    ? `${after.allows ? "strengthen this allow" : "weaken this deny"} against other rules`
-    : undefined;
 }

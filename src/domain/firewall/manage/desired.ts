@@ -22,7 +22,6 @@ import {
 } from "../names.ts";
 import { readRule, type ReadRule } from "../read-rule.ts";
 import type { Flaw } from "../spec-fields.ts";
-import { annotationMistakes } from "./annotations.ts";
 import type { Target } from "./target.ts";
 
 export type ReferentKind = "ComputeNetwork" | "IAMServiceAccount";
@@ -53,7 +52,6 @@ export function readSpec(name: string, spec: ValueMap): ReadRule {
 export function desiredOf(object: ValueMap, target: Target, lookup: Lookup): Desired | Refusal {
   const { flaws } = readRule({ object, origin: () => startOf(target.name) });
   const mistakes = [
-    ...annotationMistakes(object),
     ...(isProjectId(target.project) ? [] : [`"${target.project}" is not a project id`]),
     ...flaws.filter(({ kind }) => !WARNINGS.has(kind)).map(describeFlaw),
   ];
@@ -135,8 +133,7 @@ export function patchBody({ rule, spec }: Desired): ValueMap {
   const ranges = (field: string, isFarEnd: boolean): string[] => {
     const written = listAt(spec, field).map((range) => masked(range as string));
     // Spelt out, since the server's default is IPv4 even beside IPv6 ranges.
-    const everyone = rule.destinations[4].length > 0 ? "0.0.0.0/0" : "::/0";
-    return written.length === 0 && isFarEnd ? [everyone] : written;
+    return written.length === 0 && isFarEnd ? [everyAddress(rule)] : written;
   };
   const services = listAt(spec, rule.allows ? "allow" : "deny").map((entry): ValueMap => {
     const ports = listAt(entry, "ports");
@@ -160,6 +157,11 @@ export function patchBody({ rule, spec }: Desired): ValueMap {
     // The server refuses `metadata` beside `enable: false`.
     logConfig: rule.logging ? { enable: true, metadata: rule.logging } : { enable: false },
   };
+}
+
+/** The range that an omitted far end stands for. */
+export function everyAddress(rule: FirewallRule): string {
+  return rule.destinations[4].length > 0 ? "0.0.0.0/0" : "::/0";
 }
 
 export function insertBody(desired: Desired): ValueMap {

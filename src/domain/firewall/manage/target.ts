@@ -30,7 +30,7 @@ export function wantedTarget(object: ValueMap, namespace: ValueMap | undefined):
 
 export type ProjectAccess = (namespace: string, project: string) => boolean;
 
-/** `NAMESPACE=PROJECT` pairs between commas or spaces. Either side may end in `*`. Throws if one is malformed. */
+/** `NAMESPACE=PROJECT` pairs between commas or spaces. Either side may end in `*`. Throws if one is malformed, or there is none. */
 export function parseProjectAccess(text: string): ProjectAccess {
   const pairs = text
     .split(/[\s,]+/)
@@ -42,6 +42,10 @@ export function parseProjectAccess(text: string): ProjectAccess {
         `--allowed-projects takes NAMESPACE=PROJECT pairs, each side perhaps ending in *, but has "${pair}"`,
       );
     });
+  if (pairs.length === 0)
+    throw new Error(
+      "compute-firewall needs --allowed-projects, to say which namespaces may manage which projects, as in net=host-prod; '*=*' lets any manage any",
+    );
   const fits = (pattern: string, name: string): boolean =>
     pattern.endsWith("*") ? name.startsWith(pattern.slice(0, -1)) : name === pattern;
   return (namespace, project) =>

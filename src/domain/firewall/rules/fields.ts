@@ -20,6 +20,13 @@ const INFO: Readonly<Record<FlawKind, Omit<RuleInfo, "id">>> = {
       "Kubernetes allows dots, a leading digit and 253 characters. Compute Engine allows none of these.",
     fix: "Rename the object, or give the rule's name in `spec.resourceID`.",
   },
+  "invalid-annotation": {
+    severity: "error",
+    title: "A ComputeFirewall has a misspelt annotation",
+    explanation:
+      "One of Config Connector's annotations has a value that it does not take, or a key is nearly `deletion-policy`, `actuation-mode` or `project-id`. The controller leaves the rule as it is until that is corrected.",
+    fix: "Correct the annotation that the message names.",
+  },
   "invalid-rule": {
     severity: "error",
     title: "A firewall rule has settings that Google Cloud refuses",
@@ -63,9 +70,10 @@ const INFO: Readonly<Record<FlawKind, Omit<RuleInfo, "id">>> = {
     fix: "Name the sources, or disable the rule.",
   },
   "no-source": {
-    severity: "warning",
+    severity: "error",
     title: "An ingress rule has no source",
-    explanation: "Google Cloud gives it every address as its source.",
+    explanation:
+      "Google Cloud gives it every address as its source, and it is analysed so. The controller neither creates such an allow rule nor opens one that exists. For a deny rule it is a warning.",
     fix: "Name the sources, or write `0.0.0.0/0` if everyone is meant.",
   },
   "host-bits": {
@@ -113,8 +121,9 @@ export const FIELD_RULES = Object.entries(INFO).map(([kind, info]): Rule<readonl
   ...info,
   *check(rules) {
     for (const read of rules) {
+      const severity = kind === "no-source" && read.rule?.allows === false ? "warning" : undefined;
       for (const flaw of read.flaws)
-        if (flaw.kind === kind && isReported(read, flaw)) yield { source: read.source, ...flaw };
+        if (flaw.kind === kind && isReported(read, flaw)) yield { source: read.source, severity, ...flaw };
     }
   },
 }));

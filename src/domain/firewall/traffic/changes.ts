@@ -53,6 +53,14 @@ export function trafficChanges(
   return { changes, isTruncated };
 }
 
+/** The packets that one rule matches only after an edit, and only before it. */
+export function matchChanges(before: FirewallRule, after: FirewallRule): { gains: Flow[]; losses: Flow[] } {
+  // Alone against the implied rule of the other action, a rule changes exactly the packets that it matches.
+  const allows = after.direction === "INGRESS";
+  const { changes } = trafficChanges([{ ...before, allows }], [{ ...after, allows }]);
+  return { gains: changes.filter((each) => each.after), losses: changes.filter((each) => !each.after) };
+}
+
 export function firstOf<T>(items: Iterable<T>, most: number): T[] {
   const first: T[] = [];
   for (const item of items) if (first.push(item) === most) break;

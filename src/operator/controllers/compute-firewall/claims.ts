@@ -1,8 +1,16 @@
+import { isDeleted } from "../../../core/identity.ts";
 import { byBytes } from "../../../core/order.ts";
-import { stringAt, type ValueMap } from "../../../core/value.ts";
+import { listAt, stringAt, type ValueMap } from "../../../core/value.ts";
 import { heldTarget, targetPath, type Target } from "../../../domain/firewall/manage/target.ts";
-import { resourceName } from "../../../domain/firewall/names.ts";
+import { ANNOTATION, resourceName } from "../../../domain/firewall/names.ts";
 import { keyOf } from "../../informer.ts";
+
+/** Config Connector's two, so that objects which it has managed can be deleted. */
+export const FINALIZERS: readonly unknown[] = [`${ANNOTATION}finalizer`, `${ANNOTATION}deletion-defender`];
+
+export function hasFinalizer(object: ValueMap): boolean {
+  return listAt(object, "metadata", "finalizers").some((name) => FINALIZERS.includes(name));
+}
 
 /** Which object manages a rule. The rule itself has no label that could say. */
 export class Claims {
@@ -56,6 +64,8 @@ export class Claims {
 }
 
 function namesOf(object: ValueMap): string[] {
+  // Another's finalizer may keep the object long after it has given up its rule.
+  if (isDeleted(object) && !hasFinalizer(object)) return [];
   return [resourceName(object), heldTarget(object)?.name ?? []].flat();
 }
 

@@ -7,7 +7,7 @@ export const controller: Controller = {
     {
       flag: "--allowed-projects <PAIRS>",
       description:
-        "which namespaces may manage which projects, as in net=host-prod,team-*=sandbox-*; without it, any may manage any",
+        "which namespaces may manage which projects, as in net=host-prod,team-*=sandbox-*; required",
       variable: "FLEETWARD_ALLOWED_PROJECTS",
     },
     {
@@ -18,17 +18,13 @@ export const controller: Controller = {
     },
   ],
   crds: () => [firewallCrd()],
-  async prepare({ allowedProjects, computeEndpoint = "" }, { env, log }) {
+  async prepare({ allowedProjects = "", computeEndpoint = "" }, { env }) {
     const [{ parseOrigin }, { credentialsFrom }, { start }] = await Promise.all([
       import("../../../adapters/gcp/transport.ts"),
       import("../../../adapters/gcp/credentials.ts"),
       import("./start.ts"),
     ]);
-    const [origin, mayManage] = [parseOrigin(computeEndpoint), parseProjectAccess(allowedProjects ?? "*=*")];
-    if (allowedProjects === undefined)
-      log.warn(
-        "any namespace may manage any project that the credentials reach; limit that with --allowed-projects",
-      );
+    const [origin, mayManage] = [parseOrigin(computeEndpoint), parseProjectAccess(allowedProjects)];
     const credentials = await credentialsFrom(env);
     return { start: (context) => start(context, { origin, credentials, mayManage }) };
   },

@@ -29,7 +29,10 @@ export function firewallCrd(): ValueMap {
       protocol: z
         .string()
         .check(z.describe("tcp, udp, icmp, esp, ah, sctp, ipip, all, or a protocol's number.")),
-      ports: field(TEXTS, 'Such as "22" or "8000-8080", for tcp, udp and sctp. None means every port.'),
+      ports: field(
+        TEXTS,
+        'Such as "22" or "8000-8080", for tcp, udp and sctp. None means every port; to lift a limit, write [].',
+      ),
     }),
   );
   const accounts = z.array(reference("IAMServiceAccount", "The account's email."));
@@ -44,9 +47,12 @@ export function firewallCrd(): ValueMap {
     deny: field(services, "The traffic to deny."),
     sourceRanges: field(
       TEXTS,
-      "IPv4 or IPv6 ranges. An ingress rule with no source of any kind matches every address.",
+      "IPv4 or IPv6 ranges. An ingress rule that allows requires a source: these, sourceTags or sourceServiceAccounts. Write 0.0.0.0/0 for everyone.",
     ),
-    destinationRanges: field(TEXTS, "IPv4 or IPv6 ranges. None means every address."),
+    destinationRanges: field(
+      TEXTS,
+      "IPv4 or IPv6 ranges. None means every address; to lift a limit, write [].",
+    ),
     sourceTags: field(
       TEXTS,
       "For ingress: instances with any of these tags match too, whatever their address.",
@@ -57,7 +63,7 @@ export function firewallCrd(): ValueMap {
     ),
     targetTags: field(
       TEXTS,
-      "The rule acts on instances with any of these tags. No target means every instance.",
+      "The rule acts on instances with any of these tags. No target means every instance; to lift a limit, write [].",
     ),
     targetServiceAccounts: field(
       accounts,
@@ -67,7 +73,7 @@ export function firewallCrd(): ValueMap {
       z.object({ metadata: z.string().check(z.describe("INCLUDE_ALL_METADATA or EXCLUDE_ALL_METADATA.")) }),
       "Logs the connections that the rule decides.",
     ),
-    enableLogging: field(z.boolean(), "Deprecated: use logConfig."),
+    enableLogging: field(z.boolean(), "False turns logging off. To turn it on, use logConfig."),
   });
   const status = z.object({
     ...STATUS_FIELDS,
@@ -76,6 +82,10 @@ export function firewallCrd(): ValueMap {
     managedRule: field(
       z.string(),
       "The rule that this object manages. It is recorded before the first write.",
+    ),
+    lastSpec: field(
+      z.record(z.string(), z.unknown()),
+      "The spec that the rule was last given, with references resolved. A rule that is gone is not made wider than this by omission.",
     ),
   });
   const ready = ".status.conditions[?(@.type=='Ready')]";

@@ -3,20 +3,18 @@ import { ComputeError } from "../../../adapters/gcp/errors.ts";
 import { definedFields, listAt, mapAt, type ValueMap } from "../../../core/value.ts";
 import { DEFAULT_INTERVAL_MS, intervalMs } from "../../../domain/firewall/manage/annotations.ts";
 import type { Refusal } from "../../../domain/firewall/manage/desired.ts";
-import { ANNOTATION, annotationOf, PROJECT_ID } from "../../../domain/firewall/names.ts";
+import { annotationOf, PROJECT_ID } from "../../../domain/firewall/names.ts";
 import { patchMetadata } from "../../metadata.ts";
 import type { Outcome } from "../../queue.ts";
+import { FINALIZERS } from "./claims.ts";
 import type { Scene } from "./scene.ts";
 
-/** Config Connector's two, so that objects which it has managed can be deleted. */
-const FINALIZERS: readonly unknown[] = [`${ANNOTATION}finalizer`, `${ANNOTATION}deletion-defender`];
-
-const PROGRESS = new Set(["UpToDate", "Updating", "Deleting", "Deleted"]);
+const PROGRESS = new Set(["UpToDate", "Updating", "Deleting", "Deleted", "Paused"]);
 
 /** The status fields that say which rule is the object's. */
 export function linkOf(object: ValueMap): ValueMap {
-  const { selfLink, creationTimestamp, managedRule } = mapAt(object, "status");
-  return definedFields({ selfLink, creationTimestamp, managedRule });
+  const { selfLink, creationTimestamp, managedRule, lastSpec } = mapAt(object, "status");
+  return definedFields({ selfLink, creationTimestamp, managedRule, lastSpec });
 }
 
 /** Sets the Ready condition, and records it as an Event. */
@@ -49,10 +47,6 @@ export async function reportFailure(
   if (!(error instanceof ComputeError)) throw error;
   await report(scene, object, { reason, message: error.message });
   return error.failure === "invalid" || error.failure === "quota" ? later(object) : { result: "retry" };
-}
-
-export function hasFinalizer(object: ValueMap): boolean {
-  return listAt(object, "metadata", "finalizers").some((name) => FINALIZERS.includes(name));
 }
 
 /** Adds the finalizers, and pins the project so that an edit of the Namespace cannot move the rule. False if it has both. */

@@ -13,9 +13,10 @@ import type { Outcome } from "../../queue.ts";
 import { Claims } from "./claims.ts";
 import { Definition } from "./definition.ts";
 import { DriftCheck } from "./drift.ts";
+import { Pauses } from "./pauses.ts";
 import { enlist, later, report } from "./record.ts";
 import { remove } from "./remove.ts";
-import { planFor, type Scene } from "./scene.ts";
+import { namespaceOf, planFor, type Scene } from "./scene.ts";
 import { sync } from "./sync.ts";
 
 interface Setup {
@@ -47,6 +48,7 @@ export function start(context: Context, setup: Setup): void {
     mayManage: setup.mayManage,
     claims: new Claims(),
     definition: new Definition(context, () => wake(() => true)),
+    pauses: new Pauses(context, () => wake(() => true)),
     verified: new Map(),
     firewalls: context.watch({
       apiVersion: `${COMPUTE_GROUP}/v1beta1`,
@@ -95,7 +97,7 @@ async function reconcile(scene: Scene, drift: DriftCheck, key: string): Promise<
   if (scene.definition.problem) return { result: "stalled" };
   if (isDeleted(object)) return remove(scene, object);
   // Until its Namespace is in the cache, the project would be guessed from the name. Its arrival wakes the object.
-  if (!scene.namespaces.get(identityOf(object).namespace)) return { result: "stalled" };
+  if (!namespaceOf(scene, object)) return { result: "stalled" };
   const plan = planFor(scene, object);
   if ("reason" in plan) {
     await report(scene, object, plan);

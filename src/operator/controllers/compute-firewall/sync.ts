@@ -1,11 +1,12 @@
-import { definedFields, type ValueMap } from "../../../core/value.ts";
-import { decide, differencesFrom } from "../../../domain/firewall/manage/decide.ts";
+import { definedFields, isMap, type ValueMap } from "../../../core/value.ts";
+import { decide, differencesFrom, specOf, type Decision } from "../../../domain/firewall/manage/decide.ts";
 import { insertBody, patchBody, type Desired } from "../../../domain/firewall/manage/desired.ts";
+import { isOwnRule } from "../../../domain/firewall/manage/ownership.ts";
 import { heldTarget, targetPath } from "../../../domain/firewall/manage/target.ts";
 import { keyOf } from "../../informer.ts";
 import type { Outcome } from "../../queue.ts";
 import { later, linkOf, report, reportFailure } from "./record.ts";
-import { isSettled, type Scene } from "./scene.ts";
+import { isOutdated, isSettled, type Scene } from "./scene.ts";
 
 /** Brings one rule in line with its object. */
 export async function sync(scene: Scene, object: ValueMap, desired: Desired): Promise<Outcome> {
@@ -27,24 +28,45 @@ function latest({ firewalls }: Scene, object: ValueMap): ValueMap {
   return { ...object, status: firewalls.get(keyOf(object))?.status ?? null };
 }
 
+/** One pass over one object. `link` is what its status says of its rule. */
+interface Pass {
+  readonly scene: Scene;
+  readonly object: ValueMap;
+  readonly desired: Desired;
+  readonly link: ValueMap;
+}
+
+/** The status fields which show that a rule is the object's own. */
+function proofOf({ selfLink, creationTimestamp }: ValueMap): ValueMap {
+  return definedFields({ selfLink, creationTimestamp });
+}
+
 async function converge(scene: Scene, object: ValueMap, desired: Desired): Promise<Outcome> {
-  const { api, context } = scene;
-  const [target, link] = [heldTarget(object) ?? desired.target, linkOf(object)];
-  const resource = await api.get(target);
-  if (!resource && targetPath(target) !== targetPath(desired.target)) {
+  const target = heldTarget(object) ?? desired.target;
+  const resource = await scene.api.get(target);
+  const isOwn = resource && isOwnRule(object, { target, resource }, desired);
+  if (!isOwn && targetPath(target) !== targetPath(desired.target)) {
     // There is nothing to keep it to its old name. The next pass checks that it may have the new one.
-    await report(
-      scene,
-      object,
-      { reason: "Updating", message: `${targetPath(target)} does not exist, and is given up` },
-      {},
-    );
+    const message = `${targetPath(target)} ${resource ? "is not this object's" : "does not exist"}, and is given up`;
+    await report(scene, object, { reason: "Updating", message }, {});
     return { result: "retry" };
   }
+  const link = isOwn
+    ? { lastSpec: specOf(resource), ...linkOf(object), ...proofOf(resource) }
+    : linkOf(object);
   const isNew = !link.managedRule || !link.selfLink;
-  const decision = decide(desired, resource && { target, resource, isNew });
+  const lastSpec = !isNew && isMap(link.lastSpec) ? link.lastSpec : undefined;
+  return carryOut(
+    { scene, object, desired, link },
+    decide(desired, resource && { target, resource, isNew }, lastSpec),
+    resource,
+  );
+}
+
+async function carryOut(pass: Pass, decision: Decision, resource: ValueMap | undefined): Promise<Outcome> {
+  const { scene, object, desired, link } = pass;
   if (decision.action === "refuse") {
-    // A rule that was never adopted must not be deleted with the object.
+    // An object that never had the rule keeps no claim to it.
     await report(
       scene,
       object,
@@ -54,47 +76,42 @@ async function converge(scene: Scene, object: ValueMap, desired: Desired): Promi
     return later(object);
   }
   for (const message of desired.warnings)
-    context.event(object, { type: "Warning", reason: "RiskyRule", message });
-  if (decision.action === "keep") return confirm(scene, object, desired, resource);
-  return write(scene, object, desired, decision.action === "update" ? decision.differences : undefined);
+    scene.context.event(object, { type: "Warning", reason: "RiskyRule", message });
+  if (decision.action === "keep") return confirm(pass, resource);
+  return write(pass, decision.action === "update" ? decision.differences : undefined);
 }
 
 /** Patches a rule that has differences, or else creates it. */
-async function write(
-  scene: Scene,
-  object: ValueMap,
-  desired: Desired,
-  differences: readonly string[] | undefined,
-): Promise<Outcome> {
+async function write(pass: Pass, differences: readonly string[] | undefined): Promise<Outcome> {
+  const { scene, object, desired } = pass;
   const [{ api, context }, { target }] = [scene, desired];
   const message = differences ? `changing ${differences.join(", ")}` : "creating the rule";
-  // Recorded first, so that a rule made just before a crash is still deleted with its object.
-  await report(
-    scene,
-    object,
-    { reason: "Updating", message },
-    { ...linkOf(object), managedRule: targetPath(target) },
-  );
+  // Recorded first, so that a rule made just before a crash is still known for this object's.
+  const link = { ...pass.link, managedRule: targetPath(target), lastSpec: desired.spec };
+  await report(scene, object, { reason: "Updating", message }, link);
+  if (isOutdated(scene, object)) return { result: "retry" };
   context.log.info({ key: keyOf(object), rule: targetPath(target) }, message);
   await (differences ? api.patch(target, patchBody(desired)) : api.insert(target, insertBody(desired)));
-  return confirm(scene, object, desired, await api.get(target));
+  const resource = await api.get(target);
+  // What it created is its own, however it reads back.
+  return confirm(
+    { ...pass, link: resource && !differences ? { ...link, ...proofOf(resource) } : link },
+    resource,
+  );
 }
 
 /** Ready only on what the API reads back: an operation can succeed and still leave a field as it was. */
 async function confirm(
-  scene: Scene,
-  object: ValueMap,
-  desired: Desired,
+  { scene, object, desired, link }: Pass,
   resource: ValueMap | undefined,
 ): Promise<Outcome> {
   const differences = resource ? differencesFrom(desired, resource) : [];
   if (!resource || differences.length > 0) {
     const message = `the write succeeded, but the rule ${resource ? `still differs in ${differences.join(", ")}` : "is not there"}`;
-    await report(scene, latest(scene, object), { reason: "UpdateFailed", message });
+    await report(scene, object, { reason: "UpdateFailed", message }, link);
     return { result: "retry" };
   }
-  const { selfLink, creationTimestamp } = resource;
-  const fields = definedFields({ selfLink, creationTimestamp, managedRule: targetPath(desired.target) });
+  const fields = { ...proofOf(resource), managedRule: targetPath(desired.target), lastSpec: desired.spec };
   await report(scene, object, { reason: "UpToDate", message: "The resource is up to date" }, fields);
   return { result: "done" };
 }

@@ -66,7 +66,12 @@ export function readBaseline(file: string, cwd: string): Baseline {
     throw unusable(`is not a baseline of format version ${VERSION}, the one that this fleetward reads`);
   const { data, error } = z.object({ findings: z.array(ENTRY) }).safeParse(content);
   if (error) throw unusable(`is damaged at ${formatPath((error.issues[0]?.path ?? []) as Path)}`);
-  return data.findings;
+  return data.findings.map(withPresentSeverity);
+}
+
+/** Baselines of 0.1.0 hold every missing source as a warning. The finding has not grown; its rating has. */
+function withPresentSeverity(entry: Entry): Entry {
+  return entry.rule === "firewall/no-source" ? { ...entry, severity: "error" } : entry;
 }
 
 export function applyBaseline(

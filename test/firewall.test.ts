@@ -1,9 +1,12 @@
 // Firewall rules through the commands: every kind of source, the findings, and reach.
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { compareTraffic } from "../src/fleet/firewall/compare.ts";
 import { checkFleet } from "../src/fleet/check/check.ts";
 import { loadFleet } from "../src/fleet/load.ts";
 import { fleetward } from "./support/commands.ts";
+import { diffFiles } from "./support/diff.ts";
 import { folder } from "./support/folder.ts";
 
 const MAIN = "projects/host/global/networks/main";
@@ -93,6 +96,106 @@ describe("exposure is judged on effective traffic", () => {
     },
   ])("$name", async ({ specs, found }) => {
     expect(await findings({ "rules.yaml": rules(specs) })).toEqual(found);
+  });
+});
+
+const annotatedRule = (annotations, spec = SSH) => {
+  const object = objectOf("a", spec);
+  const entries = Object.entries(annotations).map(([key, value]) => [`cnrm.cloud.google.com/${key}`, value]);
+  return JSON.stringify({
+    ...object,
+    metadata: { ...object.metadata, annotations: Object.fromEntries(entries) },
+  });
+};
+
+describe("what the controller would hold back is told before the merge", () => {
+  const WEB = [{ protocol: "tcp", ports: ["443"] }];
+  const ask = (text) =>
+    JSON.parse(
+      fleetward(["reach", "--from", "10.1.1.1", "--to", "instance", "--port", "tcp/443", "-o", "json"], {
+        cwd: folder({ "rules.yaml": text }),
+      }).stdout,
+    );
+
+  test.for([
+    ["error firewall/no-source", rules({ a: { allow: WEB } })],
+    [
+      "warning firewall/no-source",
+      rules({ a: { deny: WEB }, b: { ...SSH, priority: 2000, allow: [{ protocol: "tcp" }] } }),
+    ],
+    ["error schema/unknown-field", rules({ a: { ...SSH, targetTag: ["web"] } })],
+    ["error schema/unknown-field", rules({ a: { ...SSH, allow: [{ protocol: "tcp", port: ["22"] }] } })],
+    ["error firewall/invalid-annotation", annotatedRule({ "deletion-polcy": "abandon" })],
+    ["error firewall/invalid-annotation", annotatedRule({ "actuation-mode": "paused" })],
+    ["error firewall/invalid-annotation", annotatedRule({ project_id: "host" })],
+    [
+      undefined,
+      annotatedRule({ "actuation-mode": "Paused", "deletion-policy": "abandon", "folder-id": "1" }),
+    ],
+  ])("check gives %s, case %#", async ([expected, text]) => {
+    const found = (await checked({ "rules.yaml": text })).findings;
+    expect(found.map(({ severity, rule }) => `${severity} ${rule}`)).toEqual(expected ? [expected] : []);
+  });
+
+  test("a missing source fails check, unless a baseline holds it, even as a warning", () => {
+    const cwd = folder({ "rules.yaml": rules({ a: { allow: WEB } }) });
+    expect(fleetward(["check"], { cwd }).status).toBe(1);
+    fleetward(["check", "--write-baseline", "baseline.json"], { cwd });
+    const file = join(cwd, "baseline.json");
+    const released = readFileSync(file, "utf8").replace('"error"', '"warning"');
+    expect(released).toContain('"warning"');
+    writeFileSync(file, released);
+    expect(fleetward(["check", "--baseline", "baseline.json"], { cwd }).status).toBe(0);
+  });
+
+  test("reach takes a missing source as open, and says so", () => {
+    expect(ask(rules({ a: { allow: WEB } }))).toMatchObject({
+      verdict: "allowed",
+      notes: [expect.stringContaining("a has no source")],
+    });
+    expect(ask(rules({ a: { ...OPEN, allow: WEB } }))).toMatchObject({ notes: [], certain: true });
+  });
+
+  test("reach is not certain beside a paused rule", () => {
+    expect(ask(annotatedRule({ "actuation-mode": "Paused" }))).toMatchObject({
+      verdict: "denied",
+      certain: false,
+    });
+  });
+
+  const TAGGED = { ...SSH, targetTags: ["web"] };
+  const PAUSED = { "actuation-mode": "Paused" };
+  test.for([
+    {
+      name: "a dropped source",
+      head: rules({ a: { ...TAGGED, sourceRanges: undefined } }),
+      gives: ["traffic gained"],
+    },
+    {
+      name: "a closing that an omission holds back",
+      head: rules({ a: { ...SSH, allow: WEB } }),
+      gives: ["object retained", "traffic gained", "traffic lost"],
+    },
+    {
+      name: "the same, with the omission spelt out",
+      head: rules({ a: { ...SSH, allow: WEB, targetTags: [] } }),
+      gives: ["traffic gained", "traffic lost"],
+    },
+    {
+      name: "a paused rule that is disabled",
+      base: annotatedRule(PAUSED, TAGGED),
+      head: annotatedRule(PAUSED, { ...TAGGED, disabled: true }),
+      gives: ["object retained", "traffic lost"],
+    },
+    {
+      name: "a paused rule that is removed",
+      base: `${annotatedRule(PAUSED)}\n---\n${rules({ b: { ...SSH, allow: WEB } })}`,
+      head: rules({ b: { ...SSH, allow: WEB } }),
+      gives: ["traffic retained"],
+    },
+  ])("diff of $name", async ({ base = rules({ a: TAGGED }), head, gives }) => {
+    const { changes } = await diffFiles({ "rules.yaml": base }, { "rules.yaml": head });
+    expect(changes.map(({ area, effect }) => `${area} ${effect}`).toSorted()).toEqual(gives);
   });
 });
 

@@ -6,7 +6,7 @@ import { isFragment, type Placed } from "../../core/placed.ts";
 import { childOf, isList, isMap, sameValue, stringAt, valueAt, withField } from "../../core/value.ts";
 import type { Value, ValueMap } from "../../core/value.ts";
 import { readDeclared } from "../../domain/firewall/declared.ts";
-import { deletionPolicy } from "../../domain/firewall/manage/annotations.ts";
+import { deletionPolicy, isPaused } from "../../domain/firewall/manage/annotations.ts";
 import { isComputeFirewall } from "../../domain/firewall/names.ts";
 import { ocmKindOf } from "../../domain/policy/kinds.ts";
 import { contentsOf } from "../../domain/policy/unwrap/unwrap.ts";
@@ -63,6 +63,10 @@ const REASONS = {
   abandoned: {
     cause: "gave it the deletion policy abandon, which keeps the rule in the cloud",
     fix: "first roll out the object without that annotation, then make this change",
+  },
+  paused: {
+    cause: "paused it, or misspelt an annotation, so its deletion waits",
+    fix: "first roll out the object with that annotation removed or corrected, then make this change",
   },
   retained: {
     cause: "gave it deletionPolicy: Retain, which keeps its Secret",
@@ -144,8 +148,15 @@ function outlasting(old: Placed, now: readonly Placed[], fate: Fate): Fate {
   const { object } = old;
   if (isPassSecret(object) && readOptions(object).retains) return keptSecret(old, applied, fate);
   if (typeof fate === "object" || applied.length > 0) return fate;
-  if (isComputeFirewall(object) && deletionPolicy(object).abandons) return { placed: old, why: "abandoned" };
+  const why = isComputeFirewall(object) && whyRuleStays(object);
+  if (why) return { placed: old, why };
   return !old.via && !now.some(deletes) && isExempt(object) ? { placed: old, why: "exempt" } : fate;
+}
+
+function whyRuleStays(object: ValueMap): Leftover["why"] | undefined {
+  const { abandons, mistake } = deletionPolicy(object);
+  if (abandons) return "abandoned";
+  return isPaused(object) || mistake ? "paused" : undefined;
 }
 
 function keptSecret(old: Placed, applied: readonly Placed[], fate: Fate): Fate {

@@ -1,7 +1,12 @@
 import { didYouMean } from "../../core/suggest.ts";
 import { someOf } from "../../core/words.ts";
-import { notesOn, OUTSIDE_THE_MODEL, unresolvedAccounts } from "../../domain/firewall/caveats.ts";
-import { ACCOUNT, type Label } from "../../domain/firewall/model.ts";
+import {
+  notesOn,
+  notesOnRules,
+  OUTSIDE_THE_MODEL,
+  unresolvedAccounts,
+} from "../../domain/firewall/caveats.ts";
+import { ACCOUNT, type FirewallRule, type Label } from "../../domain/firewall/model.ts";
 import { networkPath, parseNetwork } from "../../domain/firewall/names.ts";
 import { familiesOf, type Question } from "../../domain/firewall/question.ts";
 import {
@@ -82,9 +87,22 @@ export function answer(sets: readonly Askable[], question: Question, isListing =
     allowed: verdict === "unknown" ? null : verdict !== "denied",
     certain: networks.every((network) => network.unseen.length === 0 && network.verdict !== "unknown"),
     networks,
-    notes: [...strangersIn(question, sets), ...notesOn(question)],
+    notes: [
+      ...strangersIn(question, sets),
+      ...notesOn(question),
+      ...notesOnRules(decidersIn(networks, sets)),
+    ],
     outsideTheModel: OUTSIDE_THE_MODEL,
   };
+}
+
+function decidersIn(networks: readonly NetworkReach[], sets: readonly Askable[]): FirewallRule[] {
+  return networks.flatMap(({ parts }, index) => {
+    const names = new Set(
+      parts.flatMap(({ decisions }) => decisions.flatMap(({ rules }) => rules.map(({ name }) => name))),
+    );
+    return sets[index]?.rules.filter(({ name }) => names.has(name)) ?? [];
+  });
 }
 
 /** A misspelt tag matches no rule, and so would pass for one that is shut out. */

@@ -5,6 +5,7 @@ import { groupBy, numbering } from "../../core/groups.ts";
 import { byBytes } from "../../core/order.ts";
 import { API_KIND } from "../../domain/firewall/api.ts";
 import type { Declared } from "../../domain/firewall/declared.ts";
+import { ACTUATION_MODE, isPaused } from "../../domain/firewall/manage/annotations.ts";
 import { trafficKey, type RuleSet } from "../../domain/firewall/model.ts";
 import { resourceName } from "../../domain/firewall/names.ts";
 import { isRefusal } from "../../domain/firewall/rules/fields.ts";
@@ -107,10 +108,19 @@ function setOf(
 function doubtsOn(declared: Declared): Finding[] {
   const { rule, source, flaws } = declared;
   const flaw = flaws.find((each) => (rule ? !isListed(declared) && isRefusal(declared, each) : each.isFatal));
-  if (!flaw) return [];
-  const outcome = rule ? "counts, but Google Cloud would refuse it" : "is left out";
+  if (!flaw) return isPaused(source.object) ? [pausedRule(declared)] : [];
+  const refuser = flaw.kind === "invalid-annotation" ? "the controller" : "Google Cloud";
+  const outcome = rule ? `counts, but ${refuser} would refuse it` : "is left out";
   const message = `the rule ${resourceName(source.object)} ${outcome}: ${flaw.message}`;
   return [warningAt(source.origin(flaw.path), { rule: "firewall/not-analysed", message, hint: flaw.hint })];
+}
+
+function pausedRule({ source }: Declared): Finding {
+  return warningAt(source.origin(["metadata", "annotations", ACTUATION_MODE]), {
+    rule: "firewall/not-analysed",
+    message: `the rule ${resourceName(source.object)} counts, but is paused, so the cloud may differ`,
+    hint: "remove the annotation to have the rule kept in line",
+  });
 }
 
 /** Joins the sets of one network that hold the very same objects, and drops a scope that tells nothing apart. */

@@ -202,6 +202,7 @@ const PASS_SECRET = {
 };
 
 const PASS_SECRET_GRANT = {
+  operatorNamespace: "string",
   "namespaces!": STRINGS,
   "paths!": STRINGS,
   targetNamespaces: STRINGS,

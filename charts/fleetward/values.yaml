@@ -14,6 +14,7 @@ port: 8080
 
 crds:
   # Those of the enabled controllers. They are upgraded with the release, and survive an uninstall.
+  # Only one release of a cluster can install them.
   install: true
 
 passSecret:

@@ -82,6 +82,8 @@ export interface Status {
   readonly conditions: readonly Condition[];
   /** The other fields of `status`. Each must be in the CRD's schema. */
   readonly fields?: ValueMap;
+  /** For an object whose status another operator may write: unless it is still at this version, a 409 is thrown. */
+  readonly resourceVersion?: string;
 }
 
 /** Not yet authenticated. */

@@ -11,7 +11,7 @@ export async function writeStatus(
   kube: KubeClient,
   informer: Informer,
   object: ValueMap,
-  { conditions, fields }: Status,
+  { conditions, fields, resourceVersion }: Status,
 ): Promise<void> {
   const uid = uidOf(object);
   // The same pass may have written a status already.
@@ -25,7 +25,10 @@ export async function writeStatus(
   const patch = [
     { op: "test", path: "/metadata/uid", value: uid ?? "" },
     { op: "add", path: "/status", value: status },
-  ] as const;
+    ...(resourceVersion
+      ? [{ op: "replace", path: "/metadata/resourceVersion", value: resourceVersion }]
+      : []),
+  ];
   try {
     const target = { ...address, subresource: "status" };
     informer.record(await kube.patch(target, patch, { type: "json", isRepeatable: true }));

@@ -39,7 +39,21 @@ clusterRules:
     verbs: [patch]
   - apiGroups: [fleetward.dev]
     resources: [passsecretgrants]
-    verbs: [list, watch]
+    verbs: [list, watch, patch]
+  # To tell an uninstall from the deletion of a PassSecret.
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    resourceNames: [passsecrets.secrets.premiscale.com]
+    verbs: [get]
+  - apiGroups: [""]
+    resources: [namespaces]
+    resourceNames: [{{ .Release.Namespace | quote }}]
+    verbs: [get]
+  # To find the other releases.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [fleetward-pass-secret]
+    verbs: [get, list]
   # RBAC cannot limit these to the Secrets with the operator's label.
   - apiGroups: [""]
     resources: [secrets]

@@ -3,7 +3,7 @@
 {{- range $controller := splitList "," (include "fleetward.controllers" .) }}
 {{- range $.Files.Get (printf "definitions/%s.json" $controller) | mustFromJson }}
 {{- /* Deleting a CRD deletes all of its objects. */}}
-{{- $keep := dict "helm.sh/resource-policy" "keep" "argocd.argoproj.io/sync-options" "Delete=false,Prune=false" }}
+{{- $keep := dict "helm.sh/resource-policy" "keep" "argocd.argoproj.io/sync-options" "Delete=false,Prune=false" "kustomize.toolkit.fluxcd.io/prune" "disabled" }}
 ---
 {{ toYaml (merge . (dict "metadata" (dict "annotations" $keep))) }}
 {{- end }}

@@ -1,8 +1,9 @@
-import { config as defaults, enums, readMessage } from "openpgp";
+import { config as defaults, enums, readMessage, unarmor } from "openpgp";
 import type { Config, KeyID, Message, SecretKeyPacket, SessionKey } from "openpgp";
 import { inMebibytes, LIMITS } from "../../core/limits.ts";
+import { dataIdOf } from "../../domain/secrets/packets.ts";
 import { armorOf } from "./keys.ts";
-import type { Decrypted } from "./protocol.ts";
+import type { Decrypted, Failure } from "./protocol.ts";
 
 // The library's declarations leave out these members, which its own decryption uses.
 interface SessionKeyPacket {
@@ -25,7 +26,7 @@ const TEXT_FORMATS = [enums.literal.text, enums.literal.utf8];
 const DAMAGED = "is damaged, or uses a cipher that is not supported: Camellia, or OCB with anything but AES";
 
 export async function decrypt(bytes: Uint8Array, keys: readonly SecretKeyPacket[]): Promise<Decrypted> {
-  const message = await parse(bytes).catch(() => undefined);
+  const { message, dataId = "" } = (await parse(bytes).catch(() => undefined)) ?? {};
   if (!message) return { failure: "is not an OpenPGP message, or is cut short" };
   if (message.packets.findPacket(enums.packet.symmetricallyEncryptedData))
     return { failure: "has no integrity protection; encrypt it again" };
@@ -36,18 +37,21 @@ export async function decrypt(bytes: Uint8Array, keys: readonly SecretKeyPacket[
       .map((key) => ({ packet, key })),
   );
   const sessionKey = await firstSessionKey(pairs);
-  if (sessionKey) return open(message, sessionKey).catch(explain);
+  if (sessionKey) return open(message, sessionKey, dataId).catch(explain);
   if (pairs.some(({ packet }) => !packet.publicKeyID.isWildcard())) return { failure: DAMAGED };
   const failure =
     "is not encrypted to the operator's key, or only to an X448 or Kyber one; run `pass init` with a key of the operator";
   return { failure };
 }
 
-function parse(bytes: Uint8Array): Promise<Message<Uint8Array | string>> {
-  const armoredMessage = armorOf(bytes);
-  return armoredMessage === undefined
-    ? readMessage({ binaryMessage: bytes, config: CONFIG })
-    : readMessage({ armoredMessage, config: CONFIG });
+/** The message and its id come from the same bytes: armor can be made to read differently to two readers. */
+async function parse(
+  bytes: Uint8Array,
+): Promise<{ message: Message<Uint8Array>; dataId: string | undefined }> {
+  const armor = armorOf(bytes);
+  // The library gives a stream only for a stream.
+  const binaryMessage = armor === undefined ? bytes : ((await unarmor(armor)).data as unknown as Uint8Array);
+  return { message: await readMessage({ binaryMessage, config: CONFIG }), dataId: dataIdOf(binaryMessage) };
 }
 
 /** Not the library's own search, which refuses a cipher outside the key's preferences. gpg takes any. */
@@ -68,7 +72,7 @@ async function firstSessionKey(
   return undefined;
 }
 
-async function open(message: unknown, sessionKey: SessionKey): Promise<Decrypted> {
+async function open(message: unknown, sessionKey: SessionKey, dataId: string): Promise<Decrypted> {
   const opened = await (message as Encrypted).decrypt(null, null, [sessionKey], new Date(), CONFIG);
   const plaintext = opened.getLiteralData();
   if (!(plaintext instanceof Uint8Array)) return { failure: DAMAGED };
@@ -77,10 +81,11 @@ async function open(message: unknown, sessionKey: SessionKey): Promise<Decrypted
   // Text mode stores CRLF, and gpg drops the CRs again. Copied, since a view would bring its whole buffer along.
   return {
     plaintext: TEXT_FORMATS.includes(format) ? plaintext.filter((byte) => byte !== 0x0d) : plaintext.slice(),
+    dataId,
   };
 }
 
-function explain(error: unknown): Decrypted {
+function explain(error: unknown): Failure {
   const isTooLarge = /decompressed.* size/i.test(String(error));
   return { failure: isTooLarge ? `unpacks to more than ${inMebibytes(LIMITS.storeEntryBytes)}` : DAMAGED };
 }

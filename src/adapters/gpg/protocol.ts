@@ -1,7 +1,12 @@
 // What passes between Keyring and its thread.
 
-/** A failure is one of our own phrases, to follow "the entry": the library's may quote what it read. */
-export type Decrypted = { readonly plaintext: Uint8Array } | { readonly failure: string };
+/** One of our own phrases, to follow "the entry": the library's may quote what it read. */
+export interface Failure {
+  readonly failure: string;
+}
+
+/** `dataId` names the encrypted data that the plaintext came from. */
+export type Decrypted = { readonly plaintext: Uint8Array; readonly dataId: string } | Failure;
 
 export interface KeyMaterial {
   readonly privateKeys: Uint8Array;

@@ -4,7 +4,7 @@ import { LIMITS } from "../../core/limits.ts";
 import type { Tree, TreeFile } from "../../domain/secrets/tree.ts";
 import type { Git } from "./git.ts";
 import { ObjectReader } from "./objects.ts";
-import { fetchError, withAccess, type Remote } from "./remote.ts";
+import { fetchError, SHALLOW, withAccess, type Remote } from "./remote.ts";
 
 const FETCHED = "refs/fleetward/fetched";
 const ACCEPTED = "refs/fleetward/accepted";
@@ -32,7 +32,8 @@ export class Clone {
       this.git.attempt([...args, "--", url, `+refs/heads/${branch}:${FETCHED}`], env),
     );
     this.#isSetUp = succeeded;
-    if (!succeeded) throw fetchError(stderr);
+    // Git only warns when it leaves a shallow remote's branch unfetched.
+    if (!succeeded || SHALLOW.test(stderr)) throw fetchError(stderr);
     return (await this.git.output("rev-parse", "--verify", FETCHED)).trim();
   }
 

@@ -42,11 +42,11 @@ export class Git {
     return child;
   }
 
-  async attempt(args: readonly string[], env?: Environment): Promise<Outcome> {
+  async attempt(args: readonly string[], env?: Environment, input = ""): Promise<Outcome> {
     const child = this.start(args, env);
     const stdout: Buffer[] = [];
     let stderr = "";
-    child.stdin.end();
+    child.stdin.end(input);
     child.stdout.on("data", (chunk: Buffer) => stdout.push(chunk));
     child.stderr.setEncoding("utf8").on("data", (chunk: string) => (stderr += chunk));
     const deadline = setTimeout(() => {
@@ -58,8 +58,17 @@ export class Git {
     return { succeeded: status === 0, stdout: Buffer.concat(stdout), stderr };
   }
 
-  async output(...args: readonly string[]): Promise<string> {
-    const { succeeded, stdout, stderr } = await this.attempt(args);
+  output(...args: readonly string[]): Promise<string> {
+    return this.answers(args, []);
+  }
+
+  /** The output of a command that takes its questions as lines of input. */
+  async answers(args: readonly string[], lines: readonly string[]): Promise<string> {
+    const { succeeded, stdout, stderr } = await this.attempt(
+      args,
+      {},
+      lines.map((line) => `${line}\n`).join(""),
+    );
     if (!succeeded) throw new Error(`git ${args[0]} failed: ${stderr.trim()}`);
     return stdout.toString();
   }

@@ -77,7 +77,14 @@ function loginConfig(login: string): Environment {
   };
 }
 
+export const SHALLOW = /because shallow roots are not allowed/;
+
 const FAILURES: readonly [RegExp, reason: string, message: string][] = [
+  [
+    SHALLOW,
+    "StoreFailed",
+    "the store's remote is a shallow clone, which hides where entries came from; give it the whole history",
+  ],
   [
     /Host key verification failed/,
     "HostKeyRejected",

@@ -2,11 +2,11 @@ import type { Tree } from "../../domain/secrets/tree.ts";
 import type { Decrypted } from "../gpg/protocol.ts";
 import type { Keyring } from "../gpg/keyring.ts";
 import type { Clone } from "./clone.ts";
+import { historyUpTo, type History } from "./history.ts";
 import { StoreError } from "./remote.ts";
 import { isSigned } from "./signatures.ts";
 
-interface Snapshot {
-  readonly commit: string;
+export interface Snapshot extends History {
   readonly tree: Tree;
 }
 
@@ -40,17 +40,27 @@ export class PassStore {
     this.#trust = trust;
   }
 
-  /** `accepted` is the commit that the next one must descend from; undefined the first time. */
-  async update(accepted: string | undefined): Promise<Update> {
+  /**
+   * `accepted` is the commit that the next one must descend from; undefined the first time.
+   * `recorded` gives what an earlier process had read of the history.
+   */
+  async update(accepted: string | undefined, recorded?: () => History | undefined): Promise<Update> {
     try {
       const head = await this.#clone.fetch();
       await this.#vet(head, accepted);
-      return { snapshot: await this.#use(head) };
+      return { snapshot: await this.#use(head, recorded) };
     } catch (problem) {
       if (!(problem instanceof StoreError)) throw problem;
       const last = accepted && (await this.#clone.find(accepted));
-      return { snapshot: last && (await this.#isTrusted(last)) ? await this.#use(last) : undefined, problem };
+      return {
+        snapshot: last && (await this.#isTrusted(last)) ? await this.#use(last, recorded) : undefined,
+        problem,
+      };
     }
+  }
+
+  async has(commit: string): Promise<boolean> {
+    return (await this.#clone.find(commit)) !== undefined;
   }
 
   decrypt(blob: string): Promise<Decrypted> {
@@ -92,11 +102,12 @@ export class PassStore {
     return answer;
   }
 
-  async #use(commit: string): Promise<Snapshot> {
+  async #use(commit: string, recorded?: () => History | undefined): Promise<Snapshot> {
     if (this.#snapshot?.commit === commit) return this.#snapshot;
+    const { origins } = await historyUpTo(commit, this.#snapshot ?? recorded?.(), this.#clone);
     const tree = await this.#clone.use(commit);
     const blobs = new Set([...tree.values()].map(({ blob }) => blob));
     for (const blob of this.#entries.keys()) if (!blobs.has(blob)) this.#entries.delete(blob);
-    return (this.#snapshot = { commit, tree });
+    return (this.#snapshot = { commit, tree, origins });
   }
 }

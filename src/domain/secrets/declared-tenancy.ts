@@ -2,16 +2,22 @@
 import { identityOf } from "../../core/identity.ts";
 import type { Placed } from "../../core/placed.ts";
 import { listAt, stringAt, type Value } from "../../core/value.ts";
-import { isGrant, readGrant, type Grant } from "./grants.ts";
+import { coverageOf, isGrant, readGrant, type Grant } from "./grants.ts";
+import type { PassSecret } from "./pass-secret.ts";
 
 export interface DeclaredGrant extends Grant {
   readonly source: Placed;
 }
 
+export interface Operator {
+  readonly home: string;
+  readonly isStrict: boolean;
+}
+
 export interface DeclaredTenancy {
   readonly grants: readonly DeclaredGrant[];
-  /** Undefined unless the sources hold the operator's Deployment. */
-  readonly operator: { readonly home: string; readonly isStrict: boolean } | undefined;
+  /** Those whose Deployments the sources hold. */
+  readonly operators: readonly Operator[];
 }
 
 export function declaredTenancy(objects: readonly Placed[]): DeclaredTenancy {
@@ -20,11 +26,29 @@ export function declaredTenancy(objects: readonly Placed[]): DeclaredTenancy {
     grants: applied
       .filter(({ object }) => isGrant(object))
       .map((source) => ({ ...readGrant(source.object), source })),
-    operator: applied.flatMap(operatorsIn)[0],
+    operators: applied.flatMap(operatorsIn),
   };
 }
 
-function operatorsIn({ object }: Placed): { home: string; isStrict: boolean }[] {
+/** The operators with a Deployment in the sources, and those that grants name. */
+export function knownOperators({ grants, operators }: DeclaredTenancy): Operator[] {
+  const named = new Set(grants.flatMap(({ release }) => release ?? []));
+  for (const { home } of operators) named.delete(home);
+  return [...operators, ...[...named].map((home) => ({ home, isStrict: false }))];
+}
+
+/** Of the known operators, those that may come to serve a PassSecret. It is served by one. */
+export function serversOf(passSecret: PassSecret, tenancy: DeclaredTenancy): Operator[] {
+  const known = knownOperators(tenancy);
+  const own = known.filter(({ home }) => home === passSecret.namespace);
+  if (own.length > 0) return own;
+  const coverages = known.map((operator) =>
+    coverageOf(passSecret, { ...operator, grants: tenancy.grants, protectedSecrets: [] }),
+  );
+  return known.filter((_, i) => coverages[i] === Math.max(...coverages));
+}
+
+function operatorsIn({ object }: Placed): Operator[] {
   if (object.kind !== "Deployment") return [];
   return listAt(object, "spec", "template", "spec", "containers").flatMap((container) => {
     const words = [...listAt(container, "command"), ...listAt(container, "args")].filter(

@@ -65,7 +65,7 @@ test.for([
 test("under strict tenancy home needs a grant, and the proposed one is enough", () => {
   const passSecret = claim("home", "kube-system", TOKEN);
   expect(verdict(claim("home", "home"), [], true)).toBe("NotGranted");
-  expect(verdict(passSecret, [grantFor(passSecret).spec], true)).toBe("teams/x");
+  expect(verdict(passSecret, [grantFor(passSecret, "home").spec], true)).toBe("teams/x");
 });
 
 test.for([

@@ -1,7 +1,8 @@
 // Tenancy: which PassSecret may put which entries where.
 import { identityOf } from "../../core/identity.ts";
-import { stringsAt, valueAt, type ValueMap } from "../../core/value.ts";
+import { stringAt, stringsAt, valueAt, type ValueMap } from "../../core/value.ts";
 import { entryOf, type PassSecret } from "./pass-secret.ts";
+import { recordedRelease } from "./releases.ts";
 import { SECRET_TYPES } from "./secret-types.ts";
 
 export const GRANT_API_VERSION = "fleetward.dev/v1alpha1";
@@ -15,6 +16,8 @@ export const NAMESPACE_PATTERNS = {
 
 export interface Grant {
   readonly name: string;
+  /** The namespace of the release that it belongs to. Undefined until one uses it, unless it names one. */
+  readonly release: string | undefined;
   /** Whose PassSecrets it is for. A closing `*` stands for any ending. */
   readonly namespaces: readonly string[];
   /** Folders or entries of the store. */
@@ -31,12 +34,13 @@ export interface Tenancy {
   readonly isStrict: boolean;
   /** Secrets in home that hold the operator's own keys. */
   readonly protectedSecrets: readonly string[];
+  /** Other releases' too. */
   readonly grants: readonly Grant[];
 }
 
 /** The store paths that a PassSecret may read, or why it may not write its Secret at all. */
 type Permission =
-  | { readonly paths: readonly string[] }
+  | { readonly paths: readonly string[]; readonly grants: readonly Grant[] }
   | { readonly reason: "NotGranted" | "ProtectedSecret"; readonly message: string };
 
 export function isGrant(object: ValueMap): boolean {
@@ -50,6 +54,7 @@ export function readGrant(object: ValueMap): Grant {
       : stringsAt(object, "spec", field);
   return {
     name: identityOf(object).name,
+    release: stringAt(object, "spec", "operatorNamespace") || recordedRelease(object),
     namespaces: texts("namespaces") ?? [],
     paths: texts("paths") ?? [],
     targetNamespaces: texts("targetNamespaces") ?? [OWN_NAMESPACE],
@@ -66,13 +71,34 @@ export function permissionOf(passSecret: PassSecret, tenancy: Tenancy): Permissi
     return { reason: "ProtectedSecret", message };
   }
   const isSensitive = isSystem(secret.namespace) || isCredential(secret.type);
-  if (namespace === home && !isStrict && !isSensitive) return { paths: ["/"] };
+  if (namespace === home && !isStrict && !isSensitive) return { paths: ["/"], grants: [] };
   const covering = grants.filter(
     (grant) => isFor(grant, namespace) && allowsTarget(grant, passSecret) && allowsType(grant, secret.type),
   );
-  if (covering.length > 0) return { paths: covering.flatMap((grant) => pathsFor(grant, namespace)) };
+  const ours = covering.filter(({ release = home }) => release === home);
+  if (ours.length > 0) return { paths: ours.flatMap((grant) => pathsFor(grant, namespace)), grants: ours };
   const message = `no PassSecretGrant lets namespace ${namespace} write a Secret of type ${secret.type} in namespace ${secret.namespace}`;
-  return { reason: "NotGranted", message };
+  const but = covering[0] ? `, but for one of the operator in namespace ${covering[0].release}` : "";
+  return { reason: "NotGranted", message: message + but };
+}
+
+/** How far a release may serve a PassSecret: 0 not at all, 1 but for some of its paths, 2 wholly. */
+export function coverageOf(passSecret: PassSecret, tenancy: Tenancy): 0 | 1 | 2 {
+  const permission = permissionOf(passSecret, { ...tenancy, protectedSecrets: [] });
+  if (!("paths" in permission)) return 0;
+  const entries = passSecret.keys.flatMap(({ path }) => entryOf(path) ?? []);
+  return entries.every((entry) => covers(permission.paths, entry)) ? 2 : 1;
+}
+
+/** Of the grants that allow a PassSecret, those that cover one of its entries and that no release has yet. */
+export function unclaimedGrants(
+  grants: readonly Grant[],
+  namespace: string,
+  entries: readonly string[],
+): Grant[] {
+  const isUsed = (grant: Grant): boolean =>
+    entries.length === 0 || entries.some((entry) => letsRead(grant, namespace, entry));
+  return grants.filter((grant) => grant.release === undefined && isUsed(grant));
 }
 
 export function isFor({ namespaces }: Grant, namespace: string): boolean {
@@ -104,8 +130,8 @@ export function isGrantPath(path: string): boolean {
   return path === "/" || segments.every((segment) => !/^\.{0,2}$|\*/.test(segment));
 }
 
-/** The narrowest grant under which a PassSecret works. `entries` are those that its links lead to. */
-export function grantFor(passSecret: PassSecret, entries: readonly string[] = []): ValueMap {
+/** The narrowest grant under which a PassSecret works. `entries` are those that it reads besides the written ones. */
+export function grantFor(passSecret: PassSecret, home: string, entries: readonly string[] = []): ValueMap {
   const { namespace, name, keys, secret } = passSecret;
   const paths = new Set([...keys.flatMap(({ path }) => entryOf(path) ?? []), ...entries]);
   return {
@@ -113,6 +139,7 @@ export function grantFor(passSecret: PassSecret, entries: readonly string[] = []
     kind: "PassSecretGrant",
     metadata: { name: `${namespace}.${name}`.slice(0, 253).replace(/[.-]+$/, "") },
     spec: {
+      operatorNamespace: home,
       namespaces: [namespace],
       paths: [...paths].toSorted(),
       targetNamespaces: [secret.namespace],

@@ -40,6 +40,14 @@ export function locateEntries(
   return obstacles.length > 0 ? obstacles : files;
 }
 
+/** Refuses data that a grant does not cover at each of its origins, or whose origin is unknown. */
+export function copiedEntry(key: string, origins: readonly string[], granted: readonly string[]): Obstacle[] {
+  const isCovered = origins.length > 0 && origins.every((entry) => covers(granted, entry));
+  if (isCovered || granted.includes("/")) return [];
+  const message = `the entry for key ${key} was copied or moved from a path that no PassSecretGrant covers; encrypt its value anew`;
+  return [{ reason: "NotGranted", message }];
+}
+
 /** The entry that a path leads to through links. */
 export function realEntryOf(path: string, tree: Tree): string | undefined {
   return fileOf(path, tree)?.replace(/\.gpg$/, "");

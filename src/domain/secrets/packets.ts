@@ -29,7 +29,7 @@ export interface PublicKey {
 export function recipientsOf(bytes: Uint8Array): Recipients | undefined {
   const keyIds: string[] = [];
   let hasPassphrase = false;
-  for (const { tag, body } of packets(bytes)) {
+  for (const { tag, body } of packets(withoutArmor(bytes))) {
     if (tag === TAG.sessionKey) keyIds.push(sessionKeyId(body));
     hasPassphrase ||= tag === TAG.passphrase;
     if (!ENCRYPTED_DATA.includes(tag)) continue;
@@ -53,7 +53,7 @@ export function keyIdOf(fingerprint: string): string {
 /** The keys in the output of `gpg --export`. Signatures are not verified. */
 export function publicKeysOf(bytes: Uint8Array): PublicKey[] {
   const keys: { fingerprints: string[]; userIds: string[] }[] = [];
-  for (const { tag, body } of packets(bytes)) {
+  for (const { tag, body } of packets(withoutArmor(bytes))) {
     if (tag === TAG.publicKey) keys.push({ fingerprints: [], userIds: [] });
     if (tag === TAG.publicKey || tag === TAG.subkey) keys.at(-1)?.fingerprints.push(fingerprintOf(body));
     if (tag === TAG.userId) keys.at(-1)?.userIds.push(body.toString());
@@ -74,20 +74,48 @@ function hex(bytes: Buffer): string {
   return bytes.toString("hex").toUpperCase();
 }
 
+/**
+ * Names the encrypted data in a message without armor. Recipients and framing can be changed without a key, and
+ * do not count. The data itself cannot: it would fail its integrity check.
+ */
+export function dataIdOf(binary: Uint8Array): string | undefined {
+  for (const { tag, body } of packets(binary)) {
+    if (ENCRYPTED_DATA.includes(tag))
+      return createHash("sha256").update(body).digest().toString("base64url", 0, 12);
+  }
+  return undefined;
+}
+
 /** Stops at the first byte that starts no packet. A body of unstated length runs to the end. */
-function* packets(bytes: Uint8Array): Iterable<Packet> {
-  const data = withoutArmor(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
+function* packets(binary: Uint8Array): Iterable<Packet> {
+  const data = bufferOf(binary);
+  // Parts are joined here as they come: a list of them would be many times the size of a file of tiny ones.
+  const bodies = Buffer.allocUnsafe(data.length);
+  let filled = 0;
   for (let at = 0; (data[at] ?? 0) >= 0x80;) {
-    const first = data[at] ?? 0;
-    const [size, length] = first & 0x40 ? newLength(data, at + 1) : oldLength(data, at + 1, first & 3);
-    const start = at + 1 + size;
-    if (length !== Infinity && start + length > data.length) return;
-    at = start + length;
-    yield { tag: first & 0x40 ? first & 0x3f : (first >> 2) & 0x0f, body: data.subarray(start, at) };
+    const first = data[at++] ?? 0;
+    const bodyStart = filled;
+    for (let isLast = false; !isLast;) {
+      const [size, length, isPartial] = first & 0x40 ? newLength(data, at) : oldLength(data, at, first & 3);
+      const start = at + size;
+      if (!isPartial && length !== Infinity && start + length > data.length) return;
+      at = start + length;
+      filled += data.subarray(start, at).copy(bodies, filled);
+      isLast = !isPartial || at >= data.length;
+    }
+    yield {
+      tag: first & 0x40 ? first & 0x3f : (first >> 2) & 0x0f,
+      body: bodies.subarray(bodyStart, filled),
+    };
   }
 }
 
-type Length = [size: number, length: number];
+function bufferOf(bytes: Uint8Array): Buffer {
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
+/** After a partial length come that many bytes, and then another length. */
+type Length = [size: number, length: number, isPartial?: true];
 
 function oldLength(data: Buffer, at: number, type: number): Length {
   return type === 3 ? [0, Infinity] : [2 ** type, numberAt(data, at, 2 ** type)];
@@ -97,14 +125,15 @@ function newLength(data: Buffer, at: number): Length {
   const first = numberAt(data, at, 1);
   if (first < 192) return [1, first];
   if (first < 224) return [2, numberAt(data, at, 2) - 192 * 255];
-  return first === 255 ? [5, numberAt(data, at + 1, 4)] : [1, Infinity];
+  return first === 255 ? [5, numberAt(data, at + 1, 4)] : [1, 2 ** (first & 0x1f), true];
 }
 
 function numberAt(data: Buffer, at: number, size: number): number {
   return data.subarray(at, at + size).reduce((sum, byte) => sum * 256 + byte, 0);
 }
 
-function withoutArmor(data: Buffer): Buffer {
+export function withoutArmor(bytes: Uint8Array): Buffer {
+  const data = bufferOf(bytes);
   // A byte-order mark starts with a byte that would pass for a packet's.
   if ((data[0] ?? 0) >= 0x80 && data[0] !== 0xef) return data;
   const blocks = data.toString("latin1").split("-----BEGIN PGP ").slice(1);

@@ -1,15 +1,18 @@
 // The decision: given what a PassSecret wants and the Secret that is there, what to write.
 import { listAt, mapAt, sameValue, stringAt, withField, type ValueMap } from "../../core/value.ts";
 import { MARKS, markOf, parseMark, WATCH_LABEL, type Claimant } from "./ownership.ts";
+import { generatedKeys } from "./secret-types.ts";
 import type { Obstacle } from "./values.ts";
 
-const TOKEN_TYPE = "kubernetes.io/service-account-token";
-/** Kubernetes adds these to a Secret of that type. */
-const TOKEN_KEYS = ["token", "ca.crt", "namespace"];
-
-export const RECREATE_NEEDED: Obstacle = {
+const RECREATE_NEEDED: Obstacle = {
   reason: "RecreateNeeded",
   message: "the Secret is immutable or of another type; delete it, or set spec.recreate",
+};
+
+const RECREATE_HELD: Obstacle = {
+  reason: "RecreateNeeded",
+  message:
+    "the Secret has others' keys, which would be lost while a finalizer holds up its deletion; move them, or remove the finalizer",
 };
 
 interface Wanted {
@@ -37,7 +40,7 @@ export function planSecret(wanted: Wanted, live: ValueMap | undefined, now: Date
   const { type, immutable } = wanted.claimant.secret;
   const before = mapAt(live, "data");
   const liveType = stringAt(live, "type");
-  const generated = liveType === TOKEN_TYPE ? TOKEN_KEYS : [];
+  const generated = generatedKeys(liveType);
   const ours = parseMark(markOf(live, "fields"));
   // A token must not outlive its type, for which alone it was granted.
   const dropped = [...listAt(ours, "data"), ...(liveType === type ? [] : generated)];
@@ -61,6 +64,13 @@ export function planSecret(wanted: Wanted, live: ValueMap | undefined, now: Date
   );
   const secret = { apiVersion: "v1", kind: "Secret", metadata: stamped, type, data };
   return { action, secret: immutable ? { ...secret, immutable } : secret, ...changes };
+}
+
+/** What stands in the way of a plan to recreate. Others' keys exist only in the plan until the new Secret is there. */
+export function recreationObstacles(plan: Plan, live: ValueMap | undefined, isAllowed: boolean): Obstacle[] {
+  if (plan.action !== "recreate") return [];
+  if (!isAllowed) return [RECREATE_NEEDED];
+  return plan.foreign.length > 0 && listAt(live, "metadata", "finalizers").length > 0 ? [RECREATE_HELD] : [];
 }
 
 function actionFor(
@@ -109,7 +119,7 @@ function merged(live: ValueMap, dropped: readonly unknown[], wanted: ValueMap): 
   return { ...without(live, dropped), ...wanted };
 }
 
-function without(map: ValueMap, keys: readonly unknown[]): ValueMap {
+export function without(map: ValueMap, keys: readonly unknown[]): ValueMap {
   const unwanted = new Set(keys);
   return Object.fromEntries(Object.entries(map).filter(([key]) => !unwanted.has(key)));
 }

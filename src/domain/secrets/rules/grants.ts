@@ -1,8 +1,9 @@
 import { isTemplated } from "../../../core/placed.ts";
+import { isDnsLabel } from "../../../core/names.ts";
 import type { Rule, Violation } from "../../../core/rule.ts";
 import { didYouMean } from "../../../core/suggest.ts";
 import type { Path } from "../../../core/value.ts";
-import type { DeclaredGrant, DeclaredTenancy } from "../declared-tenancy.ts";
+import { serversOf, type DeclaredGrant, type DeclaredTenancy } from "../declared-tenancy.ts";
 import {
   covers,
   isCredential,
@@ -23,11 +24,11 @@ export const notGranted: Rule<Claims> = {
   severity: "error",
   title: "No PassSecretGrant allows what a PassSecret asks for",
   explanation:
-    "Outside the operator's namespace, a PassSecret needs a grant for its paths, target namespace and type. Token types and `kube-` targets need one everywhere. This is checked where the sources hold a grant or the operator's Deployment. Without the Deployment, any namespace may be the operator's: what only that one may do is a warning in a namespace that has grants, and a note elsewhere.",
+    "Outside the operator's namespace, a PassSecret needs a grant for its paths, target namespace and type. Token types and `kube-` targets need one everywhere. The grants of different releases do not add up. This is checked where the sources hold a grant or the operator's Deployment. Without the Deployment, any namespace may be the operator's: what only that one may do is a warning in a namespace that has grants, and a note elsewhere.",
   fix: "Widen a grant, add one, or change the PassSecret.",
   nist: ["AC-3"],
   *check({ claims, tenancy }) {
-    if (tenancy.grants.length === 0 && !tenancy.operator) return;
+    if (tenancy.grants.length === 0 && tenancy.operators.length === 0) return;
     for (const claim of claims) {
       const { source, namespace, secret } = claim;
       const isOpen = [namespace, secret.namespace, secret.type].some(
@@ -38,15 +39,31 @@ export const notGranted: Rule<Claims> = {
   },
 };
 
-function judge(claim: Claim, { grants, operator }: DeclaredTenancy): Violation[] {
+function judge(claim: Claim, tenancy: DeclaredTenancy): Violation[] {
+  const { grants, operators } = tenancy;
   const under = (home: string, isStrict: boolean): Violation[] =>
     denials(claim, { home, isStrict, grants, protectedSecrets: [] });
-  if (operator) return under(operator.home, operator.isStrict);
+  const [server] = serversOf(claim, tenancy);
+  const denied = under(server?.home ?? "", server?.isStrict ?? true);
+  if (denied.length === 0)
+    return server && operators.length > 0 && !operators.includes(server) ? [unshown(claim, server.home)] : [];
+  if (operators.length > 0) return denied;
   const evenAtHome = under(claim.namespace, false);
   if (evenAtHome.length > 0) return evenAtHome;
   const severity = grants.some((grant) => isFor(grant, claim.namespace)) ? "warning" : "info";
   const unless = `unless ${claim.namespace} is the operator's namespace`;
-  return under("", true).map((denial) => ({ ...denial, severity, hint: `${denial.hint}, ${unless}` }));
+  return denied.map((denial) => ({ ...denial, severity, hint: `${denial.hint}, ${unless}` }));
+}
+
+/** The sources show an operator, so a grant for another one may well be misspelt. */
+function unshown({ source }: Claim, home: string): Violation {
+  return {
+    source,
+    path: TARGET,
+    severity: "warning",
+    message: `only an operator in namespace ${home} may serve this PassSecret, and the sources show none there`,
+    hint: "correct the grant's operatorNamespace, or add that release to the sources",
+  };
 }
 
 function denials(claim: Claim, tenancy: Tenancy): Violation[] {
@@ -116,6 +133,12 @@ function* mistakesIn(grant: DeclaredGrant): Iterable<Flaw> {
         "write a name, or the start of one and *",
       ];
   }
+  for (const [, name] of failing(grant.release === undefined ? [] : [grant.release], isDnsLabel))
+    yield [
+      ["operatorNamespace"],
+      `belongs to "${name}", which names no namespace`,
+      "write the namespace in which the operator runs",
+    ];
   for (const [i, type] of failing(grant.types ?? [], (text) => SECRET_TYPES.has(text)))
     yield [
       ["types", i],

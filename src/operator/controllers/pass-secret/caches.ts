@@ -41,6 +41,7 @@ export class Caches {
   readonly #byUid = new Index(uidOf);
   readonly #byTarget = new Index((object) => keyFor(readPassSecret(object).secret));
   readonly #byOwner = new Index(ownerUidOf);
+  readonly #grantObjects = new WeakMap<Grant, ValueMap>();
   #readGrants: readonly Grant[] | undefined;
 
   constructor(context: Context, enqueue: (keys: readonly string[]) => void) {
@@ -75,7 +76,21 @@ export class Caches {
   }
 
   grants(): readonly Grant[] {
-    return (this.#readGrants ??= this.#grants.values().map(readGrant));
+    return (this.#readGrants ??= this.#grants.values().map((object) => {
+      const grant = readGrant(object);
+      this.#grantObjects.set(grant, object);
+      return grant;
+    }));
+  }
+
+  /** The object that a grant was read from, in that very version. */
+  objectOf(grant: Grant): ValueMap {
+    return this.#grantObjects.get(grant) as ValueMap;
+  }
+
+  recordGrant(object: ValueMap): void {
+    this.#grants.record(object);
+    this.#readGrants = undefined;
   }
 
   exists(uid: string): boolean {

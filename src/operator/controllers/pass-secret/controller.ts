@@ -7,7 +7,10 @@ export const controller: Controller = {
   crds,
   async prepare(settings, surroundings) {
     if (settings.releaseFinalizers)
-      return (await import("./finalizer.ts")).releaseAll(settings.dryRun !== undefined);
+      return (await import("./finalizer.ts")).releaseAll(
+        surroundings.namespace,
+        settings.dryRun !== undefined,
+      );
     const config = await (await import("./config.ts")).readConfig(settings, surroundings);
     if (settings.dryRun) return (await import("./dry-run.ts")).dryRun(config, surroundings);
     const { start } = await import("./service.ts");

@@ -52,7 +52,7 @@ function passSecretSpec(): z.ZodMiniType {
     templates: optional("Further keys, in whose text $(KEY) stands for a value of encryptedData.", texts()),
     recreate: optional("Deletes and creates the Secret when Kubernetes allows no update.", z.boolean()),
     deletionPolicy: optional(
-      "What becomes of a Secret that is no longer asked for. The default is Delete.",
+      "What becomes of a Secret that is no longer asked for. The default is Delete, which spares keys that came from elsewhere.",
       z.enum(["Delete", "Retain"]),
     ),
     rolloutRestart: optional(
@@ -79,6 +79,10 @@ function passSecretStatus(): z.ZodMiniType {
 function grantSpec(): z.ZodMiniType {
   const list = (pattern: RegExp): z.ZodMiniType => z.array(z.string().check(z.regex(pattern)));
   return z.object({
+    operatorNamespace: optional(
+      "The namespace of the release whose store this opens; by default, of the first release that uses the grant.",
+      z.string().check(z.regex(/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/)),
+    ),
     namespaces: about(
       "Whose PassSecrets this is for. A name may end in *.",
       list(NAMESPACE_PATTERNS.namespaces),

@@ -1,13 +1,19 @@
 // What the operator would do if it were started now. It only reads, and works beside pass-operator and its CRD.
 import type { KubeClient } from "../../../adapters/kube/client.ts";
 import { hasStatus } from "../../../adapters/kube/errors.ts";
-import type { PassStore } from "../../../adapters/pass-store/store.ts";
+import type { PassStore, Snapshot } from "../../../adapters/pass-store/store.ts";
 import { identityOf, isDeleted, uidOf } from "../../../core/identity.ts";
 import { mapAt, type ValueMap } from "../../../core/value.ts";
 import { counted } from "../../../core/words.ts";
 import { writeYaml } from "../../../core/yaml/write.ts";
-import { grantFor, permissionOf, readGrant, type Tenancy } from "../../../domain/secrets/grants.ts";
-import { locateEntries, realEntryOf, specFlaws } from "../../../domain/secrets/locate.ts";
+import {
+  coverageOf,
+  grantFor,
+  permissionOf,
+  readGrant,
+  type Tenancy,
+} from "../../../domain/secrets/grants.ts";
+import { realEntryOf, specFlaws } from "../../../domain/secrets/locate.ts";
 import { readOptions } from "../../../domain/secrets/options.ts";
 import {
   claimantOf,
@@ -18,8 +24,7 @@ import {
   type Claimant,
 } from "../../../domain/secrets/ownership.ts";
 import { readPassSecret } from "../../../domain/secrets/pass-secret.ts";
-import { planSecret, RECREATE_NEEDED, type Plan } from "../../../domain/secrets/plan.ts";
-import type { Tree } from "../../../domain/secrets/tree.ts";
+import { planSecret, recreationObstacles, type Plan } from "../../../domain/secrets/plan.ts";
 import type { Obstacle } from "../../../domain/secrets/values.ts";
 import { printable } from "../../../report/terminal-text.ts";
 import type { Surroundings, Task } from "../../controller.ts";
@@ -27,12 +32,16 @@ import { readAcceptedCommit } from "./accepted-commit.ts";
 import type { Config } from "./config.ts";
 import { leftoversOf, type Sources } from "./leftovers.ts";
 import { openStore } from "./open-store.ts";
-import { readValues } from "./read-values.ts";
+import { readValues, type Values } from "./read-values.ts";
 import { GRANTS, keyFor, PASS_SECRETS, secretAddress, SECRETS, type Named } from "./resources.ts";
+import { otherReleaseFor } from "./serving.ts";
+import { teardownOf } from "./teardown.ts";
 
 interface World extends Sources {
   readonly store: PassStore;
-  readonly tree: Tree;
+  readonly snapshot: Snapshot;
+  /** Before a migration it is not installed. */
+  readonly hasGrantCrd: boolean;
   /** The Secrets that PassSecrets earlier in the list would take. */
   readonly taken: Set<string>;
 }
@@ -40,6 +49,7 @@ interface World extends Sources {
 interface Forecast {
   readonly changes: readonly string[];
   readonly obstacles: readonly Obstacle[];
+  readonly grant?: ValueMap;
 }
 
 /** All but the grants is printed as comments, so the output can be kept as a manifest. */
@@ -50,13 +60,16 @@ export function dryRun(config: Config, { env, namespace }: Surroundings): Task {
       try {
         // Never the running operator's clone.
         const store = openStore({ ...config, directory: undefined }, env, ended.signal);
-        const { commit } = await readAcceptedCommit(kube, namespace, config.remote);
-        const { snapshot, problem } = await store.update(commit);
+        const { commit, history } = await readAcceptedCommit(kube, namespace, config.remote);
+        const { snapshot, problem } = await store.update(commit, history);
         if (problem || !snapshot)
           throw new Error([problem?.message, problem?.detail].filter(Boolean).join("\n"));
         const { items } = await kube.list(PASS_SECRETS);
         const sources = await sourcesOf(kube, items, config);
-        return await printAll(items, { ...sources, store, tree: snapshot.tree, taken: new Set() }, print);
+        const world = { ...sources, store, snapshot, taken: new Set<string>() };
+        const served: ValueMap[] = [];
+        for (const object of items) if (!(await otherReleaseFor(object, world))) served.push(object);
+        return await printAll(served, world, print);
       } finally {
         ended.abort();
       }
@@ -64,13 +77,16 @@ export function dryRun(config: Config, { env, namespace }: Surroundings): Task {
   };
 }
 
-async function sourcesOf(kube: KubeClient, objects: readonly ValueMap[], config: Config): Promise<Sources> {
+async function sourcesOf(
+  kube: KubeClient,
+  objects: readonly ValueMap[],
+  config: Config,
+): Promise<Sources & Pick<World, "hasGrantCrd">> {
   const grants = await kube.list(GRANTS).catch((error: unknown) => {
     if (!hasStatus(error, 404)) throw error;
   });
   const managed = await kube.list(SECRETS, {
     labelSelector: `${WATCH_LABEL}=pass-secret`,
-    metadataOnly: true,
   });
   const uids = new Set(objects.map(uidOf));
   const claims = objects.map(readPassSecret);
@@ -80,7 +96,7 @@ async function sourcesOf(kube: KubeClient, objects: readonly ValueMap[], config:
     claimsOn: (target: Named) => claims.filter(({ secret }) => keyFor(secret) === keyFor(target)).map(keyFor),
   };
   const tenancy: Tenancy = { ...config.tenancy, grants: grants?.items.map(readGrant) ?? [] };
-  return { kube, caches, tenancy };
+  return { kube, caches, tenancy, hasGrantCrd: grants !== undefined };
 }
 
 async function printAll(
@@ -92,14 +108,13 @@ async function printAll(
   let [changing, blocked] = [0, 0];
   for (const object of objects) {
     const claimant = claimantOf(object, world.tenancy.home);
-    const { changes, obstacles } = await forecast(object, claimant, world);
+    const { changes, obstacles, grant } = await forecast(object, claimant, world);
     const lines = [...obstacles.map(({ reason, message }) => `${reason}: ${message}`), ...changes];
     if (lines.length === 0) continue;
     print(`# ${keyFor(claimant)}\n${lines.map((line) => `#   ${printable(line)}\n`).join("")}`);
     if (obstacles.length > 0) blocked++;
     else changing++;
-    const entries = claimant.keys.flatMap(({ path }) => realEntryOf(path, world.tree) ?? []);
-    if (obstacles.some(({ reason }) => reason === "NotGranted")) grants.push(grantFor(claimant, entries));
+    if (grant) grants.push(grant);
   }
   print(
     `# ${counted(objects.length, "PassSecret")}: ${changing} to change, ${blocked} blocked, ${counted(grants.length, "grant")} needed\n`,
@@ -109,46 +124,75 @@ async function printAll(
 }
 
 async function forecast(object: ValueMap, claimant: Claimant, world: World): Promise<Forecast> {
-  const options = readOptions(object);
-  const leftovers = async (): Promise<string[]> =>
-    (await leftoversOf(object, world)).map(
-      (secret) => `${options.retains ? "retain" : "delete"} Secret ${keyFor(identityOf(secret))}`,
-    );
   if (isDeleted(object))
-    return { changes: [...(await leftovers()), "finish deleting the PassSecret"], obstacles: [] };
-  const flaws = specFlaws(claimant, options);
+    return { changes: [...(await partings(object, world)), "finish deleting the PassSecret"], obstacles: [] };
+  const reader = { claimant, options: readOptions(object) };
+  const flaws = specFlaws(claimant, reader.options);
   const permission = permissionOf(claimant, world.tenancy);
   if (flaws.length > 0) return { changes: [], obstacles: flaws };
   if ("reason" in permission && permission.reason === "ProtectedSecret")
     return { changes: [], obstacles: [permission] };
-  const located =
-    "paths" in permission ? locateEntries(claimant, permission.paths, world.tree) : [permission];
-  const denials = Array.isArray(located) ? located.filter(({ reason }) => reason === "NotGranted") : [];
+  const allowed =
+    "paths" in permission
+      ? await readValues(reader, permission.paths, world.snapshot, world.store)
+      : [permission];
+  const denials = Array.isArray(allowed) ? allowed.filter(({ reason }) => reason === "NotGranted") : [];
   // Whoever runs this holds the key, and needs to see what a grant would set off.
-  const { changes, obstacles } = await onceGranted(object, claimant, world);
+  const values = await readValues(reader, ["/"], world.snapshot, world.store);
+  const { changes, obstacles } = Array.isArray(values)
+    ? { changes: [], obstacles: values }
+    : await onceGranted(object, claimant, values, world);
   return {
-    changes: obstacles.length > 0 ? changes : [...changes, ...(await leftovers())],
+    changes: obstacles.length > 0 ? changes : [...changes, ...(await partings(object, world))],
     obstacles: [...denials, ...obstacles],
+    grant:
+      denials.length > 0 ? proposal(claimant, Array.isArray(values) ? [] : values.origins, world) : undefined,
   };
 }
 
-async function onceGranted(object: ValueMap, claimant: Claimant, world: World): Promise<Forecast> {
-  const options = readOptions(object);
-  const files = locateEntries(claimant, ["/"], world.tree);
-  const values = Array.isArray(files) ? files : await readValues(files, options, world.store);
-  if (Array.isArray(values)) return { changes: [], obstacles: values };
+/**
+ * The output is there to be applied, so a tenant must not be able to write itself into it: not by a PassSecret
+ * that pass-operator never served, nor by a link to another's entry or a copy of one.
+ */
+function proposal(claimant: Claimant, origins: readonly string[], world: World): ValueMap | undefined {
+  const { tenancy, snapshot, hasGrantCrd } = world;
+  if (!claimant.isHome)
+    return hasGrantCrd && coverageOf(claimant, tenancy) < 2 ? grantFor(claimant, tenancy.home) : undefined;
+  const linked = claimant.keys.flatMap(({ path }) => realEntryOf(path, snapshot.tree) ?? []);
+  return grantFor(claimant, tenancy.home, [...linked, ...origins]);
+}
+
+async function partings(object: ValueMap, world: World): Promise<string[]> {
+  const leftovers = await leftoversOf(object, world);
+  const mayBeTeardown = isDeleted(object) && leftovers.length > 0;
+  const teardown = mayBeTeardown && (await teardownOf(object, world.kube, world.tenancy.home));
+  return leftovers.map(({ action, secret, foreign }) => {
+    const name = `Secret ${keyFor(identityOf(secret))}`;
+    if (teardown) return `retain ${name}, since the PassSecret is going with ${teardown}`;
+    return action === "withdraw"
+      ? `withdraw from ${name}, which stays for: ${foreign.join(", ")}`
+      : `${action} ${name}`;
+  });
+}
+
+async function onceGranted(
+  object: ValueMap,
+  claimant: Claimant,
+  { data }: Values,
+  world: World,
+): Promise<Forecast> {
   const target = keyFor(claimant.secret);
   const live = await world.kube.get(secretAddress(claimant.secret));
   const standing = live && standingOf(live, claimant, world.caches.exists);
   if (standing === "foreign" || world.taken.has(target))
     return { changes: [], obstacles: [conflictWith(claimant)] };
   world.taken.add(target);
-  const plan = planSecret({ claimant, data: values.data, restarts: false }, live, new Date());
+  const plan = planSecret({ claimant, data, restarts: false }, live, new Date());
   if (plan.action === "keep") return { changes: [], obstacles: [] };
   const verb = standing === "adoptable" && plan.action === "update" ? "adopt" : plan.action;
   return {
     changes: [`${verb} Secret ${target}`, ...describe(plan, claimant, live)],
-    obstacles: plan.action === "recreate" && !options.recreates ? [RECREATE_NEEDED] : [],
+    obstacles: recreationObstacles(plan, live, readOptions(object).recreates),
   };
 }
 

@@ -32,10 +32,9 @@ export function startFetching(
   async function fetch(): Promise<Update> {
     try {
       const accepted = await readAcceptedCommit(kube, namespace, config.remote);
-      const update = await store.update(accepted.commit);
+      const update = await store.update(accepted.commit, accepted.history);
       // Before any Secret rests on it.
-      if (update.snapshot && update.snapshot.commit !== accepted.commit)
-        await accepted.replace(update.snapshot.commit);
+      if (update.snapshot) await accepted.replace(update.snapshot);
       return update;
     } catch (error) {
       if (context.signal.aborted || (error instanceof KubeError && !hasStatus(error, 403))) throw error;

@@ -5,6 +5,8 @@ import { mapAt, stringAt, type ValueMap } from "../../../core/value.ts";
 import { permissionOf, type Tenancy } from "../../../domain/secrets/grants.ts";
 import { isSecretName } from "../../../domain/secrets/locate.ts";
 import { claimantOf, lastHandled, ownerUidOf, standingOf } from "../../../domain/secrets/ownership.ts";
+import { readOptions } from "../../../domain/secrets/options.ts";
+import { partingWith, type Parting } from "../../../domain/secrets/parting.ts";
 import type { Caches } from "./caches.ts";
 import { keyFor, secretAddress, type Named } from "./resources.ts";
 
@@ -19,8 +21,8 @@ export function lastWritten(object: ValueMap): Named {
   return { namespace: stringAt(secret, "namespace") ?? "", name: stringAt(secret, "name") ?? "" };
 }
 
-/** Needs neither the store nor a key. */
-export async function leftoversOf(object: ValueMap, { kube, caches, tenancy }: Sources): Promise<ValueMap[]> {
+/** What is to become of each. Needs neither the store nor a key. */
+export async function leftoversOf(object: ValueMap, { kube, caches, tenancy }: Sources): Promise<Parting[]> {
   const claimant = claimantOf(object, tenancy.home);
   const kept = isDeleted(object) ? undefined : keyFor(claimant.secret);
   const handled = lastHandled(object);
@@ -33,18 +35,30 @@ export async function leftoversOf(object: ValueMap, { kube, caches, tenancy }: S
     if (secret && (ownerUidOf(secret) === claimant.uid || isInheritance(secret))) found.set(key, secret);
     else found.delete(key);
   }
-  return [...found].filter(([key]) => key !== kept).map(([, secret]) => secret);
+  return [...found]
+    .filter(([key]) => key !== kept)
+    .map(([key, secret]) =>
+      partingWith(
+        secret,
+        readOptions(object).retains,
+        ownerUidOf(secret) === claimant.uid ? [] : inheritedKeys(key),
+      ),
+    );
 
-  /** One that pass-operator wrote for this PassSecret, that holds nothing else, and that no other asks for. */
+  function inheritedKeys(target: string): string[] {
+    return [claimant, handled]
+      .filter(({ secret }) => keyFor(secret) === target)
+      .flatMap(({ keys }) => keys.map(({ key }) => key));
+  }
+
+  /** One that pass-operator wrote for this PassSecret, and that no other asks for. */
   function isInheritance(secret: ValueMap): boolean {
     const { namespace, name } = identityOf(secret);
     const target = { ...claimant.secret, namespace, name, type: stringAt(secret, "type") ?? "" };
-    const keys = new Set([...claimant.keys, ...handled.keys].map(({ key }) => key));
     return (
       claimant.isInherited &&
       standingOf(secret, claimant, (uid) => caches.exists(uid)) === "adoptable" &&
       "paths" in permissionOf({ ...claimant, secret: target }, tenancy) &&
-      Object.keys(mapAt(secret, "data")).every((key) => keys.has(key)) &&
       caches.claimsOn(target).every((key) => key === keyFor(claimant))
     );
   }

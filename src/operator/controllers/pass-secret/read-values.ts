@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
-import type { PassStore } from "../../../adapters/pass-store/store.ts";
+import type { PassStore, Snapshot } from "../../../adapters/pass-store/store.ts";
+import { copiedEntry, locateEntries, realEntryOf } from "../../../domain/secrets/locate.ts";
 import type { Options } from "../../../domain/secrets/options.ts";
-import type { TreeFile } from "../../../domain/secrets/tree.ts";
+import { entryOf, type PassSecret } from "../../../domain/secrets/pass-secret.ts";
 import { secretData, type Obstacle } from "../../../domain/secrets/values.ts";
 
 export interface Values {
@@ -9,29 +10,53 @@ export interface Values {
   readonly data: ReadonlyMap<string, string>;
   /** It changes when the data may have. Made from ciphertexts, so it cannot be used to test a guess. */
   readonly revision: string;
+  /** The entries as written, and where their links lead. */
+  readonly entries: readonly string[];
+  /** The entries as which their data first appeared. */
+  readonly origins: readonly string[];
 }
 
-/** All of a Secret's values, or else none. */
+interface Reader {
+  readonly claimant: PassSecret;
+  readonly options: Options;
+}
+
+/** All of a Secret's values, or else none. `granted` are the paths that the PassSecret may read. */
 export async function readValues(
-  files: ReadonlyMap<string, TreeFile>,
-  options: Options,
+  { claimant, options }: Reader,
+  granted: readonly string[],
+  snapshot: Snapshot,
   store: PassStore,
 ): Promise<Values | Obstacle[]> {
+  const files = locateEntries(claimant, granted, snapshot.tree);
+  if (Array.isArray(files)) return files;
   const outcomes = await Promise.all(
     [...files].map(async ([key, { blob }]) => ({ key, entry: await store.decrypt(blob) })),
   );
-  const entries = new Map<string, Buffer>();
+  const plaintexts = new Map<string, Buffer>();
+  const origins: string[] = [];
   const obstacles: Obstacle[] = [];
   for (const { key, entry } of outcomes) {
-    if ("plaintext" in entry) entries.set(key, Buffer.from(entry.plaintext));
-    else obstacles.push({ reason: "DecryptionFailed", message: `the entry for key ${key} ${entry.failure}` });
+    if ("failure" in entry) {
+      obstacles.push({ reason: "DecryptionFailed", message: `the entry for key ${key} ${entry.failure}` });
+      continue;
+    }
+    // By the data that was really decrypted, whatever else the file holds.
+    const firsts = snapshot.origins.get(entry.dataId) ?? [];
+    obstacles.push(...copiedEntry(key, firsts, granted));
+    origins.push(...firsts);
+    plaintexts.set(key, Buffer.from(entry.plaintext));
   }
-  const data = obstacles.length > 0 ? obstacles : secretData(entries, options);
+  const data = obstacles.length > 0 ? obstacles : secretData(plaintexts, options);
   if (Array.isArray(data)) return data;
   const inputs = [
     [...files].map(([key, { blob }]) => [key, blob]),
     [...options.values],
     [...options.templates],
   ];
-  return { data, revision: createHash("sha256").update(JSON.stringify(inputs)).digest("hex").slice(0, 16) };
+  const revision = createHash("sha256").update(JSON.stringify(inputs)).digest("hex").slice(0, 16);
+  const entries = claimant.keys
+    .flatMap(({ path }) => [entryOf(path), realEntryOf(path, snapshot.tree)])
+    .filter((entry) => entry !== undefined);
+  return { data, revision, entries, origins };
 }

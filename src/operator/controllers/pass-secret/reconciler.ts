@@ -1,33 +1,37 @@
 import { ApiError, hasStatus } from "../../../adapters/kube/errors.ts";
 import type { PassStore, Update } from "../../../adapters/pass-store/store.ts";
-import { identityOf, isDeleted } from "../../../core/identity.ts";
+import { isDeleted } from "../../../core/identity.ts";
 import { definedFields, stringAt, valueAt, type ValueMap } from "../../../core/value.ts";
 import { someOf } from "../../../core/words.ts";
-import { permissionOf, type Tenancy } from "../../../domain/secrets/grants.ts";
-import { locateEntries, specFlaws } from "../../../domain/secrets/locate.ts";
+import { permissionOf, unclaimedGrants, type Grant, type Tenancy } from "../../../domain/secrets/grants.ts";
+import { specFlaws } from "../../../domain/secrets/locate.ts";
 import { readOptions, type Options } from "../../../domain/secrets/options.ts";
 import {
   claimantOf,
   conflictWith,
-  hasFinalizer,
   markOf,
   standingOf,
   type Claimant,
 } from "../../../domain/secrets/ownership.ts";
-import { planSecret, RECREATE_NEEDED, type Plan } from "../../../domain/secrets/plan.ts";
+import { planSecret, recreationObstacles, type Plan } from "../../../domain/secrets/plan.ts";
+import { SERVED_BY } from "../../../domain/secrets/releases.ts";
 import type { Obstacle } from "../../../domain/secrets/values.ts";
 import type { Context } from "../../controller.ts";
+import { patchMetadata } from "../../metadata.ts";
 import type { Outcome } from "../../queue.ts";
 import type { Caches } from "./caches.ts";
 import type { Config } from "./config.ts";
-import { setFinalizer } from "./finalizer.ts";
-import { lastWritten, leftoversOf } from "./leftovers.ts";
+import { announce } from "./events.ts";
+import { take } from "./finalizer.ts";
+import { finalize, giveUpLeftovers } from "./give-up.ts";
+import { lastWritten, type Sources } from "./leftovers.ts";
 import { readValues, type Values } from "./read-values.ts";
 import { Repairs } from "./repairs.ts";
 import { report, type Report } from "./report.ts";
-import { keyFor, secretAddress } from "./resources.ts";
+import { GRANTS, keyFor, secretAddress } from "./resources.ts";
 import { restartWorkloads } from "./restart.ts";
-import { carryOut, giveUp, refusalOf } from "./secret-writes.ts";
+import { carryOut, refusalOf } from "./secret-writes.ts";
+import { otherReleaseFor } from "./serving.ts";
 
 interface Parts {
   readonly context: Context;
@@ -51,6 +55,7 @@ const UNWATCHED = [
   "NamespaceMissing",
   "RecreateNeeded",
   "RestartFailed",
+  "RoleIncomplete",
   "SecretRefused",
   "SecretTerminating",
 ];
@@ -69,6 +74,7 @@ const DONE = { create: "Created", update: "Updated", recreate: "Recreated" };
 export class Reconciler {
   readonly #parts: Parts;
   readonly #repairs = new Repairs();
+  readonly #others = new Set<string>();
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -79,17 +85,18 @@ export class Reconciler {
     const object = caches.passSecrets.get(key);
     if (!object) {
       this.#repairs.forget(key);
+      this.#others.delete(key);
       return { result: "done" };
     }
-    const subject = {
-      object,
-      claimant: claimantOf(object, config.tenancy.home),
-      options: readOptions(object),
-    };
-    const outcome = await (isDeleted(object) ? this.#finalize(subject) : this.#sync(subject)).catch(explain);
+    const outcome = await this.#serve(key, object).catch(explain);
     if (outcome === "stale") return { result: "retry" };
     if (outcome === undefined) return { result: "done" };
-    await report(context, caches.passSecrets, object, outcome);
+    try {
+      await report(context, caches.passSecrets, object, outcome);
+    } catch (error) {
+      if (hasStatus(error, 409)) return { result: "retry" };
+      throw error;
+    }
     if (outcome.obstacles.length === 0) return { result: "done" };
     const looksAgain = outcome.obstacles.some(({ reason }) => UNWATCHED.includes(reason));
     return {
@@ -98,27 +105,59 @@ export class Reconciler {
     };
   }
 
-  get #tenancy(): Tenancy {
-    return { ...this.#parts.config.tenancy, grants: this.#parts.caches.grants() };
+  /** Whether a PassSecret was found to be another release's. */
+  leaves(key: string): boolean {
+    return this.#others.has(key);
+  }
+
+  get #sources(): Sources {
+    const { caches, config, context } = this.#parts;
+    return { kube: context.kube, caches, tenancy: { ...config.tenancy, grants: caches.grants() } };
+  }
+
+  /** Undefined when there is no status to write. */
+  async #serve(key: string, object: ValueMap): Promise<Report | undefined> {
+    const { context, store } = this.#parts;
+    const sources = this.#sources;
+    const release = await otherReleaseFor(object, { ...sources, store });
+    if (release !== undefined) {
+      if (!this.leaves(key)) context.log.info({ key, release }, "left to the operator in another namespace");
+      this.#others.add(key);
+      return undefined;
+    }
+    this.#others.delete(key);
+    if (isDeleted(object)) return finalize(object, context, sources);
+    const claimant = claimantOf(object, context.namespace);
+    return this.#sync({ object, claimant, options: readOptions(object) }, sources.tenancy);
   }
 
   /** Undefined before the first fetch, which brings every PassSecret back here. */
-  async #sync(subject: Subject): Promise<Report | undefined> {
+  async #sync(subject: Subject, tenancy: Tenancy): Promise<Report | undefined> {
     const { claimant, options } = subject;
     const flaws = specFlaws(claimant, options);
     if (flaws.length > 0) return { obstacles: flaws };
-    const permission = permissionOf(claimant, this.#tenancy);
+    const permission = permissionOf(claimant, tenancy);
     if (!("paths" in permission)) return { obstacles: [permission] };
     const update = this.#parts.latest();
     if (!update) return undefined;
     const behind = update.problem ? [update.problem] : [];
     if (!update.snapshot) return { obstacles: behind };
-    const files = locateEntries(claimant, permission.paths, update.snapshot.tree);
-    const values = Array.isArray(files) ? files : await readValues(files, options, this.#parts.store);
-    const outcome = Array.isArray(values)
-      ? { obstacles: values }
-      : await this.#deliver(subject, values, update.snapshot.commit);
+    const values = await readValues(subject, permission.paths, update.snapshot, this.#parts.store);
+    if (Array.isArray(values)) return { obstacles: [...values, ...behind] };
+    // Only now: a release whose store lacks the entries has not used the grant.
+    await this.#claim(
+      unclaimedGrants(permission.grants, claimant.namespace, [...values.entries, ...values.origins]),
+    );
+    const outcome = await this.#deliver(subject, values, update.snapshot.commit);
     return { ...outcome, obstacles: [...outcome.obstacles, ...behind] };
+  }
+
+  /** Fails with a 409 if another release was quicker. */
+  async #claim(grants: readonly Grant[]): Promise<void> {
+    const { caches, context } = this.#parts;
+    const annotations = { [SERVED_BY]: context.namespace };
+    for (const grant of grants)
+      caches.recordGrant(await patchMetadata(context.kube, GRANTS, caches.objectOf(grant), { annotations }));
   }
 
   async #deliver(subject: Subject, values: Values, commit: string): Promise<Report> {
@@ -126,7 +165,7 @@ export class Reconciler {
     const plan = await this.#write(subject, values);
     if (Array.isArray(plan)) return { obstacles: plan };
     // Only now, so that a rename never leaves a moment with neither Secret.
-    await this.#giveUpLeftovers(subject);
+    await giveUpLeftovers(subject.object, this.#parts.context, this.#sources);
     const { restartedFor, obstacles } = await this.#restart(subject, plan.secret);
     const isSameRevision = stringAt(subject.object, "status", "revision") === values.revision;
     const synced = definedFields({
@@ -150,9 +189,10 @@ export class Reconciler {
     if (live && isDeleted(live)) return [TERMINATING];
     const restarts = options.restartsWorkloads && (live !== undefined || hadOtherValues(subject, revision));
     const plan = planSecret({ claimant, data, restarts }, live, new Date());
-    if (plan.action === "recreate" && !options.recreates) return [RECREATE_NEEDED];
+    const obstacles = recreationObstacles(plan, live, options.recreates);
+    if (obstacles.length > 0) return obstacles;
     // Before the Secret, which nothing else would clean up: an owner reference cannot cross namespaces.
-    if (!hasFinalizer(object)) caches.passSecrets.record(await setFinalizer(context.kube, object, true));
+    caches.passSecrets.record(await take(context.kube, object, context.namespace));
     return this.#apply(subject, plan, live, revision);
   }
 
@@ -170,7 +210,12 @@ export class Reconciler {
     this.#repairs.count(keyFor(claimant), wanted);
     caches.secrets.record(secret);
     const isAdoption = live && markOf(live, "ownerUid") !== claimant.uid;
-    this.#announce(object, isAdoption ? "Adopted" : DONE[plan.action], `Secret ${keyFor(claimant.secret)}`);
+    announce(
+      context,
+      object,
+      isAdoption ? "Adopted" : DONE[plan.action],
+      `Secret ${keyFor(claimant.secret)}`,
+    );
     return { ...plan, secret };
   }
 
@@ -183,47 +228,13 @@ export class Reconciler {
     if (!options.restartsWorkloads || !due || due === restartedFor) return { restartedFor, obstacles: [] };
     try {
       const names = await restartWorkloads(this.#parts.context.kube, claimant.secret, due);
-      if (names.length > 0) this.#announce(object, "Restarted", someOf(names, 10));
+      if (names.length > 0) announce(this.#parts.context, object, "Restarted", someOf(names, 10));
       return { restartedFor: due, obstacles: [] };
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
       const message = `workloads cannot be listed or patched (HTTP status ${error.status}); check the operator's role`;
       return { restartedFor, obstacles: [{ reason: "RestartFailed", message }] };
     }
-  }
-
-  async #giveUpLeftovers({ object, options }: Subject): Promise<void> {
-    const { caches, context } = this.#parts;
-    for (const secret of await leftoversOf(object, { kube: context.kube, caches, tenancy: this.#tenancy })) {
-      if (isDeleted(secret)) continue;
-      await giveUp(context.kube, secret, options.retains);
-      this.#announce(
-        object,
-        options.retains ? "Retained" : "Deleted",
-        `Secret ${keyFor(identityOf(secret))}`,
-      );
-    }
-  }
-
-  async #finalize(subject: Subject): Promise<undefined> {
-    const { context } = this.#parts;
-    if (!hasFinalizer(subject.object)) return;
-    try {
-      await this.#giveUpLeftovers(subject);
-    } catch (error) {
-      // Waiting for a refusal to end would hold up the PassSecret, and its namespace, for ever.
-      if (!hasStatus(error, 400, 403, 422)) throw error;
-      const message = `the Secret is left behind, since ${refusalOf(error as ApiError).message}`;
-      context.log.warn({ key: keyFor(subject.claimant) }, message);
-      context.event(subject.object, { type: "Warning", reason: "SecretLeft", message });
-    }
-    await setFinalizer(context.kube, subject.object, false);
-  }
-
-  #announce(object: ValueMap, reason: string, what: string): void {
-    const message = `${reason.toLowerCase()} ${what}`;
-    this.#parts.context.log.info({ key: keyFor(identityOf(object)) }, message);
-    this.#parts.context.event(object, { type: "Normal", reason, message });
   }
 }
 

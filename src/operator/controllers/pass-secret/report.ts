@@ -1,8 +1,9 @@
-import { isMap, listAt, mapAt, type ValueMap } from "../../../core/value.ts";
+import { isMap, listAt, mapAt, stringAt, type ValueMap } from "../../../core/value.ts";
+import { recordedRelease } from "../../../domain/secrets/releases.ts";
 import type { Obstacle } from "../../../domain/secrets/values.ts";
 import type { Condition } from "../../conditions.ts";
 import type { Context } from "../../controller.ts";
-import type { Informer } from "../../informer.ts";
+import { keyOf, type Informer } from "../../informer.ts";
 
 const MOST_MESSAGES = 10;
 
@@ -28,7 +29,16 @@ export async function report(
 ): Promise<void> {
   const [ready, before] = [conditionOf("Ready", obstacles), readyCondition(object)];
   const conditions = [ready, conditionOf("Synced", synced ? [] : obstacles)];
-  await context.writeStatus(informer, object, { conditions, fields: synced ?? mapAt(object, "status") });
+  const latest = informer.get(keyOf(object)) ?? object;
+  const release = recordedRelease(latest);
+  // Until a release has taken the object, another may do so at any moment, and its status must stand.
+  if (release !== undefined && release !== context.namespace) return;
+  const resourceVersion = release ? undefined : stringAt(latest, "metadata", "resourceVersion");
+  await context.writeStatus(informer, object, {
+    conditions,
+    fields: synced ?? mapAt(object, "status"),
+    resourceVersion,
+  });
   const { reason, message } = ready;
   if (obstacles.length > 0 && before?.message !== message)
     context.event(object, { type: "Warning", reason, message });

@@ -3,7 +3,7 @@ import type { KubeClient } from "../../../adapters/kube/client.ts";
 import { hasStatus, type ApiError } from "../../../adapters/kube/errors.ts";
 import { identityOf } from "../../../core/identity.ts";
 import { stringAt, type ValueMap } from "../../../core/value.ts";
-import { released } from "../../../domain/secrets/ownership.ts";
+import type { Parting } from "../../../domain/secrets/parting.ts";
 import type { Plan } from "../../../domain/secrets/plan.ts";
 import type { Obstacle } from "../../../domain/secrets/values.ts";
 import { secretAddress, SECRETS } from "./resources.ts";
@@ -22,19 +22,24 @@ export async function carryOut(
     await kube.create(collection, secret, { dryRun: true }).catch((error: unknown) => {
       if (!hasStatus(error, 409)) throw error;
     });
-    await giveUp(kube, live, false);
+    await partWith(kube, { action: "delete", secret: live });
   }
   return kube.create(collection, secret);
 }
 
 /** Deletes a Secret, or leaves it without an owner. */
-export async function giveUp(kube: KubeClient, secret: ValueMap, retains: boolean): Promise<void> {
+export async function partWith(
+  kube: KubeClient,
+  { action, secret }: Pick<Parting, "action" | "secret">,
+): Promise<void> {
   const address = secretAddress(identityOf(secret));
   const [uid, resourceVersion] = ["uid", "resourceVersion"].map((field) =>
     stringAt(secret, "metadata", field),
   );
   try {
-    await (retains ? kube.update(address, released(secret)) : kube.delete(address, { uid, resourceVersion }));
+    await (action === "delete"
+      ? kube.delete(address, { uid, resourceVersion })
+      : kube.update(address, secret));
   } catch (error) {
     if (!hasStatus(error, 404)) throw error;
   }
@@ -51,6 +56,12 @@ const CAUSES: readonly [RegExp, string][] = [
 export function refusalOf(error: ApiError): Obstacle {
   if (error.status === 404)
     return { reason: "NamespaceMissing", message: "the Secret's namespace does not exist" };
+  const [, right] = /cannot (\w+ resource "(?!secrets")\w+")/.exec(error.message) ?? [];
+  if (error.status === 403 && right)
+    return {
+      reason: "RoleIncomplete",
+      message: `the operator's role cannot ${right}; give it the rules of the chart`,
+    };
   const fields = error.causes
     .filter(({ field, reason }) => /^(data|metadata|type)\b/.test(field) && /^FieldValue\w+$/.test(reason))
     .map(({ field, reason }) => `${field} is ${reason === "FieldValueRequired" ? "required" : "not valid"}`);

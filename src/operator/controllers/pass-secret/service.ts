@@ -34,8 +34,10 @@ export function start(config: Config, context: Context): void {
     registers: [context.metrics],
     collect() {
       this.reset();
-      for (const object of caches.passSecrets.values())
-        this.inc({ reason: stringAt(readyCondition(object), "reason") ?? "Pending" });
+      for (const key of caches.passSecrets.keys()) {
+        const object = reconciler.leaves(key) ? undefined : caches.passSecrets.get(key);
+        if (object) this.inc({ reason: stringAt(readyCondition(object), "reason") ?? "Pending" });
+      }
     },
   });
 }

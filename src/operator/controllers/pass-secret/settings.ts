@@ -66,5 +66,8 @@ export const SETTINGS: readonly Setting[] = [
     "private-gpg-key,private-ssh-key",
   ),
   { flag: "--dry-run", description: "print what would change and the grants that are needed, and exit" },
-  { flag: "--release-finalizers", description: "take the finalizer off every PassSecret, and exit" },
+  {
+    flag: "--release-finalizers",
+    description: "take the finalizer off this release's PassSecrets, and exit",
+  },
 ];

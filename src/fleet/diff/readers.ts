@@ -11,7 +11,7 @@ import {
   PASS_SECRET_GROUP,
   readPassSecret,
 } from "../../domain/secrets/pass-secret.ts";
-import { reachOf } from "../questions/pass-secret-reach.ts";
+import { reachOf, sureTenantsOf } from "../questions/pass-secret-reach.ts";
 import type { RbacState } from "../rbac-state.ts";
 import { causeOf, causeOfRetention, leftoversBehind, quotesOf, reasonsOf, spoken } from "./access.ts";
 import type { Cause } from "./blame.ts";
@@ -96,14 +96,27 @@ function readersIn(state: RbacState): Readers {
         writersOf(state.graph, { group: PASS_SECRET_GROUP, resource: "passsecrets", namespace }, AUTHORING),
       );
     const tenants = hasGrants ? reachOf(state.objects, [], [claim.entry]).tenants : [];
+    const sure =
+      tenants.length > 0
+        ? sureTenantsOf(state.objects, readPassSecret(claim.source.object), claim.entry)
+        : [];
+    // Named apart, so that handing their grant to the entry's own release shows as a gain.
+    const elsewhere = tenants
+      .filter((namespace) => namespace !== home && !sure.includes(namespace))
+      .flatMap(authors)
+      .map((route): Reader => ({
+        name: `${spoken(route.subject.id)} (in another operator's store)`,
+        claim,
+        route,
+      }));
     return [
       ...routesTo(`${secret.namespace}/${secret.name}`, () =>
         secretReaders(state.graph, secret).map(({ route }) => route),
       ),
-      ...[home, ...tenants].flatMap(authors),
+      ...[home, ...sure].flatMap(authors),
     ]
       .map((route): Reader => ({ name: spoken(route.subject.id), claim, route }))
-      .concat({ name: ADMINS, claim });
+      .concat(elsewhere, { name: ADMINS, claim });
   };
   const entries = [...groupBy(claimsIn(state.objects), ({ entry }) => entry)];
   return new Map(

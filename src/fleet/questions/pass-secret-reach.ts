@@ -4,12 +4,12 @@ import { isDnsLabel } from "../../core/names.ts";
 import type { Placed } from "../../core/placed.ts";
 import { writersOf } from "../../domain/rbac/goals.ts";
 import type { AccessGraph, Route } from "../../domain/rbac/graph.ts";
-import { declaredTenancy } from "../../domain/secrets/declared-tenancy.ts";
+import { declaredTenancy, knownOperators, serversOf } from "../../domain/secrets/declared-tenancy.ts";
 import { letsRead } from "../../domain/secrets/grants.ts";
 import type { PassSecret } from "../../domain/secrets/pass-secret.ts";
 
 export interface Reach {
-  /** The operator's namespace, or those that may be it. */
+  /** The operators' namespaces, or those that may be one. */
   readonly homes: readonly string[];
   /** Those that a grant lets read one of the entries. */
   readonly tenants: readonly string[];
@@ -21,7 +21,8 @@ export function reachOf(
   claims: readonly PassSecret[],
   entries: readonly string[],
 ): Reach {
-  const { grants, operator } = declaredTenancy(objects);
+  const tenancy = declaredTenancy(objects);
+  const { grants, operators } = tenancy;
   // A pattern is tried on every namespace that the sources mention, and on what `{namespace}` may stand for.
   const mentioned = objects
     .map(({ object }) => identityOf(object))
@@ -37,9 +38,30 @@ export function reachOf(
       grants.some((grant) => entries.some((entry) => letsRead(grant, namespace, entry))),
     );
   const own = [...new Set(claims.map(({ namespace }) => namespace))];
-  const homes = operator ? [operator.home] : own.filter((namespace) => !tenants.includes(namespace));
+  // Every release counts, since the sources cannot show that two of them have different stores.
+  const known = knownOperators(tenancy).map(({ home }) => home);
+  const guessed = operators.length > 0 ? [] : own.filter((namespace) => !tenants.includes(namespace));
+  const homes = [...new Set([...known, ...guessed])];
   const unknownHome = "those with access to the operator's namespace, which the sources do not show";
   return { homes, tenants, unseen: homes.length === 0 ? [unknownHome] : [] };
+}
+
+/** The namespaces that may read an entry from the very store that a PassSecret is served from. */
+export function sureTenantsOf(
+  objects: readonly Placed[],
+  claim: PassSecret,
+  entry: string,
+): readonly string[] {
+  const tenancy = declaredTenancy(objects);
+  const servers = serversOf(claim, tenancy).map(({ home }) => home);
+  const others = new Set(
+    tenancy.grants.filter(({ release }) => release && !servers.includes(release)).map(({ source }) => source),
+  );
+  return reachOf(
+    objects.filter((placed) => !others.has(placed)),
+    [],
+    [entry],
+  ).tenants;
 }
 
 export function grantWriters(graph: AccessGraph): Route[] {

@@ -9,12 +9,15 @@ export const CHART_PROGRAMS = [...CLUSTER_PROGRAMS, "helm"];
 
 export const CHART = inProject("charts/fleetward");
 
-/** Runs Helm as the cluster's administrator, with none of the user's own Helm settings. */
-export function helm({ kubeconfig }: Pick<Cluster, "kubeconfig">, args: string[], input = "") {
-  const cwd = dirname(kubeconfig);
-  const homes = ["CACHE", "CONFIG", "DATA"].map((kind) => [`HELM_${kind}_HOME`, join(cwd, "helm")]);
-  const env = { ...Object.fromEntries(homes), KUBECONFIG: kubeconfig, KUBECACHEDIR: join(cwd, "cache") };
-  return run("helm", args, { cwd, input, env });
+/** Makes Helm and kubectl the cluster's administrator, with none of the user's own settings. */
+export function helmVariables({ kubeconfig }: Pick<Cluster, "kubeconfig">) {
+  const folder = dirname(kubeconfig);
+  const homes = ["CACHE", "CONFIG", "DATA"].map((kind) => [`HELM_${kind}_HOME`, join(folder, "helm")]);
+  return { ...Object.fromEntries(homes), KUBECONFIG: kubeconfig, KUBECACHEDIR: join(folder, "cache") };
+}
+
+export function helm(cluster: Pick<Cluster, "kubeconfig">, args: string[], input = "") {
+  return run("helm", args, { cwd: dirname(cluster.kubeconfig), input, env: helmVariables(cluster) });
 }
 
 /**
@@ -26,7 +29,11 @@ export function installChart(cluster: Cluster, values: object = {}, namespace = 
   outputOf(helm(cluster, [...install, "--namespace", namespace], JSON.stringify(values)));
   const crds = outputOf(cluster.kubectl(["get", "crds", "-o", "name"])).match(/\S+/g) ?? [];
   if (crds.length > 0) outputOf(cluster.kubectl(["wait", "--for=condition=Established", ...crds]));
+  return releaseIn(cluster, namespace);
+}
 
+/** The same for a release `fleetward` that is installed already. */
+export function releaseIn(cluster: Cluster, namespace: string) {
   const get = ["get", "deployment", "fleetward", "--namespace", namespace, "-o", "json"];
   const pod = JSON.parse(outputOf(cluster.kubectl(get))).spec.template.spec;
   const token = outputOf(

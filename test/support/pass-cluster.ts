@@ -1,6 +1,7 @@
 import { expect } from "vitest";
 import { CHART_PROGRAMS, installChart } from "./chart.ts";
 import { startCluster } from "./cluster.ts";
+import { fleetward } from "./commands.ts";
 import { clientOf, eventually, startOperator } from "./operator.ts";
 import { startWorkstation, STORE_PROGRAMS } from "./pass-store.ts";
 
@@ -28,14 +29,15 @@ export function passSecret(
 }
 
 /** A control plane with the chart installed, and a store. Operators run as the chart's service account. */
-export async function startPassCluster() {
+export async function startPassCluster({ hasChart = true } = {}) {
   const cluster = await startCluster();
   const workstation = startWorkstation();
   const kube = clientOf(cluster.kubeconfig);
   const operators = [];
   const key = workstation.key("operator", { passphrase: "open sesame" });
   const store = workstation.store("store", key.id);
-  const release = installChart(cluster, { passSecret: { git: { url: store.url }, rolloutRestart: true } });
+  const values = { passSecret: { git: { url: store.url }, rolloutRestart: true } };
+  const release = hasChart ? installChart(cluster, values) : undefined;
   for (const name of ["web", "shop"])
     await kube.create({ apiVersion: "v1", plural: "namespaces" }, { metadata: { name } });
   const env = {
@@ -64,6 +66,7 @@ export async function startPassCluster() {
     key,
     store,
     release,
+    values,
     env,
     secret,
     get,
@@ -100,9 +103,20 @@ export async function startPassCluster() {
     expectData: (name: string, data: object | undefined) =>
       eventually(async () => expect(await dataOf(name)).toEqual(data), 30_000),
     expectGone: (name: string) => eventually(async () => expect(await get(name)).toBeUndefined(), 30_000),
+    /** Puts an object, and waits for its reason. */
+    async sync(object, reason = "Synced") {
+      await this.put(object);
+      return this.expectReason(`${object.metadata.namespace}/${object.metadata.name}`, reason);
+    },
+    /** Runs a one-off job of the operator, such as `--dry-run`. */
+    task: (flags: string[], variables: Record<string, string> = env, kubeconfig = release?.kubeconfig) =>
+      fleetward(["operator", "--controllers=pass-secret", `--kubeconfig=${kubeconfig}`, ...flags], {
+        cwd: workstation.home,
+        env: variables,
+      }),
     async start(more: Record<string, string> = {}, options = {}) {
       const operator = await startOperator({
-        kubeconfig: release.kubeconfig,
+        kubeconfig: release?.kubeconfig,
         controllers: "pass-secret",
         env: { ...env, ...more },
         ...options,

@@ -2,7 +2,6 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { helm } from "./support/chart.ts";
-import { fleetward } from "./support/commands.ts";
 import { startFaultProxy } from "./support/fault-proxy.ts";
 import { folder } from "./support/folder.ts";
 import { startSshd, SERVER_PROGRAMS } from "./support/git-servers.ts";
@@ -33,11 +32,7 @@ describeWith(
     });
     afterAll(() => it?.stop());
 
-    const task = (flags, env = it.env) =>
-      fleetward(
-        ["operator", "--controllers=pass-secret", `--kubeconfig=${it.release.kubeconfig}`, ...flags],
-        { cwd: folder(), env },
-      );
+    const task = (flags, env?) => it.task(flags, env);
     async function start(env, options = {}) {
       const operator = await it.start(env, options);
       onTestFinished(() => operator.stop().catch(() => {}));

@@ -4,10 +4,10 @@ import { folder } from "./support/folder.ts";
 import { passSecret } from "./support/pass-cluster.ts";
 
 const RBAC = "rbac.authorization.k8s.io";
-const grant = (spec) => ({
+const grant = (spec, name = "teams") => ({
   apiVersion: "fleetward.dev/v1alpha1",
   kind: "PassSecretGrant",
-  metadata: { name: "teams" },
+  metadata: { name },
   spec,
 });
 const TEAMS = grant({ namespaces: ["web", "shop"], paths: ["teams/{namespace}/", "shared/"] });
@@ -22,8 +22,14 @@ const OPERATOR = {
   spec: { selector: { matchLabels: labels }, template: { metadata: { labels }, spec: { containers } } },
 };
 
+const SECOND = { ...OPERATOR, metadata: { name: "fleetward", namespace: "second" } };
+const grantOf = (operatorNamespace, path, namespace = "web") =>
+  grant({ operatorNamespace, namespaces: [namespace], paths: [path] }, `${operatorNamespace}-${namespace}`);
+
+const yamlOf = (objects) => objects.map((object) => `---\n${JSON.stringify(object)}\n`).join("");
+
 function ask(command, objects) {
-  const cwd = folder({ "all.yaml": objects.map((object) => `---\n${JSON.stringify(object)}\n`).join("") });
+  const cwd = folder({ "all.yaml": yamlOf(objects) });
   return JSON.parse(fleetward([...command.split(" "), "-o", "json"], { cwd }).stdout);
 }
 
@@ -42,6 +48,47 @@ test.for([
   ],
   ["the operator's namespace", [OPERATOR, passSecret("a", { a: "x" })], []],
   ["a namespace that is not", [OPERATOR, passSecret("web/a", { a: "x" })], ["error secrets/not-granted"]],
+  ["a second release's namespace", [OPERATOR, SECOND, passSecret("second/a", { a: "x" })], []],
+  [
+    "a grant of the second release",
+    [OPERATOR, SECOND, grantOf("second", "x"), passSecret("web/a", { a: "x" })],
+    [],
+  ],
+  [
+    "a grant of a misspelt release",
+    [OPERATOR, grantOf("fleetwrad", "x"), passSecret("web/a", { a: "x" })],
+    ["warning secrets/not-granted"],
+  ],
+  ["a grant of a release that is not shown", [grantOf("second", "x"), passSecret("web/a", { a: "x" })], []],
+  [
+    "paths that two releases grant, one each",
+    [OPERATOR, grantOf("fleetward", "x"), grantOf("second", "y"), passSecret("web/a", { a: "x", b: "y" })],
+    ["error secrets/not-granted"],
+  ],
+  [
+    "another release's grant for a release's own namespace",
+    [
+      OPERATOR,
+      SECOND,
+      grant({
+        operatorNamespace: "second",
+        namespaces: ["fleetward"],
+        paths: ["x"],
+        types: ["bootstrap.kubernetes.io/token"],
+      }),
+      passSecret(
+        "a",
+        { "token-id": "x", "token-secret": "x" },
+        { secret: { type: "bootstrap.kubernetes.io/token" } },
+      ),
+    ],
+    expect.arrayContaining(["error secrets/not-granted"]),
+  ],
+  [
+    "a release that can have no such name",
+    [grantOf("Second", "x")],
+    expect.arrayContaining(["error secrets/invalid-grant"]),
+  ],
   ["a system target", [TEAMS, passSecret("a", {}, { to: "kube-system/a" })], ["error secrets/not-granted"]],
   [
     "a pattern as a path",
@@ -119,4 +166,40 @@ test("who-can read follows grants to other namespaces, and to the operator's", (
     "User/shop passsecret",
     "User/web passsecret",
   ]);
+});
+
+test("who-can read counts the namespace of every release", () => {
+  const writers = ["fleetward", "second", "third", "blog"].flatMap((namespace) =>
+    writer(namespace, namespace),
+  );
+  const objects = [OPERATOR, SECOND, grantOf("third", "x"), passSecret("a", { a: "x" }), ...writers];
+  const { subjects } = ask("who-can read passsecret/a", objects).answers[0];
+  expect(
+    subjects
+      .filter(({ builtin }) => !builtin)
+      .map(({ subject }) => subject)
+      .toSorted(),
+  ).toEqual(["User/fleetward", "User/second", "User/third"]);
+});
+
+test("diff shows a gain when a grant passes to the entry's release, and none when it only names it", () => {
+  const gains = (before, after) => {
+    const side = (release) =>
+      yamlOf([
+        OPERATOR,
+        SECOND,
+        passSecret("a", { a: "x" }),
+        ...writer("web", "web"),
+        grant({ operatorNamespace: release, namespaces: ["web"], paths: ["x"] }),
+      ]);
+    const cwd = folder({ "before/all.yaml": side(before), "after/all.yaml": side(after) });
+    const { changes } = JSON.parse(fleetward(["diff", "before", "after", "-o", "json"], { cwd }).stdout);
+    return changes
+      .filter(({ area, effect }) => area === "secrets" && effect === "gained")
+      .map(({ message }) => message);
+  };
+  expect(gains("second", "fleetward")).toEqual([
+    expect.stringMatching(/^Store entry x can now be read by .*web$/),
+  ]);
+  expect(gains(undefined, "fleetward")).toEqual([]);
 });

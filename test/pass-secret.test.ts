@@ -42,10 +42,7 @@ describeWith(PASS_PROGRAMS, "the PassSecret controller, as the chart's service a
   });
   afterAll(() => it?.stop());
 
-  const sync = async (object, reason = "Synced") => {
-    await it.put(object);
-    return it.expectReason(`${object.metadata.namespace}/${object.metadata.name}`, reason);
-  };
+  const sync = (object, reason?) => it.sync(object, reason);
   const edit = (name, patch) => it.kube.patch({ ...SECRETS, ...named(name) }, patch);
   async function twoFetches() {
     const fetches = () => operator.metric("fleetward_pass_fetches_total");

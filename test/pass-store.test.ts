@@ -1,10 +1,11 @@
 import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { Keyring } from "../src/adapters/gpg/keyring.ts";
 import { Clone } from "../src/adapters/pass-store/clone.ts";
 import { Git } from "../src/adapters/pass-store/git.ts";
+import { ObjectReader } from "../src/adapters/pass-store/objects.ts";
 import { sshKeysIn } from "../src/adapters/pass-store/signatures.ts";
 import { PassStore } from "../src/adapters/pass-store/store.ts";
 import { built } from "./support/commands.ts";
@@ -54,6 +55,22 @@ describeWith([...STORE_PROGRAMS, ...SERVER_PROGRAMS], "a pass store in Git", () 
     }
     return { store, state };
   }
+
+  test("reads each file of the history once, also in a process that starts from another's record", async () => {
+    const remote = origin("history");
+    remote.git("mv", "web/db.gpg", "web/moved.gpg");
+    const moved = remote.push();
+    const { snapshot } = await open(remote.url).store.update(undefined);
+    const reads = vi.spyOn(ObjectReader.prototype, "read");
+    onTestFinished(() => reads.mockRestore());
+    remote.insert("wëb/two\nlines", "second");
+    remote.push();
+    const { store } = open(remote.url);
+    for (let fetch = 0; fetch < 2; fetch++) {
+      const { origins } = (await store.update(moved, () => snapshot)).snapshot;
+      expect([[...origins.values()], reads.mock.calls.length]).toEqual([[["web/db"], ["wëb/two\nlines"]], 1]);
+    }
+  });
 
   test("decrypts each blob once, whatever its name, and follows new commits", async () => {
     const remote = origin("follow");

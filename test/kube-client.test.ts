@@ -1,12 +1,18 @@
+import { execFile } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import http from "node:http";
+import https from "node:https";
 import net from "node:net";
-import { dirname, join } from "node:path";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { delimiter, dirname, join } from "node:path";
+import { promisify } from "node:util";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { connect } from "../src/adapters/kube/client.ts";
 import { discover } from "../src/adapters/kube/discovery.ts";
+import { certificatesIn, systemAuthorities } from "../src/adapters/kube/trust.ts";
+import { issueCertificate } from "./support/cluster-credentials.ts";
 import { CLUSTER_PROGRAMS, startCluster } from "./support/cluster.ts";
+import { built, run } from "./support/commands.ts";
 import { startFaultProxy } from "./support/fault-proxy.ts";
 import { folder } from "./support/folder.ts";
 import { describeWith } from "./support/programs.ts";
@@ -100,7 +106,8 @@ describeWith(CLUSTER_PROGRAMS, "the Kubernetes client on a real API server", () 
     return opened;
   }
   const home = { apiVersion: "v1", plural: "namespaces", name: "default" };
-  const pem = (name) => readFileSync(join(dirname(cluster.kubeconfig), name), "utf8");
+  const inCluster = (name) => join(dirname(cluster.kubeconfig), name);
+  const pem = (name) => readFileSync(inCluster(name), "utf8");
   const plugin = (script) => ({
     exec: { apiVersion: "client.authentication.k8s.io/v1", command: process.execPath, args: ["-e", script] },
   });
@@ -178,19 +185,25 @@ describeWith(CLUSTER_PROGRAMS, "the Kubernetes client on a real API server", () 
     expect([own.connection.namespace, (await own.get(home)).kind]).toEqual(["own", "Namespace"]);
   });
 
-  test.for(["http", "socks5"])("goes through a %s proxy with a password", async (scheme) => {
-    const front = await startFaultProxy(cluster);
-    const port = Number(new URL(front.server).port);
+  /** A proxy on loopback that leads only to `front`. It lets in whoever asks, or answers as `refusal` says. */
+  async function startProxy(scheme, front, { refusal = undefined, certificate = "server" } = {}) {
     const heard = [];
     const joinUp = (socket) => {
-      const onward = net.connect(port, "127.0.0.1").on("error", () => socket.destroy());
+      const onward = net
+        .connect(Number(new URL(front.server).port), "127.0.0.1")
+        .on("error", () => socket.destroy());
       socket
         .on("error", () => onward.destroy())
         .pipe(onward)
         .pipe(socket);
     };
     const viaConnect = ({ url, headers }, socket) => {
-      heard.push(atob(headers["proxy-authorization"].slice(6)), url);
+      heard.push(
+        atob(headers["proxy-authorization"].slice(6)),
+        url,
+        socket.getPeerCertificate?.().subject?.CN,
+      );
+      if (refusal) return void socket.end(`HTTP/1.1 ${refusal} No\r\n\r\n`);
       socket.write("HTTP/1.1 200 OK\r\n\r\n");
       joinUp(socket);
     };
@@ -198,21 +211,167 @@ describeWith(CLUSTER_PROGRAMS, "the Kubernetes client on a real API server", () 
       for (const reply of [
         [5, 2],
         [1, 0],
-        [5, 0, 0, 1, 0, 0, 0, 0, 0, 0],
+        [5, refusal ?? 0, 0, 1, 0, 0, 0, 0, 0, 0],
       ]) {
         heard.push(String((await once(socket, "data"))[0]));
         socket.write(Buffer.from(reply));
       }
-      joinUp(socket);
+      if (refusal) socket.end();
+      else joinUp(socket);
     };
-    const proxy =
-      scheme === "http" ? http.createServer().on("connect", viaConnect) : net.createServer(viaSocks);
-    await once(proxy.listen(0, "127.0.0.1"), "listening");
+    const tls = {
+      cert: pem(`${certificate}.crt`),
+      key: pem(`${certificate}.key`),
+      requestCert: true,
+      rejectUnauthorized: false,
+    };
+    const proxy = {
+      http: () => http.createServer(),
+      https: () => https.createServer(tls),
+      socks5: () => net.createServer(viaSocks),
+    }[scheme]();
+    await once(proxy.on("connect", viaConnect).listen(0, "127.0.0.1"), "listening");
     onTestFinished(() => void proxy.close());
-    const url = `${scheme}://ci:p%40ss@127.0.0.1:${proxy.address().port}`;
-    const own = open({ kubeconfig: front.kubeconfig(undefined, { "proxy-url": url }) });
+    return { heard, url: `${scheme}://ci:p%40ss@127.0.0.1:${proxy.address().port}` };
+  }
+
+  test.for(["http", "https", "socks5"])("goes through a %s proxy with a password", async (scheme) => {
+    const front = await startFaultProxy(cluster);
+    const { url, heard } = await startProxy(scheme, front);
+    const user = { "client-certificate": inCluster("admin.crt"), "client-key": inCluster("admin.key") };
+    const own = open({ kubeconfig: front.kubeconfig(user, { "proxy-url": url }) });
     expect([(await own.get(home)).kind, (await own.get(home)).kind]).toEqual(["Namespace", "Namespace"]);
-    expect(heard.join()).toMatch(/ci.p@ss.*127\.0\.0\.1/s);
+    expect(heard.join()).toMatch(/ci.p@ss/s);
+    expect(heard).not.toContain("admin");
     expect(front.connections()).toBe(1);
+    const misnamed = front.kubeconfig(user, { "proxy-url": url, "tls-server-name": "api.example.com" });
+    await expect(open({ kubeconfig: misnamed }).get(home)).rejects.toThrow(
+      "check the kubeconfig's certificates",
+    );
   });
+
+  test.for([
+    ["http", 403],
+    ["http", 404],
+    ["http", 302],
+    ["socks5", 2],
+  ])("a %s proxy's refusal %i is not taken for the server's", async ([scheme, refusal]) => {
+    const front = await startFaultProxy(cluster);
+    const { url } = await startProxy(scheme, front, { refusal });
+    await expect(
+      open({ kubeconfig: front.kubeconfig(undefined, { "proxy-url": url }) }).get(home),
+    ).rejects.toMatchObject({
+      code: "EPROXY",
+      message: expect.stringMatching(/^the proxy 127.0.0.1:\d+ refused to connect/),
+    });
+  });
+
+  test.for(["http", "socks5"])("DEBUG does not show the password of a %s proxy", async (scheme) => {
+    const front = await startFaultProxy(cluster);
+    const kubeconfig = front.kubeconfig(undefined, { "proxy-url": (await startProxy(scheme, front)).url });
+    const args = [
+      built("fleetward"),
+      "who-can",
+      "get",
+      "pods",
+      "--context",
+      "local",
+      "--kubeconfig",
+      kubeconfig,
+    ];
+    const { stdout, stderr } = await promisify(execFile)(process.execPath, args, {
+      cwd: folder(),
+      env: { DEBUG: "*" },
+    });
+    expect(stdout).toContain("system:masters");
+    for (const secret of ["p@ss", "p%40ss", btoa("ci:p@ss")]) expect(stderr).not.toContain(secret);
+  });
+
+  describe("which authorities are trusted", () => {
+    beforeAll(async () => {
+      const directory = dirname(cluster.kubeconfig);
+      issueCertificate(directory, "stranger", { kind: "ca" });
+      issueCertificate(directory, "proxy", { kind: "server", by: "stranger" });
+      issueCertificate(directory, "middle", { kind: "ca", by: "ca" });
+      issueCertificate(directory, "sibling", { kind: "ca", by: "ca" });
+      await cluster.restartApiServer(() => {
+        issueCertificate(directory, "server", { kind: "server", by: "middle" });
+        writeFileSync(inCluster("server.crt"), pem("server.crt") + pem("middle.crt"));
+      });
+    });
+
+    const bundle = (names) =>
+      names.map((name) => `# ${name}\r\n${pem(`${name}.crt`).replaceAll("\n", "\r\n")}`).join("");
+
+    test.for([
+      { named: ["ca"], connects: true },
+      { named: ["middle"], connects: true },
+      { named: ["stranger", "middle"], connects: true },
+      { named: ["server"], connects: true },
+      { named: ["sibling"], connects: false },
+      { file: ["stranger", "ca"], connects: true },
+      { file: ["middle"], connects: true },
+      { file: ["stranger"], inFolder: ["ca"], connects: true },
+      { file: ["stranger"], inFolder: ["sibling"], connects: false },
+      { named: ["stranger"], file: ["ca"], inFolder: ["ca"], connects: false },
+    ])(
+      "as in kubectl: CA $named, SSL_CERT_FILE $file, SSL_CERT_DIR $inFolder",
+      async ({ named, file = [], inFolder = [], connects }) => {
+        const config = JSON.parse(pem("kubeconfig"));
+        config.clusters[0].cluster["certificate-authority-data"] = named && btoa(bundle(named));
+        const cwd = folder({
+          config: JSON.stringify(config),
+          file: bundle(file),
+          "store/any-name": bundle(inFolder),
+          "store/a/b": "",
+        });
+        const env = {
+          KUBECONFIG: join(cwd, "config"),
+          SSL_CERT_FILE: join(cwd, "file"),
+          SSL_CERT_DIR: [join(cwd, "absent"), join(cwd, "store")].join(delimiter),
+        };
+        const theirs = run("kubectl", ["--cache-dir", "cache", "get", "--raw", "/api"], { cwd, env });
+        const ours = await open({ env })
+          .get(home)
+          .then(
+            ({ kind }) => kind,
+            ({ message }) => message,
+          );
+        expect([theirs.stdout + theirs.stderr, ours]).toEqual(
+          connects
+            ? [expect.stringContaining("APIVersions"), "Namespace"]
+            : [
+                expect.stringContaining("unknown authority"),
+                expect.stringContaining("check the kubeconfig's certificates"),
+              ],
+        );
+      },
+    );
+
+    test("a named authority that is no certificate is not passed over", async () => {
+      const front = await startFaultProxy(cluster);
+      const kubeconfig = front.kubeconfig(undefined, { "certificate-authority-data": btoa("junk") });
+      await expect(
+        open({ kubeconfig, env: { SSL_CERT_FILE: inCluster("ca.crt") } }).get(home),
+      ).rejects.toThrow("holds no PEM certificate");
+    });
+
+    test("an https proxy may have a certificate from the system's store, and an unknown one hears nothing", async () => {
+      const front = await startFaultProxy(cluster);
+      const { url, heard } = await startProxy("https", front, { certificate: "proxy" });
+      const kubeconfig = front.kubeconfig(undefined, { "proxy-url": url });
+      await expect(open({ kubeconfig }).get(home)).rejects.toThrow("cannot reach the proxy");
+      expect(heard).toEqual([]);
+      const own = open({ kubeconfig, env: { SSL_CERT_FILE: inCluster("stranger.crt") } });
+      expect((await own.get(home)).kind).toBe("Namespace");
+    });
+  });
+});
+
+const SYSTEM_BUNDLE = "/etc/ssl/certs/ca-certificates.crt";
+
+test.runIf(existsSync(SYSTEM_BUNDLE))("without the variables, the system's own store is read", () => {
+  const stored = certificatesIn(readFileSync(SYSTEM_BUNDLE, "utf8"));
+  expect(systemAuthorities({})).toEqual(expect.arrayContaining(stored));
+  expect(systemAuthorities({ SSL_CERT_FILE: "/dev/null", SSL_CERT_DIR: folder() })).toEqual([]);
 });

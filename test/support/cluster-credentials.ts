@@ -21,24 +21,12 @@ extendedKeyUsage = clientAuth
 export function writeCredentials(directory: string, server: string) {
   const write = (name: string, content: string | Buffer) => writeFileSync(join(directory, name), content);
   const base64 = (name: string) => readFileSync(join(directory, name), "base64");
-  const openssl = (command: string, input?: Buffer) =>
-    execFileSync("openssl", command.split(" "), { cwd: directory, input, stdio: "pipe" });
 
   write("openssl.cnf", OPENSSL_CONFIG);
-  for (const name of ["ca", "server", "admin", "tokens"]) {
-    const { privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
-    write(`${name}.key`, privateKey.export({ type: "sec1", format: "pem" }));
-  }
-  const request = "req -new -config openssl.cnf";
-  openssl(`${request} -x509 -days 3650 -extensions ca -key ca.key -subj /CN=test-ca -out ca.crt`);
-  const sign = "x509 -req -days 365 -CA ca.crt -CAkey ca.key -CAcreateserial -extfile openssl.cnf";
-  for (const [name, subject] of [
-    ["server", "/CN=kube-apiserver"],
-    ["admin", "/O=system:masters/CN=admin"],
-  ]) {
-    const unsigned = openssl(`${request} -key ${name}.key -subj ${subject}`);
-    openssl(`${sign} -extensions ${name} -out ${name}.crt`, unsigned);
-  }
+  writeKey(directory, "tokens");
+  issueCertificate(directory, "ca", { kind: "ca", subject: "/CN=test-ca" });
+  issueCertificate(directory, "server", { kind: "server", by: "ca", subject: "/CN=kube-apiserver" });
+  issueCertificate(directory, "admin", { kind: "admin", by: "ca", subject: "/O=system:masters/CN=admin" });
 
   const user = { "client-certificate-data": base64("admin.crt"), "client-key-data": base64("admin.key") };
   const kubeconfig = {
@@ -51,4 +39,28 @@ export function writeCredentials(directory: string, server: string) {
   };
   write("kubeconfig", JSON.stringify(kubeconfig, null, 2));
   return join(directory, "kubeconfig");
+}
+
+function writeKey(directory: string, name: string) {
+  const { privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
+  writeFileSync(join(directory, `${name}.key`), privateKey.export({ type: "sec1", format: "pem" }));
+}
+
+/** Writes NAME.key and NAME.crt into a control plane's folder. Without `by`, it signs itself. */
+export function issueCertificate(
+  directory: string,
+  name: string,
+  { kind, by, subject = `/CN=${name}` }: { kind: "ca" | "server" | "admin"; by?: string; subject?: string },
+) {
+  const openssl = (command: string, input?: Buffer) =>
+    execFileSync("openssl", command.split(" "), { cwd: directory, input, stdio: "pipe" });
+  writeKey(directory, name);
+  const request = `req -new -config openssl.cnf -key ${name}.key -subj ${subject}`;
+  const result = `-days 365 -extensions ${kind} -out ${name}.crt`;
+  if (by)
+    openssl(
+      `x509 -req -CA ${by}.crt -CAkey ${by}.key -CAcreateserial -extfile openssl.cnf ${result}`,
+      openssl(request),
+    );
+  else openssl(`${request} -x509 ${result}`);
 }

@@ -2,12 +2,13 @@ import http from "node:http";
 import https from "node:https";
 import { isIP } from "node:net";
 import type { Duplex } from "node:stream";
-import { checkServerIdentity, connect, createSecureContext, type ConnectionOptions } from "node:tls";
+import { checkServerIdentity, connect, type ConnectionOptions, type SecureContext } from "node:tls";
 import { stringAt } from "../../core/value.ts";
 import type { Connection } from "./connection.ts";
 import type { Credential } from "./credentials.ts";
 import { KubeconfigError } from "./errors.ts";
 import { hostOf } from "./proxy.ts";
+import { certificatesIn, systemAuthorities, trusting, trustingSystem } from "./trust.ts";
 import { openTunnel } from "./tunnel.ts";
 
 /** A pool of kept-alive connections to one server, all with one client certificate. */
@@ -17,9 +18,10 @@ export function createAgent(connection: Connection, credential: Credential): htt
   const agent = tls ? new https.Agent({ keepAlive: true, ...tls }) : new http.Agent({ keepAlive: true });
   const { proxy } = connection;
   if (!proxy) return agent;
+  const proxyTrust = proxy.protocol === "https:" ? proxyContext(connection) : undefined;
   return Object.assign(agent, {
     createConnection(_: unknown, done: (error: unknown, socket?: Duplex) => void): void {
-      openTunnel(proxy, server).then(
+      openTunnel(proxy, server, proxyTrust).then(
         (socket) => done(null, tls ? connect({ ...tls, host: hostOf(server), socket }) : socket),
         done,
       );
@@ -27,21 +29,44 @@ export function createAgent(connection: Connection, credential: Credential): htt
   });
 }
 
-function tlsOptions(connection: Connection, { cert, key }: Credential): ConnectionOptions {
+function tlsOptions(connection: Connection, credential: Credential): ConnectionOptions {
   const { fields } = connection.cluster;
   const name = stringAt(fields, "tls-server-name") || hostOf(new URL(connection.server));
+  return {
+    // Made once: parsing the keys again for each connection costs more than the handshake.
+    secureContext: serverContext(connection, credential),
+    rejectUnauthorized: fields["insecure-skip-tls-verify"] !== true,
+    servername: isIP(name) ? "" : name,
+    checkServerIdentity: (_, certificate) => checkServerIdentity(name, certificate),
+  };
+}
+
+/** A named authority is the only one: no public one may vouch for a private cluster. */
+function serverContext(connection: Connection, { cert, key }: Credential): SecureContext {
+  const named = namedAuthorities(connection);
+  if (!named && !cert) return trustingSystem(connection.env);
   try {
-    return {
-      // Made once: parsing the keys again for each connection costs more than the handshake.
-      secureContext: createSecureContext({ ca: connection.certificateAuthority, cert, key }),
-      rejectUnauthorized: fields["insecure-skip-tls-verify"] !== true,
-      servername: isIP(name) ? "" : name,
-      checkServerIdentity: (_, certificate) => checkServerIdentity(name, certificate),
-    };
+    return trusting(named ?? systemAuthorities(connection.env), { cert, key });
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     throw new KubeconfigError(
       `the client certificate and key of context "${connection.context}" are not a PEM pair (${code})`,
     );
   }
+}
+
+/**
+ * kubectl checks a proxy against the cluster's authority, if one is named. A company's proxy seldom has such
+ * a certificate, so the system's store counts too. The proxy is never shown the client certificate.
+ */
+function proxyContext(connection: Connection): SecureContext {
+  const named = namedAuthorities(connection);
+  return named ? trusting([...named, ...systemAuthorities(connection.env)]) : trustingSystem(connection.env);
+}
+
+function namedAuthorities({ certificateAuthority, context }: Connection): string[] | undefined {
+  const listed = certificateAuthority && certificatesIn(certificateAuthority.toString("latin1"));
+  if (listed?.length === 0)
+    throw new KubeconfigError(`the certificate authority of context "${context}" holds no PEM certificate`);
+  return listed;
 }

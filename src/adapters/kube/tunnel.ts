@@ -3,6 +3,7 @@ import http from "node:http";
 import https from "node:https";
 import { connect, isIP, type Socket } from "node:net";
 import { unescape } from "node:querystring";
+import type { SecureContext } from "node:tls";
 import { toBase64 } from "../../core/encodings.ts";
 import { ConnectionError } from "./errors.ts";
 import { hostOf, portOf } from "./proxy.ts";
@@ -10,10 +11,10 @@ import { hostOf, portOf } from "./proxy.ts";
 const HANDSHAKE_TIMEOUT_MS = 10_000;
 
 /** Opens a connection to `server` through a proxy, which sees only what TLS leaves visible. */
-export async function openTunnel(proxy: URL, server: URL): Promise<Socket> {
+export async function openTunnel(proxy: URL, server: URL, trust?: SecureContext): Promise<Socket> {
   const signal = AbortSignal.timeout(HANDSHAKE_TIMEOUT_MS);
   try {
-    return await (proxy.protocol.startsWith("socks") ? viaSocks : viaConnect)(proxy, server, signal);
+    return await (proxy.protocol.startsWith("socks") ? viaSocks : viaConnect)(proxy, server, signal, trust);
   } catch (error) {
     if (error instanceof ConnectionError) throw error;
     const code = signal.aborted ? "ETIMEDOUT" : ((error as NodeJS.ErrnoException).code ?? "");
@@ -28,7 +29,12 @@ function refusal(proxy: URL, server: URL, why: string): ConnectionError {
   );
 }
 
-async function viaConnect(proxy: URL, server: URL, signal: AbortSignal): Promise<Socket> {
+async function viaConnect(
+  proxy: URL,
+  server: URL,
+  signal: AbortSignal,
+  secureContext?: SecureContext,
+): Promise<Socket> {
   const target = `${server.hostname}:${portOf(server)}`;
   const login = toBase64(`${unescape(proxy.username)}:${unescape(proxy.password)}`);
   const host = hostOf(proxy);
@@ -37,6 +43,7 @@ async function viaConnect(proxy: URL, server: URL, signal: AbortSignal): Promise
     port: portOf(proxy),
     // Otherwise the proxy's certificate would be checked against the Host header.
     servername: isIP(host) ? "" : host,
+    ...{ secureContext },
     method: "CONNECT",
     path: target,
     agent: false,

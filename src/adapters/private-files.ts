@@ -1,12 +1,12 @@
 import { chmodSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { makeOutputFolder, refuseLinkedOutput } from "./output-path.ts";
-import { replaceFile } from "./whole-file.ts";
+import { replaceFiles } from "./whole-file.ts";
 
 /** A folder of credentials, which only its owner may read. Names are relative, with `/`. */
 export interface PrivateFolder {
   read(name: string): string | undefined;
-  /** Replaces each file in one step, in the order given. Undefined removes it. */
+  /** Replaces each file in one step, in the order given, and then removes those without a text. */
   write(files: readonly (readonly [name: string, text: string | undefined])[]): void;
 }
 
@@ -18,18 +18,16 @@ export function privateFolder(folder: string): PrivateFolder {
   return {
     read,
     write(files) {
+      const changed: [string, string][] = [];
       for (const [name, text] of files) {
         const path = join(folder, name);
-        if (text === undefined) rmSync(path, { force: true });
-        else if (text === read(name)) chmodSync(path, 0o600);
-        else replace(path, text);
+        if (text === undefined) continue;
+        makeOutputFolder(dirname(path), 0o700);
+        if (text === read(name)) chmodSync(path, 0o600);
+        else changed.push([path, text]);
       }
+      replaceFiles(changed, 0o600);
+      for (const [name, text] of files) if (text === undefined) rmSync(join(folder, name), { force: true });
     },
   };
-}
-
-function replace(path: string, text: string): void {
-  makeOutputFolder(dirname(path), 0o700);
-  // Created afresh, so that it has this mode from its first byte and follows no link.
-  replaceFile(path, text, { mode: 0o600, flag: "wx" });
 }

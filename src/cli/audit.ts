@@ -7,7 +7,7 @@ import { auditText } from "../report/audit/text.ts";
 import { examples } from "./command.ts";
 import { pathsArgument, repeated } from "./common-flags.ts";
 import { withProgress } from "./progress.ts";
-import { addReportFlags, writeReports, type Formats } from "./report-flags.ts";
+import { addReportFlags, checkReportFiles, writeReports, type Formats } from "./report-flags.ts";
 import { addClustersFlag, addSourceFlags, sourceRequest } from "./source-flags.ts";
 import { addStateFlags, stateRequest } from "./state-flags.ts";
 import type { ExitCode, Terminal } from "./terminal.ts";
@@ -61,6 +61,7 @@ export function define(command: Command): void {
 
 export async function run(command: Command, terminal: Terminal): Promise<ExitCode> {
   const flags = command.opts<Flags>();
+  checkReportFiles(command, terminal);
   const survey = await prepareSurvey({
     ...(await sourceRequest(command.args, command, terminal)),
     ...stateRequest(command, terminal),

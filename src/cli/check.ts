@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { Option, type Command } from "commander";
-import { writeWholeFile } from "../adapters/whole-file.ts";
+import { writeWholeFiles } from "../adapters/whole-file.ts";
 import { isAtLeast, SEVERITIES, type Finding, type Severity } from "../core/finding.ts";
 import { jsonDocument } from "../core/json.ts";
 import { counted } from "../core/words.ts";
@@ -12,7 +12,7 @@ import type { CheckResult } from "../report/check/result.ts";
 import { checkText } from "../report/check/text.ts";
 import { examples } from "./command.ts";
 import { pathsArgument } from "./common-flags.ts";
-import { addReportFlags, writeReports, type Formats } from "./report-flags.ts";
+import { addReportFlags, checkReportFiles, writeReports, type Formats } from "./report-flags.ts";
 import { addClustersFlag, addSourceFlags } from "./source-flags.ts";
 import { addStateFlags, sourcesOrState } from "./state-flags.ts";
 import type { ExitCode, Terminal } from "./terminal.ts";
@@ -82,6 +82,7 @@ export function define(command: Command): void {
 
 export async function run(command: Command, terminal: Terminal): Promise<ExitCode> {
   const flags = command.opts<Flags>();
+  checkReportFiles(command, terminal);
   const baseline = flags.baseline === undefined ? undefined : readBaseline(flags.baseline, terminal.cwd);
   const fleet = await sourcesOrState(command.args, command, terminal);
   terminal.status("Checking");
@@ -99,7 +100,7 @@ function record(review: Review, file: string, terminal: Terminal): CheckResult {
   // A run from the wrong folder must not empty the file.
   if (unchanged.summary.coverage === "none") return unchanged;
   const baseline = review.baseline();
-  writeWholeFile(resolve(terminal.cwd, file), formatBaseline(baseline));
+  writeWholeFiles([[resolve(terminal.cwd, file), formatBaseline(baseline)]]);
   const result = review.against(baseline);
   terminal.err(`Recorded ${counted(result.baselined.length, "finding")} in ${file}.\n`);
   return result;

@@ -6,7 +6,7 @@ import { LEVELS, type DiffResult, type Level } from "../report/diff/result.ts";
 import { diffText } from "../report/diff/text.ts";
 import { examples } from "./command.ts";
 import { filenameOption } from "./common-flags.ts";
-import { addReportFlags, writeReports, type Formats } from "./report-flags.ts";
+import { addReportFlags, checkReportFiles, writeReports, type Formats } from "./report-flags.ts";
 import { addClustersFlag, addSourceFlags, sourceRequest } from "./source-flags.ts";
 import type { ExitCode, Terminal } from "./terminal.ts";
 
@@ -66,6 +66,7 @@ export function define(command: Command): void {
 
 export async function run(command: Command, terminal: Terminal): Promise<ExitCode> {
   const flags = command.opts<Flags>();
+  checkReportFiles(command, terminal);
   const [base = "", head] = command.args;
   const request = await sourceRequest([], command, terminal);
   const result = await diffFleet({

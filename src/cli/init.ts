@@ -1,6 +1,7 @@
-import { existsSync, lstatSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Command } from "commander";
+import { createFile } from "../adapters/whole-file.ts";
 import { counted } from "../core/words.ts";
 import { draftConfig } from "../fleet/config/draft.ts";
 import { CONFIG_NAME } from "../fleet/discover/file-types.ts";
@@ -24,7 +25,7 @@ export async function run(command: Command, terminal: Terminal): Promise<ExitCod
   if (lstatSync(path, { throwIfNoEntry: false }))
     throw new Error(`${shown} exists already; move it away to draft another`);
   const fleet = await fleetOf(await readSources({ cwd, env: terminal.env }, false));
-  writeFileSync(path, draftConfig(fleet), { flag: "wx" });
+  createFile(path, draftConfig(fleet));
   const count = counted(fleet.roots.length, "root");
   terminal.err(
     `Wrote ${shown} with ${count}. Next, list your clusters in it, and say where each source goes.\n`,

@@ -29,7 +29,7 @@ export async function run(command: Command, terminal: Terminal): Promise<ExitCod
   const path = installPlugin(
     resolve(terminal.cwd, home ?? pluginHome(terminal.env)),
     [process.execPath, generator],
-    force === true,
+    { force: force === true, isNamed: home !== undefined },
   );
   terminal.err(`Installed ${path}\n`);
   return 0;

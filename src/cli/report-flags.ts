@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
 import { InvalidArgumentError, type Command } from "commander";
-import { writeWholeFile } from "../adapters/whole-file.ts";
+import { writeWholeFiles } from "../adapters/whole-file.ts";
 import { outputOption } from "./common-flags.ts";
+import { checkOutputFiles } from "./output-files.ts";
 import type { Terminal } from "./terminal.ts";
 
 /** A command's formats by name, the default first. `color` is true only for a terminal. */
@@ -21,13 +22,19 @@ export function addReportFlags<Result>(command: Command, formats: Formats<Result
     const [, format = "", file = ""] = /^([^=]*)=(.+)$/s.exec(text) ?? [];
     if (!names.includes(format))
       throw new InvalidArgumentError(`Write it as FORMAT=FILE, with one of ${names.join(", ")}.`);
-    if (earlier.some((report) => resolve(report.file) === resolve(file)))
-      throw new InvalidArgumentError("Each report needs a file of its own.");
     return [...earlier, { format, file }];
   };
   return command
     .addOption(outputOption(names))
     .option("--report <FORMAT=FILE>", "also write this format to a file (repeatable)", addReport);
+}
+
+/** Throws unless every file of `--report` and `--write-baseline` may be written. Call it before any work. */
+export function checkReportFiles(command: Command, { cwd }: Terminal): void {
+  const { report = [], writeBaseline } = command.opts<{ report?: ReportFile[]; writeBaseline?: string }>();
+  const reports = report.map(({ file }) => ({ file, kind: "report" as const }));
+  const baselines = writeBaseline === undefined ? [] : [{ file: writeBaseline, kind: "baseline" as const }];
+  checkOutputFiles([...baselines, ...reports], cwd);
 }
 
 /** Prints the result as `-o` asks, and writes the file of each `--report`. */
@@ -41,6 +48,8 @@ export async function writeReports<Result>(
   const render = async (format: string, color: boolean): Promise<string> =>
     (await formats[format]?.(result, color)) ?? "";
   terminal.out(await render(output, terminal.hasColor("stdout")));
+  const files: [string, string][] = [];
   for (const { format, file } of report)
-    writeWholeFile(resolve(terminal.cwd, file), await render(format, false));
+    files.push([resolve(terminal.cwd, file), await render(format, false)]);
+  writeWholeFiles(files);
 }

@@ -50,9 +50,10 @@ export async function run(command: Command, terminal: Terminal): Promise<ExitCod
   const taken = await withProgress(terminal, progress, (advance) =>
     takeSnapshots(survey, destination, advance),
   );
-  for (const { name, folder, objects, failures } of taken) {
+  for (const { name, folder, objects, lastReached, failures } of taken) {
     const saved = objects === undefined ? "saved as unreachable" : counted(objects, "object");
-    terminal.out(`${printable(`${name}: ${saved} in ${folder}`)}\n`);
+    const earlier = lastReached ? `; its earlier snapshot is in ${lastReached}` : "";
+    terminal.out(`${printable(`${name}: ${saved} in ${folder}${earlier}`)}\n`);
     for (const failure of failures) terminal.err(`warning: ${printable(`${name}: ${failure}`)}\n`);
   }
   return gaps.length > 0 || taken.some(({ failures }) => failures.length > 0) ? 1 : 0;

@@ -1,4 +1,13 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
@@ -12,4 +21,14 @@ export function folder(files: Record<string, string | Uint8Array> = {}) {
     writeFileSync(join(root, name), content);
   }
   return root;
+}
+
+/** The text of every plain file below a folder, by relative path. */
+export function contentsOf(root: string) {
+  const names = readdirSync(root, { recursive: true, encoding: "utf8" });
+  return Object.fromEntries(
+    names
+      .filter((name) => lstatSync(join(root, name)).isFile())
+      .map((name) => [name, readFileSync(join(root, name), "utf8")]),
+  );
 }

@@ -1,11 +1,8 @@
 import { join, resolve } from "node:path";
-import { makeOutputFolder } from "../../adapters/output-path.ts";
-import { writeWholeFile } from "../../adapters/whole-file.ts";
-import { jsonDocument } from "../../core/json.ts";
 import { inMebibytes, LIMITS } from "../../core/limits.ts";
 import { surveyFleet, type Progress, type Survey } from "../audit/survey.ts";
 import { ACCESS_LISTS } from "./access.ts";
-import { INDEX_FILE, OBJECTS_FILE } from "./format.ts";
+import { checkFolders, folderOf, hasLastReached, LAST_REACHED, saveSnapshot } from "./folder.ts";
 import { untilAnswered } from "./reader.ts";
 import { recording, type Recorder } from "./record.ts";
 
@@ -15,6 +12,8 @@ export interface Taken {
   readonly folder: string;
   /** Undefined for a cluster that could not be reached. */
   readonly objects: number | undefined;
+  /** For such a cluster, the folder of its earlier snapshot. */
+  readonly lastReached: string | undefined;
   /** What could not be read. Policies that need it will be Unknown. */
   readonly failures: readonly string[];
 }
@@ -31,6 +30,11 @@ export async function takeSnapshots(
   destination: Destination,
   progress?: Progress,
 ): Promise<Taken[]> {
+  checkFolders(
+    survey.clusters.map(({ name }) => name),
+    destination.out,
+    destination.cwd,
+  );
   return surveyFleet(
     survey,
     {
@@ -45,26 +49,21 @@ export async function takeSnapshots(
 }
 
 function save(name: string, recorder: Recorder, { out, cwd }: Destination): Taken {
-  const { index, lines, count } = recorder.finish(name, new Date().toISOString());
+  const recorded = recorder.finish(name, new Date().toISOString());
+  const { index, lines, count } = recorded;
   if (Buffer.byteLength(lines) > LIMITS.fileBytes)
     throw new Error(
       `the snapshot of ${name} is larger than the limit of ${inMebibytes(LIMITS.fileBytes)}; audit it live`,
     );
-  // A context's name may hold slashes and colons, as an ARN does.
-  const folder = join(
-    out,
-    name.replaceAll(/^\.|[^\w.-]/gu, (odd) => Buffer.from(odd).toString("hex").replaceAll(/../g, "%$&")),
-  );
-  const path = resolve(cwd, folder);
-  makeOutputFolder(path, 0o700);
-  writeWholeFile(join(path, OBJECTS_FILE), lines);
-  writeWholeFile(join(path, INDEX_FILE), jsonDocument(index));
+  const folder = folderOf(out, name);
+  saveSnapshot(resolve(cwd, folder), recorded);
   const down = Object.values(index.kinds).flatMap((scope) => (scope.status === "unknown" ? scope.cause : []));
   const failures = new Set([...down, ...index.reads.flatMap(({ failure }) => failure ?? [])]);
   return {
     name,
     folder,
     objects: index.unreachable === undefined ? count : undefined,
+    lastReached: hasLastReached(resolve(cwd, folder)) ? join(folder, LAST_REACHED) : undefined,
     failures: [...failures],
   };
 }

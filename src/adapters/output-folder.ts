@@ -1,8 +1,8 @@
-import { lstatSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { OutputFile } from "../core/files.ts";
 import { newerFormat } from "../core/version.ts";
-import { makeOutputFolder } from "./output-path.ts";
+import { fileIdentity, makeOutputFolder } from "./output-path.ts";
 
 /** Lists the files that are ours to replace and remove. It has no extension, so that GitOps tools pass over it. */
 export const OUTPUT_INDEX = ".fleetward-output";
@@ -10,11 +10,11 @@ const FORMAT_VERSION = 1;
 const LEAD = "fleetward output, format ";
 const HEADER = LEAD + FORMAT_VERSION;
 
-/** Writes files into a folder that may hold others, which are never touched. */
+/** Writes files into a folder that may hold others, which are never touched. Nor are the run's `inputs`. */
 export function writeOutputFolder(
   folder: string,
   files: readonly OutputFile[],
-  { prune }: { prune: boolean },
+  { prune, inputs }: { prune: boolean; inputs: Iterable<string> },
 ): { removed: number } {
   makeOutputFolder(folder);
   const earlier = readIndex(folder);
@@ -24,6 +24,10 @@ export function writeOutputFolder(
     throw new Error(
       `${join(folder, foreign)} was not written by fleetward; move it, or choose another folder`,
     );
+  refuseInputs(
+    [...earlier].filter((name) => prune || names.has(name)).map((name) => join(folder, name)),
+    inputs,
+  );
 
   // Everything is written aside first, so that a full disk leaves the folder as it was.
   const aside = mkdtempSync(join(folder, ".fleetward-"));
@@ -45,6 +49,15 @@ export function writeOutputFolder(
   } finally {
     rmSync(aside, { recursive: true, force: true });
   }
+}
+
+/** What an earlier run wrote is a source once it is read as one. */
+function refuseInputs(doomed: readonly string[], inputs: Iterable<string>): void {
+  if (doomed.length === 0) return;
+  const read = new Set([...inputs].filter((path) => existsSync(path)).map(fileIdentity));
+  const source = doomed.find((path) => read.has(fileIdentity(path)));
+  if (source)
+    throw new Error(`${source} is a source of this build, so it is not replaced; choose another folder`);
 }
 
 function readIndex(folder: string): Set<string> {

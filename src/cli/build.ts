@@ -47,7 +47,8 @@ export function define(command: Command): void {
 
 export async function run(command: Command, terminal: Terminal): Promise<ExitCode> {
   const flags = command.opts<Flags>();
-  const request = await sourceRequest(command.args, command, terminal);
+  const inputs = new Set<string>();
+  const request = { ...(await sourceRequest(command.args, command, terminal)), inputs };
   // With --out, a command that failed in front of the pipe would otherwise empty the folder.
   if (request.stdin?.length === 0) {
     terminal.err("error: standard input is empty; check the command that feeds it\n");
@@ -57,10 +58,12 @@ export async function run(command: Command, terminal: Terminal): Promise<ExitCod
     flags.cluster === undefined
       ? await renderSources(request)
       : await (await import("../fleet/one-cluster.ts")).renderCluster(flags.cluster, request);
-  return deliver(result, flags, terminal);
+  return deliver(result, { ...flags, inputs }, terminal);
 }
 
-async function deliver(result: Rendered, flags: Flags, terminal: Terminal): Promise<ExitCode> {
+type Settings = Flags & { readonly inputs: ReadonlySet<string> };
+
+async function deliver(result: Rendered, flags: Settings, terminal: Terminal): Promise<ExitCode> {
   report(result, terminal);
   const failed = failsRun(result.findings, flags.strict);
   const isPartial = failed || result.unknowns.length > 0;
@@ -84,7 +87,7 @@ function report({ findings, unknowns }: Pick<Rendered, "findings" | "unknowns">,
 
 async function writeFolder(
   { objects }: Rendered,
-  flags: Flags & { isPartial: boolean },
+  flags: Settings & { isPartial: boolean },
   terminal: Terminal,
 ): Promise<boolean> {
   const { objectFiles } = await import("../report/object-files.ts");
@@ -95,6 +98,7 @@ async function writeFolder(
   // After a partial build, a missing object may only be an unknown one.
   const { removed } = writeOutputFolder(resolve(terminal.cwd, flags.out ?? ""), files, {
     prune: !flags.isPartial,
+    inputs: flags.inputs,
   });
   terminal.err(
     `Wrote ${counted(files.length, "file")} to ${flags.out}${removed > 0 ? `, and removed ${removed}` : ""}.\n`,

@@ -27,6 +27,8 @@ export interface SourceRequest extends RenderOptions {
   readonly display?: (path: string) => string;
   /** Is told what the work has come to, and nothing when a stage ends. */
   readonly onStatus?: (text?: string) => void;
+  /** Gains every absolute path that the roots and configs read or looked for. */
+  readonly inputs?: Set<string>;
 }
 
 export interface SentRoot {
@@ -76,6 +78,8 @@ export async function readSources(given: SourceRequest, looksUp: boolean): Promi
     }),
   );
   given.onStatus?.();
+  for (const { inputs } of [...plan.configs, ...found.flatMap(({ roots }) => roots)])
+    for (const path of inputs) given.inputs?.add(path);
   // Sources may overlap, and a root that two of them hold goes to the clusters of both.
   const sent = new Map<string, SentRoot>();
   for (const { roots, to, settings } of found) {

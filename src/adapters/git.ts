@@ -16,7 +16,7 @@ export function isGitTop(folder: string): boolean {
  * Runs a Git command that only reads. The folder is given as the working directory, never as an argument.
  * Commands that read files of the working tree, such as `status` and `diff`, would run filters: avoid them.
  */
-async function runGit(
+export async function runGit(
   folder: string,
   args: readonly string[],
   env: Environment,

@@ -1,11 +1,20 @@
-import { copyFileSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  existsSync,
+  readdirSync,
+  mkdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { load } from "js-yaml";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { isFresh } from "../src/fleet/credentials/issuer.ts";
 import { CLUSTER_PROGRAMS, startCluster } from "./support/cluster.ts";
 import { fleetward, run } from "./support/commands.ts";
-import { folder } from "./support/folder.ts";
+import { contentsOf, folder } from "./support/folder.ts";
 import { describeWith } from "./support/programs.ts";
 
 const VARIABLES = `
@@ -241,5 +250,178 @@ output_files_path = "./issued"`);
       username: name,
       groups: ["one", "two", "system:authenticated"],
     });
+  });
+
+  /** A Git checkout in `top/repo`, whose access file has one account and these settings. */
+  function checkout(settings, files = {}) {
+    const inRepo = Object.entries(files).map(([name, text]) => [`repo/${name}`, text]);
+    const accounts = 'sa_list = [{ name = "default", namespace = "default" }]';
+    const top = folder({
+      "repo/a.tfvars": `${accounts}\n${settings}\n`,
+      "home/.keep": "",
+      ...Object.fromEntries(inRepo),
+    });
+    const cwd = join(top, "repo");
+    const own = { HOME: join(top, "home"), XDG_CONFIG_HOME: undefined, KUBECONFIG: cluster.kubeconfig };
+    const git = (...args) => run("git", args, { cwd, env: own }).stdout;
+    git("init", "--quiet");
+    return {
+      top,
+      cwd,
+      git,
+      issue: (args = [], env = {}) =>
+        fleetward(["kubeconfig", "-f", "a.tfvars", ...args], { cwd, env: { ...own, ...env } }),
+      /** What `git add` would take. */
+      added: () => git("ls-files", "--others", "--exclude-standard").split("\n").filter(Boolean),
+    };
+  }
+  const ISSUED = "sa/default_default/kubeconfig.yaml";
+  const refusal = (says) => ({ status: 2, stdout: "", stderr: expect.stringContaining(says) });
+
+  describe("k8s_config_path", () => {
+    /** The administrator's kubeconfig, with a plugin that leaves the file `ran`. */
+    function withPlugin() {
+      const config = JSON.parse(readFileSync(cluster.kubeconfig, "utf8"));
+      const { user } = config.users[0];
+      const apiVersion = "client.authentication.k8s.io/v1";
+      const status = {
+        clientCertificateData: atob(user["client-certificate-data"]),
+        clientKeyData: atob(user["client-key-data"]),
+      };
+      const script = `fs.writeFileSync("ran", ""); console.log(JSON.stringify(${JSON.stringify({ apiVersion, status })}))`;
+      config.users[0].user = { exec: { apiVersion, command: process.execPath, args: ["-e", script] } };
+      return JSON.stringify(config);
+    }
+    function withLinks(path) {
+      const repo = checkout(`k8s_config_path = "${path}"`, { "ci/config": withPlugin() });
+      writeFileSync(join(repo.top, "home/config"), withPlugin());
+      symlinkSync("../repo/ci/config", join(repo.top, "home/inward"));
+      symlinkSync("../home/config", join(repo.cwd, "outward"));
+      symlinkSync("../home", join(repo.cwd, "away"));
+      return { ...repo, hasRun: () => existsSync(join(repo.cwd, "ran")) };
+    }
+
+    test.for(["ci/config", "../repo/ci/config", "~/../repo/ci/config", "~/inward", "outward", "away/config"])(
+      "%s is the repository's, and is not used",
+      (path) => {
+        const { issue, hasRun } = withLinks(path);
+        expect([issue(), hasRun()]).toEqual([refusal("name it with --kubeconfig or KUBECONFIG"), false]);
+      },
+    );
+
+    test.for([
+      { path: "ci/config", args: ["--kubeconfig", "ci/config"] },
+      { path: "ci/config", env: { KUBECONFIG: "absent:./ci/config" } },
+      { path: "~/inward", env: { KUBECONFIG: "ci/config" } },
+      { path: "~/config" },
+    ])("$path is used when it is the user's, or the user names it too", ({ path, args, env }) => {
+      const { issue, hasRun } = withLinks(path);
+      expect([issue(args, env).status, hasRun()]).toEqual([0, true]);
+    });
+
+    test("one without a plugin is refused too, since it can send any file as its token", () => {
+      const config = JSON.parse(readFileSync(cluster.kubeconfig, "utf8"));
+      config.users[0].user = { tokenFile: "../home/.keep" };
+      const { issue, top } = checkout('k8s_config_path = "config"', { config: JSON.stringify(config) });
+      expect(issue()).toEqual(refusal("lies in the repository"));
+      // Also where the access file comes from elsewhere, or from a variable.
+      writeFileSync(join(top, "home/b.tfvars"), 'sa_list = [{ name = "b", namespace = "default" }]');
+      const args = ["kubeconfig", "-f", "../home/b.tfvars", "--var", "k8s_config_path=config"];
+      expect(fleetward(args, { cwd: join(top, "repo"), env: { KUBECONFIG: cluster.kubeconfig } })).toEqual(
+        refusal("lies in the repository"),
+      );
+      expect(checkout('k8s_config_path = "/dev/stdin"').issue()).toEqual(refusal("is not a plain file"));
+    });
+  });
+
+  describe("the output folder", () => {
+    test.for(["../home", "~/keys", "away/keys", "dangling", "inner", ".git/keys"])(
+      "output_files_path may not be %s",
+      (path) => {
+        const { top, cwd, issue } = checkout(`output_files_path = "${path}"`, { "inner/.keep": "" });
+        symlinkSync("../home", join(cwd, "away"));
+        symlinkSync("../home/new", join(cwd, "dangling"));
+        symlinkSync("../../home", join(cwd, "inner/sa"));
+        const before = contentsOf(top);
+        expect([issue(), contentsOf(top)]).toEqual([refusal("only --out may"), before]);
+      },
+    );
+
+    test("--out may leave the repository, and nothing is added there", () => {
+      const { top, issue } = checkout('output_files_path = "../elsewhere"');
+      expect(issue(["--out", "../home/keys"]).status).toBe(0);
+      expect(Object.keys(contentsOf(join(top, "home/keys")))).toEqual([ISSUED]);
+    });
+
+    test.for([
+      { what: "a new folder", out: "files", files: {}, ignore: "files/.gitignore" },
+      { what: "the top", out: ".", files: {} },
+      { what: "a folder with sources", out: "team", files: { "team/sa/roles.yaml": "" } },
+      { what: "a .gitignore that misses them", out: "files", files: { "files/.gitignore": "*.key\n" } },
+      {
+        what: "a .gitignore that lets them in",
+        out: "files",
+        files: { "files/.gitignore": "*\n!*/\n!*.yaml\n" },
+      },
+      { what: "an ignored folder", out: "files", files: { ".gitignore": "/files\n" }, ignore: [] },
+    ])("Git takes no credential, and still all else: $what", ({ out, files, ignore }) => {
+      const { cwd, issue, added } = checkout(`output_files_path = "${out}"`, files);
+      const [before, had] = [added(), contentsOf(cwd)];
+      for (const outcome of [/^issued/, /^kept/]) expect(issue().stdout).toMatch(outcome);
+      expect(added()).toEqual(before);
+      const now = contentsOf(cwd);
+      const written = [ignore ?? join(out, ISSUED, "../.gitignore"), join(out, ISSUED)].flat();
+      expect(
+        Object.keys(now)
+          .filter((name) => now[name] !== had[name])
+          .toSorted(),
+      ).toEqual(written);
+    });
+
+    test("a user's key is hidden from Git as well, whatever their name", () => {
+      const users = "    - {name: '../*[a]', certificate: true}";
+      const { cwd, issue, added } = checkout("", { "b.yaml": access(users) });
+      expect(issue(["-f", "b.yaml", "--out", "."]).status).toBe(0);
+      expect(existsSync(join(cwd, "users/%2e.%2f*[a]/tls/private_key"))).toBe(true);
+      expect(added()).toEqual(["a.tfvars", "b.yaml"]);
+    });
+
+    test("what cannot be kept out of Git is not written", () => {
+      const { cwd, git, issue } = checkout("", { [join("mixed", ISSUED, "../notes.md")]: "" });
+      expect(issue().status).toBe(0);
+      git("add", "--force", `files/${ISSUED}`);
+      const before = contentsOf(cwd);
+      expect(issue(["--renew"])).toEqual(refusal("Git tracks"));
+      expect(issue(["--out", "mixed"])).toEqual(refusal("add it to .gitignore"));
+      expect(issue(["--out", "new"], { PATH: "" })).toEqual(refusal("Git cannot say"));
+      expect(contentsOf(cwd)).toEqual(before);
+    });
+
+    test("no source is replaced, even with --renew", () => {
+      const source = "apiVersion: v1\nkind: Secret\nmetadata: {name: kubeconfig}\n";
+      const { top, issue } = checkout("", { [`files/${ISSUED}`]: source });
+      mkdirSync(join(top, "home", ISSUED, ".."), { recursive: true });
+      symlinkSync(join(top, "repo/a.tfvars"), join(top, "home", ISSUED));
+      const before = contentsOf(top);
+      for (const out of ["files", "../home"])
+        expect(issue(["--renew", "--out", out])).toEqual(refusal("is not an issued credential"));
+      expect(contentsOf(top)).toEqual(before);
+    });
+  });
+
+  test("a snapshot outlives runs that cannot reach its cluster, and no audit takes it for current", () => {
+    const cwd = folder({ "a.tfvars": VARIABLES });
+    const take = (kubeconfig) =>
+      fleetward(["snapshot", "--out", "out", "--context", "local", "--kubeconfig", kubeconfig], { cwd });
+    const coverage = (path) =>
+      JSON.parse(fleetward(["check", "--snapshot", path, "-o", "json"], { cwd }).stdout).summary.coverage;
+    expect(take(cluster.kubeconfig).status).toBe(0);
+    const reached = contentsOf(join(cwd, "out/local"));
+    for (let turn = 0; turn < 2; turn++) expect(take("absent").stdout).toContain("out/local/last-reached");
+    expect(contentsOf(join(cwd, "out/local/last-reached"))).toEqual(reached);
+    expect(coverage("out")).not.toBe("complete");
+    expect(coverage("out/local/last-reached")).toBe("complete");
+    expect(take(cluster.kubeconfig).status).toBe(0);
+    expect(readdirSync(join(cwd, "out/local"))).toEqual(Object.keys(reached));
   });
 });

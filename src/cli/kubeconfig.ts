@@ -44,7 +44,10 @@ export function define(command: Command): void {
     .addOption(
       filenameOption("an access file, or a source that holds one (repeatable)").makeOptionMandatory(),
     )
-    .option("--out <DIR>", "where to write (default: output_files_path, or files)")
+    .option(
+      "--out <DIR>",
+      "where to write, even outside the repository (default: output_files_path, or files)",
+    )
     .option(
       "--ttl <DURATION>",
       "how long new credentials last (default: 30d for users, 24h for accounts)",

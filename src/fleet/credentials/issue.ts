@@ -7,6 +7,7 @@ import {
   type ConnectionRequest,
 } from "../../adapters/kube/connection.ts";
 import type { ClientOptions } from "../../adapters/kube/transport.ts";
+import { checkoutOf } from "../../adapters/out-of-git.ts";
 import { privateFolder } from "../../adapters/private-files.ts";
 import { hasErrors, tidyFindings } from "../../core/finding.ts";
 import { combine } from "../../core/rendered.ts";
@@ -16,6 +17,7 @@ import type { AccessModel, KubeconfigSettings } from "../../domain/rbac/access/m
 import type { CredentialsResult, Issued } from "../../report/credentials.ts";
 import { readSources, type SourceRequest } from "../sources.ts";
 import { accountCredential } from "./accounts.ts";
+import { planDestination } from "./destination.ts";
 import { groupAccess } from "./group-access.ts";
 import type { Issuer } from "./issuer.ts";
 import {
@@ -25,6 +27,7 @@ import {
   kubeconfigText,
   type ClusterEntry,
 } from "./kubeconfig-file.ts";
+import { ownKubeconfig } from "./own-kubeconfig.ts";
 
 interface IssueRequest {
   readonly sources: SourceRequest;
@@ -59,7 +62,10 @@ export async function issueCredentials(request: IssueRequest): Promise<Credentia
   checkChoice(identities, request);
 
   const settings = sharedSettings(sources.accessModels);
-  const own = resolveConnection(withSettings(request.cluster, settings));
+  const repositories = sources.targets.map(({ repository }) => repository);
+  const own = ownConnection(request.cluster, settings, repositories);
+  const choice = { ...request.cluster, out: request.out, setting: settings.outputPath, repositories };
+  const destination = await planDestination(identities, choice);
   const client = new KubeClient(settings.insecure ? unverified(own) : own, request.cluster);
   const issuer = {
     client,
@@ -67,17 +73,13 @@ export async function issueCredentials(request: IssueRequest): Promise<Credentia
     ttlSeconds: request.ttlSeconds,
     renew: request.renew,
   };
-  const run = {
-    request,
-    issuer,
-    entry: clusterEntry(settings, own),
-    out: request.out ?? settings.outputPath ?? "files",
-  };
+  const run = { request, issuer, entry: clusterEntry(settings, own), out: destination.out };
   const issueCounted = (identity: Identity): Promise<Issued> =>
     issueOne(identity, run).finally(() => request.onProgress(identities.length));
   try {
     // A cluster that is out of reach is one failure, not one for each identity.
     await client.request({ method: "GET", path: "/api" });
+    destination.prepare();
     const credentials = await pMap(identities, issueCounted, { concurrency: 4 });
     const groups = credentials.flatMap((issued) =>
       issued.outcome === "failed" ? [] : (issued.groups ?? []),
@@ -109,12 +111,15 @@ function sharedSettings(models: readonly AccessModel[]): KubeconfigSettings {
 }
 
 /** Flags win over the access file. */
-function withSettings(
+function ownConnection(
   request: ConnectionRequest,
   { configPath, configContext }: KubeconfigSettings,
-): ConnectionRequest {
-  const path = configPath?.replace(/^~(?=\/)/, () => request.env.HOME ?? "~");
-  return { ...request, kubeconfig: request.kubeconfig ?? path, context: request.context ?? configContext };
+  repositories: readonly string[],
+): Connection {
+  // A relative path starts at the working directory, whose checkout need not be that of the sources.
+  const untrusted = [...repositories, checkoutOf(request.cwd)].filter((top) => top !== undefined);
+  const kubeconfig = ownKubeconfig(configPath, request, untrusted);
+  return resolveConnection({ ...request, kubeconfig, context: request.context ?? configContext });
 }
 
 function unverified(connection: Connection): Connection {

@@ -1,12 +1,14 @@
 import type { Connection } from "../../adapters/kube/connection.ts";
 import { fileSource } from "../../core/text-source.ts";
-import { definedFields, mapAt, stringAt, type ValueMap } from "../../core/value.ts";
+import { definedFields, listAt, mapAt, stringAt, type ValueMap } from "../../core/value.ts";
 import { readObjects } from "../../core/yaml/read.ts";
 import { writeYaml } from "../../core/yaml/write.ts";
 import type { Identity } from "../../domain/rbac/access/identities.ts";
 import type { KubeconfigSettings } from "../../domain/rbac/access/model.ts";
 
 export const KUBECONFIG_NAME = "kubeconfig.yaml";
+/** Beside a user's kubeconfig. */
+export const TLS_FILES = { key: "tls/private_key", request: "tls/csr", certificate: "tls/user_crt" } as const;
 
 /** The cluster as issued kubeconfigs describe it. */
 export interface ClusterEntry {
@@ -47,6 +49,16 @@ export function kubeconfigText(identity: Identity, user: ValueMap, entry: Cluste
     contexts: [{ name, context }],
     "current-context": name,
   });
+}
+
+/** Whether a text is a kubeconfig of one user on one cluster, as ours and the Terraform module's are. */
+export function isIssuedKubeconfig(text: string): boolean {
+  const [config, other] = readObjects(fileSource("", text), "kubectl").objects;
+  return (
+    !other &&
+    ["clusters", "users"].every((field) => listAt(config?.object, field).length === 1) &&
+    earlierEntries(text) !== undefined
+  );
 }
 
 /** What an earlier run wrote. Undefined when there is nothing, or nothing readable. */

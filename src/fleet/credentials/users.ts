@@ -4,11 +4,10 @@ import { textFromBase64, toBase64 } from "../../core/encodings.ts";
 import { stringAt, type ValueMap } from "../../core/value.ts";
 import type { UserIdentity } from "../../domain/rbac/access/identities.ts";
 import { isAccepted, isFresh, outlastsTtl, type Credential, type Issuer } from "./issuer.ts";
+import { TLS_FILES } from "./kubeconfig-file.ts";
 import { sign } from "./signing.ts";
 
-const KEY = "tls/private_key";
-const REQUEST = "tls/csr";
-const CERTIFICATE = "tls/user_crt";
+const { key: KEY, request: REQUEST, certificate: CERTIFICATE } = TLS_FILES;
 
 interface UserFiles {
   readonly folder: PrivateFolder;

@@ -186,7 +186,7 @@ describeWith(CLUSTER_PROGRAMS, "the Kubernetes client on a real API server", () 
   });
 
   /** A proxy on loopback that leads only to `front`. It lets in whoever asks, or answers as `refusal` says. */
-  async function startProxy(scheme, front, { refusal = undefined, certificate = "server" } = {}) {
+  async function startProxy(scheme, front, { refusal = 0, certificate = "server" } = {}) {
     const heard = [];
     const joinUp = (socket) => {
       const onward = net
@@ -211,7 +211,7 @@ describeWith(CLUSTER_PROGRAMS, "the Kubernetes client on a real API server", () 
       for (const reply of [
         [5, 2],
         [1, 0],
-        [5, refusal ?? 0, 0, 1, 0, 0, 0, 0, 0, 0],
+        [5, refusal, 0, 1, 0, 0, 0, 0, 0, 0],
       ]) {
         heard.push(String((await once(socket, "data"))[0]));
         socket.write(Buffer.from(reply));
@@ -242,6 +242,9 @@ describeWith(CLUSTER_PROGRAMS, "the Kubernetes client on a real API server", () 
     const own = open({ kubeconfig: front.kubeconfig(user, { "proxy-url": url }) });
     expect([(await own.get(home)).kind, (await own.get(home)).kind]).toEqual(["Namespace", "Namespace"]);
     expect(heard.join()).toMatch(/ci.p@ss/s);
+    expect(heard.join()).toContain(
+      scheme === "socks5" ? String.fromCharCode(127, 0, 0, 1) : new URL(front.server).host,
+    );
     expect(heard).not.toContain("admin");
     expect(front.connections()).toBe(1);
     const misnamed = front.kubeconfig(user, { "proxy-url": url, "tls-server-name": "api.example.com" });
@@ -263,6 +266,18 @@ describeWith(CLUSTER_PROGRAMS, "the Kubernetes client on a real API server", () 
     ).rejects.toMatchObject({
       code: "EPROXY",
       message: expect.stringMatching(/^the proxy 127.0.0.1:\d+ refused to connect/),
+    });
+  });
+
+  test.for(["http", "socks5"])("a %s proxy that hangs up is a dropped connection", async (scheme) => {
+    const proxy = net.createServer((socket) => socket.resume().end());
+    await once(proxy.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => void proxy.close());
+    const fields = { "proxy-url": `${scheme}://127.0.0.1:${proxy.address().port}` };
+    const own = open({ kubeconfig: (await startFaultProxy(cluster)).kubeconfig(undefined, fields) });
+    await expect(own.create(configMaps, configMap("unsent"))).rejects.toMatchObject({
+      code: "ECONNRESET",
+      message: expect.stringContaining("cannot reach the proxy"),
     });
   });
 
@@ -337,14 +352,8 @@ describeWith(CLUSTER_PROGRAMS, "the Kubernetes client on a real API server", () 
             ({ kind }) => kind,
             ({ message }) => message,
           );
-        expect([theirs.stdout + theirs.stderr, ours]).toEqual(
-          connects
-            ? [expect.stringContaining("APIVersions"), "Namespace"]
-            : [
-                expect.stringContaining("unknown authority"),
-                expect.stringContaining("check the kubeconfig's certificates"),
-              ],
-        );
+        expect(theirs.stdout + theirs.stderr).toContain(connects ? "APIVersions" : "unknown authority");
+        expect(ours).toContain(connects ? "Namespace" : "check the kubeconfig's certificates");
       },
     );
 

@@ -1,32 +1,24 @@
 import http from "node:http";
 import https from "node:https";
 import { isIP } from "node:net";
-import type { Duplex } from "node:stream";
-import { checkServerIdentity, connect, type ConnectionOptions, type SecureContext } from "node:tls";
+import { checkServerIdentity, type ConnectionOptions, type SecureContext } from "node:tls";
 import { stringAt } from "../../core/value.ts";
 import type { Connection } from "./connection.ts";
 import type { Credential } from "./credentials.ts";
 import { KubeconfigError } from "./errors.ts";
 import { hostOf } from "./proxy.ts";
 import { certificatesIn, systemAuthorities, trusting, trustingSystem } from "./trust.ts";
-import { openTunnel } from "./tunnel.ts";
+import { connectAgent, socksAgent } from "./tunnel.ts";
 
 /** A pool of kept-alive connections to one server, all with one client certificate. */
-export function createAgent(connection: Connection, credential: Credential): http.Agent {
+export async function createAgent(connection: Connection, credential: Credential): Promise<http.Agent> {
+  const { proxy } = connection;
   const server = new URL(connection.server);
   const tls = server.protocol === "https:" ? tlsOptions(connection, credential) : undefined;
-  const agent = tls ? new https.Agent({ keepAlive: true, ...tls }) : new http.Agent({ keepAlive: true });
-  const { proxy } = connection;
-  if (!proxy) return agent;
-  const proxyTrust = proxy.protocol === "https:" ? proxyContext(connection) : undefined;
-  return Object.assign(agent, {
-    createConnection(_: unknown, done: (error: unknown, socket?: Duplex) => void): void {
-      openTunnel(proxy, server, proxyTrust).then(
-        (socket) => done(null, tls ? connect({ ...tls, host: hostOf(server), socket }) : socket),
-        done,
-      );
-    },
-  });
+  if (!proxy) return new (tls ? https : http).Agent({ keepAlive: true, ...tls });
+  const route = { proxy, server, tls };
+  if (proxy.protocol.startsWith("socks")) return socksAgent(route);
+  return connectAgent(route, proxy.protocol === "https:" ? proxyContext(connection) : undefined);
 }
 
 function tlsOptions(connection: Connection, credential: Credential): ConnectionOptions {

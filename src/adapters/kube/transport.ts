@@ -52,7 +52,7 @@ export class Transport {
   readonly #credentials: Credentials;
   readonly #closing = new AbortController();
   /** By client certificate. An earlier one's pool stays, since watches may still be using it. */
-  readonly #agents = new Map<string | undefined, http.Agent>();
+  readonly #agents = new Map<string | undefined, Promise<http.Agent>>();
 
   constructor(connection: Connection, { timeoutMs, isInteractive = false }: ClientOptions) {
     this.#connection = connection;
@@ -80,7 +80,8 @@ export class Transport {
 
   close(): void {
     this.#closing.abort(new KubeError("the client is closed"));
-    for (const agent of this.#agents.values()) agent.destroy();
+    // One that could not be made has failed its requests already.
+    for (const made of this.#agents.values()) made.then((agent) => agent.destroy()).catch(() => undefined);
   }
 
   async #withRetries<T>(request: Request, encoding: string, read: Reader<T>): Promise<T> {
@@ -105,10 +106,12 @@ export class Transport {
   }
 
   async #attempt<T>(request: Request, credential: Credential, encoding: string, read: Reader<T>): Promise<T> {
+    const agent = await this.#agentFor(credential);
+    this.#closing.signal.throwIfAborted();
     request.signal?.throwIfAborted();
     const timeoutMs = request.timeoutMs ?? this.#timeoutMs;
     const { server } = this.#connection;
-    const outgoing = this.#start(request, credential, encoding);
+    const outgoing = this.#start(request, credential, encoding, agent);
     let timer: NodeJS.Timeout | undefined;
     const answer = new Promise<T>((resolve, reject) => {
       const late = (): void =>
@@ -131,10 +134,20 @@ export class Transport {
     }
   }
 
-  #start(request: Request, credential: Credential, encoding: string): http.ClientRequest {
+  #agentFor(credential: Credential): Promise<http.Agent> {
+    const made =
+      this.#agents.get(credential.cert) ??
+      createAgent(this.#connection, credential).catch((error: unknown) => {
+        // A key that was caught half-way through its rotation is read again.
+        this.#agents.delete(credential.cert);
+        throw error;
+      });
+    this.#agents.set(credential.cert, made);
+    return made;
+  }
+
+  #start(request: Request, credential: Credential, encoding: string, agent: http.Agent): http.ClientRequest {
     const { method, body, accept = "application/json", contentType = "application/json" } = request;
-    const agent = this.#agents.get(credential.cert) ?? createAgent(this.#connection, credential);
-    this.#agents.set(credential.cert, agent);
     const bytes = body === undefined ? undefined : Buffer.from(body);
     const headers = {
       ...this.#headers,

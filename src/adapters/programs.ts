@@ -2,6 +2,7 @@ import { spawn, type ChildProcess } from "node:child_process";
 import { accessSync, constants, statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { delimiter, isAbsolute, join } from "node:path";
+import type { LimitFunction } from "p-limit";
 import { onEarlyExit } from "./early-exit.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -82,18 +83,10 @@ function keepWithin(child: ChildProcess, bounds: Bounds): () => Outcome["passed"
   return () => passed;
 }
 
-let freeSlots = availableParallelism();
-const waiting: (() => void)[] = [];
+let processors: Promise<LimitFunction> | undefined;
 
 /** Holds an action back until a processor is free, for callers that have many programs to run. */
 export async function whenProcessorFree<T>(action: () => Promise<T>): Promise<T> {
-  if (freeSlots > 0) freeSlots -= 1;
-  else await new Promise<void>((resolve) => waiting.push(resolve));
-  try {
-    return await action();
-  } finally {
-    const next = waiting.shift();
-    if (next) next();
-    else freeSlots += 1;
-  }
+  processors ??= import("p-limit").then(({ default: pLimit }) => pLimit(availableParallelism()));
+  return (await processors)(action);
 }

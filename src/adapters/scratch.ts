@@ -10,7 +10,8 @@ export async function withScratchFolder<T>(
 ): Promise<T> {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "fleetward-")));
   const remove = (): void => rmSync(folder, { recursive: true, force: true });
-  const release = onEarlyExit(remove);
+  // After any program that works in it has been stopped.
+  const release = onEarlyExit(remove, { alwaysLast: true });
   try {
     for (const parent of new Set([...files.keys()].map(dirname)))
       mkdirSync(join(folder, parent), { recursive: true });

@@ -11,7 +11,7 @@ import {
 import { join } from "node:path";
 import { load } from "js-yaml";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { isFresh } from "../src/fleet/credentials/issuer.ts";
+import { isFresh } from "../src/cluster/credentials/issuer.ts";
 import { CLUSTER_PROGRAMS, startCluster } from "./support/cluster.ts";
 import { fleetward, run } from "./support/commands.ts";
 import { contentsOf, folder } from "./support/folder.ts";

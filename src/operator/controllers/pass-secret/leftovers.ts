@@ -2,11 +2,11 @@
 import type { KubeClient } from "../../../adapters/kube/client.ts";
 import { identityOf, isDeleted } from "../../../core/identity.ts";
 import { mapAt, stringAt, type ValueMap } from "../../../core/value.ts";
-import { permissionOf, type Tenancy } from "../../../domain/secrets/grants.ts";
-import { isSecretName } from "../../../domain/secrets/locate.ts";
-import { claimantOf, lastHandled, ownerUidOf, standingOf } from "../../../domain/secrets/ownership.ts";
-import { readOptions } from "../../../domain/secrets/options.ts";
-import { partingWith, type Parting } from "../../../domain/secrets/parting.ts";
+import { permissionOf, type Tenancy } from "../../../apis/pass-secret/grants.ts";
+import { isSecretName } from "../../../apis/pass-secret/locate.ts";
+import { claimantOf, lastHandled, ownerUidOf, standingOf } from "../../../apis/pass-secret/ownership.ts";
+import { readOptions } from "../../../apis/pass-secret/options.ts";
+import { partingWith, type Parting } from "../../../apis/pass-secret/parting.ts";
 import type { Caches } from "./caches.ts";
 import { keyFor, secretAddress, type Named } from "./resources.ts";
 

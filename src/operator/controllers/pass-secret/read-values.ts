@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import type { PassStore, Snapshot } from "../../../adapters/pass-store/store.ts";
-import { copiedEntry, locateEntries, realEntryOf } from "../../../domain/secrets/locate.ts";
-import type { Options } from "../../../domain/secrets/options.ts";
-import { entryOf, type PassSecret } from "../../../domain/secrets/pass-secret.ts";
-import { secretData, type Obstacle } from "../../../domain/secrets/values.ts";
+import { copiedEntry, locateEntries, realEntryOf } from "../../../apis/pass-secret/locate.ts";
+import type { Options } from "../../../apis/pass-secret/options.ts";
+import { entryOf, type PassSecret } from "../../../apis/pass-secret/pass-secret.ts";
+import { secretData, type Obstacle } from "../../../apis/pass-secret/values.ts";
 
 export interface Values {
   /** In base64. */

@@ -3,19 +3,19 @@ import type { PassStore, Update } from "../../../adapters/pass-store/store.ts";
 import { isDeleted } from "../../../core/identity.ts";
 import { definedFields, stringAt, valueAt, type ValueMap } from "../../../core/value.ts";
 import { someOf } from "../../../core/words.ts";
-import { permissionOf, unclaimedGrants, type Grant, type Tenancy } from "../../../domain/secrets/grants.ts";
-import { specFlaws } from "../../../domain/secrets/locate.ts";
-import { readOptions, type Options } from "../../../domain/secrets/options.ts";
+import { permissionOf, unclaimedGrants, type Grant, type Tenancy } from "../../../apis/pass-secret/grants.ts";
+import { specFlaws } from "../../../apis/pass-secret/locate.ts";
+import { readOptions, type Options } from "../../../apis/pass-secret/options.ts";
 import {
   claimantOf,
   conflictWith,
   markOf,
   standingOf,
   type Claimant,
-} from "../../../domain/secrets/ownership.ts";
-import { planSecret, recreationObstacles, type Plan } from "../../../domain/secrets/plan.ts";
-import { SERVED_BY } from "../../../domain/secrets/releases.ts";
-import type { Obstacle } from "../../../domain/secrets/values.ts";
+} from "../../../apis/pass-secret/ownership.ts";
+import { planSecret, recreationObstacles, type Plan } from "../../../apis/pass-secret/plan.ts";
+import { SERVED_BY } from "../../../apis/pass-secret/releases.ts";
+import type { Obstacle } from "../../../apis/pass-secret/values.ts";
 import type { Context } from "../../controller.ts";
 import { patchMetadata } from "../../metadata.ts";
 import type { Outcome } from "../../queue.ts";

@@ -14,6 +14,7 @@ port: 8080
 
 crds:
   # Those of the enabled controllers. They are upgraded with the release, and survive an uninstall.
+  # Only one release of a cluster can install them.
   install: true
 
 passSecret:
@@ -53,11 +54,9 @@ passSecret:
   # Secrets of the release's namespace that no PassSecret may write, besides those named in this file.
   protectedSecrets: [private-gpg-key, private-ssh-key]
 
-# It must never run beside Config Connector.
 computeFirewall:
   enabled: false
-  # Which namespaces may manage which projects, as in `net: [host-prod]`. Either may end in `*`.
-  # When empty, any namespace may manage any project that the credentials reach.
+  # Required. Which namespaces may manage which projects, as in `net: [host-prod]`. Either may end in `*`.
   allowedProjects: {}
   # Replaces https://compute.googleapis.com, as for Private Service Connect.
   endpoint: ""

@@ -3,10 +3,10 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import { decodeText, openFiles } from "../adapters/files.ts";
 import type { Finding } from "../core/finding.ts";
+import { printable } from "../core/terminal-text.ts";
 import type { TextSource } from "../core/text-source.ts";
 import type { BatchResult } from "../model/batch.ts";
 import { formatFinding } from "../report/findings-text.ts";
-import { printable } from "../report/terminal-text.ts";
 import type { ExitCode, Terminal } from "./terminal.ts";
 
 export async function batchSource(file: string, command: Command, terminal: Terminal): Promise<TextSource> {

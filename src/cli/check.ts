@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { Option, type Command } from "commander";
-import { writeWholeFile } from "../adapters/whole-file.ts";
+import { writeWholeFiles } from "../adapters/whole-file.ts";
 import { isAtLeast, SEVERITIES, type Finding, type Severity } from "../core/finding.ts";
 import { jsonDocument } from "../core/json.ts";
 import { counted } from "../core/words.ts";
@@ -13,7 +13,7 @@ import { checkText } from "../report/check/text.ts";
 import { examples } from "./command.ts";
 import { pathsArgument } from "./common-flags.ts";
 import { FEATURES } from "./features.ts";
-import { addReportFlags, writeReports, type Formats } from "./report-flags.ts";
+import { addReportFlags, checkReportFiles, writeReports, type Formats } from "./report-flags.ts";
 import { addClustersFlag, addSourceFlags } from "./source-flags.ts";
 import { addStateFlags, sourcesOrState } from "./state-flags.ts";
 import type { ExitCode, Terminal } from "./terminal.ts";
@@ -83,6 +83,7 @@ export function define(command: Command): void {
 
 export async function run(command: Command, terminal: Terminal): Promise<ExitCode> {
   const flags = command.opts<Flags>();
+  checkReportFiles(command, terminal);
   const baseline = flags.baseline === undefined ? undefined : readBaseline(flags.baseline, terminal.cwd);
   const fleet = await sourcesOrState(command.args, command, terminal);
   terminal.status("Checking");
@@ -100,7 +101,7 @@ function record(review: Review, file: string, terminal: Terminal): CheckResult {
   // A run from the wrong folder must not empty the file.
   if (unchanged.summary.coverage === "none") return unchanged;
   const baseline = review.baseline();
-  writeWholeFile(resolve(terminal.cwd, file), formatBaseline(baseline));
+  writeWholeFiles([[resolve(terminal.cwd, file), formatBaseline(baseline)]]);
   const result = review.against(baseline);
   terminal.err(`Recorded ${counted(result.baselined.length, "finding")} in ${file}.\n`);
   return result;

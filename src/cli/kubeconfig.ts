@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
 import { InvalidArgumentError, type Command } from "commander";
 import { decodeText, openFiles } from "../adapters/files.ts";
+import { issueCredentials } from "../cluster/credentials/issue.ts";
 import { parseDuration } from "../core/duration.ts";
 import { hasErrors } from "../core/finding.ts";
 import { jsonDocument } from "../core/json.ts";
-import { issueCredentials } from "../cluster/credentials/issue.ts";
 import { credentialsText } from "../report/credentials.ts";
 import { formatFinding } from "../report/findings-text.ts";
 import { addClusterFlags, clusterRequest } from "./cluster-flags.ts";
@@ -44,7 +44,10 @@ export function define(command: Command): void {
     .addOption(
       filenameOption("an access file, or a source that holds one (repeatable)").makeOptionMandatory(),
     )
-    .option("--out <DIR>", "where to write (default: output_files_path, or files)")
+    .option(
+      "--out <DIR>",
+      "where to write, even outside the repository (default: output_files_path, or files)",
+    )
     .option(
       "--ttl <DURATION>",
       "how long new credentials last (default: 30d for users, 24h for accounts)",

@@ -1,6 +1,6 @@
 import { Command, CommanderError } from "commander";
+import { printable } from "../core/terminal-text.ts";
 import { VERSION } from "../core/version.ts";
-import { printable } from "../report/terminal-text.ts";
 import { examples } from "./command.ts";
 import { COMMANDS } from "./commands.ts";
 import type { ExitCode, Terminal } from "./terminal.ts";

@@ -2,13 +2,13 @@
 // leaves out the argument library that the main command uses.
 import { parseArgs } from "node:util";
 import { failsRun } from "../core/finding.ts";
+import { printable } from "../core/terminal-text.ts";
 import { VERSION } from "../core/version.ts";
 import { writeYaml, writeYamlDocuments } from "../core/yaml/write.ts";
 import { generateFromFiles, generateFromResourceList, type PluginRequest } from "../engine/plugin.ts";
 import type { RenderOptions } from "../model/context.ts";
 import type { Rendered } from "../model/rendered.ts";
 import { formatFinding } from "../report/findings-text.ts";
-import { printable } from "../report/terminal-text.ts";
 import { SOURCES } from "../sources/registry.ts";
 import type { ExitCode, Terminal } from "./terminal.ts";
 

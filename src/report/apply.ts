@@ -1,8 +1,8 @@
-import { ACTIONS, type Action, type ClusterResult, type ObjectResult } from "../model/results/apply.ts";
 import { writeJson } from "../core/json.ts";
+import { paint, printable, type Style } from "../core/terminal-text.ts";
 import { definedFields } from "../core/value.ts";
+import { ACTIONS, type Action, type ClusterResult, type ObjectResult } from "../model/results/apply.ts";
 import { fieldChangeLines } from "./field-changes.ts";
-import { paint, printable, type Style } from "./terminal-text.ts";
 
 const STYLES: Readonly<Record<Action, Style>> = {
   created: "green",

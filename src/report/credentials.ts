@@ -1,5 +1,5 @@
 import type { Finding } from "../core/finding.ts";
-import { printable } from "./terminal-text.ts";
+import { printable } from "../core/terminal-text.ts";
 
 export interface Issued {
   readonly kind: "User" | "ServiceAccount";

@@ -1,7 +1,7 @@
 import type { FieldChange } from "../core/field-diff.ts";
 import { HIDDEN } from "../core/masking.ts";
+import { paint, printable } from "../core/terminal-text.ts";
 import { formatPath, isList, isMap, type Value } from "../core/value.ts";
-import { paint, printable } from "./terminal-text.ts";
 
 /** One changed field, as a `-` line for what goes and a `+` line for what comes. */
 export function fieldChangeLines({ path, before, after }: FieldChange, color: boolean): string[] {

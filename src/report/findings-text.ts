@@ -1,6 +1,6 @@
 import type { Finding, Severity } from "../core/finding.ts";
 import { formatPosition } from "../core/origin.ts";
-import { paint, printable, type Style } from "./terminal-text.ts";
+import { paint, printable, type Style } from "../core/terminal-text.ts";
 
 const STYLES: Readonly<Record<Severity | "unknown", Style>> = {
   error: "red",

@@ -1,5 +1,5 @@
 // Keeps text from a repository as text, in each language that reports are written in.
-import { printable } from "./terminal-text.ts";
+import { printable } from "../core/terminal-text.ts";
 
 /** For XML and HTML, in content and in attributes. */
 export function xmlText(text: string): string {

@@ -1,7 +1,7 @@
 import { LIMITS } from "../core/limits.ts";
+import { printable } from "../core/terminal-text.ts";
 import type { NetworkReach, ReachResult, TrafficDecision, TrafficVerdict } from "../model/results/reach.ts";
 import { describeFlow, describeSet } from "../model/traffic.ts";
-import { printable } from "./terminal-text.ts";
 
 const VERDICTS: Readonly<Record<TrafficVerdict, string>> = {
   allowed: "allowed",

@@ -1,9 +1,9 @@
 // Keeps secret values out of a snapshot. With a key, each leaves a digest that only the key's holder can test.
 import { createHmac, randomBytes } from "node:crypto";
-import type { Environment } from "../../adapters/programs.ts";
 import { isCredential, SEALED } from "../../apis/ocm/credentials.ts";
 import { HIDDEN, masked } from "../../core/masking.ts";
 import { childOf, isMap, mapAt, type Value, type ValueMap } from "../../core/value.ts";
+import type { Environment } from "../programs.ts";
 
 const SHORTEST_KEY = 32;
 

@@ -1,4 +1,10 @@
-import { notesOn, OUTSIDE_THE_MODEL, unresolvedAccounts } from "../../apis/compute-firewall/caveats.ts";
+import {
+  notesOn,
+  notesOnRules,
+  OUTSIDE_THE_MODEL,
+  unresolvedAccounts,
+} from "../../apis/compute-firewall/caveats.ts";
+import type { FirewallRule } from "../../apis/compute-firewall/model.ts";
 import { networkPath, parseNetwork } from "../../apis/compute-firewall/names.ts";
 import {
   directionsBetween,
@@ -123,9 +129,22 @@ export function answer(sets: readonly Askable[], question: Question, isListing =
     allowed: verdict === "unknown" ? null : verdict !== "denied",
     certain: networks.every((network) => network.unseen.length === 0 && network.verdict !== "unknown"),
     networks,
-    notes: [...strangersIn(question, sets), ...notesOn(question)],
+    notes: [
+      ...strangersIn(question, sets),
+      ...notesOn(question),
+      ...notesOnRules(decidersIn(networks, sets)),
+    ],
     outsideTheModel: OUTSIDE_THE_MODEL,
   };
+}
+
+function decidersIn(networks: readonly NetworkReach[], sets: readonly Askable[]): FirewallRule[] {
+  return networks.flatMap(({ parts }, index) => {
+    const names = new Set(
+      parts.flatMap(({ decisions }) => decisions.flatMap(({ rules }) => rules.map(({ name }) => name))),
+    );
+    return sets[index]?.rules.filter(({ name }) => names.has(name)) ?? [];
+  });
 }
 
 /** A misspelt tag matches no rule, and so would pass for one that is shut out. */

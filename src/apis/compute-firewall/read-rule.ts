@@ -3,6 +3,7 @@ import type { Sourced } from "../../core/origin.ts";
 import { didYouMean } from "../../core/suggest.ts";
 import { listAt, mapAt, stringAt, valueAt, type ValueMap } from "../../core/value.ts";
 import type { Direction, Label } from "../../model/traffic.ts";
+import { annotationFlaws } from "./manage/annotations.ts";
 import { DIRECTIONS, type FirewallRule } from "./model.ts";
 import { isComputeName, resourceName, type Referent } from "./names.ts";
 import { checkCombinations, SOURCE_FIELDS } from "./spec-checks.ts";
@@ -65,7 +66,7 @@ export function readRule(source: Sourced, accountOf = unresolvedAccount): ReadRu
     source,
   };
   const { flaws } = reading;
-  flaws.push(...checkCombinations(spec, rule, families.size));
+  flaws.push(...checkCombinations(spec, rule, families.size), ...annotationFlaws(object));
   return { source, flaws, rule: flaws.some(({ isFatal }) => isFatal) ? undefined : rule };
 }
 

@@ -1,14 +1,13 @@
 import { checkedRequest, newKeyAndRequest, readCertificate } from "../../adapters/certificates.ts";
 import type { PrivateFolder } from "../../adapters/private-files.ts";
+import type { UserIdentity } from "../../apis/rbac/identities.ts";
 import { textFromBase64, toBase64 } from "../../core/encodings.ts";
 import { stringAt, type ValueMap } from "../../core/value.ts";
-import type { UserIdentity } from "../../apis/rbac/identities.ts";
 import { isAccepted, isFresh, outlastsTtl, type Credential, type Issuer } from "./issuer.ts";
+import { TLS_FILES } from "./kubeconfig-file.ts";
 import { sign } from "./signing.ts";
 
-const KEY = "tls/private_key";
-const REQUEST = "tls/csr";
-const CERTIFICATE = "tls/user_crt";
+const { key: KEY, request: REQUEST, certificate: CERTIFICATE } = TLS_FILES;
 
 interface UserFiles {
   readonly folder: PrivateFolder;

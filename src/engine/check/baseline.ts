@@ -1,14 +1,14 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
-import * as z from "zod/mini";
 import { openFiles } from "../../adapters/files.ts";
 import { isAtLeast } from "../../core/finding.ts";
 import { jsonDocument } from "../../core/json.ts";
 import { byBytes } from "../../core/order.ts";
 import { formatPath, valueAt, type Path, type Value } from "../../core/value.ts";
 import { newerFormat } from "../../core/version.ts";
-import { fingerprintOf, objectId, steadyText } from "../../model/results/fingerprint.ts";
 import type { CheckFinding } from "../../model/results/check.ts";
+import { fingerprintOf, objectId, steadyText } from "../../model/results/fingerprint.ts";
+import * as z from "zod/mini";
 
 const VERSION = 1;
 
@@ -66,7 +66,12 @@ export function readBaseline(file: string, cwd: string): Baseline {
     throw unusable(`is not a baseline of format version ${VERSION}, the one that this fleetward reads`);
   const { data, error } = z.object({ findings: z.array(ENTRY) }).safeParse(content);
   if (error) throw unusable(`is damaged at ${formatPath((error.issues[0]?.path ?? []) as Path)}`);
-  return data.findings;
+  return data.findings.map(withPresentSeverity);
+}
+
+/** Baselines of 0.1.0 hold every missing source as a warning. The finding has not grown; its rating has. */
+function withPresentSeverity(entry: Entry): Entry {
+  return entry.rule === "firewall/no-source" ? { ...entry, severity: "error" } : entry;
 }
 
 export function applyBaseline(

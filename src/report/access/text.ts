@@ -1,4 +1,5 @@
 import type { Position } from "../../core/origin.ts";
+import { printable } from "../../core/terminal-text.ts";
 import { inWords } from "../../core/words.ts";
 import { describePermission, describeRequest, describeScopes } from "../../model/access.ts";
 import type {
@@ -15,7 +16,6 @@ import type {
   Way,
   WhoCanResult,
 } from "../../model/results/access.ts";
-import { printable } from "../terminal-text.ts";
 
 const WAYS: Readonly<Record<Way, string>> = {
   direct: "Directly",

@@ -1,6 +1,6 @@
-import { printable } from "../terminal-text.ts";
-import { controlsOf, controlStanding, type Control, type Standing } from "./controls.ts";
+import { printable } from "../../core/terminal-text.ts";
 import type { AuditedPolicy, AuditResult, ClusterAudit, PolicyVerdict } from "../../model/results/audit.ts";
+import { controlsOf, controlStanding, type Control, type Standing } from "./controls.ts";
 
 interface Row {
   readonly cluster: ClusterAudit;

@@ -1,7 +1,6 @@
 // An audit for a terminal: each cause once, under its policy, with the clusters that share it.
+import { paint, printable, type Style } from "../../core/terminal-text.ts";
 import { counted, someOf } from "../../core/words.ts";
-import { formatFinding } from "../findings-text.ts";
-import { paint, printable, type Style } from "../terminal-text.ts";
 import type {
   AuditedPolicy,
   AuditResult,
@@ -10,6 +9,7 @@ import type {
   Compliance,
   FieldDifference,
 } from "../../model/results/audit.ts";
+import { formatFinding } from "../findings-text.ts";
 
 export interface TextOptions {
   readonly color: boolean;

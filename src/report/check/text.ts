@@ -1,5 +1,5 @@
 import { formatPosition } from "../../core/origin.ts";
-import { paint, printable, type Style } from "../terminal-text.ts";
+import { paint, printable, type Style } from "../../core/terminal-text.ts";
 import type { CheckFinding, CheckResult } from "../../model/results/check.ts";
 import { coverageLines, messageLines } from "./wording.ts";
 

@@ -1,4 +1,4 @@
-import { paint, printable, type Style } from "../terminal-text.ts";
+import { paint, printable, type Style } from "../../core/terminal-text.ts";
 import type { Change, DiffResult, Level } from "../../model/results/diff.ts";
 import {
   alike,

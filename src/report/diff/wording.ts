@@ -1,5 +1,6 @@
 // Sentences that every format of `diff` shares.
 import { groupBy, type Group } from "../../core/groups.ts";
+import { printable } from "../../core/terminal-text.ts";
 import { counted, someOf } from "../../core/words.ts";
 import type { CheckFinding, Related } from "../../model/results/check.ts";
 import {
@@ -11,7 +12,6 @@ import {
   type DiffResult,
 } from "../../model/results/diff.ts";
 import { fieldChangeLines } from "../field-changes.ts";
-import { printable } from "../terminal-text.ts";
 
 /** `3 of 4 clusters change: 2 high, 1 low`. It is an all clear only if nothing is left unsaid. */
 export function verdictOf({ changes, summary, findings }: DiffResult): string {

@@ -1,5 +1,5 @@
 // Draws a route from one identity to the next. A route never branches, so a grid is all the layout it needs.
-import { printable } from "../terminal-text.ts";
+import { printable } from "../../core/terminal-text.ts";
 import { h, type Element } from "./element.ts";
 
 export interface Chain {

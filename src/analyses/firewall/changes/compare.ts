@@ -1,5 +1,5 @@
 import { readDeclared } from "../../../apis/compute-firewall/declared.ts";
-import { deletionPolicy } from "../../../apis/compute-firewall/manage/annotations.ts";
+import { deletionPolicy, isPaused } from "../../../apis/compute-firewall/manage/annotations.ts";
 import { isComputeFirewall } from "../../../apis/compute-firewall/names.ts";
 import type { Comparison, FleetDiff } from "../../../model/diff/comparison.ts";
 import type { Fate, Retention } from "../../../model/diff/rollout.ts";
@@ -32,9 +32,15 @@ const ABANDONED: Retention = {
   fix: "first roll out the object without that annotation, then make this change",
 };
 
-export function abandonedRule(old: Placed, now: readonly Placed[], fate: Fate): Fate {
+const PAUSED: Retention = {
+  cause: "paused it, or misspelt an annotation, so its deletion waits",
+  fix: "first roll out the object with that annotation removed or corrected, then make this change",
+};
+
+export function keptRule(old: Placed, now: readonly Placed[], fate: Fate): Fate {
   const isGone = typeof fate !== "object" && !now.some(({ intent }) => intent === "applied");
-  return isGone && isComputeFirewall(old.object) && deletionPolicy(old.object).abandons
-    ? { placed: old, why: ABANDONED }
-    : fate;
+  if (!isGone || !isComputeFirewall(old.object)) return fate;
+  const { abandons, mistake } = deletionPolicy(old.object);
+  if (abandons) return { placed: old, why: ABANDONED };
+  return isPaused(old.object) || mistake ? { placed: old, why: PAUSED } : fate;
 }

@@ -25,7 +25,7 @@ import type { RawChange } from "../../../model/diff/raw-change.ts";
 import { reasonsOf } from "../../../model/diff/rollout.ts";
 import type { SidePosition } from "../../../model/diff/sides.ts";
 import type { Placed } from "../../../model/placed.ts";
-import { namespacesReading } from "../secret-readers.ts";
+import { namespacesReading, sureTenantsOf } from "../secret-readers.ts";
 
 /** One entry, copied into one Secret. */
 interface Claim {
@@ -103,14 +103,27 @@ function readersIn(state: RbacState): Readers {
         writersOf(state.graph, { group: PASS_SECRET_GROUP, resource: "passsecrets", namespace }, AUTHORING),
       );
     const tenants = hasGrants ? namespacesReading(state.objects, [], [claim.entry]).tenants : [];
+    const sure =
+      tenants.length > 0
+        ? sureTenantsOf(state.objects, readPassSecret(claim.source.object), claim.entry)
+        : [];
+    // Named apart, so that handing their grant to the entry's own release shows as a gain.
+    const elsewhere = tenants
+      .filter((namespace) => namespace !== home && !sure.includes(namespace))
+      .flatMap(authors)
+      .map((route): Reader => ({
+        name: `${spoken(route.subject.id)} (in another operator's store)`,
+        claim,
+        route,
+      }));
     return [
       ...routesTo(`${secret.namespace}/${secret.name}`, () =>
         secretReaders(state.graph, secret).map(({ route }) => route),
       ),
-      ...[home, ...tenants].flatMap(authors),
+      ...[home, ...sure].flatMap(authors),
     ]
       .map((route): Reader => ({ name: spoken(route.subject.id), claim, route }))
-      .concat({ name: ADMINS, claim });
+      .concat(elsewhere, { name: ADMINS, claim });
   };
   const entries = [...groupBy(claimsIn(state.objects), ({ entry }) => entry)];
   return new Map(

@@ -2,20 +2,21 @@ import { Counter } from "prom-client";
 import type { Credentials } from "../../../adapters/gcp/credentials.ts";
 import { FirewallApi } from "../../../adapters/gcp/firewalls.ts";
 import { hasStatus } from "../../../adapters/kube/errors.ts";
-import { identityOf, isDeleted } from "../../../core/identity.ts";
-import type { ValueMap } from "../../../core/value.ts";
 import { referentsOf, type ReferentKind } from "../../../apis/compute-firewall/manage/desired.ts";
 import type { ProjectAccess } from "../../../apis/compute-firewall/manage/target.ts";
 import { COMPUTE_GROUP, IAM_GROUP } from "../../../apis/compute-firewall/names.ts";
+import { identityOf, isDeleted } from "../../../core/identity.ts";
+import type { ValueMap } from "../../../core/value.ts";
 import type { Context } from "../../controller.ts";
 import { keyOf, type Informer } from "../../informer.ts";
 import type { Outcome } from "../../queue.ts";
 import { Claims } from "./claims.ts";
 import { Definition } from "./definition.ts";
 import { DriftCheck } from "./drift.ts";
+import { Pauses } from "./pauses.ts";
 import { enlist, later, report } from "./record.ts";
 import { remove } from "./remove.ts";
-import { planFor, type Scene } from "./scene.ts";
+import { namespaceOf, planFor, type Scene } from "./scene.ts";
 import { sync } from "./sync.ts";
 
 interface Setup {
@@ -47,6 +48,7 @@ export function start(context: Context, setup: Setup): void {
     mayManage: setup.mayManage,
     claims: new Claims(),
     definition: new Definition(context, () => wake(() => true)),
+    pauses: new Pauses(context, () => wake(() => true)),
     verified: new Map(),
     firewalls: context.watch({
       apiVersion: `${COMPUTE_GROUP}/v1beta1`,
@@ -95,7 +97,7 @@ async function reconcile(scene: Scene, drift: DriftCheck, key: string): Promise<
   if (scene.definition.problem) return { result: "stalled" };
   if (isDeleted(object)) return remove(scene, object);
   // Until its Namespace is in the cache, the project would be guessed from the name. Its arrival wakes the object.
-  if (!scene.namespaces.get(identityOf(object).namespace)) return { result: "stalled" };
+  if (!namespaceOf(scene, object)) return { result: "stalled" };
   const plan = planFor(scene, object);
   if ("reason" in plan) {
     await report(scene, object, plan);

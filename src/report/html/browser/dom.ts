@@ -1,4 +1,4 @@
-import { printable } from "../../terminal-text.ts";
+import { printable } from "../../../core/terminal-text.ts";
 import { attributesOf, partsOf, type Content } from "../element.ts";
 
 export function find<Found extends Element = HTMLElement>(selector: string): Found {

@@ -13,7 +13,7 @@ const COPY = [...ANNOTATIONS, LAST_APPLIED];
 const CREDENTIALS = new Map<unknown, readonly Path[]>([
   // Many tools keep a copy of what they applied in an annotation, each in an encoding of its own.
   ["Secret", [["data"], ["stringData"], ANNOTATIONS]],
-  ["PlacementRoute", [["spec", "tls", "key"], COPY]],
+  ["Route", [["spec", "tls", "key"], COPY]],
   ["OAuthClient", [["secret"], ["additionalSecrets"], COPY]],
   ["OAuthAccessToken", [["authorizeToken"], ["refreshToken"], COPY]],
   // With `recordDiff: InStatus`, a diff quotes a Secret.

@@ -252,8 +252,8 @@ describe("pruning", () => {
 describe("secret values reach no report", () => {
   const live = secret({ stringData: { password: "live-s3cret" } });
   const read = '{{ fromSecret "default" "db" "password" | base64dec }}';
-  const route = '(lookup "route.openshift.io/v1" "PlacementRoute" "default" "r")';
-  const ROUTE = object("route.openshift.io/v1", "PlacementRoute", "default/r", {
+  const route = '(lookup "route.openshift.io/v1" "Route" "default" "r")';
+  const ROUTE = object("route.openshift.io/v1", "Route", "default/r", {
     spec: { host: "shop.example.com", tls: { key: "key-s3cret" } },
   });
   test.for([
@@ -273,7 +273,7 @@ describe("secret values reach no report", () => {
       [configMap("default/c", { a: "b" })],
     ],
     [
-      "a value derived from a PlacementRoute's key",
+      "a value derived from a Route's key",
       "musthave",
       configMap("default/c", { a: `{{ ${route}.spec.tls.key | upper }}` }),
       [configMap("default/c", { a: "b" }), ROUTE],
@@ -299,7 +299,7 @@ describe("secret values reach no report", () => {
     expect(text).not.toMatch(/s3cret|bGl2ZS1zM2NyZXQ|d2FudGVkLXMzY3JldA/i);
   });
 
-  test("the rest of a PlacementRoute is no secret", async () => {
+  test("the rest of a Route is no secret", async () => {
     const wanted = configMap("default/c", { a: `{{ ${route}.spec.host }}` });
     const { fields } = await judge("musthave", wanted, [configMap("default/c", { a: "b" }), ROUTE]);
     expect(fields).toMatchObject([{ expected: '"shop.example.com"' }]);

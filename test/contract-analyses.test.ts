@@ -6,6 +6,7 @@ import { ANALYSES } from "../src/analyses/registry.ts";
 import { EVALUATORS } from "../src/compliance/registry.ts";
 import { extentOf, isOfKinds, overlap } from "../src/core/extent.ts";
 import { valueAt, withField } from "../src/core/value.ts";
+import { DELIVERERS } from "../src/delivery/registry.ts";
 import { audit } from "../src/index.ts";
 import { fleetIn } from "./support/fleet.ts";
 import { folder } from "./support/folder.ts";
@@ -133,7 +134,7 @@ function changed(fields) {
 const isIn = (reads, { index, path }) => overlap([extentOf(OBJECTS[index], path)], reads);
 
 /** What a policy holds, and where it goes, is decided before any row is asked. */
-const DELIVERY = ANALYSES.find(({ id }) => id === "policy").reads;
+const DELIVERY = DELIVERERS.flatMap(({ reads }) => reads);
 
 describe.for([
   { name: "analyses", rows: ANALYSES, answers: analysed },
@@ -150,7 +151,7 @@ describe.for([
     expect(reads.length > 0).toBe(!isAlwaysLoaded);
   });
 
-  const narrow = rows.filter(({ id, reads }) => reads && id !== "gitops");
+  const narrow = rows.filter(({ reads }) => reads);
 
   test.for(narrow)("no field outside its reads changes what $id says", async (row) => {
     const before = await answers(row, OBJECTS);

@@ -1,6 +1,7 @@
 import type { Severity } from "../core/finding.ts";
 import type { Sourced } from "../core/origin.ts";
 import type { Path } from "../core/value.ts";
+import type { Unseen } from "./gap.ts";
 
 /** What `explain` and the rules page say about a rule. */
 export interface RuleInfo {
@@ -28,8 +29,8 @@ export interface Violation {
   readonly hint: string;
   /** For a rule whose weight depends on the case. */
   readonly severity?: Severity;
-  /** It names something that could not be judged, which makes its root partial. */
-  readonly isUnknown?: boolean;
+  /** Set when it names something that could not be judged: why, and what that may hide. */
+  readonly gap?: Unseen;
   /** Everyone whom it is about, where the message may name only some. Baselines match on them too. */
   readonly subjects?: readonly string[];
   /** In order: the hops of a chain, or the other side of a conflict. */

@@ -10,14 +10,6 @@ export const SNAPSHOT_RULES: readonly RuleInfo[] = [
     fix: "Remove one of the two.",
   },
   {
-    id: "snapshot/unlisted-cluster",
-    severity: "warning",
-    title: "An audited cluster is in no inventory",
-    explanation:
-      "Without its labels, a placement that does not take every cluster cannot be decided, so its policies are Unknown there.",
-    fix: "List the cluster with its labels in `fleetward.yaml`.",
-  },
-  {
     id: "snapshot/unreadable",
     severity: "warning",
     title: "A cluster's access cannot be read in full",

@@ -1,14 +1,17 @@
 import { borrowedBy } from "../../apis/rbac/borrowed.ts";
 import { crossingParts } from "../../apis/rbac/crossing.ts";
 import { reviewOf } from "../../apis/rbac/review.ts";
-import { rbacStateOf } from "../../apis/rbac/state.ts";
+import { rbacStateAt, rbacStateOf } from "../../apis/rbac/state.ts";
 import { hitsOf, perDestination, type Hit, type RuleGroup } from "../../model/rule-group.ts";
 import { joinedFolders } from "./plain-folders.ts";
 import { POWER_RULES, RBAC_RULES } from "./rules/index.ts";
 
 const apart = perDestination(RBAC_RULES, (destination, fleet) => {
-  const borrowed = borrowedBy(destination, fleet);
-  return reviewOf(rbacStateOf([...destination.objects, ...borrowed]).graph, destination.isComplete, borrowed);
+  const state = rbacStateAt(destination)(fleet);
+  const { graph } = state;
+  // Nothing asks after `check`, which so holds one destination's at a time.
+  state.release();
+  return reviewOf(graph, destination.isComplete, borrowedBy(destination, fleet));
 });
 
 export const groups: readonly RuleGroup[] = [

@@ -44,8 +44,9 @@ export function compareRecipients({ recipients, idFile }: Entry, { keys }: Store
     !/@/.test(id) && !hexOf(id) && !keys.some((k) => namesKey(id, k));
   const mayBeAny = ids.some(isGroup) && unmatched.some(isGroup);
   const isPinned = ({ id }: Listed): boolean => hidden === 0 && id.endsWith("!");
-  const isOpen = (listed: Listed): boolean => (isGroup(listed) ? keyIds.length + hidden > 0 : anonymous > 0);
-  const undecided = unmatched.filter((listed) => isOpen(listed) && !isPinned(listed));
+  const mayBeAmongThem = (listed: Listed): boolean =>
+    isGroup(listed) ? keyIds.length + hidden > 0 : anonymous > 0;
+  const undecided = unmatched.filter((listed) => mayBeAmongThem(listed) && !isPinned(listed));
   const isExtra = ({ keyId }: Reader): boolean => undecided.length === 0 || keyOf(keyId) !== undefined;
   const extra = mayBeAny ? [] : strangers.filter(isExtra);
   const unexplained = hidden + strangers.length - extra.length;

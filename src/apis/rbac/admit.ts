@@ -38,7 +38,11 @@ export function admit(source: Placed): { readonly gaps: readonly RbacDefect[]; r
   const identity = identityOf(object);
   if (identity.group !== RBAC_GROUP && identity.group !== OPENSHIFT_GROUP) return { gaps: [], counts: false };
   const unplaced = whyUnplaced(source, identity);
-  if (unplaced) return { gaps: [{ kind: "unknown", source, ...unplaced }], counts: false };
+  if (unplaced) {
+    const cause = identity.group === RBAC_GROUP ? "undecided" : "unsupported";
+    const gap = { cause, mayHide: [{ group: RBAC_GROUP, kind: identity.kind }] } as const;
+    return { gaps: [{ kind: "unknown", source, ...unplaced, gap }], counts: false };
+  }
   const gaps: RbacDefect[] = [];
   for (const { isOmission, ...fault } of faultsIn(object))
     gaps.push({ kind: isOmission && isFragment(source) ? "incomplete" : "rejected", source, ...fault });
@@ -46,7 +50,8 @@ export function admit(source: Placed): { readonly gaps: readonly RbacDefect[]; r
   const path = counts ? templatedField(object) : undefined;
   if (path) {
     const hint = "audit a cluster to see what it becomes";
-    gaps.push({ kind: "unknown", source, path, message: "a template decides part of it", hint });
+    const gap = { cause: "template", mayHide: [{ group: RBAC_GROUP, kind: identity.kind }] } as const;
+    gaps.push({ kind: "unknown", source, path, message: "a template decides part of it", hint, gap });
   }
   return { gaps, counts };
 }
@@ -60,7 +65,10 @@ function carriedGaps(source: Placed): RbacDefect[] {
   const isRbac = (item: Value): boolean => KINDS.has(stringAt(item, "kind") ?? "");
   if (!GRANTORS.has(kind) && ![carried].flat().some(isRbac)) return [];
   const message = "the roles and bindings that it carries are not analysed";
-  return [{ kind: "unknown", source, path, message, hint: "check them as plain manifests, or in a policy" }];
+  const gap = { cause: "unsupported", mayHide: [{ group: RBAC_GROUP }] } as const;
+  return [
+    { kind: "unknown", source, path, message, hint: "check them as plain manifests, or in a policy", gap },
+  ];
 }
 
 function whyUnplaced(

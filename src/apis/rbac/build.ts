@@ -1,5 +1,6 @@
 import { append } from "../../core/groups.ts";
 import { mapAt, stringAt, type ValueMap } from "../../core/value.ts";
+import { RBAC_GROUP } from "../../core/well-known.ts";
 import { isFragment, type Placed } from "../../model/placed.ts";
 import { admit, storedName } from "./admit.ts";
 import { aggregate } from "./aggregation.ts";
@@ -71,7 +72,11 @@ function disputedRoles(objects: readonly Placed[], grants: readonly Grant[]): Rb
     if (!source || !disputed.has(roleKey(roleRef))) return [];
     const message = `other roots define ${describeRole(roleRef)} in different ways`;
     const hint = "say in fleetward.yaml which sources go to the same clusters";
-    return [{ kind: "unknown", source, path: ["roleRef", "name"], message, hint }];
+    const gap = {
+      cause: "undecided",
+      mayHide: [{ group: RBAC_GROUP, kind: roleRef.kind, name: roleRef.name }],
+    } as const;
+    return [{ kind: "unknown", source, path: ["roleRef", "name"], message, hint, gap }];
   });
 }
 

@@ -30,10 +30,10 @@ export function* unservedEntries(rbac: Rbac, resources: readonly ApiResource[]):
   for (const { plural, group } of resources) append(homes, plural, group);
   for (const rule of rbac.written.flat()) {
     const { apiGroups, site } = rule;
-    if (!site || apiGroups.length === 0 || apiGroups.some(isOpen)) continue;
+    if (!site || apiGroups.length === 0 || apiGroups.some(mayBeAny)) continue;
     const names = rule.resources.map((entry) => entry.replace(/\/.*/s, ""));
     for (const name of new Set(names)) {
-      if (isOpen(name) || homes.get(name)?.some((group) => apiGroups.includes(group))) continue;
+      if (mayBeAny(name) || homes.get(name)?.some((group) => apiGroups.includes(group))) continue;
       yield {
         rule,
         name,
@@ -43,6 +43,6 @@ export function* unservedEntries(rbac: Rbac, resources: readonly ApiResource[]):
   }
 }
 
-function isOpen(entry: string): boolean {
+function mayBeAny(entry: string): boolean {
   return entry.includes("*") || looksTemplated(entry);
 }

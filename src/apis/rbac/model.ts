@@ -2,6 +2,7 @@ import type { Sourced } from "../../core/origin.ts";
 import type { Labels, LabelSelector } from "../../core/selector.ts";
 import type { Path } from "../../core/value.ts";
 import type { Permission } from "../../model/access.ts";
+import type { Unseen } from "../../model/gap.ts";
 import type { Placed } from "../../model/placed.ts";
 import type { Subject } from "./subjects.ts";
 
@@ -64,6 +65,8 @@ export interface RbacDefect extends Site {
   readonly kind: "rejected" | "incomplete" | "unknown";
   readonly message: string;
   readonly hint: string;
+  /** Set for what is `unknown`. */
+  readonly gap?: Unseen;
 }
 
 export type GrantsByScope = ReadonlyMap<string, readonly Grant[]>;

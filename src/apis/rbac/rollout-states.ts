@@ -3,12 +3,12 @@ import { oncePer } from "../../core/memo.ts";
 import type { DestinationDiff, FleetDiff } from "../../model/diff/comparison.ts";
 import { differingPairs } from "../../model/diff/pairs.ts";
 import type { Rollout } from "../../model/diff/rollout.ts";
-import { both, type Both } from "../../model/diff/sides.ts";
+import { both, type Both, type SideName } from "../../model/diff/sides.ts";
 import type { Fleet } from "../../model/fleet.ts";
 import type { Placed } from "../../model/placed.ts";
 import { storedName } from "./admit.ts";
 import { borrowedBy } from "./borrowed.ts";
-import { keptRbacStateOf, rbacStateOf, type RbacState } from "./state.ts";
+import { rbacStateAt, rbacStateOf, type RbacState } from "./state.ts";
 
 export interface States {
   /** Whether anything that bears on access differs. */
@@ -28,17 +28,22 @@ export const statesIn = oncePer(({ fleets }: FleetDiff) =>
 );
 
 function statesOf({ base, head, live, leftovers, pairs, isRoot }: Rollout, fleets: Both<Fleet>): States {
-  const borrowed = both((side) => (isRoot ? borrowedBy({ base, head }[side], fleets[side]) : []));
+  const sides = { base, head };
+  const borrowed = both((side) => (isRoot ? borrowedBy(sides[side], fleets[side]) : []));
+  const stateOf = (side: SideName): RbacState =>
+    isRoot || fleets[side].clusters
+      ? rbacStateAt(sides[side])(fleets[side])
+      : rbacStateOf(sides[side].objects);
   const bears = (placed: Placed): boolean =>
     placed.intent === "applied" &&
     (storedName(placed) !== undefined || placed.object.type === "kubernetes.io/service-account-token");
-  const declared = keptRbacStateOf([...head.objects, ...borrowed.head]);
+  const declared = stateOf("head");
   return {
     differ: [...pairs, ...differingPairs(borrowed)].some(
       (pair) => pair.base.some(bears) || pair.head.some(bears),
     ),
     borrowed,
-    before: keptRbacStateOf([...base.objects, ...borrowed.base]),
+    before: stateOf("base"),
     declared,
     live: leftovers.length > 0 ? rbacStateOf([...live, ...borrowed.head]) : declared,
   };

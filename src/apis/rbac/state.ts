@@ -1,5 +1,8 @@
 // The RBAC that a list of objects gives, each part worked out only if it is asked for.
+import { oncePer } from "../../core/memo.ts";
+import type { Destination, Fleet } from "../../model/fleet.ts";
 import type { Placed } from "../../model/placed.ts";
+import { borrowedBy } from "./borrowed.ts";
 import { buildRbac } from "./build.ts";
 import { buildGraph, type AccessGraph } from "./graph.ts";
 import type { Rbac } from "./model.ts";
@@ -8,30 +11,16 @@ export interface RbacState {
   readonly objects: readonly Placed[];
   readonly rbac: Rbac;
   readonly graph: AccessGraph;
+  /** Frees what was worked out, since each state is large. Asking again works it out anew. */
+  release(): void;
 }
 
-/** By their first object, so that they go when their fleet does. */
-const kept = new WeakMap<Placed, RbacState[]>();
-/** Many destinations start with the same object, and each state is large. */
-const MOST_KEPT = 16;
+/** One for each destination, with what it borrows, so that `diff` and the `check` of each side share it. */
+export const rbacStateAt = oncePer((destination: Destination) =>
+  oncePer((fleet: Fleet) => rbacStateOf([...destination.objects, ...borrowedBy(destination, fleet)])),
+);
 
 export function rbacStateOf(objects: readonly Placed[]): RbacState {
-  const isSame = (state: RbacState): boolean =>
-    state.objects.length === objects.length && state.objects.every((placed, i) => placed === objects[i]);
-  return (objects[0] && kept.get(objects[0])?.find(isSame)) ?? lazyState(objects);
-}
-
-/**
- * Also keeps the state for whoever asks next, as `diff` does for the `check` of each side.
- * A lone `check` keeps none, and so holds one destination's at a time.
- */
-export function keptRbacStateOf(objects: readonly Placed[]): RbacState {
-  const [state, first] = [rbacStateOf(objects), objects[0]];
-  if (first) kept.set(first, [...(kept.get(first) ?? []), state].slice(-MOST_KEPT));
-  return state;
-}
-
-function lazyState(objects: readonly Placed[]): RbacState {
   let rbac: Rbac | undefined;
   let graph: AccessGraph | undefined;
   return {
@@ -41,6 +30,9 @@ function lazyState(objects: readonly Placed[]): RbacState {
     },
     get graph() {
       return (graph ??= buildGraph(this.rbac));
+    },
+    release() {
+      [rbac, graph] = [undefined, undefined];
     },
   };
 }

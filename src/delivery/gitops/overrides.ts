@@ -1,3 +1,4 @@
+import { EVERYTHING } from "../../core/extent.ts";
 import type { Files } from "../../core/files.ts";
 import { describeObject } from "../../core/identity.ts";
 import type { Sourced } from "../../core/origin.ts";
@@ -23,7 +24,7 @@ function overridesIn(source: Sourced, roots: readonly Root[], files: Files): Vio
     if (!override || !roots.some(({ location }) => isInside(path, location))) return [];
     const message = `${describeObject(source.object)} changes ${files.display(path)}, which is reviewed without these ${override.at(-1)}`;
     const hint = "move them into a kustomization in the repository";
-    return { source, path: override, message, hint, isUnknown: true };
+    return { source, path: override, message, hint, gap: { cause: "unsupported", mayHide: EVERYTHING } };
   });
 }
 

@@ -12,9 +12,10 @@ import type {
   PlacementRoute,
 } from "../../apis/ocm/placement/model.ts";
 import { placePolicies } from "../../apis/ocm/placement/routes.ts";
-import type { Finding } from "../../core/finding.ts";
+import { tidyFindings, type Finding } from "../../core/finding.ts";
+import { groupBy } from "../../core/groups.ts";
 import type { Sourced } from "../../core/origin.ts";
-import { stringAt, valueAt, type ValueMap } from "../../core/value.ts";
+import { stringAt, valueAt } from "../../core/value.ts";
 import type { Lookup } from "../../model/cluster-view.ts";
 import type { Arrival, PolicyRouting } from "../../model/evaluator.ts";
 import type { Fleet } from "../../model/fleet.ts";
@@ -96,22 +97,16 @@ function describe({ object }: Sourced): ReturnType<PolicyRouting["describe"]> {
   };
 }
 
+/** Policy by policy, so that each gets just the gaps of its own placement. Several hubs may hold one. */
 function arrivals(cluster: string, policies: readonly PlacedPolicy[]): Arrival[] {
-  const strongest = new Map<ValueMap, Arrival>();
-  for (const policy of policies) {
+  return [...groupBy(policies, ({ object }) => object).values()].flatMap((copies): Arrival | [] => {
     const {
       deliveries: [sure],
       possible: [unsure],
       gaps,
-    } = arrivalsAt(cluster, [policy]);
-    const earlier = strongest.get(policy.object);
-    // A source that goes to several hubs holds each policy once for each.
-    if (sure && (!earlier || earlier.gap || sure.remediationAction === "enforce"))
-      strongest.set(policy.object, sure);
-    else if (unsure && !earlier)
-      strongest.set(policy.object, { ...unsure, gap: together(gaps.map(mayNotArrive)) });
-  }
-  return [...strongest.values()];
+    } = arrivalsAt(cluster, copies);
+    return sure ?? (unsure ? { ...unsure, gap: together(tidyFindings(gaps).map(mayNotArrive)) } : []);
+  });
 }
 
 function mayNotArrive(finding: Finding): Verdict {

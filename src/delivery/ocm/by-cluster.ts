@@ -31,7 +31,7 @@ export async function routeToClusters(
   const everyone = inventory.map(({ name }) => name);
   const shapes = groupAlike(everyone, choices).map((names): Shape => ({
     names,
-    ...distinct(arrivalsAt(names[0], policies)),
+    ...arrivalsAt(names[0], policies),
   }));
   const resolve = await loadHubResolver(policies, sent);
   const focused = managed.filter(({ name }) => focus?.has(name) ?? true);
@@ -88,16 +88,6 @@ function byHubTemplates(
 /** Hubs label each cluster with its name, and PlacementRules rely on that. An export shows the real labels. */
 export function withNameLabel(cluster: ManagedCluster): ManagedCluster {
   return cluster.exported ? cluster : { ...cluster, labels: { name: cluster.name, ...cluster.labels } };
-}
-
-/** A source that goes to several hubs still sends each policy to a cluster once. */
-function distinct(arrivals: Arrivals): Arrivals {
-  const strongest = new Map<PlacedPolicy["object"], Delivery>();
-  for (const delivery of arrivals.deliveries) {
-    if (strongest.get(delivery.policy.object)?.remediationAction !== "enforce")
-      strongest.set(delivery.policy.object, delivery);
-  }
-  return { ...arrivals, deliveries: [...strongest.values()] };
 }
 
 /** Equal for shapes that different selectors happen to give the same content. */

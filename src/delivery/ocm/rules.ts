@@ -46,4 +46,12 @@ export const OCM_RULES: readonly RuleInfo[] = [
       "They need a live hub or cluster, unlike the hub templates that the inventory and the sources settle. Templated values are not judged, the objects of a templated `object-templates-raw` are unknown, and the root is partial.",
     fix: "Move what needs reviewing into a manifest without templates.",
   },
+  {
+    id: "snapshot/unlisted-cluster",
+    severity: "warning",
+    title: "An audited cluster is in no inventory",
+    explanation:
+      "Without its labels, a placement that does not take every cluster cannot be decided, so its policies are Unknown there.",
+    fix: "List the cluster with its labels in `fleetward.yaml`.",
+  },
 ];

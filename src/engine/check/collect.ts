@@ -5,7 +5,7 @@ import { formatPosition, type Sourced } from "../../core/origin.ts";
 import type { ValueMap } from "../../core/value.ts";
 import type { LoadedFleet } from "../../model/features.ts";
 import { objectsIn, type Fleet, type Root } from "../../model/fleet.ts";
-import { findingOfGap, gapAt } from "../../model/gap.ts";
+import { findingOfGap, gapAt, type Unseen } from "../../model/gap.ts";
 import type { CheckFinding, Related } from "../../model/results/check.ts";
 import { isNeeded } from "../../model/row.ts";
 import type { Hit } from "../../model/rule-group.ts";
@@ -24,35 +24,42 @@ export async function collectFindings(fleet: LoadedFleet): Promise<Collected> {
     ...fleet.findings.map((finding) => ({ ...finding, roots: [], clusters: [] })),
     ...fleet.roots.flatMap(renderingFindings),
   ];
-  const judged = await ruleFindings(fleet);
-  const unjudged = judged.filter(({ unknown }) => unknown);
+  const { found: judged, unjudged } = await ruleFindings(fleet);
   return {
     findings: [...read, ...gapsAtDestinations(fleet, read), ...judged],
     roots: fleet.roots.map((root) => {
-      const own = unjudged
-        .filter(({ roots }) => roots.includes(root.path))
-        .map((finding) => gapAt(finding, finding, { cause: "unsupported" }));
+      const own = [...unjudged]
+        .filter(([{ roots }]) => roots.includes(root.path))
+        .map(([finding, unseen]) => gapAt(finding, finding, unseen));
       return own.length > 0 ? withStatus({ ...root, gaps: [...root.gaps, ...own] }, fleet.features) : root;
     }),
   };
 }
 
-async function ruleFindings(fleet: LoadedFleet): Promise<CheckFinding[]> {
+async function ruleFindings(
+  fleet: LoadedFleet,
+): Promise<{ found: CheckFinding[]; unjudged: Map<CheckFinding, Unseen> }> {
   const found: CheckFinding[] = [];
+  const unjudged = new Map<CheckFinding, Unseen>();
   const present = objectsIn(fleet);
   let known: Map<ValueMap, Provenance> | undefined;
   const provenanceOf: ProvenanceOf = ({ object }) =>
     (known ??= indexProvenance(fleet)).get(object) ?? { roots: new Set(), clusters: [] };
+  const note = (hit: Hit): void => {
+    const finding = locate(hit, provenanceOf);
+    found.push(finding);
+    if (hit.violation.gap) unjudged.set(finding, hit.violation.gap);
+  };
   const { deliverers, analyses } = fleet.features;
   for (const row of [...deliverers, ...analyses].filter((each) => isNeeded(each, present))) {
     for (const group of (await row.load()).groups ?? []) {
       for await (const hits of group.run(fleet)) {
-        hits.forEach((hit) => found.push(locate(hit, provenanceOf)));
+        hits.forEach(note);
         await noticeSignals();
       }
     }
   }
-  return found;
+  return { found, unjudged };
 }
 
 function renderingFindings({ path, findings, gaps }: Root): CheckFinding[] {
@@ -106,7 +113,7 @@ function locate({ rule, violation, destination }: Hit, provenanceOf: ProvenanceO
     clusters: destination?.clusters ?? provenanceOf(source).clusters.flat(),
     ...(violation.subjects && { subjects: violation.subjects }),
     ...(related.length > 0 ? { related: related.map(locateEvidence) } : {}),
-    ...(violation.isUnknown ? { unknown: true } : {}),
+    ...(violation.gap ? { unknown: true } : {}),
   };
 }
 

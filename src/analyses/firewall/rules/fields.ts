@@ -1,6 +1,7 @@
 import { isComputeFirewall, resourceName } from "../../../apis/compute-firewall/names.ts";
 import type { ReadRule } from "../../../apis/compute-firewall/read-rule.ts";
 import type { Flaw, FlawKind } from "../../../apis/compute-firewall/spec-fields.ts";
+import { extentOf } from "../../../core/extent.ts";
 import { stringAt, valueAt } from "../../../core/value.ts";
 import { isFragment, isTemplated, type Placed } from "../../../model/placed.ts";
 import type { Rule, RuleInfo } from "../../../model/rule.ts";
@@ -148,7 +149,10 @@ export const notAnalysed: Rule<readonly ReadRule[]> = {
         path: first.path,
         message,
         hint: "write the whole rule, without templates, to have it analysed",
-        isUnknown: true,
+        gap: {
+          cause: isTemplated(source, stringAt(source.object, ...first.path) ?? "") ? "template" : "undecided",
+          mayHide: fatal.map(({ path }) => extentOf(source.object, path)),
+        },
       };
     }
   },

@@ -1,7 +1,7 @@
 import { describeObject, identityOf } from "../../../core/identity.ts";
+import { listAt, stringAt, type Path } from "../../../core/value.ts";
 import type { Placed } from "../../../model/placed.ts";
 import type { Rule } from "../../../model/rule.ts";
-import { listAt, stringAt, type Path } from "../../../core/value.ts";
 import { absence, referenceTo, type Hub } from "./hub.ts";
 
 export const danglingBinding: Rule<Hub> = {
@@ -17,8 +17,8 @@ export const danglingBinding: Rule<Hub> = {
     for (const source of hub.objects) {
       const { namespace } = identityOf(source.object);
       for (const [path, kind, name] of referencesIn(source)) {
-        const isUnknown = path[0] === "placementRef" && !(hub.isComplete && placed.has(namespace));
-        const absent = isUnknown ? undefined : absence(hub, kind, namespace, name);
+        const mayBeElsewhere = path[0] === "placementRef" && !(hub.isComplete && placed.has(namespace));
+        const absent = mayBeElsewhere ? undefined : absence(hub, kind, namespace, name);
         const message = `${describeObject(source.object)} names ${kind} ${name}, which is not in the sources`;
         if (absent) yield { ...absent, source, path, message };
       }

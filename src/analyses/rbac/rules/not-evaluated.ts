@@ -1,6 +1,6 @@
+import type { Review } from "../../../apis/rbac/review.ts";
 import { describeObject } from "../../../core/identity.ts";
 import type { Rule } from "../../../model/rule.ts";
-import type { Review } from "../../../apis/rbac/review.ts";
 
 export const notEvaluated: Rule<Review> = {
   id: "rbac/not-evaluated",
@@ -12,13 +12,13 @@ export const notEvaluated: Rule<Review> = {
     "different ways. What is written out is still judged; the rest may grant more than is reported.",
   fix: "write the values out, or audit a cluster",
   *check({ rbac }) {
-    for (const { kind, source, path, message, hint } of rbac.gaps) {
-      if (kind === "unknown")
+    for (const { gap, source, path, message, hint } of rbac.gaps) {
+      if (gap)
         yield {
           source,
           path,
           hint,
-          isUnknown: true,
+          gap,
           message: `${describeObject(source.object)} is not judged in full: ${message}`,
         };
     }

@@ -35,10 +35,10 @@ export const notGranted: Rule<Claims> = {
     if (tenancy.grants.length === 0 && tenancy.operators.length === 0) return;
     for (const claim of claims) {
       const { source, namespace, secret } = claim;
-      const isOpen = [namespace, secret.namespace, secret.type].some(
+      const isTemplate = [namespace, secret.namespace, secret.type].some(
         (text) => !text || isTemplated(source, text),
       );
-      if (source.intent === "applied" && !isOpen) yield* judge(claim, tenancy);
+      if (source.intent === "applied" && !isTemplate) yield* judge(claim, tenancy);
     }
   },
 };

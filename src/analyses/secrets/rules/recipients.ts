@@ -1,8 +1,8 @@
-import type { Position, Sourced } from "../../../core/origin.ts";
-import type { Evidence, Rule } from "../../../model/rule.ts";
-import { someOf } from "../../../core/words.ts";
 import { compareRecipients, type Comparison, type Reader } from "../../../apis/pass-secret/recipients.ts";
 import type { Entry, IdFile, Store } from "../../../apis/pass-secret/store.ts";
+import type { Position, Sourced } from "../../../core/origin.ts";
+import { someOf } from "../../../core/words.ts";
+import type { Evidence, Rule } from "../../../model/rule.ts";
 
 /** Entries with one `.gpg-id` and the same recipients. They are judged, and reported, together. */
 interface Batch extends Comparison {
@@ -125,7 +125,7 @@ export const unverifiedRecipients: Rule<Stores> = {
           ? ["recipients are hidden", "encrypt without --throw-keyids and --hidden-recipient"]
           : ["the store holds no public key that ties them to the recipients' subkeys", exportKeys];
       const message = `cannot tell whether ${ids} can decrypt ${named(batch)}: ${cause}`;
-      yield { ...common, message, hint, isUnknown: true };
+      yield { ...common, message, hint, gap: { cause: "encrypted", mayHide: [{ kind: "pass-store" }] } };
     }
   },
 };

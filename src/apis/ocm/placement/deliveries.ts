@@ -25,7 +25,17 @@ export function arrivalsAt(cluster: string, policies: readonly PlacedPolicy[]): 
       certain.some(addsClusters) && (!route.enforces || certain.some(({ enforces }) => enforces));
     gaps.push(...unsure.filter((route) => !isSettled(route)).flatMap(({ decision }) => decision.gaps));
   }
-  return { deliveries, possible, gaps };
+  return { deliveries: distinct(deliveries), possible, gaps };
+}
+
+/** A source that goes to several hubs still sends each policy to a cluster once. */
+function distinct(deliveries: readonly Delivery[]): Delivery[] {
+  const strongest = new Map<PlacedPolicy["object"], Delivery>();
+  for (const delivery of deliveries) {
+    if (strongest.get(delivery.policy.object)?.remediationAction !== "enforce")
+      strongest.set(delivery.policy.object, delivery);
+  }
+  return [...strongest.values()];
 }
 
 /** A policy as it arrives by the given routes. An override raises it to `enforce`; nothing lowers it. */

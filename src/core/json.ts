@@ -1,20 +1,25 @@
+import { withInvisiblesEscaped } from "./invisible-text.ts";
 import { definedFields, isList, isMap, type Value } from "./value.ts";
 
 /** Indented JSON with exact 64-bit integers, which `JSON.stringify` refuses to write. */
-export function writeJson(value: Value, indent = ""): string {
+export function writeJson(value: Value): string {
+  return withInvisiblesEscaped(indented(value, ""));
+}
+
+function indented(value: Value, indent: string): string {
   const inner = `${indent}  `;
   const block = (open: string, lines: readonly string[], close: string): string =>
     lines.length === 0 ? open + close : `${open}\n${inner}${lines.join(`,\n${inner}`)}\n${indent}${close}`;
   if (isList(value)) {
     return block(
       "[",
-      value.map((item) => writeJson(item, inner)),
+      value.map((item) => indented(item, inner)),
       "]",
     );
   }
   if (isMap(value)) {
     const fields = Object.entries(definedFields(value)).map(
-      ([key, item]) => `${JSON.stringify(key)}: ${writeJson(item, inner)}`,
+      ([key, item]) => `${JSON.stringify(key)}: ${indented(item, inner)}`,
     );
     return block("{", fields, "}");
   }
@@ -25,5 +30,10 @@ export function writeJson(value: Value, indent = ""): string {
 
 /** A result or a saved file as indented JSON, with a final newline. */
 export function jsonDocument(data: object): string {
-  return `${JSON.stringify(data, null, 2)}\n`;
+  return `${withInvisiblesEscaped(JSON.stringify(data, null, 2))}\n`;
+}
+
+/** One JSON value a line. */
+export function jsonLines(lines: readonly object[]): string {
+  return withInvisiblesEscaped(lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
 }

@@ -1,3 +1,5 @@
+import { escaped, withInvisiblesEscaped } from "../core/invisible-text.ts";
+
 const CODES = { red: [31, 39], green: [32, 39], yellow: [33, 39], cyan: [36, 39], dim: [2, 22] } as const;
 
 export type Style = keyof typeof CODES;
@@ -9,8 +11,5 @@ export function paint(style: Style, text: string, color: boolean): string {
 
 /** Spells out control, direction and invisible characters, so that text cannot steer a terminal, forge a line or hide a mistake. */
 export function printable(text: string): string {
-  return text.replaceAll(
-    /[\p{Cc}\u00a0\u200b\u200e\u200f\u2028-\u202e\u2060\u2066-\u2069\ufeff]/gu,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  return withInvisiblesEscaped(text).replaceAll(/\p{Cc}/gu, escaped);
 }

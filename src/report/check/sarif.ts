@@ -2,6 +2,7 @@ import { jsonDocument } from "../../core/json.ts";
 import type { Position } from "../../core/origin.ts";
 import type { RuleInfo } from "../../core/rule.ts";
 import { VERSION } from "../../core/version.ts";
+import { printable } from "../terminal-text.ts";
 import { fingerprintOf } from "./fingerprint.ts";
 import type { CheckFinding, CheckResult, Related } from "./result.ts";
 import { coverageLines, messageLines } from "./wording.ts";
@@ -81,6 +82,7 @@ function location({ file, line, column }: Position): object {
 function plain(lines: readonly string[]): { text: string } {
   return {
     text: lines
+      .map(printable)
       .join("\n")
       .replaceAll(/[\\[\]]/g, "\\$&")
       .replaceAll(/[{}]/g, "$&$&"),

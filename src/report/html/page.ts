@@ -1,5 +1,6 @@
 // The shell that the reports of audit, check and diff share.
 import { createHash } from "node:crypto";
+import { withInvisiblesEscaped } from "../../core/invisible-text.ts";
 import { VERSION } from "../../core/version.ts";
 import { h, type Content } from "./element.ts";
 import { facts, type Fact, type Tone } from "./parts.ts";
@@ -62,5 +63,5 @@ function securityPolicy(script: string): string {
 
 /** Without a `<`, nothing in it can end its element or open a comment. */
 function inertJson(data: unknown): string {
-  return JSON.stringify(data).replaceAll("<", "\\u003c");
+  return withInvisiblesEscaped(JSON.stringify(data)).replaceAll("<", "\\u003c");
 }

@@ -1,4 +1,5 @@
-import { masked } from "./masking.ts";
+import { HIDDEN, masked } from "./masking.ts";
+import { withoutStrayValue } from "./secret-text.ts";
 import { childOf, fingerprint, isList, isMap, sameValue, type Path, type Value } from "./value.ts";
 
 /** One field that differs. It was added if there is no `before`, and removed if there is no `after`. */
@@ -45,7 +46,31 @@ function compare(before: Side, after: Side, path: Path): FieldChange[] {
     const keys = [...new Set([...Object.keys(oldMap), ...Object.keys(newMap)])];
     changes = keys.flatMap((key) => compare(below(before, key), below(after, key), [...path, key]));
   }
-  return changes.length > 0 ? changes : [{ path, before: before.shown, after: after.shown }];
+  return changes.length > 0 ? changes : [wholeChange(before, after, path)];
+}
+
+function wholeChange(before: Side, after: Side, path: Path): FieldChange {
+  // Two texts that differ only in a secret would look unchanged.
+  if (typeof before.shown === "string" && before.shown === after.shown)
+    return { path, before: HIDDEN, after: HIDDEN };
+  const key = path.at(-1);
+  const isStray = typeof key === "string" && (before.real ?? after.real ?? null) === null;
+  return {
+    path: isStray ? path.with(-1, withoutStrayValue(key)) : path,
+    before: withoutStrayValues(before.shown),
+    after: withoutStrayValues(after.shown),
+  };
+}
+
+function withoutStrayValues<T extends Value | undefined>(value: T): T | Value {
+  if (isList(value)) return value.map(withoutStrayValues);
+  if (!isMap(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [
+      item === null || item === HIDDEN ? withoutStrayValue(key) : key,
+      withoutStrayValues(item),
+    ]),
+  );
 }
 
 /** Items that only moved are left out, so that one insertion does not change all that follow it. */

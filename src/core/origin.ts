@@ -7,6 +7,8 @@ export interface Position {
   readonly column: number;
   /** Set when what is written here is, or holds, a secret value. See `sensitive.ts`. */
   readonly isSensitive?: true;
+  /** Set for what Git ignores and the user named. Findings may speak of it, but its values are not listed. */
+  readonly isIgnored?: true;
 }
 
 /**

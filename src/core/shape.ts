@@ -1,6 +1,7 @@
 import type * as z from "zod/mini";
 import { errorAt, type Finding } from "./finding.ts";
 import type { Origin } from "./origin.ts";
+import { withoutStrayValue } from "./secret-text.ts";
 import { closest } from "./suggest.ts";
 import { describeType, formatPath, sameValue, valueAt, type Path, type Value } from "./value.ts";
 
@@ -78,8 +79,9 @@ function explain(mismatch: Mismatch, field: string): [message: string, hint: str
   if (mismatch.kind === "other")
     return [`${field} is ${mismatch.isEmpty ? "empty" : "not valid"}`, mismatch.message];
   if (mismatch.kind === "unknown-field") {
+    const key = String(mismatch.path.at(-1));
     return [
-      `unknown field ${field}`,
+      `unknown field ${field.slice(0, field.length - key.length)}${withoutStrayValue(key)}`,
       offer(mismatch.path.at(-1), mismatch.known, "remove it; the fields here are"),
     ];
   }

@@ -1,31 +1,19 @@
-// Where the objects of a cluster keep secret values, and what a snapshot puts in their place.
-import { HIDDEN } from "../../core/masking.ts";
+// What a snapshot puts in the place of secret values.
+import { HIDDEN, withheld } from "../../core/masking.ts";
+import { oncePer } from "../../core/memo.ts";
 import { isList, type Path, type Value, type ValueMap } from "../../core/value.ts";
-import { LAST_APPLIED } from "../../core/well-known.ts";
 
 /** How a value starts that a snapshot holds only a keyed digest of. */
 export const SEALED = "(sealed) ";
 
-const ANNOTATIONS = ["metadata", "annotations"];
-const ANY_ITEM = -1;
-const COPY = [...ANNOTATIONS, LAST_APPLIED];
+/** A cluster's object with each scalar hidden that is, or holds, a secret. */
+export const withoutCredentials = oncePer((object: ValueMap): Value =>
+  withheld(object, (_, path) => isSecretsAnnotation(object, path)),
+);
 
-const CREDENTIALS = new Map<unknown, readonly Path[]>([
-  // Many tools keep a copy of what they applied in an annotation, each in an encoding of its own.
-  ["Secret", [["data"], ["stringData"], ANNOTATIONS]],
-  ["Route", [["spec", "tls", "key"], COPY]],
-  ["OAuthClient", [["secret"], ["additionalSecrets"], COPY]],
-  ["OAuthAccessToken", [["authorizeToken"], ["refreshToken"], COPY]],
-  // With `recordDiff: InStatus`, a diff quotes a Secret.
-  ["ConfigurationPolicy", [["status", "relatedObjects", ANY_ITEM, "properties", "diff"]]],
-]);
-
-/** Whether a field is a credential, or is part of one. */
-export function isCredential({ kind }: ValueMap, path: Path): boolean {
-  return (
-    CREDENTIALS.get(kind)?.some((start) => start.every((step, i) => step === path[i] || step === ANY_ITEM)) ??
-    false
-  );
+/** Many tools keep a copy of what they applied in an annotation, each in an encoding of its own. */
+export function isSecretsAnnotation({ kind }: ValueMap, path: Path): boolean {
+  return kind === "Secret" && path[0] === "metadata" && path[1] === "annotations";
 }
 
 /** Whether a snapshot has put something in the place of this text, or of a text in this list. */

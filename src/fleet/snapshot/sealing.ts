@@ -1,8 +1,8 @@
 // Keeps secret values out of a snapshot. With a key, each leaves a digest that only the key's holder can test.
 import { createHmac, randomBytes } from "node:crypto";
-import { HIDDEN, masked } from "../../core/masking.ts";
+import { HIDDEN } from "../../core/masking.ts";
 import { childOf, isMap, mapAt, type Value, type ValueMap } from "../../core/value.ts";
-import { isCredential, SEALED } from "../../domain/policy/credentials.ts";
+import { SEALED, withoutCredentials } from "../../domain/policy/credentials.ts";
 import type { RenderContext } from "../context.ts";
 
 const SHORTEST_KEY = 32;
@@ -26,7 +26,7 @@ export function isSealOf(sealed: string, value: string, key: string): boolean {
 
 /** An object as a snapshot holds it. */
 export function withoutSecrets(object: ValueMap, key: string | undefined): ValueMap {
-  const safe = masked(object, (_, path) => isCredential(object, path));
+  const safe = withoutCredentials(object);
   return mapAt(key ? withSeals(safe, object, key) : safe);
 }
 

@@ -2,6 +2,7 @@
 import { identityOf } from "../../../core/identity.ts";
 import { HIDDEN, masked } from "../../../core/masking.ts";
 import type { Sourced } from "../../../core/origin.ts";
+import { isUnshown } from "../../../core/sensitive.ts";
 import {
   childOf,
   fingerprint,
@@ -11,7 +12,7 @@ import {
   type Value,
   type ValueMap,
 } from "../../../core/value.ts";
-import { isCredential, isWithheld } from "../credentials.ts";
+import { isSecretsAnnotation, isWithheld } from "../credentials.ts";
 import type { Difference } from "./compare.ts";
 import { lastManager } from "./managers.ts";
 import type { FieldDifference, ObjectName } from "./verdict.ts";
@@ -51,13 +52,14 @@ export function fieldsOf(
   live: ValueMap,
 ): FieldDifference[] {
   const [safeLive, safeWanted] = [live, definition.object].map((object) =>
-    masked(object, (value, path) => isCredential(object, path) || isWithheld(value)),
+    masked(object, (value, path) => isSecretsAnnotation(object, path) || isWithheld(value)),
   );
   const hidesAll =
     definition.isPublic !== undefined || /^(none|log)$/i.test(stringAt(definition.entry, "recordDiff") ?? "");
   return differences.map(({ path, written, expected, actual }) => {
-    const { file, line, isSensitive } = definition.origin(written);
-    const isHidden = hidesAll || isSensitive || isPrivate(live, path);
+    const at = definition.origin(written);
+    const { file, line } = at;
+    const isHidden = hidesAll || isUnshown(at) || isPrivate(live, path);
     const shown = (value: Value | undefined, safe: Value | undefined): string | undefined =>
       value === undefined ? undefined : isHidden ? REDACTED : oneLine(safe ?? null);
     const manager = lastManager(live, path);

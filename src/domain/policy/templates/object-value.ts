@@ -1,7 +1,6 @@
 // An object of a cluster as a template sees it. Reading a secret value has consequences, so each is watched.
-import { masked } from "../../../core/masking.ts";
-import { isList, isMap, type Path, type Value, type ValueMap } from "../../../core/value.ts";
-import { isCredential, isWithheld } from "../credentials.ts";
+import { isList, isMap, valueAt, type Path, type Value, type ValueMap } from "../../../core/value.ts";
+import { isWithheld, withoutCredentials } from "../credentials.ts";
 import { unknown } from "./failure.ts";
 import type { Run } from "./run.ts";
 import { bytesOf } from "./values/bytes.ts";
@@ -15,9 +14,8 @@ export function objectValue(object: ValueMap | undefined, { traits }: Run): Dict
 
   function watcherOf(value: Value, path: Path): (() => void) | undefined {
     if (isWithheld(value)) return withheld;
-    const texts = [value].flat().filter((item) => typeof item === "string");
-    // Masking finds a text that is itself the manifest of a Secret.
-    return isWithheld(masked(texts)) || isCredential(object ?? {}, path) ? markSensitive : undefined;
+    const safe = valueAt(withoutCredentials(object ?? {}), ...path);
+    return isWithheld(safe ?? null) ? markSensitive : undefined;
   }
 
   function convert(value: Value, path: Path): GoValue {

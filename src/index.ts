@@ -1,8 +1,9 @@
 import { hasErrors, type Finding } from "./core/finding.ts";
+import { HiddenWords } from "./core/hidden-words.ts";
 import { formatPosition } from "./core/origin.ts";
 import type { ValueMap } from "./core/value.ts";
 import type { RenderOptions } from "./fleet/context.ts";
-import { renderSources } from "./fleet/sources.ts";
+import { renderSources, type SourceRequest } from "./fleet/sources.ts";
 import type { AuditResult } from "./report/audit/result.ts";
 import type { CheckFinding, CheckResult } from "./report/check/result.ts";
 import type { Change, DiffResult } from "./report/diff/result.ts";
@@ -38,14 +39,17 @@ export class SourceError extends Error {
   }
 }
 
+function requestOf<T extends SourceOptions>(
+  options: T,
+): T & Required<Pick<SourceRequest, "cwd" | "env" | "hidden">> {
+  return { ...options, cwd: options.cwd ?? process.cwd(), env: process.env, hidden: new HiddenWords() };
+}
+
 /** The objects that `fleetward build -o json` prints. Rejects with a `SourceError` where that exits 1. */
 export async function build(options: BuildOptions = {}): Promise<KubernetesObject[]> {
-  const { objects, findings, unknowns } = await renderSources({
-    ...options,
-    cwd: options.cwd ?? process.cwd(),
-    env: process.env,
-  });
-  const all = [...findings, ...unknowns];
+  const request = requestOf(options);
+  const { objects, findings, unknowns } = await renderSources(request);
+  const all = request.hidden.conceal([...findings, ...unknowns]);
   if (hasErrors(findings) || (unknowns.length > 0 && !options.allowPartial)) throw new SourceError(all);
   for (const finding of all) options.onWarning?.(finding);
   // Inside, objects share their parts; a caller may want to change one.
@@ -69,10 +73,10 @@ export async function check(options: CheckOptions = {}): Promise<CheckResult> {
     import("./fleet/check/check.ts"),
     import("./fleet/check/baseline.ts"),
   ]);
-  const cwd = options.cwd ?? process.cwd();
-  const baseline = options.baseline === undefined ? undefined : readBaseline(options.baseline, cwd);
-  const fleet = await loadFleet({ ...options, cwd, env: process.env });
-  return (await checkFleet(fleet, new Date())).against(baseline);
+  const request = requestOf(options);
+  const baseline = options.baseline === undefined ? undefined : readBaseline(options.baseline, request.cwd);
+  const fleet = await loadFleet(request);
+  return request.hidden.conceal((await checkFleet(fleet, new Date())).against(baseline));
 }
 
 export interface DiffOptions extends SourceOptions {
@@ -89,7 +93,8 @@ export interface DiffOptions extends SourceOptions {
 /** What `fleetward diff -o json` prints. What cannot be evaluated is a change with the effect `unknown`. */
 export async function diff(options: DiffOptions): Promise<DiffResult> {
   const { diffFleet } = await import("./fleet/diff/diff.ts");
-  return diffFleet({ ...options, cwd: options.cwd ?? process.cwd(), env: process.env });
+  const request = requestOf(options);
+  return request.hidden.conceal(await diffFleet(request));
 }
 
 export interface AuditOptions extends SourceOptions {
@@ -112,5 +117,6 @@ export async function audit(options: AuditOptions = {}): Promise<AuditResult> {
     import("./fleet/audit/survey.ts"),
     import("./fleet/audit/audit.ts"),
   ]);
-  return auditFleet(await prepareSurvey({ ...options, cwd: options.cwd ?? process.cwd(), env: process.env }));
+  const request = requestOf(options);
+  return request.hidden.conceal(await auditFleet(await prepareSurvey(request)));
 }

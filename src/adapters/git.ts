@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { findProgram, runProgram, type Environment, type Outcome } from "./programs.ts";
@@ -37,13 +38,25 @@ export function inertEnvironment(env: Environment): Environment {
   return { ...Object.fromEntries(inherited), GIT_OPTIONAL_LOCKS: "0", ...offline };
 }
 
+const LIST_IGNORED = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
+
 /** The ignored files and folders of a repository, as absolute paths. Undefined when Git cannot tell. */
 export async function ignoredPaths(top: string, env: Environment): Promise<Set<string> | undefined> {
-  const args = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
-  const outcome = await runGit(top, args, env);
-  if (!outcome?.succeeded) return undefined;
-  const names = outcome.stdout.toString().split("\0").filter(Boolean);
-  return new Set(names.map((name) => resolve(top, name)));
+  const outcome = await runGit(top, LIST_IGNORED, env);
+  return outcome?.succeeded ? new Set(pathsIn(outcome.stdout, top)) : undefined;
+}
+
+/** The same for a caller that cannot wait. It gives none when Git cannot tell. */
+export function ignoredPathsNow(top: string, env: Environment): string[] {
+  const git = findProgram("git", env);
+  const options = { cwd: top, env: inertEnvironment(env), maxBuffer: Infinity };
+  const outcome = git === undefined ? undefined : spawnSync(git, inertly(LIST_IGNORED), options);
+  return outcome?.status === 0 ? pathsIn(outcome.stdout, top) : [];
+}
+
+function pathsIn(listing: Buffer, top: string): string[] {
+  const names = listing.toString().split("\0").filter(Boolean);
+  return names.map((name) => resolve(top, name));
 }
 
 /** Whether Git would ignore a path, which need not exist. Being absolute, it cannot pass for pathspec magic. */

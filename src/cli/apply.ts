@@ -16,7 +16,7 @@ import { outputOption, pathsArgument } from "./common-flags.ts";
 import { confirm } from "./confirm.ts";
 import { withProgress } from "./progress.ts";
 import { addClustersFlag, addSourceFlags, sourceRequest } from "./source-flags.ts";
-import type { ExitCode, Terminal } from "./terminal.ts";
+import { hiddenAt, type ExitCode, type Terminal } from "./terminal.ts";
 
 const MOST_CONCURRENCY = 256;
 
@@ -129,7 +129,7 @@ async function showAndApply(
   const total = targets.reduce((sum, { objects }) => sum + objects.length, 0);
   const preview = await phase("Comparing", total, () => previewApply(targets, access, options));
   try {
-    const before = preview.clusters;
+    const before = hiddenAt(terminal).conceal(preview.clusters);
     showPreview(before, flags, terminal);
     if (flags.dryRun) return exitCode(before);
     const writes = before.flatMap(({ objects }) => objects).filter(({ action }) => isWrite(action)).length;
@@ -137,7 +137,7 @@ async function showAndApply(
       terminal.err("Nothing was applied.\n");
       return 1;
     }
-    const after = await phase("Applying", writes, () => preview.carryOut());
+    const after = hiddenAt(terminal).conceal(await phase("Applying", writes, () => preview.carryOut()));
     const color = terminal.hasColor("stdout");
     terminal.out(flags.output === "json" ? applyJson(after, false) : outcomeText(after, before, color));
     return exitCode(after);

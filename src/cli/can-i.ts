@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { Option, type Command } from "commander";
 import { decodeText, openFiles } from "../adapters/files.ts";
 import type { Finding } from "../core/finding.ts";
-import { jsonDocument } from "../core/json.ts";
+import { jsonDocument, jsonLines } from "../core/json.ts";
 import type { Caller } from "../domain/rbac/authorize.ts";
 import { impersonatedGroups } from "../domain/rbac/subjects.ts";
 import { answerBatch, readBatch, slipsIn } from "../fleet/questions/batch.ts";
@@ -14,7 +14,7 @@ import { printable } from "../report/terminal-text.ts";
 import { addAccessFlags, fleetOf, spellingOf, type AccessFlags } from "./access-flags.ts";
 import { examples } from "./command.ts";
 import { repeated } from "./common-flags.ts";
-import type { ExitCode, Terminal } from "./terminal.ts";
+import { hiddenAt, type ExitCode, type Terminal } from "./terminal.ts";
 
 interface Flags extends AccessFlags {
   readonly as?: string;
@@ -62,13 +62,14 @@ export async function run(command: Command, terminal: Terminal): Promise<ExitCod
     throw new Error("--list and --batch take no verb or resource; name sources with -f PATH");
   if (flags.batch !== undefined) return runBatch(flags.batch, command, terminal);
   const caller = callerOf(flags);
+  const hidden = hiddenAt(terminal);
   if (flags.list) {
-    const result = listPermissions(await fleetOf(command, terminal), caller, flags.namespace);
+    const result = hidden.conceal(listPermissions(await fleetOf(command, terminal), caller, flags.namespace));
     terminal.out(flags.output === "json" ? jsonDocument(result) : listText(result));
     return 0;
   }
   const spelling = spellingOf(command);
-  const result = canI(await fleetOf(command, terminal), caller, spelling);
+  const result = hidden.conceal(canI(await fleetOf(command, terminal), caller, spelling));
   terminal.out(flags.output === "json" ? jsonDocument(result) : canIText(result));
   return result.allowed ? 0 : 1;
 }
@@ -100,7 +101,7 @@ async function runBatch(file: string, command: Command, terminal: Terminal): Pro
   if (questions.length === 0) throw new Error("the batch holds no question");
   const views = viewsOf(await fleetOf(command, terminal));
   const { lines, failures } = answerBatch(views, questions);
-  terminal.out(lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
+  terminal.out(jsonLines(lines));
   for (const gap of new Set(views.flatMap(({ unseen }) => unseen)))
     terminal.err(`Not seen: ${printable(gap)}\n`);
   for (const slip of slipsIn(views, questions)) terminal.err(`Note: ${printable(slip)}\n`);

@@ -15,7 +15,7 @@ import { pathsArgument } from "./common-flags.ts";
 import { addReportFlags, checkReportFiles, writeReports, type Formats } from "./report-flags.ts";
 import { addClustersFlag, addSourceFlags } from "./source-flags.ts";
 import { addStateFlags, sourcesOrState } from "./state-flags.ts";
-import type { ExitCode, Terminal } from "./terminal.ts";
+import { hiddenAt, type ExitCode, type Terminal } from "./terminal.ts";
 
 interface Flags {
   readonly failOn: Severity | "never";
@@ -99,7 +99,7 @@ function record(review: Review, file: string, terminal: Terminal): CheckResult {
   const unchanged = review.against(undefined);
   // A run from the wrong folder must not empty the file.
   if (unchanged.summary.coverage === "none") return unchanged;
-  const baseline = review.baseline();
+  const baseline = review.baseline(hiddenAt(terminal));
   writeWholeFiles([[resolve(terminal.cwd, file), formatBaseline(baseline)]]);
   const result = review.against(baseline);
   terminal.err(`Recorded ${counted(result.baselined.length, "finding")} in ${file}.\n`);

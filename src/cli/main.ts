@@ -3,7 +3,7 @@ import { VERSION } from "../core/version.ts";
 import { printable } from "../report/terminal-text.ts";
 import { examples } from "./command.ts";
 import { COMMANDS } from "./commands.ts";
-import type { ExitCode, Terminal } from "./terminal.ts";
+import { guarded, type ExitCode, type Terminal } from "./terminal.ts";
 
 const EXAMPLES = examples(
   ["Review the repository that you are in", "fleetward check"],
@@ -11,7 +11,8 @@ const EXAMPLES = examples(
   ["See the flags of one command", "fleetward who-can --help"],
 );
 
-export async function main(args: readonly string[], terminal: Terminal): Promise<ExitCode> {
+export async function main(args: readonly string[], given: Terminal): Promise<ExitCode> {
+  const terminal = guarded(given);
   let code: ExitCode = 0;
   const program = new Command("fleetward")
     .description("Builds and reviews the security baseline of a fleet of Kubernetes clusters.")

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { Option, type Command } from "commander";
 import { decodeText, openFiles } from "../adapters/files.ts";
-import { jsonDocument } from "../core/json.ts";
+import { jsonDocument, jsonLines } from "../core/json.ts";
 import { fromSpans, type Span } from "../domain/firewall/intervals.ts";
 import type { Direction } from "../domain/firewall/model.ts";
 import { directionsBetween, parseEndpoint } from "../domain/firewall/question.ts";
@@ -14,7 +14,7 @@ import { printable } from "../report/terminal-text.ts";
 import { examples } from "./command.ts";
 import { filenameOption, outputOption } from "./common-flags.ts";
 import { addClustersFlag, addSourceFlags, sourceRequest } from "./source-flags.ts";
-import type { ExitCode, Terminal } from "./terminal.ts";
+import { hiddenAt, type ExitCode, type Terminal } from "./terminal.ts";
 
 interface Flags {
   readonly from?: string;
@@ -78,7 +78,7 @@ export async function run(command: Command, terminal: Terminal): Promise<ExitCod
     throw new Error("standard input can hold the questions or the sources, not both");
   if (flags.batch !== undefined) return runBatch(flags.batch, load, terminal);
   const [question, isListing] = [questionOf(flags), flags.to === undefined];
-  const result = answer(await load(), question, isListing);
+  const result = hiddenAt(terminal).conceal(answer(await load(), question, isListing));
   terminal.out(flags.output === "json" ? jsonDocument(result) : reachText(result, isListing));
   if (result.allowed === null) return 2;
   return result.allowed ? 0 : 1;
@@ -120,7 +120,7 @@ async function runBatch(
   for (const finding of mistakes) terminal.err(formatFinding(finding, color));
   if (mistakes.length > 0) return 2;
   if (lines.length === 0) throw new Error("the batch holds no question");
-  terminal.out(lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
+  terminal.out(jsonLines(lines.map((line) => ({ ...line, rules: hiddenAt(terminal).conceal(line.rules) }))));
   for (const gap of unseen) terminal.err(`Not seen: ${printable(gap)}\n`);
   for (const finding of failures) terminal.err(formatFinding(finding, color));
   return failures.length > 0 ? 1 : 0;

@@ -3,7 +3,7 @@ import { InvalidArgumentError, type Command } from "commander";
 import { writeWholeFiles } from "../adapters/whole-file.ts";
 import { outputOption } from "./common-flags.ts";
 import { checkOutputFiles } from "./output-files.ts";
-import type { Terminal } from "./terminal.ts";
+import { hiddenAt, type Terminal } from "./terminal.ts";
 
 /** A command's formats by name, the default first. `color` is true only for a terminal. */
 export type Formats<Result> = Readonly<
@@ -38,15 +38,16 @@ export function checkReportFiles(command: Command, { cwd }: Terminal): void {
 }
 
 /** Prints the result as `-o` asks, and writes the file of each `--report`. */
-export async function writeReports<Result>(
-  result: Result,
-  formats: Formats<Result>,
+export async function writeReports<Outcome extends { readonly result: unknown }>(
+  outcome: Outcome,
+  formats: Formats<Outcome>,
   command: Command,
   terminal: Terminal,
 ): Promise<void> {
   const { output, report = [] } = command.opts<{ output: string; report?: ReportFile[] }>();
+  const shown = { ...outcome, result: hiddenAt(terminal).conceal(outcome.result) };
   const render = async (format: string, color: boolean): Promise<string> =>
-    (await formats[format]?.(result, color)) ?? "";
+    (await formats[format]?.(shown, color)) ?? "";
   terminal.out(await render(output, terminal.hasColor("stdout")));
   const files: [string, string][] = [];
   for (const { format, file } of report)

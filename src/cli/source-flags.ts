@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
 import type { RenderOptions, VariableInput } from "../fleet/context.ts";
 import type { FleetRequest } from "../fleet/load.ts";
-import type { Terminal } from "./terminal.ts";
+import { hiddenAt, type Terminal } from "./terminal.ts";
 
 function assignment(text: string): { name: string; value: string } {
   const equals = text.indexOf("=");
@@ -64,6 +64,7 @@ export async function sourceRequest(
     enableHelm,
     defaultPlacement,
     clusters,
+    hidden: hiddenAt(terminal),
     onStatus: (text) => terminal.status(text),
   };
 }

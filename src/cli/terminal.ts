@@ -1,5 +1,8 @@
 import { fstatSync, writeSync } from "node:fs";
+import { HiddenWords } from "../core/hidden-words.ts";
+import { withInvisiblesEscaped } from "../core/invisible-text.ts";
 import { LIMITS, inMebibytes } from "../core/limits.ts";
+import { oncePer } from "../core/memo.ts";
 
 /** 0: fine. 1: errors found, denied, noncompliant or invalid input. 2: could not run. */
 export type ExitCode = 0 | 1 | 2;
@@ -16,6 +19,18 @@ export interface Terminal {
   isInteractive(stream: "stdin" | "stdout" | "stderr"): boolean;
   hasColor(stream: "stdout" | "stderr"): boolean;
   readStdin(): Promise<Uint8Array>;
+}
+
+/** The secret words of the sources that a command has read. Whatever it prints about them passes `conceal`. */
+export const hiddenAt = oncePer<Terminal, HiddenWords>(() => new HiddenWords());
+
+/** A terminal on whose standard error no secret word or invisible character appears, whoever writes there. */
+export function guarded(terminal: Terminal): Terminal {
+  const safe: Terminal = {
+    ...terminal,
+    err: (text) => terminal.err(withInvisiblesEscaped(hiddenAt(safe).conceal(text))),
+  };
+  return safe;
 }
 
 /** Touches each stream only when asked, since setting one up takes a noticeable part of a short run. */

@@ -4,7 +4,7 @@ import { whoCan } from "../fleet/questions/who-can.ts";
 import { whoCanText } from "../report/access/text.ts";
 import { addAccessFlags, fleetOf, spellingOf, type AccessFlags } from "./access-flags.ts";
 import { examples } from "./command.ts";
-import type { ExitCode, Terminal } from "./terminal.ts";
+import { hiddenAt, type ExitCode, type Terminal } from "./terminal.ts";
 
 export function define(command: Command): void {
   command
@@ -29,7 +29,8 @@ export function define(command: Command): void {
 
 export async function run(command: Command, terminal: Terminal): Promise<ExitCode> {
   const { output, builtin = false } = command.opts<AccessFlags & { builtin?: boolean }>();
-  const result = whoCan(await fleetOf(command, terminal), spellingOf(command));
+  const fleet = await fleetOf(command, terminal);
+  const result = hiddenAt(terminal).conceal(whoCan(fleet, spellingOf(command)));
   terminal.out(output === "json" ? jsonDocument(result) : whoCanText(result, builtin));
   return 0;
 }

@@ -1,4 +1,6 @@
+import type { IgnoredFiles } from "../adapters/ignored-files.ts";
 import type { Files } from "../core/files.ts";
+import type { HiddenWords } from "../core/hidden-words.ts";
 import type { Rendered } from "../core/rendered.ts";
 import type { AccessModel } from "../domain/rbac/access/model.ts";
 
@@ -22,6 +24,14 @@ export interface RenderOptions {
   readonly defaultPlacement?: "Placement" | "PlacementRule";
 }
 
+/** What one run knows to be secret. */
+export interface Secrecy {
+  readonly hidden: HiddenWords;
+  readonly ignored: IgnoredFiles;
+  /** The objects are printed as they are, and a mark would only keep hub templates from reading them. */
+  readonly isForPrinting: boolean;
+}
+
 /** What every reader of a source is handed. */
 export interface RenderContext {
   /** The source's repository, and the files named on the command line. */
@@ -29,7 +39,11 @@ export interface RenderContext {
   readonly cwd: string;
   /** Read for `TF_VAR_*`, and passed on to Kustomize. */
   readonly env: Readonly<Record<string, string | undefined>>;
-  readonly options: RenderOptions & { readonly memo?: RenderMemo; readonly onRoot?: () => void };
+  readonly options: RenderOptions & {
+    readonly memo?: RenderMemo;
+    readonly onRoot?: () => void;
+    readonly secrecy?: Secrecy;
+  };
   /** Collects the access files inside generators, whose references are checked against the whole run. */
   readonly accessModels?: AccessModel[];
   /** Set when running as `PolicyGenerator`, which may reach whatever upstream's generator may. */

@@ -7,7 +7,11 @@ import type { SourceRequest } from "./sources.ts";
 
 /** What one cluster is sent. Mistakes and unknowns count only if they bear on it. Rejects for an unknown name. */
 export async function renderCluster(name: string, request: SourceRequest): Promise<Rendered> {
-  const { destinations, clusters, roots, findings } = await loadFleet({ ...request, focus: name });
+  const { destinations, clusters, roots, findings } = await loadFleet({
+    ...request,
+    focus: name,
+    isForPrinting: true,
+  });
   const destination = destinations.find((each) => each.clusters.includes(name));
   if (!destination && findings.some(({ severity }) => severity === "error"))
     return { objects: [], findings, unknowns: [] };

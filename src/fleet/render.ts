@@ -57,7 +57,8 @@ export async function renderYaml(
   if (generators?.isWholeFile) return generators.result;
   const { objects, findings } = readPlainYaml(source);
   const [only] = objects.length === 1 ? objects : [];
-  if (only && isTerraformPlan(only.object)) return (await import("./terraform.ts")).renderTerraformPlan(only);
+  if (only && isTerraformPlan(only.object))
+    return (await import("./terraform.ts")).renderTerraformPlan(only, context.options.secrecy?.hidden);
   const manifests = asManifests(objects.filter((object) => !isGeneratorConfig(object)));
   return combine([rendered({ findings }), manifests, ...(generators ? [generators.result] : [])]);
 }

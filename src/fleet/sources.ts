@@ -3,6 +3,7 @@ import { basename, dirname, resolve } from "node:path";
 import { decodeText } from "../adapters/files.ts";
 import { fileProblem, type Files } from "../core/files.ts";
 import { errorAt, tidyFindings, warningAt, type Finding, type Problem } from "../core/finding.ts";
+import type { HiddenWords } from "../core/hidden-words.ts";
 import { startOf } from "../core/origin.ts";
 import { combine, rendered, type Rendered } from "../core/rendered.ts";
 import { counted } from "../core/words.ts";
@@ -15,6 +16,7 @@ import { openRepository, orNothing } from "./discover/repository.ts";
 import { renderRoot, withStatus } from "./discover/root.ts";
 import type { Root, RootKind } from "./model.ts";
 import { renderPath, renderYaml, rootKindOf } from "./render.ts";
+import { secrecyOf, withSecretsMarked } from "./secrecy.ts";
 import { planTargets, type Plan, type Target } from "./targets.ts";
 
 export interface SourceRequest extends RenderOptions {
@@ -29,6 +31,12 @@ export interface SourceRequest extends RenderOptions {
   readonly onStatus?: (text?: string) => void;
   /** Gains every absolute path that the roots and configs read or looked for. */
   readonly inputs?: Set<string>;
+  /** Is told the secret words of the sources. Whatever is said about them must pass its `conceal`. */
+  readonly hidden?: HiddenWords;
+  /** Copies of ignored files, which Git does not know as such. Absolute paths. */
+  readonly ignoredCopies?: ReadonlySet<string>;
+  /** Set when the objects are to be printed, and not reported on. */
+  readonly isForPrinting?: boolean;
 }
 
 export interface SentRoot {
@@ -63,7 +71,8 @@ export async function renderSources(request: SourceRequest): Promise<Rendered> {
 export async function readSources(given: SourceRequest, looksUp: boolean): Promise<Sources> {
   let count = 0;
   const onRoot = (): void => given.onStatus?.(`Read ${counted(++count, "source")}`);
-  const request = { ...given, cwd: realpathSync.native(given.cwd), onRoot };
+  const cwd = realpathSync.native(given.cwd);
+  const request = { ...given, cwd, onRoot, secrecy: secrecyOf({ ...given, cwd }) };
   const plan = await planTargets(request, looksUp);
   const accessModels: AccessModel[] = [];
   const readings = new Map<string, Promise<Discovered>>();
@@ -95,7 +104,7 @@ export async function readSources(given: SourceRequest, looksUp: boolean): Promi
     accessModels,
     context: plan.targets[0] && contextOf(plan.targets[0], request),
     searched: found.flatMap(({ folder }) => folder ?? []),
-    sent: expanded.sent,
+    sent: await withSecretsMarked(expanded.sent, plan.configs, request.secrecy),
     skipped: new Map(found.flatMap(({ skipped }) => [...skipped])),
     findings: [...found.flatMap(({ findings }) => findings), ...expanded.findings].map((finding) =>
       // One empty folder is odd, but a run that read nothing must not pass.

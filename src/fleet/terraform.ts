@@ -1,12 +1,16 @@
 import { dirname, resolve } from "node:path";
 import { fileProblem, type Files } from "../core/files.ts";
 import { errorAt, warningAt } from "../core/finding.ts";
+import type { HiddenWords } from "../core/hidden-words.ts";
 import { startOf, type Sourced } from "../core/origin.ts";
 import { isComplete, rendered, type Rendered } from "../core/rendered.ts";
 import { calledFolders } from "../domain/terraform/modules/calls.ts";
 import { renderRoot } from "../domain/terraform/modules/root.ts";
+import { renderKeepingSecrets } from "../domain/terraform/modules/secrets.ts";
+import { sensitiveWordsIn } from "../domain/terraform/resources/plan-secrets.ts";
 import { renderShown } from "../domain/terraform/resources/plan.ts";
 import type { RenderContext } from "./context.ts";
+import { standingOf } from "./secrecy.ts";
 
 /** The Kubernetes objects of the root module in a folder. */
 export function renderTerraformFolder(directory: string, context: RenderContext): Rendered {
@@ -26,7 +30,8 @@ export function renderTerraformFile(file: string, context: RenderContext): Rende
 }
 
 /** The objects in the output of `tofu show -json`, for a plan or a state. */
-export function renderTerraformPlan(document: Sourced): Rendered {
+export function renderTerraformPlan(document: Sourced, hidden?: HiddenWords): Rendered {
+  hidden?.addSensitive(sensitiveWordsIn(document.object));
   return renderShown(document);
 }
 
@@ -41,12 +46,14 @@ function render(where: { directory: string; file?: string }, context: RenderCont
     "file" in given ? { file: resolve(cwd, given.file) } : given,
   );
   try {
-    return renderRoot({
-      ...where,
-      files,
-      env,
-      variables,
-      locals: new Map(Object.entries(options.locals ?? {})),
+    const root = { ...where, files, env, variables, locals: new Map(Object.entries(options.locals ?? {})) };
+    const { secrecy } = options;
+    if (!secrecy) return renderRoot(root);
+    const isSecret = (path: string): boolean => standingOf(path, files, secrecy) === "secret";
+    return renderKeepingSecrets(root, {
+      hidden: secrecy.hidden,
+      isSecret,
+      marksObjects: !secrecy.isForPrinting,
     });
   } catch (error) {
     return rendered({ findings: [errorAt(startOf(files.display(where.directory)), fileProblem(error))] });

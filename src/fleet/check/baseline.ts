@@ -3,11 +3,18 @@ import { resolve } from "node:path";
 import * as z from "zod/mini";
 import { openFiles } from "../../adapters/files.ts";
 import { isAtLeast } from "../../core/finding.ts";
+import type { HiddenWords } from "../../core/hidden-words.ts";
 import { jsonDocument } from "../../core/json.ts";
 import { byBytes } from "../../core/order.ts";
 import { formatPath, valueAt, type Path, type Value } from "../../core/value.ts";
 import { newerFormat } from "../../core/version.ts";
-import { fingerprintOf, objectId, steadyText } from "../../report/check/fingerprint.ts";
+import {
+  fingerprintOf,
+  isStretched,
+  objectId,
+  steadyText,
+  stretched,
+} from "../../report/check/fingerprint.ts";
 import type { CheckFinding } from "../../report/check/result.ts";
 
 const VERSION = 1;
@@ -28,19 +35,25 @@ type Entry = z.infer<typeof ENTRY>;
 /** Findings that are accepted for now. Each entry excuses one finding. */
 export type Baseline = readonly Entry[];
 
-export function baselineOf(findings: readonly CheckFinding[]): Baseline {
+/** With `hidden`, it is fit to be saved. */
+export function baselineOf(findings: readonly CheckFinding[], hidden?: HiddenWords): Baseline {
   const order = (entry: Entry): string =>
     [entry.rule, entry.about, entry.fingerprint, ...entry.roots].join("\n");
   return findings
-    .map((finding) => ({
-      rule: finding.rule,
-      about: objectId(finding) ?? finding.file,
-      message: steadyText(finding.message),
-      fingerprint: fingerprintOf(finding),
-      severity: finding.severity,
-      roots: [...finding.roots],
-      clusters: [...finding.clusters],
-    }))
+    .map((finding) => {
+      const shown = hidden?.conceal(finding) ?? finding;
+      const fingerprint = fingerprintOf(finding);
+      const isOpen = shown === finding || fingerprintOf(shown) === fingerprint;
+      return {
+        rule: finding.rule,
+        about: objectId(shown) ?? finding.file,
+        message: steadyText(shown.message),
+        fingerprint: isOpen ? fingerprint : stretched(fingerprint),
+        severity: finding.severity,
+        roots: [...finding.roots],
+        clusters: [...finding.clusters],
+      };
+    })
     .toSorted((a, b) => byBytes(order(a), order(b)));
 }
 
@@ -84,9 +97,14 @@ export function applyBaseline(
   const breadth = ({ roots, clusters }: Entry): number => roots.length + clusters.length;
   for (const entry of baseline.toSorted((a, b) => breadth(a) - breadth(b)))
     waiting.get(entry.fingerprint)?.push(entry);
+  const rulesWithSecrets = new Set(
+    baseline.flatMap((entry) => (isStretched(entry.fingerprint) ? entry.rule : [])),
+  );
   const [fresh, baselined]: [CheckFinding[], CheckFinding[]] = [[], []];
   for (const finding of findings) {
-    const entries = waiting.get(fingerprintOf(finding)) ?? [];
+    const own = fingerprintOf(finding);
+    const entries =
+      waiting.get(waiting.has(own) || !rulesWithSecrets.has(finding.rule) ? own : stretched(own)) ?? [];
     const index = entries.findIndex((entry) => excuses(entry, finding));
     if (index >= 0) entries.splice(index, 1);
     (index >= 0 ? baselined : fresh).push(finding);

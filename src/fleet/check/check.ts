@@ -1,4 +1,5 @@
 import type { Severity } from "../../core/finding.ts";
+import type { HiddenWords } from "../../core/hidden-words.ts";
 import type { CheckFinding, CheckResult } from "../../report/check/result.ts";
 import type { Fleet } from "../model.ts";
 import { applyBaseline, baselineOf, type Baseline } from "./baseline.ts";
@@ -10,7 +11,7 @@ import { applyWaivers } from "./waivers.ts";
 export interface Review {
   against(baseline: Baseline | undefined): CheckResult;
   /** The baseline that accepts today's findings. */
-  baseline(): Baseline;
+  baseline(hidden?: HiddenWords): Baseline;
 }
 
 export async function checkFleet(loaded: Fleet, now: Date): Promise<Review> {
@@ -19,7 +20,7 @@ export async function checkFleet(loaded: Fleet, now: Date): Promise<Review> {
   // Waivers and baselines name objects, so they act before one line's variants are folded together.
   const { open, waived, notices } = applyWaivers(mergeRepeats(withoutEchoes(all)), fleet, now);
   return {
-    baseline: () => baselineOf(open),
+    baseline: (hidden) => baselineOf(open, hidden),
     against(baseline) {
       const { fresh, baselined, unused } = applyBaseline(open, baseline);
       const findings = mergeVariants([...fresh, ...notices]);

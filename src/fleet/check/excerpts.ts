@@ -1,8 +1,11 @@
 import { dirname, extname, join, resolve } from "node:path";
 import { FileError } from "../../core/files.ts";
-import { mapAt } from "../../core/value.ts";
+import { secretPaths } from "../../core/masking.ts";
+import { hasSecretFields, pointsAtSecretField, spellsSecretField } from "../../core/secret-fields.ts";
+import { withoutInlineSecrets } from "../../core/secret-text.ts";
 import type { CheckFinding } from "../../report/check/result.ts";
 import type { Fleet, Root } from "../model.ts";
+import { standingOf } from "../secrecy.ts";
 
 /**
  * Signs that a file may hold a secret value: a Secret, a generator of one, a patch of its data, kpt
@@ -13,7 +16,7 @@ const SECRET_YAML =
 const SECRET_ADDRESS = /https?:\/\/[^\s/@]+@|[?&]\w*(token|key|sig(nature)?)=/i;
 const SECRET_TERRAFORM = /sensitive|ephemeral|kubernetes_secret|kind\W*Secret\b/i;
 
-/** Gives a finding's source line, unless its file could hold a Secret's value or a sensitive Terraform value. */
+/** Gives a finding's source line, unless Git ignores its file, or that could hold a secret value. */
 export function excerptReader(fleet: Fleet): (finding: CheckFinding) => string | undefined {
   const roots = new Map(fleet.roots.map((root) => [root.path, root]));
   const lines = new Map<string, readonly string[]>();
@@ -23,20 +26,17 @@ export function excerptReader(fleet: Fleet): (finding: CheckFinding) => string |
     const root = roots.get(finding.roots[0] ?? "") ?? fleet.roots[0];
     if (!root || (secretFiles ??= filesOfSecretValues(fleet)).has(file)) return undefined;
     if (!lines.has(file)) lines.set(file, safeText(file, root).split(/\r\n?|\n/));
-    return lines.get(file)?.[line - 1];
+    const text = lines.get(file)?.[line - 1];
+    return (root.context.options.secrecy?.hidden.conceal(text) ?? text) === text ? text : undefined;
   };
 }
 
 function filesOfSecretValues({ roots, destinations }: Fleet): Set<string> {
   const secrets = [...roots, ...destinations].flatMap(({ objects }) =>
-    objects.filter(({ object }) => object.kind === "Secret"),
+    objects.filter(({ object }) => hasSecretFields(object)),
   );
   return new Set(
-    secrets.flatMap(({ object, origin }) =>
-      ["data", "stringData"].flatMap((field) =>
-        Object.keys(mapAt(object, field)).map((key) => origin([field, key]).file),
-      ),
-    ),
+    secrets.flatMap(({ object, origin }) => secretPaths(object).map((path) => origin(path).file)),
   );
 }
 
@@ -52,11 +52,23 @@ function safeText(file: string, root: Root): string {
 }
 
 function mayBeShown(path: string, text: string, root: Root): boolean {
-  if (SECRET_YAML.test(text) || SECRET_ADDRESS.test(text)) return false;
+  const { files, options } = root.context;
+  if (options.secrecy && standingOf(path, files, options.secrecy) !== "open") return false;
+  if (mayHoldSecret(text)) return false;
   if (root.kind !== "terraform" && /\.ya?ml$/.test(path)) return true;
   if (root.kind === "access") return !SECRET_TERRAFORM.test(text);
   // A value may be written in one file, or passed in by a caller, and be used as a secret in another.
   return extname(path) === ".tf" && root.kind === "terraform" && isPlainTerraform(dirname(path), root);
+}
+
+function mayHoldSecret(text: string): boolean {
+  return (
+    SECRET_YAML.test(text) ||
+    SECRET_ADDRESS.test(text) ||
+    spellsSecretField(text) ||
+    (text.match(/(?<=\bpath["']?: *["']?)\/[\w/~.-]+/g) ?? []).some(pointsAtSecretField) ||
+    withoutInlineSecrets(text) !== text
+  );
 }
 
 /** Whether this is the root's own folder, and nothing in it is sensitive, makes a Secret or calls a module. */

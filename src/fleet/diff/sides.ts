@@ -71,8 +71,9 @@ export async function withSides<T>(
   return withFolder(versions.head, request, async (headCwd) => {
     const head = await load(versions.head, headCwd, request);
     return withFolder(versions.base, request, async (baseCwd) => {
-      if (versions.base.commit && !head.commit && !head.folder) lendIgnored(head, baseCwd);
-      const base = await load(versions.base, baseCwd, request);
+      const isLending = versions.base.commit && !head.commit && !head.folder;
+      const ignoredCopies = isLending ? lendIgnored(head, baseCwd) : undefined;
+      const base = await load(versions.base, baseCwd, { ...request, ignoredCopies });
       const absent = request.paths?.find((_, i) =>
         [base, head].every(({ scope }) => !existsSync(scope[i] ?? "")),
       );
@@ -107,7 +108,8 @@ function isConfined(folder: string, path: string): boolean {
 }
 
 /** An ignored input, such as a local `terraform.tfvars`, is no part of the change: both sides get it. */
-function lendIgnored({ fleet, ignored, files, cwd }: Side, baseCwd: string): void {
+function lendIgnored({ fleet, ignored, files, cwd }: Side, baseCwd: string): Set<string> {
+  const copies = new Set<string>();
   const isIgnored = (path: string): boolean =>
     ignored.has(path) || (path !== files.root && isInside(files.root, path) && isIgnored(dirname(path)));
   const scratch = repositoryOf(baseCwd, baseCwd);
@@ -117,7 +119,9 @@ function lendIgnored({ fleet, ignored, files, cwd }: Side, baseCwd: string): voi
     if (existsSync(copy) || !isConfined(scratch, copy)) continue;
     mkdirSync(dirname(copy), { recursive: true });
     copyFileSync(path, copy, constants.COPYFILE_EXCL);
+    copies.add(realpathSync.native(copy));
   }
+  return copies;
 }
 
 async function load(version: Version, cwd: string, request: DiffRequest): Promise<Side> {

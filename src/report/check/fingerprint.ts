@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { createHash, scryptSync } from "node:crypto";
 import type { CheckFinding } from "./result.ts";
 
 /** A message without what changes when lines move: line numbers and list indexes. */
@@ -18,4 +18,15 @@ export function fingerprintOf(finding: CheckFinding): string {
   const texts = [finding, ...(finding.related ?? [])].map(({ message }) => steadyText(message));
   const parts = [finding.rule, objectId(finding) ?? finding.file, ...texts, ...(finding.subjects ?? [])];
   return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 20);
+}
+
+const STRETCHED = "scrypt:";
+
+/** For a finding that names a secret. It must change with the secret, so it is made slow to try guesses against. */
+export function stretched(fingerprint: string): string {
+  return STRETCHED + scryptSync(fingerprint, "fleetward baseline", 10, { N: 8192 }).toString("hex");
+}
+
+export function isStretched(fingerprint: string): boolean {
+  return fingerprint.startsWith(STRETCHED);
 }

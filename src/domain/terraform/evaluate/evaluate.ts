@@ -49,7 +49,8 @@ export function evaluate(node: Expression, scope: Scope): HclValue {
   try {
     spend(session, 1);
     descend(session);
-    return (RULES[node.kind] as Rule<Expression>)(node, scope, evaluate);
+    const value = (RULES[node.kind] as Rule<Expression>)(node, scope, evaluate);
+    return session.watch ? session.watch.see(node, value) : value;
   } catch (error) {
     if (error instanceof HclError) error.at ??= node;
     throw error;

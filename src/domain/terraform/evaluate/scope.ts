@@ -5,6 +5,7 @@ import type { Expression } from "../syntax/ast.ts";
 import { HclError, pastLimit } from "../values/errors.ts";
 import type { Place } from "../values/place.ts";
 import { weightOf, type HclValue } from "../values/value.ts";
+import type { SecretWatch } from "./secrecy.ts";
 
 /**
  * What the names in an expression mean. An `HclError` thrown by a scope or a namespace is the fault of
@@ -42,6 +43,7 @@ interface SessionOptions {
   readonly files?: Files;
   /** The root module's absolute folder, against which file functions resolve paths. */
   readonly directory?: string;
+  readonly watch?: SecretWatch;
 }
 
 /** What all the evaluations of one root module share, its limits above all. */

@@ -8,11 +8,18 @@ import { evaluate } from "../evaluate/evaluate.ts";
 import { closedScope, spend, type CallContext, type HclFunction } from "../evaluate/scope.ts";
 import { parseTemplate } from "../syntax/parse.ts";
 import { referencesOf } from "../syntax/references.ts";
-import { HclError, invalid, pastLimit, quoted } from "../values/errors.ts";
+import { HclError, invalid, pastLimit, quoted, withheld } from "../values/errors.ts";
 import { setValue } from "../values/sets.ts";
 import { TextBuilder, textSourceOf } from "../values/text.ts";
 import { BOOL, setType, STRING } from "../values/types.ts";
-import { boolValue, stringValue, unknownValue, type HclValue, type Mapping } from "../values/value.ts";
+import {
+  boolValue,
+  markedIf,
+  stringValue,
+  unknownValue,
+  type HclValue,
+  type Mapping,
+} from "../values/value.ts";
 import { define, mapping, string, text, type FunctionTable } from "./define.ts";
 import { digest, DIGESTS, textOf } from "./encodings.ts";
 import { glob } from "./glob.ts";
@@ -64,7 +71,13 @@ function withBytes(
     }
     const bytes = files.readBytes(path);
     spend(context.session, bytes.length / 64);
-    return use(bytes, files.display(path));
+    const file = files.display(path);
+    const isSecret = context.session.watch?.secretFiles.has(file);
+    try {
+      return markedIf(isSecret, use(bytes, file));
+    } catch (error) {
+      throw isSecret ? withheld(error, `${context.name}()`) : error;
+    }
   });
 }
 

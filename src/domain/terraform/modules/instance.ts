@@ -102,7 +102,7 @@ function namedValue(module: ModuleInstance, address: string, at: Place): HclValu
   const block = module.configuration.blocks.get(address);
   if (block) return block.type === "output" ? outputValue(module, block) : variableValue(module, name, block);
   const input = address.startsWith("var.") ? module.run.inputs.variables.get(name) : undefined;
-  return input ? undeclaredValue(input, name, at) : localValue(module, name, at);
+  return input ? undeclaredValue(input, name, at, module.run) : localValue(module, name, at);
 }
 
 function localValue(module: ModuleInstance, name: string, at: Place): HclValue {

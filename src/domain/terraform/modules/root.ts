@@ -5,6 +5,7 @@ import { startOf } from "../../../core/origin.ts";
 import { asCloud, combine, rendered, type Rendered } from "../../../core/rendered.ts";
 import { didYouMean } from "../../../core/suggest.ts";
 import { createSession } from "../evaluate/scope.ts";
+import type { SecretWatch } from "../evaluate/secrecy.ts";
 import { FUNCTIONS } from "../functions/index.ts";
 import { notRendered, unresolved, USE_A_PLAN } from "../resources/outcome.ts";
 import { holdsObjects } from "../resources/resource-types.ts";
@@ -21,7 +22,7 @@ import { typeOfBlock } from "./resources.ts";
 import { reporting, type Run } from "./run.ts";
 import { checkVariableBlock } from "./variables.ts";
 
-interface Root extends Settings {
+export interface Root extends Settings {
   readonly files: Files;
   readonly directory: string;
   /** Renders only the resources and module calls of this file. The rest of the folder is its context. */
@@ -29,19 +30,19 @@ interface Root extends Settings {
 }
 
 /** The objects of a root module. Throws a `FileError` if its folder cannot be listed. */
-export function renderRoot(root: Root): Rendered {
+export function renderRoot(root: Root, watch?: SecretWatch): Rendered {
   const { files, directory } = root;
   const findings: Finding[] = [];
   const run: Run = {
     files,
-    session: createSession({ functions: FUNCTIONS, files, directory }),
+    session: createSession({ functions: FUNCTIONS, files, directory, watch }),
     inputs: gatherInputs(directory, root, files, findings),
     findings,
     checks: [],
     pending: [],
     configurations: new Map(),
     instances: 0,
-    hasUnmarkedSecrets: false,
+    hasUnmarkedSecrets: Boolean(watch?.secretFiles.size),
   };
   const configuration = configurationAt(run, directory);
   findings.push(...configuration.findings);

@@ -14,7 +14,7 @@ import { queueConditions } from "./conditions.ts";
 import { blocksOfType } from "./configuration.ts";
 import type { Input } from "./inputs.ts";
 import { mistake, unknownArgument } from "./mistakes.ts";
-import { report, type Module } from "./run.ts";
+import { report, type Module, type Run } from "./run.ts";
 
 const ARGUMENTS = [
   "type",
@@ -41,7 +41,7 @@ export function variableValue(module: Module, name: string, block: Block): HclVa
   const sensitive = flag(block, "sensitive") || flag(block, "ephemeral");
   try {
     const given = givenValue(module, name, type && constraint, block);
-    const chosen = orDefault(given, block, address);
+    const chosen = orDefault(given, block, address, module.run);
     if (!chosen) return markedIf(sensitive, unsetValue(module, name, constraint));
     const value = conform(markedIf(sensitive, chosen.value), constraint, address);
     queueConditions(module.run, blocksOfType(block.body, "validation"), module.scope, {
@@ -71,8 +71,8 @@ export function flag({ body }: Block, name: string, otherwise = false): boolean 
   return value?.kind === "bool" ? value.value : otherwise;
 }
 
-function constant(expression: Expression): HclValue {
-  return evaluate(expression, closedScope(createSession()));
+function constant(expression: Expression, run?: Run): HclValue {
+  return evaluate(expression, closedScope(createSession({ watch: run?.session.watch })));
 }
 
 function givenValue(
@@ -88,14 +88,19 @@ function givenValue(
   const input = module.run.inputs.variables.get(name);
   // Only an explicit type that is not primitive, `any` included, makes Terraform parse the text.
   const isCode = declared !== undefined && !isPrimitiveType(declared.type);
-  return input && { value: inputValue(input, name, isCode, at), at: input.from === "file" ? input.at : at };
+  return (
+    input && {
+      value: inputValue(input, name, isCode, { at, run: module.run }),
+      at: input.from === "file" ? input.at : at,
+    }
+  );
 }
 
-function orDefault(given: Given | undefined, block: Block, address: string): Given | undefined {
+function orDefault(given: Given | undefined, block: Block, address: string, run: Run): Given | undefined {
   const nullable = flag(block, "nullable", true);
   if (given && (nullable || given.value.kind !== "null")) return given;
   const attribute = block.body.attributes.get("default");
-  const fallback = attribute && { value: constant(attribute.expression), at: attribute };
+  const fallback = attribute && { value: constant(attribute.expression, run), at: attribute };
   const chosen = fallback ?? given;
   if (nullable || chosen?.value.kind !== "null") return chosen;
   throw mistake("wrong-type", `${address} is null, but is not nullable`, "give it a value", chosen.at);
@@ -126,12 +131,17 @@ export function missingInput(call: string, name: string, at: Place): HclError {
 }
 
 /** A package may leave its variables for the installer to declare. With no type, the text itself decides. */
-export function undeclaredValue(input: Input, name: string, at: Place): HclValue {
-  return inputValue(input, name, input.from !== "file" && /^(null$|["[{])/.test(input.text), at);
+export function undeclaredValue(input: Input, name: string, at: Place, run: Run): HclValue {
+  return inputValue(input, name, input.from !== "file" && /^(null$|["[{])/.test(input.text), { at, run });
 }
 
-function inputValue(input: Input, name: string, isCode: boolean, at: Place): HclValue {
-  if (input.from === "file") return constant(input.expression);
+function inputValue(
+  input: Input,
+  name: string,
+  isCode: boolean,
+  { at, run }: { at: Place; run: Run },
+): HclValue {
+  if (input.from === "file") return constant(input.expression, run);
   if (!isCode) return stringValue(input.text, at);
   const option = input.from === "--var" ? `--var ${name}` : `TF_VAR_${name}`;
   return fromOption(option, () => constant(parseExpression(optionSource(input.text, at))));

@@ -157,7 +157,6 @@ function changeOf(effect: "gained" | "lost", held: Held, scene: Scene): Draft {
     message: `${spoken(subject)} ${effect === "gained" ? "gains" : "loses"} ${headline(lines, held)}`,
     at: causeOf(evidence.slice(0, 1), side, scene),
     details: detailsOf(held, side, scene),
-    quotes: quotesOf(held),
   };
 }
 
@@ -191,7 +190,6 @@ function retentionOf(held: Held, scene: Scene): Draft {
     at: causeOfRetention(held, scene),
     details: [...details, ...detailsOf(held, "head", scene)],
     hint,
-    quotes: quotesOf(held),
   };
 }
 
@@ -226,7 +224,6 @@ function unknownRoles(from: Rbac, to: Rbac, side: SideName, scene: Scene): Draft
       subject: subject.id,
       message: `${spoken(subject.id)} ${verb} bound to ${role}, which no source defines`,
       at: scene.causeOf(side, sites) as Cause,
-      quotes: sites.map(({ source }) => source),
       ...(stays.length > 0
         ? reasonsOf(stays)
         : { hint: "add the role to the sources, to see what it grants" }),

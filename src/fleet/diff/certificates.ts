@@ -5,7 +5,6 @@ import type { Rbac } from "../../domain/rbac/model.ts";
 import { effectivePermissions, type EffectivePermission } from "../../domain/rbac/permissions.ts";
 import { group, MASTERS, user } from "../../domain/rbac/subjects.ts";
 import type { Fleet } from "../model.ts";
-import { quotesOf } from "./access.ts";
 import { on, type Cause } from "./blame.ts";
 import type { Gap } from "./blind-spots.ts";
 import { inputsOf } from "./changed-files.ts";
@@ -84,7 +83,7 @@ export function certificateAccess(edit: CertificateEdit, scene: Scene, { live }:
   const lines = linesFor(held);
   if (lines.length === 0) return [];
   const through = [...new Set(held.map((each) => each.subject.id.replace("/", " ")))].join(", ");
-  const common = { area: "access", subject, at, quotes: quotesOf(held) } as const;
+  const common = { area: "access", subject, at } as const;
   const details = lines.map(({ text }) => ({ message: text }));
   if (side === "head") {
     const message = `User ${name} gains ${headline(lines, held)}, by a certificate for ${through}`;

@@ -54,6 +54,5 @@ function chainOf(route: Route, scene: Scene): Draft {
       return { ...hop, at: site && on(sideOf(site.source, scene, "head"), site.source.origin(site.path)) };
     }),
     hint: "break one hop: narrow the permission, or move the powerful account to a namespace of its own",
-    quotes: quotesOf(evidenceOf(route)),
   };
 }

@@ -1,9 +1,6 @@
 // A change as an area finds it, at one place; and how those of all places become the reported list.
 import { groupBy } from "../../core/groups.ts";
-import { scrubbed } from "../../core/masking.ts";
 import { byBytes } from "../../core/order.ts";
-import type { Sourced } from "../../core/origin.ts";
-import { sensitivePaths } from "../../core/sensitive.ts";
 import { fingerprint, type Value } from "../../core/value.ts";
 import { counted, someOf } from "../../core/words.ts";
 import type { Related } from "../../report/check/result.ts";
@@ -24,8 +21,6 @@ export interface Draft extends Pick<
   readonly chain?: readonly (Omit<NonNullable<Change["chain"]>[number], "file" | "line" | "column"> & {
     at?: Cause;
   })[];
-  /** The objects that its texts quote. Their sensitive values are taken out. */
-  readonly quotes?: readonly Sourced[];
   readonly clusters?: readonly string[];
   /** Names the place where there are no clusters to name. */
   readonly label?: string;
@@ -42,28 +37,25 @@ interface Wording {
 
 /** Joins the drafts that say the same at different places, and puts the worst first. */
 export function finish(drafts: readonly Draft[], { inventory, locate }: Wording): Change[] {
-  const keyOf = ({ quotes: _quotes, clusters: _clusters, label: _label, ...said }: Draft): string =>
+  const keyOf = ({ clusters: _clusters, label: _label, ...said }: Draft): string =>
     fingerprint(said as unknown as Value);
   const describe = describer(inventory);
   const changes = [...groupBy(drafts, keyOf).values()].map((same): Change => {
     const [{ area, effect, severity, subject, message, hint, at, details = [], chain, fields }] = same;
-    const clean = cleaner(same.flatMap(({ quotes = [] }) => quotes));
     const placed = <T extends { at?: Cause }>({ at: own, ...rest }: T): Omit<T, "at"> => ({
-      ...(Object.fromEntries(
-        Object.entries(rest).flatMap(([key, text]) => (text ? [[key, clean(text as string)]] : [])),
-      ) as Omit<T, "at">),
+      ...(Object.fromEntries(Object.entries(rest).filter(([, text]) => text)) as Omit<T, "at">),
       ...(own && locate(on(own.side, own))),
     });
     return {
       area,
       effect,
       severity,
-      subject: clean(subject),
+      subject,
       ...describe(same),
-      message: clean(message),
+      message,
       ...locate(at),
       details: details.map(placed),
-      ...(hint && { hint: clean(hint) }),
+      ...(hint && { hint }),
       ...(chain && { chain: chain.map(placed) }),
       ...(fields && { fields: fields.map(withoutAbsent) }),
     };
@@ -73,16 +65,6 @@ export function finish(drafts: readonly Draft[], { inventory, locate }: Wording)
 
 function withoutAbsent<T extends object>(field: T): T {
   return Object.fromEntries(Object.entries(field).filter(([, value]) => value !== undefined)) as T;
-}
-
-const marked = new WeakMap<Sourced["object"], boolean>();
-
-function cleaner(quotes: readonly Sourced[]): (text: string) => string {
-  const sensitive = [...new Set(quotes)].filter((source) => {
-    if (!marked.has(source.object)) marked.set(source.object, sensitivePaths(source).length > 0);
-    return marked.get(source.object);
-  });
-  return (text) => sensitive.reduce((rest, source) => scrubbed(rest, source), text);
 }
 
 function describer(

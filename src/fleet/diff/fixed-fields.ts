@@ -31,7 +31,6 @@ export function refusedFirewallEdits(scene: Scene): Draft[] {
         message: `${describeObject(head.object)} stays in force as it was: ${refusal.cause}`,
         at: scene.causeOf("head", [{ source: head, path: ["spec"] }]) as Cause,
         hint: refusal.hint,
-        quotes: [base, head],
       },
     ];
   });

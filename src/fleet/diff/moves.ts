@@ -34,7 +34,6 @@ export function policyMoves(scene: Scene): Draft[] {
       at,
       ...said,
       details: [...rerouting(move), ...details, ...listing("leaves in place", staying)],
-      quotes: [...sent, ...deleted, ...staying],
       ...(kept && {
         effect: "retained",
         severity: "medium",

@@ -84,18 +84,14 @@ function changesOf(
 ): Draft[] {
   const fields = untoldFields(versions, accounting);
   if (!fields) return [];
-  const quotes = [versions.head, versions.base].filter((placed) => placed !== undefined);
-  const { object } = quotes[0] as Placed;
-  const about = (
-    own: readonly FieldChange[],
-  ): Pick<Draft, "area" | "subject" | "at" | "fields" | "quotes"> => {
+  const { object } = (versions.head ?? versions.base) as Placed;
+  const about = (own: readonly FieldChange[]): Pick<Draft, "area" | "subject" | "at" | "fields"> => {
     const { side, sites } = sitesOfFields(versions, own);
     return {
       area: "object",
       subject: subjectOf(object),
       at: scene.causeOf(side, sites) as Cause,
       fields: own,
-      quotes,
     };
   };
   const staying = fields.filter((field) => stays(field, kept));

@@ -111,12 +111,13 @@ function partsOf(policy: Sourced, withObjects: boolean): Part[] {
 }
 
 function editOf(versions: Both<Placed | undefined>, scene: Scene, seen: Seen): Draft[] {
-  const quotes = [versions.head, versions.base].filter((placed) => placed !== undefined);
-  const { object, root } = quotes[0] as Placed;
+  const { object, root } = (versions.head ?? versions.base) as Placed;
   const name = ocmKindOf(object) === "Policy" ? qualifiedName(object) : identityOf(object).name;
   const sighting = seen({ root, name });
   const said =
-    quotes.length === 2 ? describeEdit(versions as Both<Placed>, sighting) : describeLone(versions, sighting);
+    versions.head && versions.base
+      ? describeEdit(versions as Both<Placed>, sighting)
+      : describeLone(versions, sighting);
   if (!said) return [];
   const { side, sites, ...rest } = said;
   const at = scene.causeOf(
@@ -131,7 +132,6 @@ function editOf(versions: Both<Placed | undefined>, scene: Scene, seen: Seen): D
       subject: name,
       message: `Policy ${name} ${rest.message}`,
       at,
-      quotes,
       ...(clusters.length > 0 && { clusters }),
     },
   ];

@@ -13,7 +13,7 @@ import {
 } from "../../domain/secrets/pass-secret.ts";
 import { reachOf, sureTenantsOf } from "../questions/pass-secret-reach.ts";
 import type { RbacState } from "../rbac-state.ts";
-import { causeOf, causeOfRetention, leftoversBehind, quotesOf, reasonsOf, spoken } from "./access.ts";
+import { causeOf, causeOfRetention, leftoversBehind, reasonsOf, spoken } from "./access.ts";
 import type { Cause } from "./blame.ts";
 import { evidenceOf } from "./chains.ts";
 import type { Draft } from "./draft.ts";
@@ -158,7 +158,6 @@ function changeOf(effect: keyof typeof VERBS, readers: readonly Reader[], scene:
       at: causeOfReader(effect, first, scene),
       details: [...(kept?.details ?? []), ...readers.map(describeReader)],
       hint: effect === "lost" ? "rotate it, if they must not know it any longer" : kept?.hint,
-      quotes: [...quotesOf(evidence), ...readers.map(({ claim }) => claim.source)],
     },
   ];
 }

@@ -32,7 +32,6 @@ export function cloudRuleEdits(fleets: Both<Fleet>, blame: Blame): Draft[] {
           message: `Firewall rule ${identityOf(source.object).name} changes`,
           at: blame.cause(suspects, root, on("head", source.origin([]))),
           fields,
-          quotes: [source, base],
           label: root,
         },
       ];

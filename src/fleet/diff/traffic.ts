@@ -104,7 +104,6 @@ function draftOf(
       ...(isSecret(change) ? [] : [{ message: `for example ${describePacket(example)}` }]),
       ...(isOpened && sensitive.length > 0 ? [{ message: `includes ${sensitive.join(", ")}` }] : []),
     ],
-    quotes: [before, after].flatMap((rule) => rule?.source ?? []),
     clusters: network.clusters,
   };
 }

@@ -154,7 +154,6 @@ export function templateInputs(fleets: Both<Fleet>, scenes: readonly Scene[], bl
           .flatMap(({ source, side, scene: own }) =>
             say(describeObject(source.object), own.causeOf(side, [{ source, path: [] }]), {
               clusters: scene.clusters,
-              quotes: [source],
             }),
           ),
       ];

@@ -216,6 +216,23 @@ describeWith(CLUSTER_PROGRAMS, "fleetward apply", () => {
     expect(JSON.stringify(runs)).not.toContain("-value");
   });
 
+  test("nor does a name that is sensitive, which is sent as it is", async () => {
+    const files = {
+      "main.tf": `variable "word" { sensitive = true }
+        resource "kubectl_manifest" "a" {
+          for_each  = toset(["a", "b"])
+          yaml_body = "{apiVersion: v1, kind: ConfigMap, metadata: {name: \${var.word}-\${each.key}}, data: {\${var.word}: x}}"
+        }`,
+    };
+    const runs = [];
+    for (const flags of [["--dry-run", "-o", "json"], []])
+      runs.push(await apply(files, "--var=word=unspoken", ...flags));
+    expect(runs.map(({ status }) => status)).toEqual([0, 0]);
+    expect(runs[1].stdout).toMatch(/\(hidden 1\)-a[^]*\(hidden 1\)-b/);
+    expect(JSON.stringify(runs)).not.toContain("unspoken");
+    expect(get("configmap", "unspoken-a").data).toEqual({ unspoken: "x" });
+  });
+
   test("a partial render is applied only on request, and never pruned by", async () => {
     const files = {
       "good.json": JSON.stringify(configMap("partial")),

@@ -2,11 +2,11 @@ import { hasErrors, type Finding } from "./core/finding.ts";
 import { HiddenWords } from "./core/hidden-words.ts";
 import { formatPosition } from "./core/origin.ts";
 import type { ValueMap } from "./core/value.ts";
-import type { RenderOptions } from "./fleet/context.ts";
-import { renderSources, type SourceRequest } from "./fleet/sources.ts";
-import type { AuditResult } from "./report/audit/result.ts";
-import type { CheckFinding, CheckResult } from "./report/check/result.ts";
-import type { Change, DiffResult } from "./report/diff/result.ts";
+import type { RenderOptions } from "./model/context.ts";
+import { renderSources, type SourceRequest } from "./engine/sources.ts";
+import type { AuditResult } from "./model/results/audit.ts";
+import type { CheckFinding, CheckResult } from "./model/results/check.ts";
+import type { Change, DiffResult } from "./model/results/diff.ts";
 
 export type { AuditResult, Change, DiffResult };
 export type { CheckFinding, CheckResult, Finding };
@@ -69,9 +69,9 @@ export interface CheckOptions extends SourceOptions {
  */
 export async function check(options: CheckOptions = {}): Promise<CheckResult> {
   const [{ loadFleet }, { checkFleet }, { readBaseline }] = await Promise.all([
-    import("./fleet/load.ts"),
-    import("./fleet/check/check.ts"),
-    import("./fleet/check/baseline.ts"),
+    import("./engine/load.ts"),
+    import("./engine/check/check.ts"),
+    import("./engine/check/baseline.ts"),
   ]);
   const request = requestOf(options);
   const baseline = options.baseline === undefined ? undefined : readBaseline(options.baseline, request.cwd);
@@ -92,7 +92,7 @@ export interface DiffOptions extends SourceOptions {
 
 /** What `fleetward diff -o json` prints. What cannot be evaluated is a change with the effect `unknown`. */
 export async function diff(options: DiffOptions): Promise<DiffResult> {
-  const { diffFleet } = await import("./fleet/diff/diff.ts");
+  const { diffFleet } = await import("./engine/diff/diff.ts");
   const request = requestOf(options);
   return request.hidden.conceal(await diffFleet(request));
 }
@@ -114,8 +114,8 @@ export interface AuditOptions extends SourceOptions {
 /** What `fleetward audit -o json` prints. It is an all clear only when `summary.verdict` is `Compliant`. */
 export async function audit(options: AuditOptions = {}): Promise<AuditResult> {
   const [{ prepareSurvey }, { auditFleet }] = await Promise.all([
-    import("./fleet/audit/survey.ts"),
-    import("./fleet/audit/audit.ts"),
+    import("./engine/audit/survey.ts"),
+    import("./engine/audit/audit.ts"),
   ]);
   const request = requestOf(options);
   return request.hidden.conceal(await auditFleet(await prepareSurvey(request)));

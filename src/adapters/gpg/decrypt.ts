@@ -1,7 +1,7 @@
 import { config as defaults, enums, readMessage, unarmor } from "openpgp";
 import type { Config, KeyID, Message, SecretKeyPacket, SessionKey } from "openpgp";
 import { inMebibytes, LIMITS } from "../../core/limits.ts";
-import { dataIdOf } from "../../domain/secrets/packets.ts";
+import { dataIdOf } from "../../apis/pass-secret/packets.ts";
 import { armorOf } from "./keys.ts";
 import type { Decrypted, Failure } from "./protocol.ts";
 

@@ -12,9 +12,9 @@ import {
   permissionOf,
   readGrant,
   type Tenancy,
-} from "../../../domain/secrets/grants.ts";
-import { realEntryOf, specFlaws } from "../../../domain/secrets/locate.ts";
-import { readOptions } from "../../../domain/secrets/options.ts";
+} from "../../../apis/pass-secret/grants.ts";
+import { realEntryOf, specFlaws } from "../../../apis/pass-secret/locate.ts";
+import { readOptions } from "../../../apis/pass-secret/options.ts";
 import {
   claimantOf,
   conflictWith,
@@ -22,10 +22,10 @@ import {
   standingOf,
   WATCH_LABEL,
   type Claimant,
-} from "../../../domain/secrets/ownership.ts";
-import { readPassSecret } from "../../../domain/secrets/pass-secret.ts";
-import { planSecret, recreationObstacles, type Plan } from "../../../domain/secrets/plan.ts";
-import type { Obstacle } from "../../../domain/secrets/values.ts";
+} from "../../../apis/pass-secret/ownership.ts";
+import { readPassSecret } from "../../../apis/pass-secret/pass-secret.ts";
+import { planSecret, recreationObstacles, type Plan } from "../../../apis/pass-secret/plan.ts";
+import type { Obstacle } from "../../../apis/pass-secret/values.ts";
 import { printable } from "../../../report/terminal-text.ts";
 import type { Surroundings, Task } from "../../controller.ts";
 import { readAcceptedCommit } from "./accepted-commit.ts";

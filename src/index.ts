@@ -1,5 +1,6 @@
 import { FEATURES } from "./cli/features.ts";
 import { hasErrors, type Finding } from "./core/finding.ts";
+import { HiddenWords } from "./core/hidden-words.ts";
 import { formatPosition } from "./core/origin.ts";
 import type { ValueMap } from "./core/value.ts";
 import { renderSources, type SourceRequest } from "./engine/sources.ts";
@@ -22,8 +23,14 @@ export interface SourceOptions extends RenderOptions {
   readonly cwd?: string;
 }
 
-function requestOf<T extends SourceOptions>(options: T): T & SourceRequest {
-  return { ...options, features: FEATURES, cwd: options.cwd ?? process.cwd(), env: process.env };
+function requestOf<T extends SourceOptions>(options: T): T & SourceRequest & { hidden: HiddenWords } {
+  return {
+    ...options,
+    features: FEATURES,
+    cwd: options.cwd ?? process.cwd(),
+    env: process.env,
+    hidden: new HiddenWords(),
+  };
 }
 
 export interface BuildOptions extends SourceOptions {
@@ -46,8 +53,9 @@ export class SourceError extends Error {
 
 /** The objects that `fleetward build -o json` prints. Rejects with a `SourceError` where that exits 1. */
 export async function build(options: BuildOptions = {}): Promise<KubernetesObject[]> {
-  const { objects, findings, gaps } = await renderSources(requestOf(options));
-  const all = [...findings, ...gaps.map(findingOfGap)];
+  const request = requestOf(options);
+  const { objects, findings, gaps } = await renderSources(request);
+  const all = request.hidden.conceal([...findings, ...gaps.map(findingOfGap)]);
   if (hasErrors(findings) || (gaps.length > 0 && !options.allowPartial)) throw new SourceError(all);
   for (const finding of all) options.onWarning?.(finding);
   // Inside, objects share their parts; a caller may want to change one.
@@ -74,7 +82,7 @@ export async function check(options: CheckOptions = {}): Promise<CheckResult> {
   const request = requestOf(options);
   const baseline = options.baseline === undefined ? undefined : readBaseline(options.baseline, request.cwd);
   const fleet = await loadFleet(request);
-  return (await checkFleet(fleet, new Date())).against(baseline);
+  return request.hidden.conceal((await checkFleet(fleet, new Date())).against(baseline));
 }
 
 export interface DiffOptions extends SourceOptions {
@@ -91,7 +99,8 @@ export interface DiffOptions extends SourceOptions {
 /** What `fleetward diff -o json` prints. What cannot be evaluated is a change with the effect `unknown`. */
 export async function diff(options: DiffOptions): Promise<DiffResult> {
   const { diffFleet } = await import("./engine/diff/diff.ts");
-  return diffFleet(requestOf(options));
+  const request = requestOf(options);
+  return request.hidden.conceal(await diffFleet(request));
 }
 
 export interface AuditOptions extends SourceOptions {
@@ -114,5 +123,6 @@ export async function audit(options: AuditOptions = {}): Promise<AuditResult> {
     import("./engine/audit/survey.ts"),
     import("./engine/audit/audit.ts"),
   ]);
-  return auditFleet(await prepareSurvey(requestOf(options)));
+  const request = requestOf(options);
+  return request.hidden.conceal(await auditFleet(await prepareSurvey(request)));
 }

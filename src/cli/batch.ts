@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import { decodeText, openFiles } from "../adapters/files.ts";
 import type { Finding } from "../core/finding.ts";
+import { jsonLines } from "../core/json.ts";
 import { printable } from "../core/terminal-text.ts";
 import type { TextSource } from "../core/text-source.ts";
 import type { BatchResult } from "../model/batch.ts";
@@ -23,7 +24,7 @@ export function printBatch(result: BatchResult, terminal: Terminal): ExitCode {
     findings.forEach((finding) => terminal.err(formatFinding(finding, terminal.hasColor("stderr"))));
   report(mistakes.toSorted((a, b) => a.line - b.line));
   if (mistakes.length > 0) return 2;
-  terminal.out(lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
+  terminal.out(jsonLines(lines));
   for (const gap of new Set(unseen)) terminal.err(`Not seen: ${printable(gap)}\n`);
   for (const note of notes) terminal.err(`Note: ${printable(note)}\n`);
   report(failures);

@@ -7,7 +7,7 @@ import { counted } from "../core/words.ts";
 import { formatBaseline, readBaseline } from "../engine/check/baseline.ts";
 import { checkFleet, type Review } from "../engine/check/check.ts";
 import { excerptReader } from "../engine/check/excerpts.ts";
-import type { Fleet } from "../model/fleet.ts";
+import type { LoadedFleet } from "../model/features.ts";
 import type { CheckResult } from "../model/results/check.ts";
 import { checkText } from "../report/check/text.ts";
 import { examples } from "./command.ts";
@@ -16,7 +16,7 @@ import { FEATURES } from "./features.ts";
 import { addReportFlags, checkReportFiles, writeReports, type Formats } from "./report-flags.ts";
 import { addClustersFlag, addSourceFlags } from "./source-flags.ts";
 import { addStateFlags, sourcesOrState } from "./state-flags.ts";
-import type { ExitCode, Terminal } from "./terminal.ts";
+import { hiddenAt, type ExitCode, type Terminal } from "./terminal.ts";
 
 interface Flags {
   readonly failOn: Severity | "never";
@@ -28,7 +28,7 @@ interface Flags {
 
 interface Outcome {
   readonly result: CheckResult;
-  readonly fleet: Fleet;
+  readonly fleet: LoadedFleet;
   readonly flags: Flags;
 }
 
@@ -100,7 +100,7 @@ function record(review: Review, file: string, terminal: Terminal): CheckResult {
   const unchanged = review.against(undefined);
   // A run from the wrong folder must not empty the file.
   if (unchanged.summary.coverage === "none") return unchanged;
-  const baseline = review.baseline();
+  const baseline = review.baseline(hiddenAt(terminal));
   writeWholeFiles([[resolve(terminal.cwd, file), formatBaseline(baseline)]]);
   const result = review.against(baseline);
   terminal.err(`Recorded ${counted(result.baselined.length, "finding")} in ${file}.\n`);

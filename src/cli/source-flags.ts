@@ -2,7 +2,7 @@ import { InvalidArgumentError, Option, type Command } from "commander";
 import type { FleetRequest } from "../engine/load.ts";
 import type { RenderOptions, VariableInput } from "../model/context.ts";
 import { FEATURES } from "./features.ts";
-import type { Terminal } from "./terminal.ts";
+import { hiddenAt, type Terminal } from "./terminal.ts";
 
 function assignment(text: string): { name: string; value: string } {
   const equals = text.indexOf("=");
@@ -66,6 +66,7 @@ export async function sourceRequest(
     enableHelm,
     defaultPlacement,
     clusters,
+    hidden: hiddenAt(terminal),
     onStatus: (text) => terminal.status(text),
   };
 }

@@ -1,7 +1,7 @@
 import type { LoadedFleet } from "../model/features.ts";
 import type { Questions } from "../model/questions.ts";
 
-/** The answer of the first analysis that takes the question. */
+/** The answer of the first analysis that takes the question, without the secret words of the sources. */
 export async function ask<Name extends keyof Questions>(
   name: Name,
   fleet: LoadedFleet,
@@ -9,7 +9,7 @@ export async function ask<Name extends keyof Questions>(
 ): Promise<Questions[Name]["answer"]> {
   for (const { questions = {} } of fleet.features.analyses) {
     const answer = (await questions[name]?.())?.(fleet, question);
-    if (answer) return answer;
+    if (answer) return fleet.secrecy?.hidden.conceal(answer) ?? answer;
   }
   throw new Error(`no analysis answers ${name}`);
 }

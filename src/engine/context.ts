@@ -14,12 +14,17 @@ export interface RenderScope extends Checkout, Pick<RenderContext, "plugin"> {
 
 /** A context whose every question goes to `trace`, through any depth of sources. */
 export function contextOf(scope: RenderScope, trace = new Trace(scope)): RenderContext {
-  const { sources, cwd, options, plugin, env } = scope;
+  const { sources, cwd, options, plugin, env, secrecy } = scope;
   const over = (files: Files): RenderContext => ({
     files,
     cwd,
     options,
     plugin,
+    secrecy: secrecy && {
+      hidden: secrecy.hidden,
+      isForPrinting: secrecy.isForPrinting,
+      isSecret: (path) => trace.isSecret(path),
+    },
     env: (prefix) => trace.env(prefix),
     render: (request) => render(request, sources, over(request.files ?? files)),
     link: (parts) => link(parts, sources),

@@ -38,7 +38,7 @@ export async function fleetOf(sources: Sources, selector?: string, focus?: strin
   const isUnreadable = !inventory && configs.some((config) => config.gaps.length > 0);
   const chosen = selector === undefined || isUnreadable ? undefined : selectClusters(selector, inventory);
   const only = chosen && new Set(chosen.map(({ name }) => name));
-  const { features } = sources;
+  const { features, secrecy } = sources;
   const context = { inventory, sent, now: Date.now(), focus: focus === undefined ? only : new Set([focus]) };
   const delivered = await deliver({ ...context, features, only, gaps, isPart });
   const reviewers = [...delivered.deliverers.values()].flatMap((each) => each.reviewer?.(delivered) ?? []);
@@ -52,6 +52,7 @@ export async function fleetOf(sources: Sources, selector?: string, focus?: strin
     .map((root) => withStatus(root, features));
   return {
     features,
+    secrecy,
     ...delivered,
     roots,
     coverage: (dependsOn) =>

@@ -10,6 +10,7 @@ export async function renderCluster(name: string, request: SourceRequest): Promi
   const { destinations, clusters, roots, findings, deliverers } = await loadFleet({
     ...request,
     focus: name,
+    isForPrinting: true,
   });
   const destination = destinations.find((each) => each.clusters.includes(name));
   if (!destination && findings.some(({ severity }) => severity === "error"))

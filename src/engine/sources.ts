@@ -4,12 +4,14 @@ import { decodeText } from "../adapters/files.ts";
 import type { Environment } from "../adapters/programs.ts";
 import { fileProblem, orNothing, type Files } from "../core/files.ts";
 import { errorAt, tidyFindings, warningAt, type Finding, type Problem } from "../core/finding.ts";
+import { HiddenWords } from "../core/hidden-words.ts";
 import { startOf } from "../core/origin.ts";
 import { counted } from "../core/words.ts";
 import type { RenderOptions } from "../model/context.ts";
 import type { Features } from "../model/features.ts";
 import type { Root, SentRoot } from "../model/fleet.ts";
 import { combine, type Rendered } from "../model/rendered.ts";
+import type { Secrecy } from "../model/secrecy.ts";
 import { rootKindOf, type Skip } from "../model/source.ts";
 import { link, marks } from "./context.ts";
 import type { Discovered } from "./discover/discover.ts";
@@ -17,6 +19,7 @@ import { fileTypeOf } from "./discover/file-types.ts";
 import { plainSource } from "./discover/loose-files.ts";
 import { openRepository } from "./discover/repository.ts";
 import { renderRoot, withStatus, type RenderMemo, type RootScope } from "./discover/root.ts";
+import { secrecyOf, withSecretsMarked } from "./secrecy.ts";
 import { planTargets, type PathsRequest, type ReadPlan, type ReadTarget } from "./targets.ts";
 
 export interface SourceRequest extends PathsRequest, RenderOptions {
@@ -28,10 +31,17 @@ export interface SourceRequest extends PathsRequest, RenderOptions {
   readonly onStatus?: (text?: string) => void;
   /** Gains every absolute path that the roots and configs read or looked for. */
   readonly inputs?: Set<string>;
+  /** Is told the secret words of the sources. Whatever is said about them must pass its `conceal`. */
+  readonly hidden?: HiddenWords;
+  /** Copies of ignored files, which Git does not know as such. Absolute paths. */
+  readonly ignoredCopies?: ReadonlySet<string>;
+  /** Set when the objects are to be printed, and not reported on. */
+  readonly isForPrinting?: boolean;
 }
 
 export interface Sources extends ReadPlan {
   readonly features: Features;
+  readonly secrecy: Secrecy;
   readonly sent: readonly SentRoot[];
   /** The reason for each absolute path that was not read. */
   readonly skipped: ReadonlyMap<string, Skip>;
@@ -55,7 +65,8 @@ export async function renderSources(request: SourceRequest): Promise<Rendered> {
 export async function readSources(given: SourceRequest, looksUp: boolean): Promise<Sources> {
   let count = 0;
   const onRoot = (): void => given.onStatus?.(`Read ${counted(++count, "source")}`);
-  const request = { ...given, cwd: realpathSync.native(given.cwd), onRoot };
+  const cwd = realpathSync.native(given.cwd);
+  const request = { ...given, cwd, onRoot, secrecy: secrecyOf({ ...given, cwd }) };
   const plan = await planTargets(request, looksUp);
   const readings = new Map<string, Promise<Discovered>>();
   const found = await Promise.all(
@@ -84,15 +95,17 @@ export async function readSources(given: SourceRequest, looksUp: boolean): Promi
     unlinked.map(({ root }) => root),
     given.features.sources,
   );
+  const finished = linked.parts.map((root, index) => ({
+    root: root === unlinked[index]?.root ? root : withStatus(root, given.features),
+    to: unlinked[index]?.to,
+  }));
   return {
     ...plan,
     features: given.features,
     scope: plan.targets[0] && scopeOf(plan.targets[0], request),
     searched: found.flatMap(({ folder }) => folder ?? []),
-    sent: linked.parts.map((root, index) => ({
-      root: root === unlinked[index]?.root ? root : withStatus(root, given.features),
-      to: unlinked[index]?.to,
-    })),
+    secrecy: request.secrecy,
+    sent: await withSecretsMarked(finished, plan.configs, request.secrecy, given.features.sources),
     skipped: new Map(found.flatMap(({ skipped }) => [...skipped])),
     findings: [...found.flatMap(({ findings }) => findings), ...linked.findings()].map((finding) =>
       // One empty folder is odd, but a run that read nothing must not pass.
@@ -101,13 +114,17 @@ export async function readSources(given: SourceRequest, looksUp: boolean): Promi
   };
 }
 
-function scopeOf(target: ReadTarget, request: SourceRequest & Pick<RootScope, "onRoot">): RootScope {
+function scopeOf(
+  target: ReadTarget,
+  request: SourceRequest & Pick<RootScope, "onRoot" | "secrecy">,
+): RootScope {
   const {
     cwd,
     env,
     features,
     memo,
     onRoot,
+    secrecy,
     allowRemote,
     enableHelm,
     defaultPlacement,
@@ -126,7 +143,7 @@ function scopeOf(target: ReadTarget, request: SourceRequest & Pick<RootScope, "o
     variables: [...target.variables, ...variables],
     locals: { ...target.locals, ...request.locals },
   };
-  return { files, cwd, env, options, features, sources: features.sources, memo, onRoot };
+  return { files, cwd, env, options, features, sources: features.sources, memo, onRoot, secrecy };
 }
 
 async function readTarget(

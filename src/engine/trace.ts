@@ -2,18 +2,20 @@
 import { relative, resolve } from "node:path";
 import type { Environment } from "../adapters/programs.ts";
 import { fileProblem, orNothing, type Files } from "../core/files.ts";
+import type { Secrecy } from "../model/secrecy.ts";
 
 /** All that a rendering can ask about. */
 export interface Checkout {
   readonly files: Files;
   readonly cwd: string;
   readonly env: Environment;
+  readonly secrecy?: Secrecy;
 }
 
 type FileQuestion = Exclude<keyof Files, "root" | "display">;
 
 interface Exchange {
-  readonly question: FileQuestion | "env";
+  readonly question: FileQuestion | "env" | "isSecret";
   /** An absolute path, or the start of variables' names. */
   readonly about: string;
   /** Spelt alike in every checkout. For a refusal it is the problem's text. */
@@ -51,12 +53,20 @@ export class Trace {
     return Object.fromEntries(entries);
   }
 
+  isSecret(path: string): boolean {
+    const { files, secrecy } = this.#around;
+    const isSecret = secrecy?.standingOf(path, files) === "secret";
+    this.#note({ question: "isSecret", about: path, answer: String(isSecret) });
+    return isSecret;
+  }
+
   /** Asks the same questions of another checkout. Undefined unless every answer is the same there. */
   repeatIn(other: Checkout): Trace | undefined {
     const again = new Trace(other);
     for (const { question, about: here, answer, isRefused } of this.#exchanges.values()) {
       const about = question === "env" ? here : resolve(other.cwd, relative(this.#around.cwd, here));
       if (question === "env") again.env(about);
+      else if (question === "isSecret") again.isSecret(about);
       else orNothing(() => again.files[question](about));
       const there = again.#exchanges.get(`${question} ${about}`);
       if (there?.answer !== answer || there.isRefused !== isRefused) return undefined;

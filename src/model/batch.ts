@@ -14,7 +14,7 @@ export interface BatchResult {
   readonly lines?: readonly object[];
   /** An error for each assertion that does not hold, or cannot be shown to. */
   readonly failures?: readonly Finding[];
-  readonly unseen?: Iterable<string>;
+  readonly unseen?: readonly string[];
   readonly notes?: readonly string[];
 }
 

@@ -2,6 +2,7 @@ import type { Files } from "../core/files.ts";
 import type { Finding } from "../core/finding.ts";
 import type { WrittenDocument } from "../core/yaml/written.ts";
 import type { Rendered } from "./rendered.ts";
+import type { SourceSecrecy } from "./secrecy.ts";
 
 /** Values for Terraform, in the order given: a later one replaces an earlier one. */
 export type VariableInput =
@@ -53,6 +54,8 @@ export interface RenderContext {
   readonly files: Files;
   readonly cwd: string;
   readonly options: RenderOptions;
+  /** Absent where nothing is said about the objects. */
+  readonly secrecy?: SourceSecrecy;
   /** Set when running as `PolicyGenerator`, which may reach whatever upstream's generator may. */
   readonly plugin?: {
     /** Not confined to the repository. Only for YAML and Kustomize, which upstream reads too. */

@@ -4,6 +4,7 @@ import type { Deliverer, DelivererRow } from "./deliverer.ts";
 import type { Evaluator } from "./evaluator.ts";
 import type { Fleet } from "./fleet.ts";
 import type { Row } from "./row.ts";
+import type { Secrecy } from "./secrecy.ts";
 import type { SourceRow } from "./source.ts";
 
 /** The registries. The engine is handed them, and names no format itself. */
@@ -19,6 +20,8 @@ export interface LoadedFleet extends Fleet {
   readonly features: Features;
   /** The deliverers whose kinds appear, by id. */
   readonly deliverers: ReadonlyMap<string, Deliverer>;
+  /** Absent where no sources were read. */
+  readonly secrecy?: Secrecy;
 }
 
 /** The kinds that make a cluster send things on to others. */

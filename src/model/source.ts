@@ -17,6 +17,8 @@ export interface SourceRow extends Row<Source> {
   comparer?(): Promise<Comparer>;
   /** The names of folders that its tool downloads into. They are never entered. */
   readonly downloads?: readonly string[];
+  /** The names of its files that can call a value sensitive. A name in a root that read one may be a secret. */
+  readonly sensitiveFiles?: RegExp;
   /** Set where a root is worth reviewing although it gives no object. */
   readonly givesOnlyFacts?: boolean;
   /** The reason to list a manifest under, where its roots may read one and yet make no object of it. */

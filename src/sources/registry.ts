@@ -58,6 +58,7 @@ export const SOURCES: readonly SourceRow[] = [
       },
     ],
     mayRender: (text) => text.includes("format_version"),
+    sensitiveFiles: TERRAFORM_FILE,
     downloads: [".terraform", ".terragrunt-cache"],
     // A module may only hash a manifest, or test for it, and leave applying it to a script.
     onlyConsults: { reason: "manifests that Terraform looks at but makes no object of", cause: "skipped" },

@@ -1,7 +1,7 @@
 // Keeps secret values out of a snapshot. With a key, each leaves a digest that only the key's holder can test.
 import { createHmac, randomBytes } from "node:crypto";
-import { isCredential, SEALED } from "../../apis/ocm/credentials.ts";
-import { HIDDEN, masked } from "../../core/masking.ts";
+import { SEALED, withoutCredentials } from "../../apis/ocm/credentials.ts";
+import { HIDDEN } from "../../core/masking.ts";
 import { childOf, isMap, mapAt, type Value, type ValueMap } from "../../core/value.ts";
 import type { Environment } from "../programs.ts";
 
@@ -26,7 +26,7 @@ export function isSealOf(sealed: string, value: string, key: string): boolean {
 
 /** An object as a snapshot holds it. */
 export function withoutSecrets(object: ValueMap, key: string | undefined): ValueMap {
-  const safe = masked(object, (_, path) => isCredential(object, path));
+  const safe = withoutCredentials(object);
   return mapAt(key ? withSeals(safe, object, key) : safe);
 }
 

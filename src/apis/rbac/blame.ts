@@ -27,7 +27,7 @@ function sitesOf({ grant, rule }: Evidence): Site[] {
   ].filter((site) => site !== undefined);
 }
 
-export function quotesOf(evidence: readonly Evidence[]): Sourced[] {
+export function sourcesBehind(evidence: readonly Evidence[]): Sourced[] {
   return [...new Set(evidence.flatMap(sitesOf).map(({ source }) => source))];
 }
 
@@ -58,7 +58,7 @@ export function causeOf(evidence: readonly Evidence[], side: SideName, place: De
 
 /** What keeps some evidence alive. */
 export function leftoversBehind(evidence: readonly Evidence[], { leftovers }: DestinationDiff): Leftover[] {
-  const sources = new Set(quotesOf(evidence));
+  const sources = new Set(sourcesBehind(evidence));
   const direct = leftovers.filter(({ placed }) => sources.has(placed));
   // Otherwise it is a label or a selector of aggregation that stays.
   return direct.length > 0 ? direct : leftovers.filter(({ placed }) => placed.object.kind === "ClusterRole");

@@ -1,9 +1,10 @@
 // Turns objects and differences into what reports show. Every live or rendered value passes through here.
 import type { Difference } from "../../apis/ocm/comparison/compare.ts";
-import { isCredential, isWithheld } from "../../apis/ocm/credentials.ts";
+import { isSecretsAnnotation, isWithheld } from "../../apis/ocm/credentials.ts";
 import { identityOf } from "../../core/identity.ts";
 import { HIDDEN, masked } from "../../core/masking.ts";
 import type { Sourced } from "../../core/origin.ts";
+import { isUnshown } from "../../core/sensitive.ts";
 import {
   childOf,
   fingerprint,
@@ -46,13 +47,14 @@ export function fieldsOf(
   live: ValueMap,
 ): FieldDifference[] {
   const [safeLive, safeWanted] = [live, definition.object].map((object) =>
-    masked(object, (value, path) => isCredential(object, path) || isWithheld(value)),
+    masked(object, (value, path) => isSecretsAnnotation(object, path) || isWithheld(value)),
   );
   const hidesAll =
     definition.isPublic !== undefined || /^(none|log)$/i.test(stringAt(definition.entry, "recordDiff") ?? "");
   return differences.map(({ path, written, expected, actual }) => {
-    const { file, line, isSensitive } = definition.origin(written);
-    const isHidden = hidesAll || isSensitive || isPrivate(live, path);
+    const at = definition.origin(written);
+    const { file, line } = at;
+    const isHidden = hidesAll || isUnshown(at) || isPrivate(live, path);
     const shown = (value: Value | undefined, safe: Value | undefined): string | undefined =>
       value === undefined ? undefined : isHidden ? REDACTED : oneLine(safe ?? null);
     const manager = lastManager(live, path);

@@ -1,4 +1,5 @@
 import type { Severity } from "../../core/finding.ts";
+import { HiddenWords } from "../../core/hidden-words.ts";
 import type { LoadedFleet } from "../../model/features.ts";
 import { combine } from "../../model/rendered.ts";
 import type { CheckFinding, CheckResult } from "../../model/results/check.ts";
@@ -12,7 +13,7 @@ import { applyWaivers } from "./waivers.ts";
 export interface Review {
   against(baseline: Baseline | undefined): CheckResult;
   /** The baseline that accepts today's findings. */
-  baseline(): Baseline;
+  baseline(hidden?: HiddenWords): Baseline;
 }
 
 export async function checkFleet(loaded: LoadedFleet, now: Date): Promise<Review> {
@@ -21,7 +22,7 @@ export async function checkFleet(loaded: LoadedFleet, now: Date): Promise<Review
   // Waivers and baselines name objects, so they act before one line's variants are folded together.
   const { open, waived, notices } = applyWaivers(mergeRepeats(withoutEchoes(all)), fleet, now);
   return {
-    baseline: () => baselineOf(open),
+    baseline: (hidden) => baselineOf(open, hidden),
     against(baseline) {
       const { fresh, baselined, unused } = applyBaseline(open, baseline);
       const findings = mergeVariants([...fresh, ...notices]);

@@ -1,6 +1,9 @@
 import { dirname, extname, join, resolve } from "node:path";
 import { FileError } from "../../core/files.ts";
-import { mapAt } from "../../core/value.ts";
+import { secretPaths } from "../../core/masking.ts";
+import { hasSecretFields, pointsAtSecretField, spellsSecretField } from "../../core/secret-fields.ts";
+import { withoutInlineSecrets } from "../../core/secret-text.ts";
+import type { LoadedFleet } from "../../model/features.ts";
 import type { Fleet, Root } from "../../model/fleet.ts";
 import type { CheckFinding } from "../../model/results/check.ts";
 
@@ -13,8 +16,8 @@ const SECRET_YAML =
 const SECRET_ADDRESS = /https?:\/\/[^\s/@]+@|[?&]\w*(token|key|sig(nature)?)=/i;
 const SECRET_TERRAFORM = /sensitive|ephemeral|kubernetes_secret|kind\W*Secret\b/i;
 
-/** Gives a finding's source line, unless its file could hold a Secret's value or a sensitive Terraform value. */
-export function excerptReader(fleet: Fleet): (finding: CheckFinding) => string | undefined {
+/** Gives a finding's source line, unless Git ignores its file, or that could hold a secret value. */
+export function excerptReader(fleet: LoadedFleet): (finding: CheckFinding) => string | undefined {
   const roots = new Map(fleet.roots.map((root) => [root.path, root]));
   const lines = new Map<string, readonly string[]>();
   let secretFiles: Set<string> | undefined;
@@ -22,26 +25,24 @@ export function excerptReader(fleet: Fleet): (finding: CheckFinding) => string |
     const { file, line } = finding;
     const root = roots.get(finding.roots[0] ?? "") ?? fleet.roots[0];
     if (!root || (secretFiles ??= filesOfSecretValues(fleet)).has(file)) return undefined;
-    if (!lines.has(file)) lines.set(file, safeText(file, root).split(/\r\n?|\n/));
-    return lines.get(file)?.[line - 1];
+    if (!lines.has(file)) lines.set(file, safeText(file, root, fleet).split(/\r\n?|\n/));
+    const text = lines.get(file)?.[line - 1];
+    return (fleet.secrecy?.hidden.conceal(text) ?? text) === text ? text : undefined;
   };
 }
 
 function filesOfSecretValues({ roots, destinations }: Fleet): Set<string> {
   const secrets = [...roots, ...destinations].flatMap(({ objects }) =>
-    objects.filter(({ object }) => object.kind === "Secret"),
+    objects.filter(({ object }) => hasSecretFields(object)),
   );
   return new Set(
-    secrets.flatMap(({ object, origin }) =>
-      ["data", "stringData"].flatMap((field) =>
-        Object.keys(mapAt(object, field)).map((key) => origin([field, key]).file),
-      ),
-    ),
+    secrets.flatMap(({ object, origin }) => secretPaths(object).map((path) => origin(path).file)),
   );
 }
 
-function safeText(file: string, root: Root): string {
+function safeText(file: string, root: Root, { secrecy }: LoadedFleet): string {
   const path = resolve(root.cwd, file);
+  if (secrecy && secrecy.standingOf(path, root.files) !== "open") return "";
   try {
     const { text } = root.files.read(path);
     return mayBeShown(path, text, root) ? text : "";
@@ -52,11 +53,21 @@ function safeText(file: string, root: Root): string {
 }
 
 function mayBeShown(path: string, text: string, root: Root): boolean {
-  if (SECRET_YAML.test(text) || SECRET_ADDRESS.test(text)) return false;
+  if (mayHoldSecret(text)) return false;
   if (root.kind !== "terraform" && /\.ya?ml$/.test(path)) return true;
   if (root.kind === "access") return !SECRET_TERRAFORM.test(text);
   // A value may be written in one file, or passed in by a caller, and be used as a secret in another.
   return extname(path) === ".tf" && root.kind === "terraform" && isPlainTerraform(dirname(path), root);
+}
+
+function mayHoldSecret(text: string): boolean {
+  return (
+    SECRET_YAML.test(text) ||
+    SECRET_ADDRESS.test(text) ||
+    spellsSecretField(text) ||
+    (text.match(/(?<=\bpath["']?: *["']?)\/[\w/~.-]+/g) ?? []).some(pointsAtSecretField) ||
+    withoutInlineSecrets(text) !== text
+  );
 }
 
 /** Whether this is the root's own folder, and nothing in it is sensitive, makes a Secret or calls a module. */

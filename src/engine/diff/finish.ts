@@ -1,9 +1,6 @@
 // How the changes that features find at each place become the reported list.
 import { groupBy } from "../../core/groups.ts";
-import { scrubbed } from "../../core/masking.ts";
 import { byBytes } from "../../core/order.ts";
-import type { Sourced } from "../../core/origin.ts";
-import { sensitivePaths } from "../../core/sensitive.ts";
 import { fingerprint, type Value } from "../../core/value.ts";
 import { counted, someOf } from "../../core/words.ts";
 import type { RawChange } from "../../model/diff/raw-change.ts";
@@ -22,28 +19,25 @@ interface Wording {
 
 /** Joins the changes that say the same at different places, and puts the worst first. */
 export function finish(changes: readonly RawChange[], { inventory, locate }: Wording): Change[] {
-  const keyOf = ({ quotes: _quotes, clusters: _clusters, label: _label, ...said }: RawChange): string =>
+  const keyOf = ({ clusters: _clusters, label: _label, ...said }: RawChange): string =>
     fingerprint(said as unknown as Value);
   const describe = describer(inventory);
   const joined = [...groupBy(changes, keyOf).values()].map((same): Change => {
     const [{ area, effect, severity, subject, message, hint, at, details = [], chain, fields }] = same;
-    const clean = cleaner(same.flatMap(({ quotes = [] }) => quotes));
     const placed = <T extends { at?: SidePosition }>({ at: own, ...rest }: T): Omit<T, "at"> => ({
-      ...(Object.fromEntries(
-        Object.entries(rest).flatMap(([key, text]) => (text ? [[key, clean(text as string)]] : [])),
-      ) as Omit<T, "at">),
+      ...(Object.fromEntries(Object.entries(rest).filter(([, text]) => text)) as Omit<T, "at">),
       ...(own && locate(on(own.side, own))),
     });
     return {
       area,
       effect,
       severity,
-      subject: clean(subject),
+      subject,
       ...describe(same),
-      message: clean(message),
+      message,
       ...locate(at),
       details: details.map(placed),
-      ...(hint && { hint: clean(hint) }),
+      ...(hint && { hint }),
       ...(chain && { chain: chain.map(placed) }),
       ...(fields && { fields: fields.map(withoutAbsent) }),
     };
@@ -53,16 +47,6 @@ export function finish(changes: readonly RawChange[], { inventory, locate }: Wor
 
 function withoutAbsent<T extends object>(field: T): T {
   return Object.fromEntries(Object.entries(field).filter(([, value]) => value !== undefined)) as T;
-}
-
-const marked = new WeakMap<Sourced["object"], boolean>();
-
-function cleaner(quotes: readonly Sourced[]): (text: string) => string {
-  const sensitive = [...new Set(quotes)].filter((source) => {
-    if (!marked.has(source.object)) marked.set(source.object, sensitivePaths(source).length > 0);
-    return marked.get(source.object);
-  });
-  return (text) => sensitive.reduce((rest, source) => scrubbed(rest, source), text);
 }
 
 function describer(

@@ -8,7 +8,7 @@ import { changedFields, sitesOfFields, subjectOf } from "../../model/diff/fields
 import { objectKey, type Pair } from "../../model/diff/pairs.ts";
 import type { RawChange } from "../../model/diff/raw-change.ts";
 import { reasonsOf, type Leftover } from "../../model/diff/rollout.ts";
-import { both, opposite, versionsPresent, type Both, type SidePosition } from "../../model/diff/sides.ts";
+import { both, opposite, type Both, type SidePosition } from "../../model/diff/sides.ts";
 import type { LoadedFleet } from "../../model/features.ts";
 import { describeHop, type Placed } from "../../model/placed.ts";
 import { heldOf } from "../deliver/destination.ts";
@@ -72,18 +72,14 @@ function changesOf(
 ): RawChange[] {
   const fields = untoldFields(versions, explained);
   if (!fields) return [];
-  const quotes = versionsPresent(versions);
-  const { object } = quotes[0] as Placed;
-  const about = (
-    own: readonly FieldChange[],
-  ): Pick<RawChange, "area" | "subject" | "at" | "fields" | "quotes"> => {
+  const { object } = (versions.head ?? versions.base) as Placed;
+  const about = (own: readonly FieldChange[]): Pick<RawChange, "area" | "subject" | "at" | "fields"> => {
     const { side, sites } = sitesOfFields(versions, own);
     return {
       area: "object",
       subject: subjectOf(object),
       at: place.causeOf(side, sites) as SidePosition,
       fields: own,
-      quotes,
     };
   };
   const staying = fields.filter((field) => stays(field, kept));

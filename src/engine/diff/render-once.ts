@@ -1,4 +1,5 @@
 // A root that gets the same answers on both sides is rendered for the first, and shared with the second.
+// Whether a file is secret is one of those answers, and both sides note their secret words in one place.
 import type { RenderMemo, Traced } from "../discover/root.ts";
 
 export function renderingOnce(): RenderMemo {

@@ -1,4 +1,3 @@
-import type { Sourced } from "../../core/origin.ts";
 import type { Related } from "../results/check.ts";
 import type { Change } from "../results/diff.ts";
 import type { SidePosition } from "./sides.ts";
@@ -17,8 +16,6 @@ export interface RawChange extends Pick<
   readonly chain?: readonly (Omit<NonNullable<Change["chain"]>[number], "file" | "line" | "column"> & {
     at?: SidePosition;
   })[];
-  /** The objects that its texts quote. Their sensitive values are taken out. */
-  readonly quotes?: readonly Sourced[];
   readonly clusters?: readonly string[];
   /** Names the place where there are no clusters to name. */
   readonly label?: string;

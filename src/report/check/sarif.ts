@@ -1,9 +1,10 @@
 import { jsonDocument } from "../../core/json.ts";
 import type { Position } from "../../core/origin.ts";
-import type { RuleInfo } from "../../model/rule.ts";
+import { printable } from "../../core/terminal-text.ts";
 import { VERSION } from "../../core/version.ts";
-import { fingerprintOf } from "../../model/results/fingerprint.ts";
 import type { CheckFinding, CheckResult, Related } from "../../model/results/check.ts";
+import { fingerprintOf } from "../../model/results/fingerprint.ts";
+import type { RuleInfo } from "../../model/rule.ts";
 import { coverageLines, messageLines } from "./wording.ts";
 
 const LEVELS = { error: "error", warning: "warning", info: "note" } as const;
@@ -81,6 +82,7 @@ function location({ file, line, column }: Position): object {
 function plain(lines: readonly string[]): { text: string } {
   return {
     text: lines
+      .map(printable)
       .join("\n")
       .replaceAll(/[\\[\]]/g, "\\$&")
       .replaceAll(/[{}]/g, "$&$&"),

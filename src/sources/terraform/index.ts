@@ -7,6 +7,7 @@ import { isTerraformFile } from "../../languages/hcl/file-names.ts";
 import type { Candidate, Source } from "../../model/source.ts";
 import { calledFolders } from "./modules/calls.ts";
 import { renderTerraformFile, renderTerraformFolder } from "./render.ts";
+import { sensitiveWordsIn } from "./resources/plan-secrets.ts";
 import { renderShown } from "./resources/plan.ts";
 
 export const terraform: Source = {
@@ -24,7 +25,9 @@ export const terraform: Source = {
     if (context.files.kind(path) === "directory") return renderTerraformFolder(path, context);
     if (isTerraformFile(basename(path))) return renderTerraformFile(path, context);
     const [only, second] = readPlainYaml(context.files.read(path)).objects;
-    return only && !second && isShown(only.object) ? renderShown(only) : undefined;
+    if (!only || second || !isShown(only.object)) return undefined;
+    context.secrecy?.hidden.addSensitive(sensitiveWordsIn(only.object));
+    return renderShown(only);
   },
 };
 

@@ -6,6 +6,7 @@ import { startOf } from "../../core/origin.ts";
 import type { RenderContext } from "../../model/context.ts";
 import { isComplete, rendered, type Rendered } from "../../model/rendered.ts";
 import { renderRoot } from "./modules/root.ts";
+import { renderKeepingSecrets } from "./modules/secrets.ts";
 
 /** The Kubernetes objects of the root module in a folder. */
 export function renderTerraformFolder(directory: string, context: RenderContext): Rendered {
@@ -25,18 +26,19 @@ export function renderTerraformFile(file: string, context: RenderContext): Rende
 }
 
 function render(where: { directory: string; file?: string }, context: RenderContext): Rendered {
-  const { files, cwd, options } = context;
+  const { files, cwd, options, secrecy } = context;
   const variables = (options.variables ?? []).map((given) =>
     "file" in given ? { file: resolve(cwd, given.file) } : given,
   );
   try {
-    return renderRoot({
+    const root = {
       ...where,
       files,
       env: { ...context.env("TF_VAR_"), ...context.env("TF_WORKSPACE") },
       variables,
       locals: new Map(Object.entries(options.locals ?? {})),
-    });
+    };
+    return secrecy ? renderKeepingSecrets(root, secrecy) : renderRoot(root);
   } catch (error) {
     return rendered({ findings: [errorAt(startOf(files.display(where.directory)), fileProblem(error))] });
   }

@@ -30,7 +30,6 @@ export function cloudRuleEdits(fleets: Both<Fleet>, blame: Blame): RawChange[] {
           message: `Firewall rule ${identityOf(source.object).name} changes`,
           at: blame.cause(suspects, root, on("head", source.origin([]))),
           fields,
-          quotes: [source, base],
           label: root,
         },
       ];

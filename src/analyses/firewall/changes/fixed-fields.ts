@@ -34,7 +34,6 @@ export function refusedFirewallEdits(place: DestinationDiff): RawChange[] {
         message: `${describeObject(head.object)} stays in force as it was: ${refusal.cause}`,
         at: place.causeOf("head", [{ source: head, path: ["spec"] }]) as SidePosition,
         hint: refusal.hint,
-        quotes: [base, head],
       },
     ];
   });

@@ -96,7 +96,6 @@ function changeOf(
       ...(isSecret(change) ? [] : [{ message: `for example ${describePacket(example)}` }]),
       ...(isOpened && sensitive.length > 0 ? [{ message: `includes ${sensitive.join(", ")}` }] : []),
     ],
-    quotes: [before, after].flatMap((rule) => rule?.source ?? []),
     clusters: network.clusters,
   };
 }

@@ -1,12 +1,5 @@
 // Permissions gained, lost and retained, subject by subject.
-import {
-  causeOf,
-  causeOfRetention,
-  leftoversBehind,
-  quotesOf,
-  sideOf,
-  spoken,
-} from "../../../apis/rbac/blame.ts";
+import { causeOf, causeOfRetention, leftoversBehind, sideOf, spoken } from "../../../apis/rbac/blame.ts";
 import { subtract } from "../../../apis/rbac/coverage.ts";
 import {
   roleKey,
@@ -118,7 +111,6 @@ function changeOf(effect: "gained" | "lost", held: Held, place: DestinationDiff)
     message: `${spoken(subject)} ${effect === "gained" ? "gains" : "loses"} ${headline(lines, held)}`,
     at: causeOf(evidence.slice(0, 1), side, place),
     details: detailsOf(held, side, place),
-    quotes: quotesOf(held),
   };
 }
 
@@ -134,7 +126,6 @@ function retentionOf(held: Held, place: DestinationDiff): RawChange {
     at: causeOfRetention(held, place),
     details: [...details, ...detailsOf(held, "head", place)],
     hint,
-    quotes: quotesOf(held),
   };
 }
 
@@ -164,7 +155,6 @@ function unknownRoles(from: Rbac, to: Rbac, side: SideName, place: DestinationDi
       subject: subject.id,
       message: `${spoken(subject.id)} ${verb} bound to ${role}, which no source defines`,
       at: place.causeOf(side, sites) as SidePosition,
-      quotes: sites.map(({ source }) => source),
       ...(stays.length > 0
         ? reasonsOf(stays)
         : { hint: "add the role to the sources, to see what it grants" }),

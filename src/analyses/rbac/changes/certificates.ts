@@ -1,6 +1,5 @@
 // A client certificate names its groups, and Kubernetes cannot revoke one.
 import { accessModelsOf, type User } from "../../../apis/rbac/access-model.ts";
-import { quotesOf } from "../../../apis/rbac/blame.ts";
 import type { Rbac } from "../../../apis/rbac/model.ts";
 import { effectivePermissions, type EffectivePermission } from "../../../apis/rbac/permissions.ts";
 import type { States } from "../../../apis/rbac/rollout-states.ts";
@@ -94,7 +93,7 @@ export function certificateAccess(
   const lines = linesFor(held);
   if (lines.length === 0) return [];
   const through = [...new Set(held.map((each) => each.subject.id.replace("/", " ")))].join(", ");
-  const common = { area: "access", subject, at, quotes: quotesOf(held) } as const;
+  const common = { area: "access", subject, at } as const;
   const details = lines.map(({ text }) => ({ message: text }));
   if (side === "head") {
     const message = `User ${name} gains ${headline(lines, held)}, by a certificate for ${through}`;

@@ -1,5 +1,5 @@
 // Routes to cluster-admin that the change opens. The edit that opens one may lie at any of its hops.
-import { causeOf, evidenceAlong, quotesOf, sideOf, spoken } from "../../../apis/rbac/blame.ts";
+import { causeOf, evidenceAlong, sideOf, sourcesBehind, spoken } from "../../../apis/rbac/blame.ts";
 import { grantSite, hopsOf, ruleSite } from "../../../apis/rbac/chain.ts";
 import { isBuiltin, routesToClusterAdmin, type Route } from "../../../apis/rbac/graph.ts";
 import type { States } from "../../../apis/rbac/rollout-states.ts";
@@ -32,7 +32,7 @@ function noveltyTest(
     [...base, ...head].some(({ object }) => object.kind === "ClusterRole" || object.kind === "Secret"),
   );
   return (route) =>
-    isIndirect || route.isChancy || quotesOf(evidenceAlong(route)).some((source) => touched.has(source));
+    isIndirect || route.isChancy || sourcesBehind(evidenceAlong(route)).some((source) => touched.has(source));
 }
 
 function chainOf(route: Route, place: DestinationDiff): RawChange {
@@ -48,6 +48,5 @@ function chainOf(route: Route, place: DestinationDiff): RawChange {
       return { ...hop, at: site && on(sideOf(site.source, place, "head"), site.source.origin(site.path)) };
     }),
     hint: "break one hop: narrow the permission, or move the powerful account to a namespace of its own",
-    quotes: quotesOf(evidenceAlong(route)),
   };
 }

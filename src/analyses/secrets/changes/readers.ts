@@ -10,7 +10,6 @@ import {
   causeOfRetention,
   evidenceAlong,
   leftoversBehind,
-  quotesOf,
   spoken,
 } from "../../../apis/rbac/blame.ts";
 import { hopsOf, ruleSite } from "../../../apis/rbac/chain.ts";
@@ -169,7 +168,6 @@ function changeOf(
       at: causeOfReader(effect, first, place),
       details: [...(kept?.details ?? []), ...readers.map(describeReader)],
       hint: effect === "lost" ? "rotate it, if they must not know it any longer" : kept?.hint,
-      quotes: [...quotesOf(evidence), ...readers.map(({ claim }) => claim.source)],
     },
   ];
 }

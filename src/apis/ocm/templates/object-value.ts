@@ -1,11 +1,10 @@
 // An object of a cluster as a template sees it. Reading a secret value has consequences, so each is watched.
-import { masked } from "../../../core/masking.ts";
-import { isList, isMap, type Path, type Value, type ValueMap } from "../../../core/value.ts";
+import { isList, isMap, valueAt, type Path, type Value, type ValueMap } from "../../../core/value.ts";
 import { unknown } from "../../../languages/go-template/failure.ts";
 import { bytesOf } from "../../../languages/go-template/values/bytes.ts";
 import { fromData } from "../../../languages/go-template/values/data.ts";
 import { Dict, Slice, type GoValue } from "../../../languages/go-template/values/value.ts";
-import { isCredential, isWithheld } from "../credentials.ts";
+import { isWithheld, withoutCredentials } from "../credentials.ts";
 import type { PolicyRun } from "./ports.ts";
 
 /** A copy that the template may change. A missing object is a nil map. */
@@ -15,9 +14,8 @@ export function objectValue(object: ValueMap | undefined, { traits }: PolicyRun)
 
   function watcherOf(value: Value, path: Path): (() => void) | undefined {
     if (isWithheld(value)) return withheld;
-    const texts = [value].flat().filter((item) => typeof item === "string");
-    // Masking finds a text that is itself the manifest of a Secret.
-    return isWithheld(masked(texts)) || isCredential(object ?? {}, path) ? markSensitive : undefined;
+    const safe = valueAt(withoutCredentials(object ?? {}), ...path);
+    return isWithheld(safe ?? null) ? markSensitive : undefined;
   }
 
   function convert(value: Value, path: Path): GoValue {

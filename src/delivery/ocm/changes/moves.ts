@@ -35,7 +35,6 @@ export function policyMoves(place: DestinationDiff): RawChange[] {
       at,
       ...said,
       details: [...rerouting(move), ...details, ...listing("leaves in place", staying)],
-      quotes: [...sent, ...deleted, ...staying],
       ...(kept && {
         effect: "retained",
         severity: "medium",

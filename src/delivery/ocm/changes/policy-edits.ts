@@ -113,12 +113,13 @@ function partsOf(policy: Sourced, withObjects: boolean): Part[] {
 }
 
 function editOf(versions: Both<Placed | undefined>, place: DestinationDiff, seen: Seen): RawChange[] {
-  const quotes = [versions.head, versions.base].filter((placed) => placed !== undefined);
-  const { object, root } = quotes[0] as Placed;
+  const { object, root } = (versions.head ?? versions.base) as Placed;
   const name = ocmKindOf(object) === "Policy" ? qualifiedName(object) : identityOf(object).name;
   const status = seen({ root, name });
   const said =
-    quotes.length === 2 ? describeEdit(versions as Both<Placed>, status) : describeLone(versions, status);
+    versions.head && versions.base
+      ? describeEdit(versions as Both<Placed>, status)
+      : describeLone(versions, status);
   if (!said) return [];
   const { side, sites, ...rest } = said;
   const at = place.causeOf(
@@ -133,7 +134,6 @@ function editOf(versions: Both<Placed | undefined>, place: DestinationDiff, seen
       subject: name,
       message: `Policy ${name} ${rest.message}`,
       at,
-      quotes,
       ...(clusters.length > 0 && { clusters }),
     },
   ];

@@ -55,7 +55,6 @@ export function templateInputs(
           .flatMap(({ source, side, place: own }) =>
             say(describeObject(source.object), own.causeOf(side, [{ source, path: [] }]), {
               clusters: place.clusters,
-              quotes: [source],
             }),
           ),
       ];

@@ -4,7 +4,7 @@ import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { main } from "../src/cli/main.ts";
-import { withoutSecrets } from "../src/cluster/snapshot/sealing.ts";
+import { withoutSecrets } from "../src/adapters/cluster-readers/sealing.ts";
 import { check, diff } from "../src/index.ts";
 import { diffFiles } from "./support/diff.ts";
 import { adminBinding } from "./support/every-format.ts";

@@ -4,17 +4,18 @@ import { basename, join, resolve } from "node:path";
 import { fileProblem, type Files } from "../../core/files.ts";
 import { groupBy } from "../../core/groups.ts";
 import { byBytes } from "../../core/order.ts";
+import { inWords } from "../../core/words.ts";
 import type { Fleet } from "../../model/fleet.ts";
 import { openFiles } from "../files.ts";
 import type { ConnectionRequest } from "../kube/connection.ts";
 import type { ClientOptions } from "../kube/transport.ts";
-import { INDEX_FILE } from "./format.ts";
+import { INDEX_FILE, MANIFEST_NAME } from "./format.ts";
 import { unreachable, type Reader } from "./reader.ts";
 import { clusterNameIn, openSaved } from "./saved.ts";
 import { snapshotKey } from "./sealing.ts";
 
 export interface ClustersRequest extends Omit<ConnectionRequest, "context">, ClientOptions {
-  /** Each is one cluster's folder, or a folder of fleetward's snapshots. */
+  /** Each is one cluster's folder, or a folder of such. */
   readonly snapshots?: readonly string[];
   readonly contexts?: readonly string[];
 }
@@ -37,7 +38,7 @@ export function givenClusters(request: ClustersRequest, inventory: Fleet["invent
   });
   if (snapshots.length + contexts.length === 0)
     return (inventory ?? []).map(({ name, kubeContext }) => live(name, kubeContext));
-  const folders = new Set(snapshots.flatMap((path) => foldersOf(path, cwd)));
+  const folders = new Set(snapshots.flatMap((path) => foldersOf(path, cwd, inventory)));
   const clusters = [
     ...[...folders].map((folder) => saved(folder, cwd, key)),
     ...contexts.flatMap((context) => {
@@ -59,19 +60,28 @@ function hasIndex(folder: string): boolean {
   return existsSync(join(folder, INDEX_FILE));
 }
 
-function foldersOf(given: string, cwd: string): string[] {
+function foldersOf(given: string, cwd: string, inventory: Fleet["inventory"]): string[] {
   const folder = resolve(cwd, given);
   if (!given || !isFolder(folder))
     throw new Error(
       `the snapshot "${given}" is not a folder; take one with \`fleetward snapshot --out DIR\``,
     );
   if (hasIndex(folder)) return [folder];
-  const inner = readdirSync(folder)
+  const entries = readdirSync(folder)
     .filter((name) => !name.startsWith("."))
     .toSorted(byBytes)
-    .map((name) => join(folder, name))
-    .filter(isFolder);
-  return inner.some(hasIndex) ? inner : [folder];
+    .map((name) => join(folder, name));
+  const inner = entries.filter(isFolder);
+  if (inner.some(hasIndex)) return inner;
+  const isListed = (path: string): boolean =>
+    inventory?.some(({ name }) => name === basename(path).replace(MANIFEST_NAME, "")) ?? false;
+  const parts = entries.filter((path) => inner.includes(path) || MANIFEST_NAME.test(path));
+  const named = parts.filter(isListed);
+  if (isListed(folder) || named.length < 2) return [folder];
+  if (parts.length === inner.length) return inner;
+  throw new Error(
+    `the snapshot "${given}" holds ${inWords(named.map((path) => basename(path)))}, which are named after clusters; give each cluster a folder, and leave no manifest beside them`,
+  );
 }
 
 function saved(given: string, cwd: string, key: string | undefined): GivenCluster {

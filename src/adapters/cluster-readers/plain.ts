@@ -1,5 +1,5 @@
 // A folder of manifests without an index, such as `kubectl get -o yaml` writes, is taken as the whole cluster.
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { withEncodedData } from "../../apis/ocm/comparison/whole-object.ts";
 import { apiResources, resourceOfKind } from "../../core/api-resources.ts";
 import type { Files } from "../../core/files.ts";
@@ -10,11 +10,11 @@ import { unpackLists } from "../../core/lists.ts";
 import { missingFields } from "../../core/object-checks.ts";
 import { formatPosition, type Sourced } from "../../core/origin.ts";
 import { kindsDefinedBy, SHIPPED_KINDS } from "../../core/schemas/known-kinds.ts";
-import { withField, type ValueMap } from "../../core/value.ts";
+import { sameValue, stringAt, withField, type ValueMap } from "../../core/value.ts";
 import { readObjects } from "../../core/yaml/read.ts";
 import type { Answer, Query, Scope } from "../../model/cluster-view.ts";
 import { combine } from "../../model/rendered.ts";
-import { digestOf } from "./format.ts";
+import { digestOf, MANIFEST_NAME } from "./format.ts";
 import { keyOf, lookUp, OFFLINE, Shelf, unreachable, type Reader } from "./reader.ts";
 
 const BUILT_IN = new Set(
@@ -36,7 +36,16 @@ export function openPlain(folder: string, files: Files): Reader {
   if (sources.length === 0) return unreachable(`${files.display(folder)} holds no snapshot and no manifests`);
   const byKind = groupBy(sources, ({ object }) => groupKind(identityOf(object)));
   const scopeOf = scopes(sources, byKind);
-  const { stored, findings } = store(sources, scopeOf);
+  const { stored, twins } = store(sources, scopeOf);
+  const findings = twins.map(ignored);
+  // Together, one cluster's objects would stand in for those that another lacks.
+  const rivals = twins.find(mayBeOfTwoClusters);
+  if (rivals) {
+    const places = rivals.map(({ origin }) => formatPosition(origin([]))).join(" and at ");
+    return unreachable(
+      `${describeObject(rivals[0].object)} is at ${places}, so the folder may hold several clusters; give each cluster's folder its own --snapshot`,
+    );
+  }
   const shelf = new Shelf();
   for (const object of stored.keys()) shelf.put(object);
 
@@ -78,7 +87,7 @@ function manifestsIn(folder: string, files: Files, seen: Set<string>): string[] 
     const path = join(folder, name);
     if (name.startsWith(".")) return [];
     if (files.kind(path) === "directory") return manifestsIn(path, files, seen);
-    return /\.(ya?ml|json)$/i.test(name) ? path : [];
+    return MANIFEST_NAME.test(name) ? path : [];
   });
 }
 
@@ -108,31 +117,47 @@ function scopes(
   };
 }
 
+/** An object's first copy in path order, and a later one. */
+type Twins = readonly [Sourced, Sourced];
+
 /** The objects as a server would store them, each with its source. */
 function store(
   sources: readonly Sourced[],
   scopeOf: Reader["scopeOf"],
-): { stored: Map<ValueMap, Sourced>; findings: Finding[] } {
+): { stored: Map<ValueMap, Sourced>; twins: Twins[] } {
   const [stored, firsts] = [new Map<ValueMap, Sourced>(), new Map<string, Sourced>()];
-  const findings: Finding[] = [];
+  const twins: Twins[] = [];
   for (const source of sources) {
     const { apiVersion, kind } = identityOf(source.object);
     const object = asStored(source.object, scopeOf(apiVersion, kind));
     const first = firsts.get(keyOf(identityOf(object)));
-    if (!first) {
+    if (first) twins.push([first, source]);
+    else {
       firsts.set(keyOf(identityOf(object)), source);
       stored.set(object, source);
-      continue;
     }
-    findings.push(
-      warningAt(source.origin([]), {
-        rule: "snapshot/duplicate-object",
-        message: `${describeObject(object)} is ignored, as ${formatPosition(first.origin([]))} holds it too`,
-        hint: "remove one of the two",
-      }),
-    );
   }
-  return { stored, findings };
+  return { stored, twins };
+}
+
+function ignored([first, later]: Twins): Finding {
+  return warningAt(later.origin([]), {
+    rule: "snapshot/duplicate-object",
+    message: `${describeObject(later.object)} is ignored, as ${formatPosition(first.origin([]))} holds it too`,
+    hint: "remove one of the two",
+  });
+}
+
+/** Dumps of one cluster may overlap. Without uids to tell, only a copy beside the first that adds nothing is such. */
+function mayBeOfTwoClusters([first, later]: Twins): boolean {
+  const [one, other] = [first, later].map(({ object }) => stringAt(object, "metadata", "uid"));
+  if (one && other) return one !== other;
+  const [here, there] = [first, later].map(({ origin }) => dirname(origin([]).file));
+  const { apiVersion, kind, name } = identityOf(later.object);
+  const addsNothing = [first.object, { apiVersion, kind, metadata: { name } }].some((each) =>
+    sameValue(each, later.object),
+  );
+  return here !== there || !addsNothing;
 }
 
 function asStored(object: ValueMap, { status }: Scope): ValueMap {

@@ -6,7 +6,8 @@ export const SNAPSHOT_RULES: readonly RuleInfo[] = [
     id: "snapshot/duplicate-object",
     severity: "warning",
     title: "A snapshot folder holds one object twice",
-    explanation: "A cluster can hold only one. The first in path order is used, and the other is ignored.",
+    explanation:
+      "A cluster can hold only one. The first in path order is used, and the other is ignored. Where the two may be of different clusters, the whole folder is not read.",
     fix: "Remove one of the two.",
   },
   {

@@ -1,5 +1,6 @@
 // Lets `can-i`, `who-can` and `check` answer for what clusters hold, in place of what the sources send.
-import pMap from "p-map";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import {
   givenClusters,
   type ClustersRequest,
@@ -10,7 +11,9 @@ import { identityOf } from "../../core/identity.ts";
 import { startOf, type Sourced } from "../../core/origin.ts";
 import { labelsOf } from "../../core/selector.ts";
 import { sameValue, type ValueMap } from "../../core/value.ts";
+import { readConfig } from "../../engine/config/read.ts";
 import { destinationOf } from "../../engine/deliver/destination.ts";
+import { CONFIG_NAME } from "../../engine/discover/file-types.ts";
 import { openRepository } from "../../engine/discover/repository.ts";
 import { withStatus } from "../../engine/discover/root.ts";
 import { coverageOf } from "../../engine/gaps.ts";
@@ -20,6 +23,7 @@ import type { Features, LoadedFleet } from "../../model/features.ts";
 import type { Root } from "../../model/fleet.ts";
 import { gapAt } from "../../model/gap.ts";
 import { gapsOf } from "../../model/rendered.ts";
+import pMap from "p-map";
 import bootstrap from "../../apis/rbac/bootstrap.generated.json" with { type: "json" };
 
 const list = (apiVersion: string, kind: string): Query => ({ apiVersion, kind, namespace: "", name: "" });
@@ -53,9 +57,15 @@ function isUntouchedDefault(object: ValueMap): boolean {
   );
 }
 
+/** No source is read, but the names of the clusters tell a folder of several dumps from one of a single cluster. */
+function listedBeside({ cwd }: ClustersRequest): LoadedFleet["inventory"] {
+  const path = join(cwd, CONFIG_NAME);
+  return existsSync(path) ? readConfig(path, openRepository(cwd, [path], { cwd })).clusters : undefined;
+}
+
 /** A fleet in which each given cluster is a root, and its own destination. */
 export async function loadClusterAccess(features: Features, request: ClustersRequest): Promise<LoadedFleet> {
-  const given = givenClusters(request, undefined);
+  const given = givenClusters(request, request.contexts?.length ? undefined : listedBeside(request));
   const roots = await pMap(given, (cluster) => rootOf(cluster, request, features), { concurrency: 8 });
   const clusters = given.map(({ name }) => ({ name, labels: {}, kubeContext: name }));
   const deliverers = new Map<string, Deliverer>();

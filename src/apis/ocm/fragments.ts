@@ -1,16 +1,8 @@
 import { derivedOrigin } from "../../core/derived-origin.ts";
 import { identityOf } from "../../core/identity.ts";
-import {
-  childOf,
-  isList,
-  isMap,
-  sameValue,
-  setKey,
-  stringAt,
-  type Value,
-  type ValueMap,
-} from "../../core/value.ts";
+import { sameValue, type ValueMap } from "../../core/value.ts";
 import { isFragment, type Placed } from "../../model/placed.ts";
+import { addedTo } from "./comparison/enforce.ts";
 import { carrierOf } from "./delivered.ts";
 
 /**
@@ -39,8 +31,8 @@ function addUp(a: Placed, b: Placed): Placed | undefined {
   if (sameValue(a.object, b.object)) return isFragment(a) && !isFragment(b) ? b : a;
   if (!isFragment(a) && !isFragment(b)) return undefined;
   const [base, fragment] = isFragment(b) ? [a, b] : [b, a];
-  const object = merge(base.object, { ...fragment.object, apiVersion: base.object.apiVersion ?? null });
-  if (!isMap(object)) return undefined;
+  const object = addedTo(base.object, { ...fragment.object, apiVersion: base.object.apiVersion ?? null });
+  if (!object) return undefined;
   if (sameValue(object, base.object)) return base;
   if (undoes(base, object)) return undefined;
   const origin = derivedOrigin(object, () => [base, fragment]);
@@ -54,41 +46,4 @@ function undoes(placed: Placed, sum: ValueMap): boolean {
     carrierOf(placed)?.complianceType === "mustonlyhave" &&
     !sameValue({ ...sum, metadata: null }, { ...object, metadata: null })
   );
-}
-
-/** Undefined when the two disagree on a value. */
-function merge(a: Value | undefined, b: Value): Value | undefined {
-  if (a === undefined || a === null) return b;
-  if (b === null) return a;
-  if (isMap(a) && isMap(b)) return mergeMaps(a, b);
-  if (isList(a) && isList(b)) return mergeLists(a, b);
-  return a === b ? a : undefined;
-}
-
-function mergeMaps(a: ValueMap, b: ValueMap): ValueMap | undefined {
-  const sum = { ...a };
-  for (const [key, value] of Object.entries(b)) {
-    const merged = merge(childOf(a, key), value);
-    if (merged === undefined) return undefined;
-    setKey(sum, key, merged);
-  }
-  return sum;
-}
-
-/** Named items merge in place. Any other is added, unless one that is there already contains it. */
-function mergeLists(a: readonly Value[], b: readonly Value[]): Value[] | undefined {
-  const sum = [...a];
-  for (const item of b) {
-    const index = a.findIndex((other) => isSameItem(other, item));
-    const merged = index < 0 ? item : merge(sum[index], item);
-    if (merged === undefined) return undefined;
-    sum[index < 0 ? sum.length : index] = merged;
-  }
-  return sum;
-}
-
-function isSameItem(held: Value, wanted: Value): boolean {
-  if (!stringAt(wanted, "name")) return sameValue(merge(held, wanted), held);
-  // A User and a Group of one name are two subjects.
-  return ["name", "kind", "namespace"].every((field) => childOf(held, field) === childOf(wanted, field));
 }

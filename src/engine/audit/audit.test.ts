@@ -214,6 +214,35 @@ describe("a slip in a policy never passes", () => {
   });
 });
 
+describe("metadataComplianceType", () => {
+  const LIVE = configMap(
+    "default/c",
+    { a: "1" },
+    { labels: { team: "web", extra: "x" }, annotations: { note: "x" } },
+  );
+  const labelled = (labels, data = { a: "1" }) => configMap("default/c", data, { labels });
+
+  test.for([
+    ["musthave", undefined, labelled({ team: "web" }), "Compliant"],
+    ["musthave", "mustonlyhave", labelled({ team: "web" }), "NonCompliant"],
+    ["musthave", "MustOnlyHave", labelled({ team: "web" }), "NonCompliant"],
+    ["musthave", "mustonlyhave", labelled({ team: "web", extra: "x" }, {}), "Compliant"],
+    ["musthave", "mustonlyhave", configMap("default/c", {}, { annotations: {} }), "NonCompliant"],
+    ["mustonlyhave", undefined, labelled({ team: "web" }), "NonCompliant"],
+    ["mustonlyhave", "musthave", labelled({ team: "web" }), "Compliant"],
+    ["mustonlyhave", "musthave", labelled({ team: "db" }), "NonCompliant"],
+    ["mustonlyhave", "musthave", labelled({ team: "web" }, {}), "NonCompliant"],
+  ])("%s with %s of %j is %s", async ([type, metadataComplianceType, wanted, verdict]) => {
+    expect((await judge(type, wanted, LIVE, { metadataComplianceType })).compliant).toBe(verdict);
+  });
+
+  test("names the label that is one too many", async () => {
+    const more = { metadataComplianceType: "mustonlyhave" };
+    const { fields } = await judge("musthave", labelled({ team: "web" }), LIVE, more);
+    expect(fields).toMatchObject([{ path: "metadata.labels.extra", actual: '"x"' }]);
+  });
+});
+
 describe("pruning", () => {
   const related = (name, createdByPolicy, uid = name) => ({
     object: configMap(`default/${name}`),

@@ -41,6 +41,8 @@ export interface Rules extends Pick<ClusterView, "isSealedFrom"> {
   readonly isExact: boolean;
   /** In a search and in `status`, no server has a say, and an absent key matches `false`, `0`, `[]` and `{}`. */
   readonly isFinal: boolean;
+  /** As upstream's controller pairs list items, so that a User overwrites a Group of its name. */
+  readonly pairsByName?: boolean;
   /** Whether a server would store the change. Undefined when only it can tell. */
   survives(change: Change): boolean | undefined;
   isQuantity(path: Path): boolean;
@@ -182,7 +184,8 @@ function compareLists(
   const mayFit: Fits = (w, l) =>
     mayPair(wanted[w], live[l]) && pair(w, l).differences.every(({ undecided }) => undecided);
   const isNamesake: Fits = (w, l) => sharesName(wanted[w], live[l]);
-  const isSameItem: Fits = (w, l) => isNamesake(w, l) && mayPair(wanted[w], live[l]);
+  const isSameItem: Fits = (w, l) =>
+    isNamesake(w, l) && (rules.pairsByName === true || mayPair(wanted[w], live[l]));
   // This changes no verdict: it reports one verb too many, not one rule lacking and another to spare.
   const isClose: Fits = (w, l) =>
     rules.isExact && isMap(wanted[w]) && mayPair(wanted[w], live[l]) && differsInOneKey(pair(w, l), place);

@@ -1,20 +1,11 @@
 // What becomes of a policy's objects. A policy takes away only what its settings tell it to.
+import { overwritten } from "../../../apis/ocm/comparison/enforce.ts";
 import { carrierOf, deliveriesAt } from "../../../apis/ocm/delivered.ts";
 import { ocmKindOf } from "../../../apis/ocm/kinds.ts";
 import { contentsOf } from "../../../apis/ocm/unwrap/unwrap.ts";
 import { storedName } from "../../../apis/rbac/admit.ts";
 import { identityOf } from "../../../core/identity.ts";
-import {
-  childOf,
-  isList,
-  isMap,
-  sameValue,
-  stringAt,
-  valueAt,
-  withField,
-  type Value,
-  type ValueMap,
-} from "../../../core/value.ts";
+import { mapAt, stringAt, valueAt, withField, type Value, type ValueMap } from "../../../core/value.ts";
 import { objectKey, type Pair } from "../../../model/diff/pairs.ts";
 import { asItWas, type Fate, type Leftover, type Retention } from "../../../model/diff/rollout.ts";
 import type { Destination } from "../../../model/fleet.ts";
@@ -138,8 +129,8 @@ function updated(old: Placed, applied: readonly Placed[], { entries }: Head): Le
   )
     return { placed: asItWas(old), why: REASONS.immutable };
   if (whole) return keptLabels(old, whole, entry);
-  const rest = applied.reduce<Value>((held, placed) => overwritten(held, placed.object), old.object);
-  return { placed: { ...old, via, object: rest as ValueMap }, why: REASONS.merged };
+  const rest = applied.reduce((held, placed) => overwritten(held, placed.object), old.object);
+  return { placed: { ...old, via, object: rest }, why: REASONS.merged };
 }
 
 function recreates(entry: ValueMap | undefined): boolean {
@@ -152,27 +143,6 @@ function keptLabels(old: Placed, whole: Placed, entry: ValueMap | undefined): Le
   const onlyAdds =
     after === undefined || stringAt(entry, "metadataComplianceType")?.toLowerCase() === "musthave";
   if (!before || !onlyAdds) return "replaced";
-  const object = withField(whole.object, ["metadata", "labels"], overwritten(before, after));
+  const object = withField(whole.object, ["metadata", "labels"], overwritten(mapAt(before), mapAt(after)));
   return { placed: { ...whole, object }, why: REASONS.labelled };
-}
-
-/** What is held, with the values that `musthave` replaces in it. List items pair by `name` alone. */
-function overwritten(held: Value, wanted: Value | undefined): Value {
-  if (wanted === undefined) return held;
-  if (isMap(held) && isMap(wanted))
-    return Object.fromEntries(
-      Object.entries(held).map(([key, item]) => [key, overwritten(item, childOf(wanted, key))]),
-    );
-  if (!isList(held) || !isList(wanted)) return wanted ?? held;
-  const isNew = (item: Value): boolean => !held.some((other) => sameValue(other, item));
-  const edited = new Map(
-    wanted
-      .filter((item) => stringAt(item, "name") && isNew(item))
-      .map((item) => [stringAt(item, "name"), item]),
-  );
-  return held.map((item) =>
-    wanted.some((other) => sameValue(other, item))
-      ? item
-      : overwritten(item, edited.get(stringAt(item, "name"))),
-  );
 }

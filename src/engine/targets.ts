@@ -6,14 +6,11 @@ import { isInside } from "../core/paths.ts";
 import type { FleetConfig } from "./config/read.ts";
 import type { ConfiguredSource } from "./config/sources.ts";
 import { CONFIG_NAME } from "./discover/file-types.ts";
-import { openRepository } from "./discover/repository.ts";
+import { openRepository, type Opening } from "./discover/repository.ts";
 
-export interface PathsRequest {
+export interface PathsRequest extends Opening {
   /** Files and folders, relative to `cwd`; `-` stands for standard input. None means `.`. */
   readonly paths?: readonly string[];
-  readonly cwd: string;
-  /** Respells each path in roots and positions. It is given the path relative to `cwd`, with `/`. */
-  readonly display?: (path: string) => string;
 }
 
 export interface ReadTarget extends ConfiguredSource {

@@ -1,7 +1,7 @@
 // What ties a report to the sources and the snapshots that it was made from.
 import { join } from "node:path";
 import { digestOf } from "../../adapters/cluster-readers/format.ts";
-import { blobContents, commitOf, treeOf, type Repository } from "../../adapters/git-history.ts";
+import { commitOf, objectsOf, treeOf, type GitEntry, type Repository } from "../../adapters/git-history.ts";
 import { isGitTop } from "../../adapters/git.ts";
 import type { Environment } from "../../adapters/programs.ts";
 import { orNothing } from "../../core/files.ts";
@@ -33,18 +33,19 @@ function revisionOf(
   const repository = { folder, env };
   try {
     const commit = commitOf(repository, "HEAD");
-    return commit ? { commit, uncommittedChanges: differsFrom(commit, repository, roots) } : {};
+    const tree = commit ? treeOf(repository, commit) : undefined;
+    // The report names no commit rather than one that it cannot vouch for.
+    if (!tree || tree.some(({ isLacking }) => isLacking)) return {};
+    return { commit, uncommittedChanges: differsFrom(tree, repository, roots) };
   } catch {
-    // Without git, or in a clone that lacks files, the report names no commit rather than one that it cannot vouch for.
+    // Git is not installed, or refuses the repository.
     return {};
   }
 }
 
 /** Compares what was read with the commit's own bytes, since `git status` would run the repository's filters. */
-function differsFrom(commit: string, repository: Repository, roots: readonly Root[]): boolean {
-  const tracked = new Map(
-    treeOf(repository, commit).map((entry) => [join(repository.folder, entry.path), entry]),
-  );
+function differsFrom(tree: readonly GitEntry[], repository: Repository, roots: readonly Root[]): boolean {
+  const tracked = new Map(tree.map((entry) => [join(repository.folder, entry.path), entry]));
   const read = new Map<string, Uint8Array>();
   for (const { inputs, files } of roots) {
     for (const path of inputs) {
@@ -62,7 +63,10 @@ function differsFrom(commit: string, repository: Repository, roots: readonly Roo
   }
   const entries = [...read.keys()].flatMap((path) => tracked.get(path) ?? []);
   if (entries.length < read.size) return true;
-  const stored = blobContents(repository, entries);
+  const stored = objectsOf(
+    repository,
+    entries.map(({ id }) => id),
+  );
   const digest = (bytes: Uint8Array = new Uint8Array()): string =>
     digestOf(Buffer.from(bytes).toString("latin1"));
   return [...read.values()].some((bytes, index) => digest(bytes) !== digest(stored[index]));

@@ -1,22 +1,25 @@
-import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { listFiles } from "../../adapters/checkout.ts";
-import { sparseFiles } from "../../adapters/git-history.ts";
-import type { Environment } from "../../adapters/programs.ts";
+import type { GitEntry } from "../../adapters/git-history.ts";
 import { orNothing } from "../../core/files.ts";
 import { byBytes } from "../../core/order.ts";
+import { isInside } from "../../core/paths.ts";
 import { both, type Both } from "../../model/diff/sides.ts";
 import { inputsOf } from "../../model/fleet.ts";
 import type { Side } from "./sides.ts";
 
 /** The files that differ by more than their line endings: those asked about, and any other that a source reads. */
 export function changedFiles(sides: Both<Side>): Set<string> {
-  const listed = both((side) => listingOf(sides[side]));
+  const submodules = unseenSubmodules(sides);
+  const listed = both((side) => listingOf(sides[side], submodules));
   const read = Object.values(sides).flatMap((side) => [
     ...side.configFiles,
     ...side.fleet.roots.flatMap(inputsOf),
   ]);
   const differs = (file: string): boolean => {
+    const entries = both((side) => entryOf(sides[side], file));
+    if (Object.values(entries).some((entry) => entry?.isLacking))
+      return entries.base?.id !== entries.head?.id;
     const [before, after] = [listed.base.get(file), listed.head.get(file)];
     if (typeof before === "string" || typeof after === "string") {
       if (before !== after) return true;
@@ -29,9 +32,21 @@ export function changedFiles(sides: Both<Side>): Set<string> {
   return new Set([...all].filter(differs).toSorted(byBytes));
 }
 
-function listingOf({ scope, ignored, files }: Side): Map<string, number | string> {
-  const entries = scope.flatMap((path) => [...listFiles(path, ignored)]);
-  return new Map(entries.map(([path, mark]) => [files.display(path), mark]));
+/** A submodule that cannot be compared is listed in place of its files, and what is left out as if it were there. */
+function listingOf(
+  { scope, ignored, files, entries, cwd }: Side,
+  submodules: readonly string[],
+): Map<string, number | string> {
+  const closed = submodules.map((file) => resolve(cwd, file));
+  const leftOut = [...entries].flatMap(([path, { kind, isLacking }]) =>
+    isLacking && kind !== "submodule" ? path : [],
+  );
+  const unlisted = new Set([...ignored, ...closed]);
+  const found = scope.flatMap((top) => [
+    ...[...closed, ...leftOut].filter((path) => isInside(top, path)).map((path) => [path, 0] as const),
+    ...listFiles(top, unlisted),
+  ]);
+  return new Map(found.map(([path, mark]) => [files.display(path), mark]));
 }
 
 function bytesOf({ files, cwd }: Side, file: string): Buffer | undefined {
@@ -44,16 +59,21 @@ function withoutReturns(bytes: Buffer): string {
   return bytes.toString("latin1").replaceAll("\r\n", "\n");
 }
 
-/** What a sparse checkout leaves out would pass for deleted. */
-export function refuseSparse(files: readonly string[], { base, head }: Both<Side>, env: Environment): void {
-  if (!base.commit || head.commit || head.folder) return;
-  const gone = new Set(files.map((file) => resolve(head.cwd, file)).filter((path) => !existsSync(path)));
-  const folder = head.files.root;
-  const left = gone.size > 0 && sparseFiles({ folder, env }).find((file) => gone.has(resolve(folder, file)));
-  if (left)
-    throw new Error(
-      `this sparse checkout leaves out ${left}; compare two commits, or narrow both sides with -f`,
-    );
+export function entryOf({ entries, cwd }: Side, file: string): GitEntry | undefined {
+  return entries.get(resolve(cwd, file));
+}
+
+/** The submodules whose commit differs, and is not at hand on one side or both. A plain folder names no commits. */
+export function unseenSubmodules(sides: Both<Side>): string[] {
+  if (!sides.base.repository || !sides.head.repository) return [];
+  const lacking = Object.values(sides).flatMap(({ entries, files }) =>
+    [...entries].flatMap(([path, { kind, isLacking }]) =>
+      kind === "submodule" && isLacking ? files.display(path) : [],
+    ),
+  );
+  return [...new Set(lacking)].filter(
+    (file) => entryOf(sides.base, file)?.id !== entryOf(sides.head, file)?.id,
+  );
 }
 
 export function textOf({ files, cwd }: Side, file: string): string | undefined {

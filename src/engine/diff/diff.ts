@@ -7,10 +7,11 @@ import type { CheckFinding } from "../../model/results/check.ts";
 import type { Change, ComparedSide, DiffResult } from "../../model/results/diff.ts";
 import { EditedLines } from "./blame.ts";
 import { ownGaps } from "./blind-spots.ts";
-import { changedFiles, refuseSparse } from "./changed-files.ts";
+import { changedFiles } from "./changed-files.ts";
 import { compareSides } from "./compare.ts";
 import { compareFindings } from "./findings.ts";
 import { finish } from "./finish.ts";
+import { refuseSparse, submoduleChanges } from "./left-out.ts";
 import { withSides, type DiffRequest, type Side } from "./sides.ts";
 import { skippedSources } from "./unknowns.ts";
 
@@ -29,11 +30,12 @@ export function diffFleet(request: DiffRequest): Promise<DiffResult> {
     const [blame, gaps] = [new EditedLines(sides, changed), ownGaps(fleets)];
     const read = filesRead(sides);
     const edited = [...changed].filter((file) => read.has(file));
-    refuseSparse(edited, sides, request.env);
+    refuseSparse(sides, read, changed);
     const unread = [...changed].filter((file) => !read.has(file));
     const found = [
       ...(await compareSides({ sides, changed, blame, gaps })),
       ...skippedSources(unread, sides, blame),
+      ...submoduleChanges(sides),
     ];
     request.onStatus?.("Checking both sides");
     const { findings, coverage } = await compareFindings(
@@ -59,8 +61,13 @@ export function diffFleet(request: DiffRequest): Promise<DiffResult> {
       }));
     return {
       ...both((side): ComparedSide => {
-        const { name, commit } = sides[side];
-        return { name, ...(commit && { commit }), coverage: coverage[side] };
+        const { name, commit, isRollback } = sides[side];
+        return {
+          name,
+          ...(commit && { commit }),
+          ...(isRollback && { rollback: true }),
+          coverage: coverage[side],
+        };
       }),
       changes,
       findings: {

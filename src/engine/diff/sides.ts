@@ -1,30 +1,30 @@
 // Loads both sides. Each is read from its own folder as working directory, so that they spell paths alike.
 import { constants, copyFileSync, existsSync, mkdirSync, realpathSync } from "node:fs";
-import { dirname, join, relative, resolve } from "node:path";
-import { checkOut } from "../../adapters/checkout.ts";
+import { dirname, relative, resolve } from "node:path";
 import { repositoryOf } from "../../adapters/files.ts";
 import { ignoredPaths, isGitTop } from "../../adapters/git.ts";
-import { withScratchFolder } from "../../adapters/scratch.ts";
 import { orNothing, type Files } from "../../core/files.ts";
 import { isInside } from "../../core/paths.ts";
 import type { VariableInput } from "../../model/context.ts";
 import type { Both } from "../../model/diff/sides.ts";
 import type { LoadedFleet } from "../../model/features.ts";
 import { NOWHERE } from "../deliver/destination.ts";
+import { isOfInterest } from "../discover/file-types.ts";
 import { openRepository } from "../discover/repository.ts";
 import { loadFleet, type FleetRequest } from "../load.ts";
 import { planTargets } from "../targets.ts";
 import { renderingOnce } from "./render-once.ts";
 import { versionsOf, type Version, type Wanted } from "./revisions.ts";
+import { isConfined, withFolder, type SideFolder } from "./side-folder.ts";
 
-export type DiffRequest = Wanted & Omit<FleetRequest, "stdin" | "display">;
+export type DiffRequest = Wanted & Omit<FleetRequest, "stdin" | "display" | "watch">;
 
-export interface Side extends Version {
-  /** What the paths in `fleet` are relative to. */
-  readonly cwd: string;
+export interface Side extends Version, Omit<SideFolder, "watch"> {
   readonly files: Files;
   /** The absolute paths that were asked about. */
   readonly scope: readonly string[];
+  /** Those of them, or of `fleetward.yaml`, in which sources were looked for. */
+  readonly searched: readonly string[];
   /** The absolute paths that Git ignores. */
   readonly ignored: ReadonlySet<string>;
   /** `fleetward.yaml`, then the files of its inventory. */
@@ -60,12 +60,12 @@ export async function withSides<T>(
   };
   if (request.paths?.includes("-")) throw new Error("standard input has no two versions; name files with -f");
   const versions = versionsOf(request, request.cwd, request.env);
-  return withFolder(versions.head, request, async (headCwd) => {
-    const head = await load(versions.head, headCwd, request);
-    return withFolder(versions.base, request, async (baseCwd) => {
+  return withFolder(versions.head, request, async (headFolder) => {
+    const head = await load(versions.head, headFolder, request);
+    return withFolder(versions.base, request, async (baseFolder) => {
       const isLending = versions.base.commit && !head.commit && !head.folder;
-      const ignoredCopies = isLending ? lendIgnored(head, baseCwd) : undefined;
-      const base = await load(versions.base, baseCwd, { ...request, ignoredCopies });
+      const ignoredCopies = isLending ? lendIgnored(head, baseFolder.cwd) : undefined;
+      const base = await load(versions.base, baseFolder, { ...request, ignoredCopies });
       const absent = request.paths?.find((_, i) =>
         [base, head].every(({ scope }) => !existsSync(scope[i] ?? "")),
       );
@@ -74,29 +74,6 @@ export async function withSides<T>(
       return action({ base, head });
     });
   });
-}
-
-function withFolder<T>(
-  version: Version,
-  { cwd, env }: DiffRequest,
-  action: (cwd: string) => Promise<T>,
-): Promise<T> {
-  const { commit, folder } = version;
-  if (!commit) return action(realpathSync.native(folder ?? cwd));
-  return withScratchFolder(new Map(), (scratch) => {
-    const top = repositoryOf(cwd, cwd);
-    checkOut({ folder: top, env }, commit, scratch);
-    const inside = join(scratch, relative(top, cwd));
-    if (!isConfined(scratch, inside))
-      throw new Error(`in ${version.name}, the working directory is a link that leaves the repository`);
-    mkdirSync(inside, { recursive: true });
-    return action(realpathSync.native(inside));
-  });
-}
-
-/** Whether what exists of a path stays in a folder, after links. */
-function isConfined(folder: string, path: string): boolean {
-  return existsSync(path) ? isInside(folder, realpathSync.native(path)) : isConfined(folder, dirname(path));
 }
 
 /** An ignored input, such as a local `terraform.tfvars`, is no part of the change: both sides get it. */
@@ -116,7 +93,11 @@ function lendIgnored({ fleet, ignored, files, cwd }: Side, baseCwd: string): Set
   return copies;
 }
 
-async function load(version: Version, cwd: string, request: DiffRequest): Promise<Side> {
+async function load(
+  version: Version,
+  { cwd, entries, watch }: SideFolder,
+  request: DiffRequest,
+): Promise<Side> {
   const top = repositoryOf(cwd, cwd);
   const scope = (request.paths?.length ? request.paths : ["."]).map((path) => {
     const own = resolve(cwd, version.folder ? path : relative(request.cwd, resolve(request.cwd, path)));
@@ -127,23 +108,25 @@ async function load(version: Version, cwd: string, request: DiffRequest): Promis
   });
   const variables = request.variables?.flatMap((input) => variableAt(input, version, cwd, request.cwd));
   // A source that one side lacks is new or removed, which is no mistake.
-  const own = { ...request, cwd, variables, paths: scope.filter((path) => existsSync(path)) };
+  const own = { ...request, cwd, watch, variables, paths: scope.filter((path) => existsSync(path)) };
   const isEmpty = own.paths.length === 0;
-  const [fleet, plan, ignored] = await Promise.all([
+  const [fleet, { targets, configs }, ignored] = await Promise.all([
     isEmpty ? { ...NOTHING, features: request.features } : loadFleet(own),
-    isEmpty ? undefined : planTargets(own, true),
+    isEmpty ? { targets: [], configs: [] } : planTargets(own, true),
     isGitTop(top) && !version.commit ? ignoredPaths(top, request.env) : undefined,
   ]);
-  const files = openRepository(top, [], { cwd });
+  // The comparison looks into any changed file, if only for a line to point to.
+  const mayBeSource = (path: string): boolean => isOfInterest(path, request.features.sources);
+  const files = openRepository(top, [], { cwd, watch: (disk) => watch(disk, mayBeSource) });
   return {
     ...version,
     cwd,
+    entries,
     files,
     scope,
+    searched: targets.map(({ path }) => path),
     ignored: ignored ?? new Set(),
-    configFiles: (plan?.configs ?? [])
-      .flatMap(({ inputs }) => [...inputs])
-      .map((path) => files.display(path)),
+    configFiles: configs.flatMap(({ inputs }) => [...inputs]).map((path) => files.display(path)),
     fleet: { ...fleet, findings: fleet.findings.filter(({ rule }) => rule !== "source/no-root") },
   };
 }
@@ -155,6 +138,7 @@ function variableAt(input: VariableInput, version: Version, cwd: string, userCwd
   const file = version.folder ? input.file : relative(userCwd, given);
   const [top, own] = [repositoryOf(cwd, cwd), resolve(cwd, file)];
   if (existsSync(own) && isConfined(top, own)) return [{ file }];
-  const isAbsentThen = version.commit && isInside(repositoryOf(userCwd, userCwd), given) && existsSync(given);
+  const checkout = version.commit && !version.repository?.isBare && version.repository?.folder;
+  const isAbsentThen = checkout && isInside(checkout, given) && existsSync(given);
   return isAbsentThen ? [] : [{ file: given }];
 }

@@ -53,8 +53,10 @@ export interface Change extends Position {
 export interface ComparedSide {
   /** The revision or folder as it was given, or `working tree`. */
   readonly name: string;
-  /** The commit that was read. For the base, that is the merge base. */
+  /** The commit that was read. For the base, that is the merge base, except in a rollback. */
   readonly commit?: string;
+  /** Set on a head that is an ancestor of the base. The two are compared as they are. */
+  readonly rollback?: true;
   /** `partial` and `none` mean that some or all of this side could not be evaluated. */
   readonly coverage: "complete" | "partial" | "none";
 }

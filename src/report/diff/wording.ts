@@ -112,17 +112,27 @@ function describeSide({ name, commit }: ComparedSide): string {
   return commit && !commit.startsWith(name) ? `${name} (${commit.slice(0, 12)})` : name;
 }
 
+export function rollbackNote({ base, head }: DiffResult): string | false {
+  return (
+    head.rollback === true &&
+    `${head.name} is an ancestor of ${base.name}, so the two are compared as they are`
+  );
+}
+
 /** What was compared, and what was not. */
-export function closingLines(
-  { base, head, changes, unreadFiles, otherFiles, summary }: DiffResult,
-  mostFiles: number,
-): string[] {
+export function closingLines(result: DiffResult, mostFiles: number): string[] {
+  const { base, head, changes, unreadFiles, otherFiles, summary } = result;
+  const isSame = head.commit !== undefined && head.commit === base.commit;
   const quiet = AREA_NAMES.filter(([area]) => !changes.some((change) => change.area === area)).map(
     ([, name]) => name,
   );
   const partial = [base, head].filter(({ coverage }) => coverage === "partial").map(({ name }) => name);
   const rows: [string, string | false][] = [
-    ["Compared", `${describeSide(base)} with ${describeSide(head)}`],
+    [
+      "Compared",
+      `${describeSide(base)} with ${describeSide(head)}${isSame ? ", which is the same commit" : ""}`,
+    ],
+    ["Rollback", rollbackNote(result)],
     // What could not be evaluated may belong to any area.
     ["Unchanged", changes.length > 0 && summary.unknown === 0 && quiet.join(", ")],
     [

@@ -2,7 +2,7 @@ import { writeJson } from "../../core/json.ts";
 import { formatPath, type Value } from "../../core/value.ts";
 import type { CheckFinding } from "../../model/results/check.ts";
 import type { ChainStep, Change, ComparedSide, DiffResult, Level } from "../../model/results/diff.ts";
-import { verdictOf } from "../diff/wording.ts";
+import { rollbackNote, verdictOf } from "../diff/wording.ts";
 import { card, cardSection, detailList, facetMenu, findingCard, stepList } from "./cards.ts";
 import { chainFigure } from "./chain.ts";
 import { h, type Content, type Element } from "./element.ts";
@@ -41,6 +41,7 @@ export function diffHtml(result: DiffResult): string {
     facts: [
       ["Base", sideName(base)],
       ["Head", sideName(head)],
+      ["Rollback", rollbackNote(result)],
       [
         "Clusters changed",
         summary.clusters && `${figure(summary.clusters.changed)} of ${figure(summary.clusters.total)}`,

@@ -48,6 +48,19 @@ test("each kind of root is found once, and fragments belong to theirs", async ()
   expect(inputs).not.toContain("plain/d.yaml");
 });
 
+test.for([
+  { index: "fleetward output, format 1\r\na.yaml\r\n", read: ["b", "below"] },
+  { index: "a.yaml\n", read: ["a", "b", "below"] },
+])("an output folder's files are read unless a sound index lists them: $read", async ({ index, read }) => {
+  const { roots } = await fleetIn({
+    "out/.fleetward-output": index,
+    "out/a.yaml": configMap("a"),
+    "out/b.yaml": configMap("b"),
+    "out/in/a.yaml": configMap("below"),
+  });
+  expect(roots.flatMap(({ objects }) => objects.map(({ object }) => object.metadata.name))).toEqual(read);
+});
+
 test("what is not read is listed by reason", async () => {
   const fleet = await fleetIn({
     "test/a.yaml": configMap("an-environment"),
@@ -55,7 +68,7 @@ test("what is not read is listed by reason", async () => {
     "e2e/run_test.go": "",
     "testdata/a.yaml": "apiVersion: v1\nkind: [",
     "chart/Chart.yaml": "apiVersion: v2\nname: c",
-    "out/.fleetward-output": "",
+    "out/.fleetward-output": "fleetward output, format 1\na.yaml\n",
     "out/a.yaml": configMap("a"),
     "ci.yaml": "on: [push",
     "play.yaml": "- k8s:\n    definition:\n      apiVersion: v1\n      kind: Pod\n",

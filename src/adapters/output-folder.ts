@@ -60,14 +60,21 @@ function refuseInputs(doomed: readonly string[], inputs: Iterable<string>): void
     throw new Error(`${source} is a source of this build, so it is not replaced; choose another folder`);
 }
 
+/** Undefined for an index that is damaged, or of a newer format. */
+export function namesInIndex(text: string): Set<string> | undefined {
+  const [header, ...names] = text.trim().split(/\r?\n/);
+  const isSound = header === HEADER && names.every((name) => /^[a-z0-9-][\w.-]*\.(yaml|json)$/.test(name));
+  return isSound ? new Set(names) : undefined;
+}
+
 function readIndex(folder: string): Set<string> {
   const path = join(folder, OUTPUT_INDEX);
   if (!exists(path)) return new Set();
-  const [header = "", ...names] = readFileSync(path, "utf8").trim().split(/\r?\n/);
-  if (header === HEADER && names.every((name) => /^[a-z0-9-][\w.-]*\.(yaml|json)$/.test(name)))
-    return new Set(names);
+  const text = readFileSync(path, "utf8");
+  const names = namesInIndex(text);
+  if (names) return names;
   throw new Error(
-    newerFormat(path, Number(header.replace(LEAD, "")), FORMAT_VERSION) ??
+    newerFormat(path, Number.parseInt(text.replace(LEAD, "")), FORMAT_VERSION) ??
       `${path} is damaged; empty the folder, or choose another`,
   );
 }

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from "node:path";
-import { OUTPUT_INDEX } from "../../adapters/output-folder.ts";
+import { namesInIndex, OUTPUT_INDEX } from "../../adapters/output-folder.ts";
 import { fileProblem, orNothing, type Files } from "../../core/files.ts";
 import { errorAt, findingAt, type Finding } from "../../core/finding.ts";
 import { startOf } from "../../core/origin.ts";
@@ -49,12 +49,12 @@ export async function walk(top: string, { files, env, sources }: RenderScope): P
   function visitFolder(folder: string, inherited: Skip | undefined): void {
     const names = files.list(folder);
     if (folder !== top && names.includes(".git")) return void result.skipped.set(folder, OTHER_REPOSITORY);
-    const isOutput = folder !== top && names.includes(OUTPUT_INDEX);
-    const reason = inherited ?? folderSkip(names, sources) ?? (isOutput ? OUTPUT : undefined);
+    const written = folder !== top && names.includes(OUTPUT_INDEX) ? writtenIn(folder, files) : undefined;
+    const reason = inherited ?? folderSkip(names, sources);
     for (const name of names.filter((each) => each !== ".git")) {
       const path = join(folder, name);
       try {
-        if (!ignored?.has(path)) visit(path, reason);
+        if (!ignored?.has(path)) visit(path, reason ?? (written?.has(name) ? OUTPUT : undefined));
       } catch (error) {
         const problem = fileProblem(error);
         if (orNothing(() => files.kind(path)) === undefined) result.skipped.set(path, LINKS);
@@ -79,6 +79,11 @@ export async function walk(top: string, { files, env, sources }: RenderScope): P
 
   visitFolder(top, undefined);
   return result;
+}
+
+/** An output folder may hold hand-written files too. */
+function writtenIn(folder: string, files: Files): Set<string> {
+  return namesInIndex(orNothing(() => files.read(join(folder, OUTPUT_INDEX)).text) ?? "") ?? new Set();
 }
 
 function holdsFixtures(folder: string, files: Files): boolean {

@@ -32,6 +32,44 @@ test.for([
   expect(result.stdout).toMatch(stdout);
 });
 
+/** An access file that lists one user twice, and so gets a message that quotes the name. */
+const NAMED = (name) => `resource "kubernetes_manifest" "a" {
+  manifest = {
+    apiVersion = "fleetward.dev/v1alpha1", kind = "Access", metadata = { name = "a" }
+    spec = { users = [{ name = ${name} }, { name = ${name}, certificate = true }] }
+  }
+}
+`;
+test.for([
+  {
+    name: "a sensitive variable",
+    files: {
+      "in/main.tf": `variable "a" {\n  sensitive = true\n  default = "plantedword"\n}\n${NAMED("var.a")}`,
+    },
+  },
+  {
+    name: "what Terraform makes of an ignored file",
+    files: { "in/main.tf": NAMED('lower(file("local.txt"))'), "in/local.txt": "PLANTEDWORD" },
+  },
+  {
+    name: "an ignored manifest",
+    files: {
+      "in/local.yaml":
+        "apiVersion: fleetward.dev/v1alpha1\nkind: Access\nmetadata: {name: a}\nspec:\n  users: [{name: plantedword}, {name: plantedword, certificate: true}]\n",
+    },
+  },
+])("no message shows $name", ({ files }) => {
+  const cwd = folder({
+    ".gitignore": "local.*\n",
+    "config.yaml": CONFIG_HEAD + BODY.replace("a.yaml", "in"),
+    ...files,
+  });
+  run("git", ["init", "--quiet"], { cwd });
+  const { stderr } = policyGenerator(["config.yaml"], { cwd });
+  expect(stderr).toContain("(hidden 1)");
+  expect(stderr).not.toMatch(/plantedword/i);
+});
+
 test("a warning fails only in strict mode", () => {
   const cwd = tree("  severity: hihg\n");
   expect(policyGenerator(["sub/config.yaml"], { cwd })).toMatchObject({

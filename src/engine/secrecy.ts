@@ -12,7 +12,7 @@ import { listAt, stringAt, type Path } from "../core/value.ts";
 import type { Root } from "../model/fleet.ts";
 import type { Rendered } from "../model/rendered.ts";
 import type { Secrecy } from "../model/secrecy.ts";
-import type { SourceRow } from "../model/source.ts";
+import { rootKindOf, type SourceRow } from "../model/source.ts";
 import type { FleetConfig } from "./config/read.ts";
 
 interface Request extends Partial<Pick<Secrecy, "hidden" | "isForPrinting">> {
@@ -21,6 +21,8 @@ interface Request extends Partial<Pick<Secrecy, "hidden" | "isForPrinting">> {
   readonly paths?: readonly string[];
   readonly ignoredCopies?: ReadonlySet<string>;
 }
+
+type Reading = Rendered & Pick<Root, "path" | "files" | "inputs">;
 
 interface GitSecrecy extends Secrecy {
   readonly ignored: IgnoredFiles;
@@ -42,7 +44,7 @@ export function secrecyOf({ cwd, env, paths, ignoredCopies, hidden, isForPrintin
 }
 
 /** The same roots, with their marks. Call it once all their objects are there. */
-export async function withSecretsMarked<T extends { readonly root: Root }>(
+export async function withSecretsMarked<T extends { readonly root: Reading }>(
   sent: readonly T[],
   configs: readonly FleetConfig[],
   secrecy: GitSecrecy,
@@ -58,7 +60,7 @@ export async function withSecretsMarked<T extends { readonly root: Root }>(
   if (hidden.isEmpty) return marked;
   hidden.addOpen((await import("../core/open-words.ts")).openWords());
   hidden.addOpen(configs.flatMap(({ clusters = [] }) => clusters.map(({ name }) => name)));
-  hidden.addOpen(roots.map(({ path }) => path));
+  hidden.addOpen([...roots.map(({ path }) => path), ...sources.map(rootKindOf)]);
   const mayMark = (path: string): boolean =>
     sources.some(({ sensitiveFiles }) => sensitiveFiles?.test(basename(path)));
   const plain = roots.filter((root, i) => root === marked[i]?.root && ![...root.inputs].some(mayMark));
@@ -66,7 +68,7 @@ export async function withSecretsMarked<T extends { readonly root: Root }>(
   return secrecy.isForPrinting ? sent : marked;
 }
 
-function markRoot(root: Root, secrecy: GitSecrecy): Root {
+function markRoot(root: Reading, secrecy: GitSecrecy): Reading {
   const { files } = root;
   // Inputs are listed with and without their links resolved.
   if (![...root.inputs].some((path) => secrecy.ignored.has(path))) return root;

@@ -19,6 +19,10 @@ export interface SourceRow extends Row<Source> {
   readonly downloads?: readonly string[];
   /** The names of its files that can call a value sensitive. A name in a root that read one may be a secret. */
   readonly sensitiveFiles?: RegExp;
+  /** Words of its own by which any file may hold a secret value. Reports quote no line of such a file. */
+  readonly secretSigns?: RegExp;
+  /** Whether reports may quote a file of one of its roots. Without an answer, they quote YAML alone. */
+  mayQuote?(path: string, text: string, root: { location: string; files: Files }): boolean | undefined;
   /** Set where a root is worth reviewing although it gives no object. */
   readonly givesOnlyFacts?: boolean;
   /** The reason to list a manifest under, where its roots may read one and yet make no object of it. */

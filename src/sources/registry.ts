@@ -5,12 +5,14 @@ import type { SourceRow } from "../model/source.ts";
 import { looksLikeAccessVariables, UNNAMED_VARIABLES } from "./access/recognise.ts";
 import { isSurelyListing, mayBeListing } from "./gcp-listing/recognise.ts";
 import { MANIFEST_FILES } from "./manifests/recognise.ts";
+import { isPlainTerraform, SECRET_TERRAFORM } from "./terraform/recognise.ts";
 
 /** The order matters: an earlier row has the first claim on a file, and the last takes whatever is left. */
 export const SOURCES: readonly SourceRow[] = [
   {
     id: "kustomize",
     rootKind: "kustomization",
+    secretSigns: /secretGenerator/i,
     files: [{ name: KUSTOMIZATION_FILE, is: "folder" }],
     reasons: {
       "kustomize/remote": "remote base",
@@ -23,6 +25,7 @@ export const SOURCES: readonly SourceRow[] = [
   },
   {
     id: "kpt",
+    secretSigns: /setters/i,
     files: [{ name: /^Kptfile$/, is: "package" }],
     reasons: { "kpt/function": "kpt function" },
     load: async () => (await import("./kpt/index.ts")).kpt,
@@ -30,6 +33,8 @@ export const SOURCES: readonly SourceRow[] = [
   },
   {
     id: "pass-store",
+    // Where the path of an entry belongs, people paste its value by mistake.
+    secretSigns: /encryptedData/i,
     files: [{ name: /^\.gpg-id$/, is: "file" }],
     givesOnlyFacts: true,
     load: async () => (await import("./pass-store/index.ts")).passStore,
@@ -42,6 +47,7 @@ export const SOURCES: readonly SourceRow[] = [
       { name: VARIABLE_FILE, is: UNNAMED_VARIABLES },
     ],
     mayRender: (_, name) => VARIABLE_FILE.test(name),
+    mayQuote: (path, text) => (VARIABLE_FILE.test(path) ? !SECRET_TERRAFORM.test(text) : undefined),
     reads: [{ group: "fleetward.dev", kind: "Access" }],
     load: async () => (await import("./access/index.ts")).access,
     rules: async () => (await import("./access/rules.ts")).ACCESS_RULES,
@@ -59,6 +65,7 @@ export const SOURCES: readonly SourceRow[] = [
     ],
     mayRender: (text) => text.includes("format_version"),
     sensitiveFiles: TERRAFORM_FILE,
+    mayQuote: (path, _, root) => isPlainTerraform(path, root),
     downloads: [".terraform", ".terragrunt-cache"],
     // A module may only hash a manifest, or test for it, and leave applying it to a script.
     onlyConsults: { reason: "manifests that Terraform looks at but makes no object of", cause: "skipped" },

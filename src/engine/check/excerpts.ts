@@ -1,4 +1,4 @@
-import { dirname, extname, join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { FileError } from "../../core/files.ts";
 import { secretPaths } from "../../core/masking.ts";
 import { hasSecretFields, pointsAtSecretField, spellsSecretField } from "../../core/secret-fields.ts";
@@ -6,15 +6,11 @@ import { withoutInlineSecrets } from "../../core/secret-text.ts";
 import type { LoadedFleet } from "../../model/features.ts";
 import type { Fleet, Root } from "../../model/fleet.ts";
 import type { CheckFinding } from "../../model/results/check.ts";
+import { rootKindOf, type SourceRow } from "../../model/source.ts";
 
-/**
- * Signs that a file may hold a secret value: a Secret, a generator of one, a patch of its data, kpt
- * setters, or a PassSecret, where people paste values by mistake. They are looked for in the text, because a file that fails to parse has no objects.
- */
-const SECRET_YAML =
-  /kind\W*Secret\b|encryptedData|secretGenerator|(?:\b|string)data["']?\s*[:/]|\/(?:string)?data\b|setters/i;
+/** A Secret, or a patch of its data. Signs are looked for in the text, because a file that fails to parse has no objects. */
+const SECRET_YAML = /kind\W*Secret\b|(?:\b|string)data["']?\s*[:/]|\/(?:string)?data\b/i;
 const SECRET_ADDRESS = /https?:\/\/[^\s/@]+@|[?&]\w*(token|key|sig(nature)?)=/i;
-const SECRET_TERRAFORM = /sensitive|ephemeral|kubernetes_secret|kind\W*Secret\b/i;
 
 /** Gives a finding's source line, unless Git ignores its file, or that could hold a secret value. */
 export function excerptReader(fleet: LoadedFleet): (finding: CheckFinding) => string | undefined {
@@ -40,24 +36,24 @@ function filesOfSecretValues({ roots, destinations }: Fleet): Set<string> {
   );
 }
 
-function safeText(file: string, root: Root, { secrecy }: LoadedFleet): string {
+function safeText(file: string, root: Root, { secrecy, features }: LoadedFleet): string {
   const path = resolve(root.cwd, file);
   if (secrecy && secrecy.standingOf(path, root.files) !== "open") return "";
   try {
     const { text } = root.files.read(path);
-    return mayBeShown(path, text, root) ? text : "";
+    return mayBeShown(path, text, root, features.sources) ? text : "";
   } catch (error) {
     if (error instanceof FileError) return "";
     throw error;
   }
 }
 
-function mayBeShown(path: string, text: string, root: Root): boolean {
-  if (mayHoldSecret(text)) return false;
-  if (root.kind !== "terraform" && /\.ya?ml$/.test(path)) return true;
-  if (root.kind === "access") return !SECRET_TERRAFORM.test(text);
-  // A value may be written in one file, or passed in by a caller, and be used as a secret in another.
-  return extname(path) === ".tf" && root.kind === "terraform" && isPlainTerraform(dirname(path), root);
+function mayBeShown(path: string, text: string, root: Root, sources: readonly SourceRow[]): boolean {
+  if (mayHoldSecret(text) || sources.some(({ secretSigns }) => secretSigns?.test(text))) return false;
+  return (
+    sources.find((row) => rootKindOf(row) === root.kind)?.mayQuote?.(path, text, root) ??
+    /\.ya?ml$/.test(path)
+  );
 }
 
 function mayHoldSecret(text: string): boolean {
@@ -68,15 +64,4 @@ function mayHoldSecret(text: string): boolean {
     (text.match(/(?<=\bpath["']?: *["']?)\/[\w/~.-]+/g) ?? []).some(pointsAtSecretField) ||
     withoutInlineSecrets(text) !== text
   );
-}
-
-/** Whether this is the root's own folder, and nothing in it is sensitive, makes a Secret or calls a module. */
-function isPlainTerraform(folder: string, { path, files, cwd }: Root): boolean {
-  const own = resolve(cwd, path);
-  if (folder !== own && folder !== dirname(own)) return false;
-  return files
-    .list(folder)
-    .filter((name) => /\.(tf|tofu)(\.json)?$/.test(name))
-    .map((name) => files.read(join(folder, name)).text)
-    .every((text) => !SECRET_TERRAFORM.test(text) && !/\bmodule"?\s*[":]|file(set)?\(/.test(text));
 }

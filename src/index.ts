@@ -54,7 +54,7 @@ export class SourceError extends Error {
 /** The objects that `fleetward build -o json` prints. Rejects with a `SourceError` where that exits 1. */
 export async function build(options: BuildOptions = {}): Promise<KubernetesObject[]> {
   const request = requestOf(options);
-  const { objects, findings, gaps } = await renderSources(request);
+  const { objects, findings, gaps } = await renderSources({ ...request, isPreview: true });
   const all = request.hidden.conceal([...findings, ...gaps.map(findingOfGap)]);
   if (hasErrors(findings) || (gaps.length > 0 && !options.allowPartial)) throw new SourceError(all);
   for (const finding of all) options.onWarning?.(finding);

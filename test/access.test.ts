@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { fleetward } from "./support/commands.ts";
 import { folder } from "./support/folder.ts";
+import { CONFIG_HEAD } from "./support/generator.ts";
 import { describeWith } from "./support/programs.ts";
 
 function build(files: Record<string, string>, ...args: string[]) {
@@ -188,4 +189,29 @@ test("a JSON variable file may hold a comment under the key //", () => {
   const cwd = folder({ "a.tfvars.json": '{"//": "Ours.", "sa_list": [{"name": "a", "namespace": "b"}]}' });
   const result = fleetward(["build", "a.tfvars.json", "--strict"], { cwd });
   expect(result).toMatchObject({ status: 0, stdout: expect.stringContaining("kind: ServiceAccount") });
+});
+
+test("a cluster_role_binding with namespaces is printed as the module would apply it, and goes nowhere else", () => {
+  const cwd = folder({
+    "a.tfvars":
+      'bindings = [{ type = "cluster_role_binding", prefix = "p", namespaces = ["web"], cluster_roles = ["view"], groups = ["devs"] }]',
+    "config.yaml": `${CONFIG_HEAD}policyDefaults: {namespace: ns}\npolicies: [{name: p, manifests: [{path: a.tfvars}]}]\n`,
+    empty: "",
+  });
+  const outcome = (command) => {
+    const { status, stdout, stderr } = fleetward(command.split(" "), { cwd });
+    return [
+      status,
+      /(error|warning)\b.*ignores namespaces/s.exec(stdout + stderr)?.[1],
+      stdout.includes("roleRef"),
+    ];
+  };
+  expect(outcome("build a.tfvars")).toEqual([0, "warning", true]);
+  for (const command of [
+    "build a.tfvars --out out",
+    "build config.yaml",
+    "check a.tfvars",
+    "apply a.tfvars --kubeconfig empty",
+  ])
+    expect([command, ...outcome(command)]).toEqual([command, 1, "error", false]);
 });

@@ -47,7 +47,11 @@ export function define(command: Command): void {
 export async function run(command: Command, terminal: Terminal): Promise<ExitCode> {
   const flags = command.opts<Flags>();
   const inputs = new Set<string>();
-  const request = { ...(await sourceRequest(command.args, command, terminal)), inputs };
+  const request = {
+    ...(await sourceRequest(command.args, command, terminal)),
+    inputs,
+    isPreview: flags.out === undefined,
+  };
   // With --out, a command that failed in front of the pipe would otherwise empty the folder.
   if (request.stdin?.length === 0) {
     terminal.err("error: standard input is empty; check the command that feeds it\n");

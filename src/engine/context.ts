@@ -7,19 +7,20 @@ import type { SourceRow } from "../model/source.ts";
 import { Trace, type Checkout } from "./trace.ts";
 
 /** What sources are read with: one repository, and one choice of settings. */
-export interface RenderScope extends Checkout, Pick<RenderContext, "plugin"> {
+export interface RenderScope extends Checkout, Pick<RenderContext, "plugin" | "isPreview"> {
   readonly sources: readonly SourceRow[];
   readonly options: RenderOptions;
 }
 
 /** A context whose every question goes to `trace`, through any depth of sources. */
 export function contextOf(scope: RenderScope, trace = new Trace(scope)): RenderContext {
-  const { sources, cwd, options, plugin, env, secrecy } = scope;
+  const { sources, cwd, options, plugin, env, secrecy, isPreview } = scope;
   const over = (files: Files): RenderContext => ({
     files,
     cwd,
     options,
     plugin,
+    isPreview,
     secrecy: secrecy && {
       hidden: secrecy.hidden,
       isForPrinting: secrecy.isForPrinting,

@@ -22,7 +22,7 @@ import { renderRoot, withStatus, type RenderMemo, type RootScope } from "./disco
 import { secrecyOf, withSecretsMarked } from "./secrecy.ts";
 import { planTargets, type PathsRequest, type ReadPlan, type ReadTarget } from "./targets.ts";
 
-export interface SourceRequest extends PathsRequest, RenderOptions {
+export interface SourceRequest extends PathsRequest, RenderOptions, Pick<RootScope, "isPreview"> {
   readonly features: Features;
   readonly env: Environment;
   readonly stdin?: Uint8Array;
@@ -143,7 +143,18 @@ function scopeOf(
     variables: [...target.variables, ...variables],
     locals: { ...target.locals, ...request.locals },
   };
-  return { files, cwd, env, options, features, sources: features.sources, memo, onRoot, secrecy };
+  return {
+    files,
+    cwd,
+    env,
+    options,
+    features,
+    sources: features.sources,
+    memo,
+    onRoot,
+    secrecy,
+    isPreview: request.isPreview,
+  };
 }
 
 async function readTarget(

@@ -54,6 +54,8 @@ export interface RenderContext {
   readonly files: Files;
   readonly cwd: string;
   readonly options: RenderOptions;
+  /** Set when the objects go to standard output alone, and are neither reviewed, stored nor sent. */
+  readonly isPreview?: boolean;
   /** Absent where nothing is said about the objects. */
   readonly secrecy?: SourceSecrecy;
   /** Set when running as `PolicyGenerator`, which may reach whatever upstream's generator may. */

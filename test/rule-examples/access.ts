@@ -26,7 +26,7 @@ export const EXAMPLES = {
     `clusterRoleBindings: [{name: a, «nameSuffix: b, →»clusterRoles: [view], ${DEVS}}]`,
   ),
   "access/dropped-key": bindings(`${WIDE}, «user→users» = []`),
-  "access/empty-selector": selecting("{«→matchLabels: {team: web}»}"),
+  "access/empty-selector": selecting("{matchLabels: {«→team: web»}}"),
   "access/ignored-groups": access("users: [{name: a, groups: [b]«→, certificate: true»}]"),
   "access/ignored-roles": bindings(`${WIDE}«, roles = ["logs"]→»`),
   "access/invalid-name": access("serviceAccounts: [{name: «Runner→runner», namespace: web}]"),

@@ -17,7 +17,7 @@ export const access: Source = {
     return paths.filter(isMeant).map((path) => ({ path }));
   },
   // Linking an `Access` object needs no HCL.
-  render: async ({ path }, context) =>
-    (await import("./variable-file.ts")).readAccessVariables(path, context),
+  render: async (request, context) =>
+    (await import("./variable-file.ts")).readAccessVariables(request, context),
   link,
 };

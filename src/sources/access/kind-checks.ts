@@ -91,10 +91,15 @@ function* checkSelector(selector: Sourced<Value>, kind: string): Findings {
     if (!compares && values.length > 0) yield wrong(item, `${operator} takes no values`, "remove values");
   }
   if (Object.keys(matchLabels).length + matchExpressions.length > 0) return;
-  yield warningAt(selector.origin([]), {
+  // `{}` is how Kubernetes says every Namespace. An emptied list is what an edit leaves behind.
+  if (kind === "Namespace" && Object.keys(selector.object).length === 0) return;
+  yield errorAt(selector.origin([]), {
     rule: "access/empty-selector",
     message: `this selector is empty, so it matches every ${kind}`,
-    hint: "add matchLabels or matchExpressions",
+    hint:
+      kind === "Namespace"
+        ? "add a requirement; for every Namespace, write namespaceSelector: {}"
+        : "add a requirement; for every permission, bind cluster-admin",
   });
 }
 

@@ -172,6 +172,10 @@ test.for([
   ["name-collision", wide(`name: b, clusterRoles: [view, edit], ${DEVS}`)],
   ["name-collision", "users: [{name: a}, {name: a, certificate: true}]"],
   ["invalid-name", "serviceAccounts: [{name: Upper, namespace: web}]"],
+  ["empty-selector", `roles: [{name: r, ${RULES}, namespaceSelector: {matchLabels: {}}}]`],
+  ["empty-selector", `roles: [{name: r, ${RULES}, namespaceSelector: {matchExpressions: []}}]`],
+  ["wrong-type", `roles: [{name: r, ${RULES}, namespaceSelector: {matchLabels: null}}]`],
+  ["empty-selector", "clusterRoles: [{name: r, aggregationRule: {clusterRoleSelectors: [{}]}}]"],
 ])("refuses with %s: %s", ([name, spec]) => {
   expect(build(access(`  ${spec}`), { beside })).toMatchObject({
     objects: [],
@@ -180,13 +184,20 @@ test.for([
 });
 
 test.for([
-  ["empty-selector", `roles: [{name: r, ${RULES}, namespaceSelector: {}}]`],
   ["ignored-groups", "users: [{name: a, groups: [b]}]"],
   ["undeclared-user", `users: [{name: oncall}]\n  ${subject("kind: User, name: oncal")}`],
 ])("warns of %s", ([name, spec]) => {
   expect(build(access(`  ${spec}`), { beside }).findings).toMatchObject([
     { rule: `access/${name}`, severity: "warning" },
   ]);
+});
+
+test("{} selects every Namespace", () => {
+  const { objects, findings } = build(access(`  roles: [{name: r, ${RULES}, namespaceSelector: {}}]`), {
+    elsewhere: [namespace("a", ""), namespace("b", "")],
+  });
+  expect(findings).toEqual([]);
+  expect(names({ objects })).toEqual(["Role a/r", "Role b/r"]);
 });
 
 function pathsOf(value, path = []) {

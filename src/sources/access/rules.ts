@@ -4,9 +4,10 @@ import type { RuleInfo } from "../../model/rule.ts";
 export const ACCESS_RULES: readonly RuleInfo[] = [
   {
     id: "access/cluster-wide",
-    severity: "warning",
+    severity: "error",
     title: "A `cluster_role_binding` lists namespaces",
-    explanation: "They are ignored, and the grant holds in every namespace.",
+    explanation:
+      "The module ignores them, and grants in every namespace. Only `build` of the file itself, to standard output, goes on with a warning.",
     fix: 'Set `type = "role_binding"`, or remove `namespaces`.',
   },
   {
@@ -20,15 +21,15 @@ export const ACCESS_RULES: readonly RuleInfo[] = [
     id: "access/dropped-key",
     severity: "warning",
     title: "An entry has a key that the module does not read",
-    explanation: "It is dropped, along with whatever it was meant to grant or restrict.",
+    explanation: "It is dropped, along with whatever it was meant to grant.",
     fix: "Correct the spelling, or remove the key.",
   },
   {
     id: "access/empty-selector",
-    severity: "warning",
+    severity: "error",
     title: "A selector is empty",
     explanation: "It matches every object of its kind.",
-    fix: "Add `matchLabels` or `matchExpressions`.",
+    fix: "Add a requirement. For every Namespace, write `namespaceSelector: {}`.",
   },
   {
     id: "access/ignored-groups",
@@ -132,8 +133,9 @@ export const ACCESS_RULES: readonly RuleInfo[] = [
   {
     id: "access/unknown-field",
     severity: "error",
-    title: "An Access object has an unknown field",
-    explanation: "It is misspelt, or at the wrong level.",
+    title: "An access file has an unknown field",
+    explanation:
+      "It is misspelt, or at the wrong level. In a variable file, it is one that may be meant to narrow a grant.",
     fix: "Correct the spelling or the indentation.",
   },
   {

@@ -1,9 +1,10 @@
+import type { Binding, Subject, User, Word } from "../../apis/rbac/access-model.ts";
 import { causedBy, type Sourced } from "../../core/origin.ts";
-import { didYouMean } from "../../core/suggest.ts";
+import { closest, didYouMean } from "../../core/suggest.ts";
+import { listAt } from "../../core/value.ts";
 import { RBAC_GROUP } from "../../core/well-known.ts";
 import { fieldOf, isFilled } from "./fields.ts";
-import type { Binding, Subject, User, Word } from "../../apis/rbac/access-model.ts";
-import type { Shape, VariableReader } from "./variable-reader.ts";
+import { limitsTo, type Shape, type VariableReader } from "./variable-reader.ts";
 
 const TYPES = ["role_binding", "cluster_role_binding"];
 const BINDING: Shape = {
@@ -20,8 +21,9 @@ export function readBindings(
   variables: Sourced,
 ): { bindings: Binding[]; users: User[] } {
   const defaults = reader.object(variables, "default_bindings", BINDING);
+  const shape: Shape = { ...BINDING, narrows: (key, own) => narrowsBinding(key, own, defaults) };
   const users = new Map<string, User>();
-  const bindings = reader.objects(variables, "bindings", BINDING).flatMap((own) => {
+  const bindings = reader.objects(variables, "bindings", shape).flatMap((own) => {
     const type = validate(reader, own);
     const entry = defaults ? withDefaults(own, defaults) : own;
     const named = reader.objects(entry, "users", USER).flatMap((user) => readUser(reader, user));
@@ -30,11 +32,20 @@ export function readBindings(
       if (!users.has(key)) users.set(key, user);
     }
     const binding = readBinding(reader, entry, named, type !== "cluster_role_binding");
-    if (type === "cluster_role_binding") warnOfIgnoredKeys(reader, own);
+    if (type === "cluster_role_binding") checkIgnoredKeys(reader, own);
     return type === undefined ? [] : [binding];
   });
   warnOfSplitUsers(reader, users.values());
   return { bindings, users: [...users.values()] };
+}
+
+function narrowsBinding(key: string, own: Sourced, defaults: Sourced | undefined): boolean {
+  if (limitsTo("resource_names", key, own)) return true;
+  if (own.object.type === "cluster_role_binding" && limitsTo("namespaces", key, own)) return true;
+  // In place of a misspelt list, even an empty one, the binding gets the default's.
+  const meant = key === "sa_list" ? "sa" : closest(key, BINDING.keys);
+  if (!defaults || meant === undefined || Object.hasOwn(own.object, meant)) return false;
+  return listAt(defaults.object, meant).length > 0;
 }
 
 /** The module's validations, which see a binding without its defaults. Gives the type, if it is valid. */
@@ -101,9 +112,9 @@ function readBinding(reader: VariableReader, entry: Sourced, users: User[], name
   };
 }
 
-function warnOfIgnoredKeys(reader: VariableReader, own: Sourced): void {
+function checkIgnoredKeys(reader: VariableReader, own: Sourced): void {
   if (isFilled(own, "namespaces")) {
-    reader.warn(fieldOf(own, "namespaces"), {
+    reader.error(fieldOf(own, "namespaces"), {
       rule: "access/cluster-wide",
       message: "a cluster_role_binding ignores namespaces: this grant holds in every namespace",
       hint: 'set type = "role_binding" to keep it to these namespaces, or remove namespaces',

@@ -1,5 +1,6 @@
 import { basename, resolve } from "node:path";
-import type { Finding } from "../../core/finding.ts";
+import type { ReadAccess } from "../../apis/rbac/access-model.ts";
+import { warningAt, type Finding } from "../../core/finding.ts";
 import { startOf, type Origin, type Sourced } from "../../core/origin.ts";
 import { fileSource } from "../../core/text-source.ts";
 import { setKey, type Path, type Value } from "../../core/value.ts";
@@ -11,7 +12,7 @@ import { originOf, toData } from "../../languages/hcl/values/data.ts";
 import { findingOf } from "../../languages/hcl/values/errors.ts";
 import { positionOf, type Span } from "../../languages/hcl/values/place.ts";
 import { readVariableFile } from "../../languages/hcl/variable-file.ts";
-import type { RenderContext, VariableInput } from "../../model/context.ts";
+import type { RenderContext, RenderRequest, VariableInput } from "../../model/context.ts";
 import { rendered, type Rendered } from "../../model/rendered.ts";
 import type { ReadVariables } from "./link.ts";
 import { MODULE_VARIABLES, readModuleVariables, STRING_VARIABLES } from "./variables.ts";
@@ -25,7 +26,7 @@ interface Reading {
 }
 
 /** Reads a variable file of the RBAC module, to be expanded later. */
-export function readAccessVariables(path: string, context: RenderContext): Rendered {
+export function readAccessVariables({ path, trail }: RenderRequest, context: RenderContext): Rendered {
   const reading: Reading = { scope: closedScope(createSession()), findings: [] };
   const variables = readFile(path, context, reading);
   const isForModule = MODULE_VARIABLES.some((name) => variables.has(name));
@@ -43,8 +44,20 @@ export function readAccessVariables(path: string, context: RenderContext): Rende
     origin: ([name, ...rest]) => variables.get(String(name))?.origin(rest) ?? start,
   });
   const object = { apiVersion: "fleetward.dev/v1alpha1", kind: "Access", metadata: { name: basename(path) } };
-  const file: ReadVariables = { object, origin: () => start, access };
+  const file: ReadVariables = {
+    object,
+    origin: () => start,
+    access: context.isPreview && !trail ? asModule(access) : access,
+  };
   return rendered({ objects: [file] });
+}
+
+/** Printing a file by itself shows what the module would apply, so that the two can be compared. */
+function asModule(access: ReadAccess): ReadAccess {
+  const findings = access.findings.map((each) =>
+    each.rule === "access/cluster-wide" ? warningAt(each, each) : each,
+  );
+  return { ...access, findings };
 }
 
 function readInput(input: VariableInput, context: RenderContext, reading: Reading): Variables {

@@ -1,9 +1,9 @@
+import type { Word } from "../../apis/rbac/access-model.ts";
 import { errorAt, warningAt, type Finding, type Problem } from "../../core/finding.ts";
 import type { Sourced } from "../../core/origin.ts";
-import { didYouMean } from "../../core/suggest.ts";
+import { closest, didYouMean } from "../../core/suggest.ts";
 import { childOf, describeType, isList, type Value } from "../../core/value.ts";
 import { fieldOf, holdsMap, isFilled, itemsOf } from "./fields.ts";
-import type { Word } from "../../apis/rbac/access-model.ts";
 
 /** A kind of object in a variable file. */
 export interface Shape {
@@ -12,6 +12,8 @@ export interface Shape {
   readonly keys: readonly string[];
   /** Hints for the wrong keys that are no slip of the finger. */
   readonly advice?: ReadonlyMap<string, string>;
+  /** Whether a wrong key may be meant to narrow the grant, which would be wider without it. */
+  readonly narrows?: (key: string, entry: Sourced) => boolean;
 }
 
 /** Takes typed values out of variables, converting as Terraform does, and collects the mistakes. */
@@ -80,18 +82,24 @@ export class VariableReader {
     return undefined;
   }
 
-  #asObject(field: Sourced<Value>, { noun, keys, advice }: Shape): Sourced | undefined {
+  #asObject(field: Sourced<Value>, { noun, keys, advice, narrows }: Shape): Sourced | undefined {
     if (!holdsMap(field)) {
       const example = keys.map((key) => `${key} = ...`).join(", ");
       this.#wrongType(field, `${noun} must be an object`, `write { ${example} }`);
       return undefined;
     }
     for (const key of Object.keys(field.object).filter((written) => !keys.includes(written))) {
-      this.warn(fieldOf(field, key), {
-        rule: "access/dropped-key",
-        message: `${noun} has no key ${JSON.stringify(key)}, so it is dropped`,
-        hint: advice?.get(key) ?? didYouMean(key, keys, `remove it; the keys here are ${keys.join(", ")}`),
-      });
+      const lacks = `${noun} has no key ${JSON.stringify(key)}`;
+      const hint =
+        advice?.get(key) ?? didYouMean(key, keys, `remove it; the keys here are ${keys.join(", ")}`);
+      const at = fieldOf(field, key);
+      if (narrows?.(key, field))
+        this.error(at, {
+          rule: "access/unknown-field",
+          message: `${lacks}, and without it may grant more`,
+          hint,
+        });
+      else this.warn(at, { rule: "access/dropped-key", message: `${lacks}, so it is dropped`, hint });
     }
     return field;
   }
@@ -100,4 +108,10 @@ export class VariableReader {
     const message = `${expectation}, but is ${describeType(field.object)}`;
     this.error(field, { rule: "access/wrong-type", message, hint });
   }
+}
+
+/** Whether a key holds something, and reads like one that keeps a grant to some names or namespaces. */
+export function limitsTo(what: "resource_names" | "namespaces", key: string, entry: Sourced): boolean {
+  const words = what === "namespaces" ? /name.?space|^ns$/i : /resource.?name/i;
+  return isFilled(entry, key) && (words.test(key) || closest(key, [what]) !== undefined);
 }

@@ -92,17 +92,24 @@ test("keeps what issuing credentials needs", () => {
 const users = (...pairs) => binds({ ...binding, users: pairs.map(([name, group]) => ({ name, group })) });
 
 test.for([
-  ["cluster-wide", "bindings[0].namespaces", binds({ ...wide, namespaces: ["web"] }), "role_binding"],
   ["ignored-roles", "bindings[0].roles", binds({ ...wide, roles: ["logs"] }), "role_binding"],
   ["missing-prefix", "bindings[0]", binds(without(binding, "prefix")), "prefix"],
   ["dropped-key", "bindings[0].sa_list", binds({ ...binding, sa_list: [] }), '"sa"'],
   ["dropped-key", "bindings[0].constructor", binds({ ...binding, constructor: 1 }), "remove it"],
   [
     "dropped-key",
-    "roles_list[0].rules[0].resourceNames",
-    rules({ ...rule, resourceNames: ["a"] }),
+    "roles_list[0].rules[0].resource_name",
+    rules({ ...rule, resource_name: [] }),
     '"resource_names"',
   ],
+  ["dropped-key", "roles_list[0].rules[0].comment", rules({ ...rule, comment: "why" }), "remove it"],
+  [
+    "dropped-key",
+    "roles_list[0].rules[0].non_resource_urls",
+    rules({ ...rule, non_resource_urls: ["/"] }),
+    "Access",
+  ],
+  ["dropped-key", "bindings[0].user", binds({ ...binding, user: [] }), '"users"'],
   ["undeclared-role", "bindings[0].roles[0]", binds({ ...binding, roles: ["log"] }), '"logs"'],
   ["undeclared-role", "bindings[0].roles[0]", binds({ ...binding, roles: ["view"] }), "under cluster_roles"],
   ["undeclared-role", "bindings[0].roles[0]", binds({ ...binding, namespaces: ["web", "db"] }), "declare it"],
@@ -131,6 +138,21 @@ test.for([
 
 test.for([
   ["not-an-access-file", "", { region: "eu" }],
+  ["cluster-wide", "bindings[0].namespaces", binds({ ...wide, namespaces: ["web"] })],
+  ...["resource_name", "resourceNames", "names", "namespaces"].map((key) => [
+    "unknown-field",
+    `roles_list[0].rules[0].${key}`,
+    rules({ ...rule, [key]: ["a"] }),
+  ]),
+  ["unknown-field", "roles_list[0].resource_names", { roles_list: [{ ...role, resource_names: ["a"] }] }],
+  ["unknown-field", "cluster_roles_list[0].namespace", { cluster_roles_list: [role] }],
+  ["unknown-field", "bindings[0].resource_names", binds({ ...binding, resource_names: ["a"] })],
+  ["unknown-field", "bindings[0].namespace", binds({ ...wide, namespace: "web" })],
+  [
+    "unknown-field",
+    "bindings[0].user",
+    { ...binds({ ...binding, user: [] }), default_bindings: { users: [{ name: "a" }] } },
+  ],
   ["unknown-variable", "binding", { roles_list: [], binding: [] }],
   ["missing-field", "roles_list[0]", { roles_list: [without(role, "namespace")] }],
   ["missing-field", "roles_list[0].rules", rules()],

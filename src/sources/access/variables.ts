@@ -1,8 +1,3 @@
-import { toBase64 } from "../../core/encodings.ts";
-import type { Origin, Sourced } from "../../core/origin.ts";
-import { closest, didYouMean } from "../../core/suggest.ts";
-import { listAt } from "../../core/value.ts";
-import { fieldOf } from "./fields.ts";
 import {
   tokenSecretName,
   type KubeconfigSettings,
@@ -10,8 +5,13 @@ import {
   type Role,
   type ServiceAccount,
 } from "../../apis/rbac/access-model.ts";
+import { toBase64 } from "../../core/encodings.ts";
+import type { Origin, Sourced } from "../../core/origin.ts";
+import { closest, didYouMean } from "../../core/suggest.ts";
+import { listAt } from "../../core/value.ts";
+import { fieldOf, isFilled } from "./fields.ts";
 import { ACCOUNT, readAccount, readBindings } from "./variable-bindings.ts";
-import { VariableReader, type Shape } from "./variable-reader.ts";
+import { limitsTo, VariableReader, type Shape } from "./variable-reader.ts";
 
 const LISTS = ["roles_list", "cluster_roles_list", "sa_list", "bindings"];
 
@@ -36,11 +36,16 @@ export const MODULE_VARIABLES: readonly string[] = [
   "default_cluster_roles_list",
 ];
 
-const ROLE: Shape = { noun: "a role", keys: ["name", "namespace", "rules"] };
+const ROLE: Shape = {
+  noun: "a role",
+  keys: ["name", "namespace", "rules"],
+  narrows: (key, role) => limitsTo("resource_names", key, role),
+};
 const CLUSTER_ROLE: Shape = {
   noun: "a cluster role",
   keys: ["name", "rules"],
   advice: new Map([["namespace", "a cluster role has no namespace: remove it, or move this to roles_list"]]),
+  narrows: (key, role) => limitsTo("resource_names", key, role) || limitsTo("namespaces", key, role),
 };
 const RULE_KEYS = new Map([
   ["apiGroups", "api_groups"],
@@ -48,10 +53,13 @@ const RULE_KEYS = new Map([
   ["verbs", "verbs"],
   ["resourceNames", "resource_names"],
 ]);
+/** These add access, or are remarks. Any other key may be meant as `resource_names`. */
+const HARMLESS_IN_RULE = /^(non_?resource_?urls?|description|comments?|notes?)$/i;
 const RULE: Shape = {
   noun: "a rule",
   keys: [...RULE_KEYS.values()],
   advice: new Map([["non_resource_urls", "remove it, or use an Access file, which has nonResourceURLs"]]),
+  narrows: (key, rule) => isFilled(rule, key) && !HARMLESS_IN_RULE.test(key),
 };
 const AUTHORITY: Shape = { noun: "the CA certificate", keys: ["raw", "encoded"] };
 

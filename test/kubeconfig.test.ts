@@ -334,6 +334,30 @@ output_files_path = "./issued"`);
     });
   });
 
+  test("k8s_insecure weakens the user's connection only on the user's own word", () => {
+    const { issue, top, added } = checkout("k8s_insecure = true", { "b.tfvars": "k8s_insecure = true" });
+    const before = contentsOf(top);
+    for (const args of [
+      [],
+      ["--var-file", "b.tfvars"],
+      ["--var", "k8s_insecure=false", "--var-file", "b.tfvars"],
+    ])
+      expect(issue(args)).toEqual(refusal("--var k8s_insecure=true"));
+    expect([contentsOf(top), added()]).toEqual([before, ["a.tfvars", "b.tfvars"]]);
+
+    const config = JSON.parse(readFileSync(cluster.kubeconfig, "utf8"));
+    const { server } = config.clusters[0].cluster;
+    const connect = (fields, args = []) => {
+      config.clusters[0].cluster = { server, ...fields };
+      writeFileSync(join(top, "home/config"), JSON.stringify(config));
+      return issue(args, { KUBECONFIG: join(top, "home/config") }).status;
+    };
+    // With no authority named, only a connection that verifies nothing gets through.
+    expect(connect({}, ["--var", "k8s_insecure=false"])).toBe(2);
+    expect(connect({}, ["--var", "k8s_insecure=true"])).toBe(0);
+    expect(connect({ "insecure-skip-tls-verify": true })).toBe(0);
+  });
+
   describe("the output folder", () => {
     test.for(["../home", "~/keys", "away/keys", "dangling", "inner", ".git/keys"])(
       "output_files_path may not be %s",

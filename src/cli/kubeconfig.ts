@@ -12,7 +12,7 @@ import { examples } from "./command.ts";
 import { filenameOption, outputOption } from "./common-flags.ts";
 import { withProgress } from "./progress.ts";
 import { addSourceFlags, sourceRequest } from "./source-flags.ts";
-import type { ExitCode, Terminal } from "./terminal.ts";
+import { hiddenAt, type ExitCode, type Terminal } from "./terminal.ts";
 
 interface Flags {
   readonly filename: readonly string[];
@@ -89,7 +89,8 @@ export async function run(command: Command, terminal: Terminal): Promise<ExitCod
   );
   for (const finding of result.findings) terminal.err(formatFinding(finding, terminal.hasColor("stderr")));
   if (hasErrors(result.findings)) return 1;
-  terminal.out(flags.output === "json" ? jsonDocument(result) : credentialsText(result));
+  const shown = hiddenAt(terminal).conceal(result);
+  terminal.out(flags.output === "json" ? jsonDocument(shown) : credentialsText(shown));
   return result.credentials.some(({ outcome }) => outcome === "failed") ? 1 : 0;
 }
 

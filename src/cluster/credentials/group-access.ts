@@ -4,7 +4,7 @@ import { describeRole } from "../../apis/rbac/wording.ts";
 import { append } from "../../core/groups.ts";
 import type { Sourced } from "../../core/origin.ts";
 import { describeScopes } from "../../model/access.ts";
-import type { GroupAccess } from "../../report/credentials.ts";
+import type { GroupAccess } from "../../model/results/credentials.ts";
 
 /** What these objects grant to each group, and so to every certificate that names it. */
 export function groupAccess(groups: readonly string[], objects: readonly Sourced[]): GroupAccess[] {

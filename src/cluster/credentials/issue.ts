@@ -14,7 +14,7 @@ import { hasErrors, tidyFindings } from "../../core/finding.ts";
 import { fingerprint } from "../../core/value.ts";
 import { readSources, type SourceRequest } from "../../engine/sources.ts";
 import { combine } from "../../model/rendered.ts";
-import type { CredentialsResult, Issued } from "../../report/credentials.ts";
+import type { CredentialsResult, Issued } from "../../model/results/credentials.ts";
 import { accountCredential } from "./accounts.ts";
 import { planDestination } from "./destination.ts";
 import { groupAccess } from "./group-access.ts";
@@ -26,7 +26,7 @@ import {
   kubeconfigText,
   type ClusterEntry,
 } from "./kubeconfig-file.ts";
-import { ownKubeconfig } from "./own-kubeconfig.ts";
+import { ownKubeconfig, unverified } from "./own-kubeconfig.ts";
 import pMap from "p-map";
 
 interface IssueRequest {
@@ -65,9 +65,10 @@ export async function issueCredentials(request: IssueRequest): Promise<Credentia
   const settings = sharedSettings(models);
   const repositories = sources.targets.map(({ repository }) => repository);
   const own = ownConnection(request.cluster, settings, repositories);
+  const used = settings.insecure ? unverified(own, request.sources.variables) : own;
   const choice = { ...request.cluster, out: request.out, setting: settings.outputPath, repositories };
   const destination = await planDestination(identities, choice);
-  const client = new KubeClient(settings.insecure ? unverified(own) : own, request.cluster);
+  const client = new KubeClient(used, request.cluster);
   const issuer = {
     client,
     timeoutMs: request.cluster.timeoutMs,
@@ -121,11 +122,6 @@ function ownConnection(
   const untrusted = [...repositories, checkoutOf(request.cwd)].filter((top) => top !== undefined);
   const kubeconfig = ownKubeconfig(configPath, request, untrusted);
   return resolveConnection({ ...request, kubeconfig, context: request.context ?? configContext });
-}
-
-function unverified(connection: Connection): Connection {
-  const fields = { ...connection.cluster.fields, "insecure-skip-tls-verify": true };
-  return { ...connection, certificateAuthority: undefined, cluster: { ...connection.cluster, fields } };
 }
 
 async function issueOne(identity: Identity, run: Run): Promise<Issued> {

@@ -1,9 +1,11 @@
 // Which kubeconfig the command itself connects with.
 import { existsSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import type { Connection } from "../../adapters/kube/connection.ts";
 import { kubeconfigPaths, type KubeconfigRequest } from "../../adapters/kube/kubeconfig.ts";
 import { realLocation } from "../../adapters/output-path.ts";
 import { isInside } from "../../core/paths.ts";
+import type { VariableInput } from "../../model/context.ts";
 
 /** A path of an access file, where `~` is the home folder and all else starts at the working directory. */
 export function settingPath(written: string, { cwd, env }: KubeconfigRequest): string {
@@ -45,4 +47,17 @@ function refusal(written: string, why: string): Error {
   return new Error(
     `k8s_config_path names ${written}, which ${why}, and a kubeconfig can run programs; if you trust it, name it with --kubeconfig or KUBECONFIG`,
   );
+}
+
+/** What `k8s_insecure` asks for. It offers the user's credentials to whoever answers, so a file's word is not enough. */
+export function unverified(connection: Connection, flags: readonly VariableInput[] = []): Connection {
+  const isAsked = flags.some(
+    (flag) => "name" in flag && flag.name === "k8s_insecure" && /true|1/.test(flag.value),
+  );
+  if (!isAsked && connection.cluster.fields["insecure-skip-tls-verify"] !== true)
+    throw new Error(
+      `k8s_insecure would stop your connection to context "${connection.context}" from verifying its server; remove it, or confirm it with --var k8s_insecure=true`,
+    );
+  const fields = { ...connection.cluster.fields, "insecure-skip-tls-verify": true };
+  return { ...connection, certificateAuthority: undefined, cluster: { ...connection.cluster, fields } };
 }

@@ -2,7 +2,7 @@
 import { readdirSync } from "node:fs";
 import { afterAll, expect, onTestFailed, test } from "vitest";
 import { FEATURES } from "../src/cli/features.ts";
-import { allRules } from "../src/engine/check/catalogue.ts";
+import { allRules } from "../src/cli/catalogue.ts";
 import { CLUSTER_PROGRAMS, startCluster } from "./support/cluster.ts";
 import { describeWith } from "./support/programs.ts";
 import { placeOf, runExample } from "./support/rule-examples.ts";

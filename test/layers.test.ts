@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
+import { sep } from "node:path";
 import { expect, test } from "vitest";
 import { inProject } from "../scripts/project.mjs";
 import { run } from "./support/commands.ts";
@@ -19,66 +20,106 @@ function lint(files: Record<string, string>) {
 
 const importing = (path: string) => `import { thing } from "${path}";\nexport const used = thing;\n`;
 
-// A new domain that the linter's configuration does not know makes these tests fail.
-const DOMAINS = [
-  ...new Set([
-    ..."generator policy rbac terraform firewall secrets".split(" "),
-    ...readdirSync(inProject("src/domain")),
-  ]),
-].map((name) => `domain/${name}`);
-const TOP_DOWN = [["bin"], ["cli"], ["operator"], ["fleet"], ["report"], ["adapters"], DOMAINS, ["core"]];
-const PURE = ["report", ...DOMAINS, "core"];
+const FEATURES = ["sources", "delivery", "analyses", "compliance"];
+const BELOW_FEATURES = ["core", "model", "languages", "apis"];
+const OUTER = ["report", "adapters", "engine", "cluster", "operator"];
+const MAY_IMPORT = {
+  core: [],
+  model: ["core"],
+  languages: ["core"],
+  apis: ["core", "model", "languages"],
+  ...Object.fromEntries(FEATURES.map((name) => [name, BELOW_FEATURES])),
+  report: ["core", "model"],
+  adapters: ["core", "model", "apis"],
+  engine: ["core", "model", "adapters"],
+  cluster: ["core", "model", "apis", "adapters", "engine"],
+  operator: ["core", "model", "apis", "adapters"],
+  cli: [...BELOW_FEATURES, ...FEATURES, ...OUTER],
+  bin: ["cli"],
+};
+const LAYERS = Object.keys(MAY_IMPORT);
+const PURE = [...BELOW_FEATURES, ...FEATURES, "report"];
+const BLIND = ["languages", "apis", ...FEATURES];
+/** The folders below a layer. The linter needs an entry for each depth. */
+const DEPTHS = [[], ["a"], ["a", "b"], ["a", "b", "c"]];
 
-/** One file for each pair of layers, keyed by its path. */
-function plant(pairs: string[][]) {
-  const entries = pairs.map(([from, to]) => {
-    const up = "../".repeat(from.split("/").length);
-    return [`src/${from}/uses-${to.replace("/", "-")}.ts`, importing(`${up}${to}/thing.ts`)];
-  });
+/** A file at each depth of each layer. `text` is given the way up to the layer's own folder. */
+function plant(layers, text, { name = "planted", depths = DEPTHS } = {}) {
+  const entries = layers.flatMap((layer) =>
+    depths.map((below) => [
+      ["src", layer, ...below, `${name}.ts`].join("/"),
+      text("../".repeat(below.length)),
+    ]),
+  );
   return Object.fromEntries(entries);
 }
 
-const downward = TOP_DOWN.flatMap((level, index) =>
-  level.flatMap((from) =>
-    TOP_DOWN.slice(index + 1)
-      .flat()
-      .map((to) => [from, to]),
-  ),
-);
-const sideways = DOMAINS.flatMap((from) => DOMAINS.filter((to) => to !== from).map((to) => [from, to]));
-const inEach = (layers: string[], text: string) =>
-  Object.fromEntries(layers.map((layer) => [`src/${layer}/planted.ts`, text]));
+/** An import for each pair of layers that the table allows, or forbids. */
+function pairs(isAllowed: boolean) {
+  const planted = LAYERS.map((to) =>
+    plant(
+      LAYERS.filter((from) => from !== to && MAY_IMPORT[from].includes(to) === isAllowed),
+      (up) => importing(`${up}../${to}/registry.ts`),
+      { name: `uses-${to}` },
+    ),
+  );
+  return Object.assign({}, ...planted);
+}
 
-test.for([
-  { name: "an upward import", files: plant(downward.map(([from, to]) => [to, from])) },
-  { name: "an import of another domain", files: plant(sideways) },
-  { name: "an import of a sibling domain", files: { "src/domain/rbac/a.ts": importing("../policy/b.ts") } },
-  { name: "an upward import by way of src", files: { "src/core/a.ts": importing("../../src/cli/b.ts") } },
-  { name: "an import of the library's entry", files: inEach(["core", "fleet"], importing("../index.ts")) },
-  { name: "a lazy upward import", files: inEach(["core"], 'export const a = import("../cli/a.ts");\n') },
-  { name: "an upward re-export", files: inEach(["core"], 'export * from "../fleet/a.ts";\n') },
-  { name: "the file system in a pure layer", files: inEach(PURE, importing("node:fs/promises")) },
-  { name: "a program in a pure layer", files: inEach(PURE, importing("node:child_process")) },
-  { name: "an adapter in a report", files: inEach(["report"], importing("../adapters/files.ts")) },
-  {
-    name: "the environment in a pure layer",
-    files: inEach(PURE, "export const home = process.env.HOME;\n"),
-    rule: "eslint(no-restricted-globals)",
-  },
-  {
-    name: "a cycle",
-    files: {
-      "src/core/a.ts": 'import { b } from "./b.ts";\nexport const a = (): unknown => b;\n',
-      "src/core/b.ts": 'import { a } from "./a.ts";\nexport const b = (): unknown => a;\n',
-    },
-    rule: "import(no-cycle)",
-  },
-])("the linter refuses $name", ({ files, rule = RESTRICTED }) => {
-  const everyFile = Object.keys(files).map((file) => `${file}: ${rule}`);
-  expect(lint(files)).toEqual(everyFile.sort());
+const cycle = (keyword: string) => ({
+  "src/core/a.ts": `${keyword} { B } from "./b.ts";\nexport class A {\n  b?: B;\n}\n`,
+  "src/core/b.ts": `${keyword} { A } from "./a.ts";\nexport class B {\n  a?: A;\n}\n`,
+});
+const inCore = (text: string) => ({ "src/core/a.ts": text });
+
+test("the rules know every folder and depth, and excuse no file", () => {
+  const folders = readdirSync(inProject("src"), { withFileTypes: true }).filter((each) => each.isDirectory());
+  expect(folders.map(({ name }) => name).sort()).toEqual(LAYERS.toSorted());
+  const paths = BLIND.flatMap((layer) => readdirSync(inProject(`src/${layer}`), { recursive: true }));
+  expect(paths.filter((path) => path.split(sep).length > DEPTHS.length)).toEqual([]);
+  const { overrides } = JSON.parse(readFileSync(inProject(".oxlintrc.json"), "utf8"));
+  const excused = overrides.filter(({ rules }) =>
+    [rules["no-restricted-imports"], rules["import/no-cycle"]].includes("off"),
+  );
+  expect(excused.flatMap(({ files }) => files)).toEqual(["**/*.test.ts"]);
 });
 
-test("the linter accepts downward imports, and I/O in adapters", () => {
-  const legal = downward.filter(([from, to]) => !(PURE.includes(from) && to === "adapters"));
-  expect(lint({ ...plant(legal), ...inEach(["adapters"], importing("node:fs")) })).toEqual([]);
+test.for([
+  { name: "an import that the table lacks", files: pairs(false) },
+  {
+    name: "an import of a sibling",
+    files: plant(BLIND, (up) => importing(`${up}other/thing.ts`), { depths: DEPTHS.slice(1) }),
+  },
+  {
+    name: "a command's import of a feature",
+    files: Object.fromEntries(FEATURES.map((to) => [`src/cli/${to}.ts`, importing(`../${to}/a/thing.ts`)])),
+  },
+  { name: "the library's import of a feature", files: { "src/index.ts": importing("./sources/a/thing.ts") } },
+  { name: "an upward import by way of src", files: inCore(importing("../../src/cli/b.ts")) },
+  {
+    name: "an import of the library's entry",
+    files: plant([...new Set([...PURE, ...OUTER])], (up) => importing(`${up}../index.ts`)),
+  },
+  { name: "a lazy upward import", files: inCore('export const a = import("../cli/a.ts");\n') },
+  { name: "an upward re-export", files: inCore('export * from "../engine/a.ts";\n') },
+  { name: "an upward type", files: inCore('import type { A } from "../model/a.ts";\nexport type B = A;\n') },
+  ...["node:fs/promises", "node:child_process", "https"].map((module) => ({
+    name: `${module} in a pure layer`,
+    files: plant(PURE, () => importing(module)),
+  })),
+  ...["process.env.HOME", "fetch"].map((global) => ({
+    name: `${global} in a pure layer`,
+    files: plant(PURE, () => `export const used = ${global};\n`),
+    rule: "eslint(no-restricted-globals)",
+  })),
+  { name: "a cycle", files: cycle("import"), rule: "import(no-cycle)" },
+  { name: "a cycle of types alone", files: cycle("import type"), rule: "import(no-cycle)" },
+])("the linter refuses $name", ({ files, rule = RESTRICTED }) => {
+  const everyFile = Object.keys(files).map((file) => `${file}: ${rule}`);
+  expect([...new Set(lint(files))]).toEqual(everyFile.sort());
+});
+
+test("the linter accepts the table's imports, a feature's own files, and I/O in adapters", () => {
+  const own = plant(BLIND, (up) => importing(`${up.slice(3) || "./"}thing.ts`), { depths: DEPTHS.slice(1) });
+  expect(lint({ ...pairs(true), ...own, ...plant(["adapters"], () => importing("node:fs")) })).toEqual([]);
 });

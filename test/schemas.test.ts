@@ -4,7 +4,7 @@ import { FEATURES } from "../src/cli/features.ts";
 import { configJsonSchema } from "../src/sources/generator/json-schema.ts";
 import { accessJsonSchema } from "../src/sources/access/schema.ts";
 import { fleetJsonSchema } from "../src/engine/config/schema.ts";
-import { allRules } from "../src/engine/check/catalogue.ts";
+import { allRules } from "../src/cli/catalogue.ts";
 import { rulesPage } from "../src/report/check/rules.ts";
 
 test.for([

@@ -43,7 +43,7 @@ const FORMATS: Formats<Outcome> = {
   html: async ({ result }) => (await import("../report/html/check.ts")).checkHtml(result),
   async sarif({ result }) {
     const { checkSarif } = await import("../report/check/sarif.ts");
-    const { allRules } = await import("../engine/check/catalogue.ts");
+    const { allRules } = await import("./catalogue.ts");
     return checkSarif(result, await allRules(FEATURES));
   },
 };

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { jsonDocument } from "../core/json.ts";
 import { didYouMean } from "../core/suggest.ts";
-import { allRules } from "../engine/check/catalogue.ts";
+import { allRules } from "./catalogue.ts";
 import { ruleList, ruleText } from "../report/check/rules.ts";
 import { examples } from "./command.ts";
 import { outputOption } from "./common-flags.ts";

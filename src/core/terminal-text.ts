@@ -1,4 +1,4 @@
-import { escaped, withInvisiblesEscaped } from "../core/invisible-text.ts";
+import { escaped, withInvisiblesEscaped } from "./invisible-text.ts";
 
 const CODES = { red: [31, 39], green: [32, 39], yellow: [33, 39], cyan: [36, 39], dim: [2, 22] } as const;
 

@@ -1,12 +1,12 @@
-import { SNAPSHOT_RULES } from "../../adapters/cluster-readers/rules.ts";
-import { APPLY_RULES } from "../../cluster/apply/rules.ts";
-import { byBytes } from "../../core/order.ts";
-import { BATCH_RULES } from "../../model/batch.ts";
-import type { Features } from "../../model/features.ts";
-import type { RuleInfo } from "../../model/rule.ts";
-import { FLEET_RULES } from "./catalogue/fleet.ts";
-import { SOURCE_RULES } from "./catalogue/sources.ts";
-import { WAIVER_RULES } from "./waivers.ts";
+import { SNAPSHOT_RULES } from "../adapters/cluster-readers/rules.ts";
+import { APPLY_RULES } from "../cluster/apply/rules.ts";
+import { byBytes } from "../core/order.ts";
+import { BATCH_RULES } from "../model/batch.ts";
+import type { Features } from "../model/features.ts";
+import type { RuleInfo } from "../model/rule.ts";
+import { FLEET_RULES } from "../engine/check/catalogue/fleet.ts";
+import { SOURCE_RULES } from "../engine/check/catalogue/sources.ts";
+import { WAIVER_RULES } from "../engine/check/waivers.ts";
 
 /** Every id that a finding can have: the rules of `check`, and the mistakes that reading the sources finds. */
 export async function allRules({ sources, deliverers, analyses, evaluators }: Features): Promise<RuleInfo[]> {

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { FEATURES } from "../../cli/features.ts";
+import { FEATURES } from "./features.ts";
 import { allRules } from "./catalogue.ts";
 
 const SOURCE = new URL("../../", import.meta.url);

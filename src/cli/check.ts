@@ -8,18 +8,19 @@ import { formatBaseline, readBaseline } from "../engine/check/baseline.ts";
 import { checkFleet, type Review } from "../engine/check/check.ts";
 import { excerptReader } from "../engine/check/excerpts.ts";
 import type { LoadedFleet } from "../model/features.ts";
-import type { CheckResult } from "../model/results/check.ts";
+import { isRiskyGap, type CheckFinding, type CheckResult } from "../model/results/check.ts";
 import { checkText } from "../report/check/text.ts";
 import { examples } from "./command.ts";
 import { pathsArgument } from "./common-flags.ts";
 import { FEATURES } from "./features.ts";
 import { addReportFlags, checkReportFiles, writeReports, type Formats } from "./report-flags.ts";
-import { addClustersFlag, addSourceFlags } from "./source-flags.ts";
+import { addClustersFlag, addSourceFlags, commandAgain } from "./source-flags.ts";
 import { addStateFlags, sourcesOrState } from "./state-flags.ts";
 import { hiddenAt, type ExitCode, type Terminal } from "./terminal.ts";
 
 interface Flags {
   readonly failOn: Severity | "never";
+  readonly allowPartial?: boolean;
   readonly failOnPartial?: boolean;
   readonly explain?: boolean;
   readonly baseline?: string;
@@ -30,15 +31,22 @@ interface Outcome {
   readonly result: CheckResult;
   readonly fleet: LoadedFleet;
   readonly flags: Flags;
+  /** The command again, as far as it says what to read. */
+  readonly again: string;
 }
 
 const FORMATS: Formats<Outcome> = {
-  text: ({ result, fleet, flags }, color) =>
-    checkText(result, { color, explain: flags.explain ?? false, excerpt: excerptReader(fleet) }),
+  text: ({ result, fleet, flags, again }, color) =>
+    checkText(result, {
+      color,
+      explain: flags.explain ?? false,
+      excerpt: excerptReader(fleet),
+      again: flags.allowPartial || flags.failOn === "never" ? undefined : again,
+    }),
   json: ({ result }) => jsonDocument(result),
   markdown: async ({ result }) => (await import("../report/check/markdown.ts")).checkMarkdown(result),
   junit: async ({ result, flags }) =>
-    (await import("../report/check/junit.ts")).checkJunit(result, ({ severity }) => fails(severity, flags)),
+    (await import("../report/check/junit.ts")).checkJunit(result, (finding) => fails(finding, flags)),
   github: async ({ result }) => (await import("../report/check/github.ts")).checkGithub(result),
   html: async ({ result }) => (await import("../report/html/check.ts")).checkHtml(result),
   async sarif({ result }) {
@@ -58,7 +66,12 @@ export function define(command: Command): void {
         .choices([...SEVERITIES, "never"])
         .default("error"),
     )
-    .option("--fail-on-partial", "also exit 1 when a root is not fully analysed")
+    .option("--allow-partial", "do not fail on gaps: the parts that could not be evaluated")
+    .addOption(
+      new Option("--fail-on-partial", "exit 1 on every gap, even one that is accepted or harmless").conflicts(
+        "allowPartial",
+      ),
+    )
     .option("--explain", "list every root, and all that was skipped, waived or baselined")
     .option("--baseline <FILE>", "set aside the findings that this file records")
     .addOption(
@@ -92,7 +105,7 @@ export async function run(command: Command, terminal: Terminal): Promise<ExitCod
     flags.writeBaseline === undefined
       ? review.against(baseline)
       : record(review, flags.writeBaseline, terminal);
-  await writeReports({ result, fleet, flags }, FORMATS, command, terminal);
+  await writeReports({ result, fleet, flags, again: commandAgain(command) }, FORMATS, command, terminal);
   return exitCode(result, flags, terminal);
 }
 
@@ -107,12 +120,19 @@ function record(review: Review, file: string, terminal: Terminal): CheckResult {
   return result;
 }
 
-function fails(severity: Severity, { failOn }: Flags): boolean {
-  return failOn !== "never" && isAtLeast(severity, failOn);
+function fails(finding: CheckFinding, { failOn, allowPartial }: Flags): boolean {
+  if (failOn === "never") return false;
+  return finding.unknown && finding.severity !== "error"
+    ? isRiskyGap(finding) && !allowPartial
+    : isAtLeast(finding.severity, failOn);
 }
 
-function exitCode({ findings, summary }: CheckResult, flags: Flags, terminal: Terminal): ExitCode {
-  const hasFailed = findings.some(({ severity }) => fails(severity, flags));
+function exitCode(
+  { findings, waived, baselined, summary }: CheckResult,
+  flags: Flags,
+  terminal: Terminal,
+): ExitCode {
+  const hasFailed = findings.some((finding) => fails(finding, flags));
   // Sources that were found but are all broken are a verdict; finding no sources is not.
   const isBroken =
     hasFailed && findings.some((finding) => finding.severity === "error" && !isAboutNoSource(finding));
@@ -122,7 +142,9 @@ function exitCode({ findings, summary }: CheckResult, flags: Flags, terminal: Te
     );
     return 2;
   }
-  return hasFailed || (flags.failOnPartial && summary.coverage !== "complete") ? 1 : 0;
+  const isPartial =
+    summary.coverage !== "complete" || [...findings, ...waived, ...baselined].some(({ unknown }) => unknown);
+  return hasFailed || (flags.failOnPartial && isPartial) ? 1 : 0;
 }
 
 function isAboutNoSource({ rule, file, message }: Finding): boolean {

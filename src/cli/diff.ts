@@ -2,7 +2,7 @@ import { Option, type Command } from "commander";
 import { writeJson } from "../core/json.ts";
 import type { Value } from "../core/value.ts";
 import { diffFleet } from "../engine/diff/diff.ts";
-import { LEVELS, type DiffResult, type Level } from "../model/results/diff.ts";
+import { LEVELS, type Change, type DiffResult, type Level } from "../model/results/diff.ts";
 import { diffText } from "../report/diff/text.ts";
 import { examples } from "./command.ts";
 import { filenameOption } from "./common-flags.ts";
@@ -15,6 +15,7 @@ interface Flags {
   readonly mergeBase: boolean;
   readonly exitCode?: boolean;
   readonly failOn: Level | "never";
+  readonly allowPartial?: boolean;
   readonly explain?: boolean;
 }
 
@@ -50,6 +51,7 @@ export function define(command: Command): void {
         .choices([...LEVELS, "never"])
         .default("never"),
     )
+    .option("--allow-partial", "with --fail-on, let through the changes that could not be evaluated")
     .option("--explain", "leave no change, detail or file out of the text");
   addSourceFlags(addClustersFlag(command)).addHelpText(
     "after",
@@ -77,6 +79,8 @@ export async function run(command: Command, terminal: Terminal): Promise<ExitCod
     mergeBase: flags.mergeBase,
   });
   await writeReports({ result, flags }, FORMATS, command, terminal);
-  const failing = LEVELS.slice(0, flags.exitCode ? undefined : LEVELS.indexOf(flags.failOn as Level) + 1);
-  return failing.some((level) => result.summary[level] > 0) ? 1 : 0;
+  const failing = LEVELS.slice(0, LEVELS.indexOf(flags.failOn as Level) + 1);
+  const fails = ({ severity, effect }: Change): boolean =>
+    failing.includes(severity) && !(flags.allowPartial && effect === "unknown");
+  return result.changes.some((change) => flags.exitCode || fails(change)) ? 1 : 0;
 }

@@ -70,3 +70,25 @@ export async function sourceRequest(
     onStatus: (text) => terminal.status(text),
   };
 }
+
+/** The command with its paths and the flags above, ready to paste. A value may be a secret, so it is left for the user. */
+export function commandAgain(command: Command): string {
+  const {
+    variables = [],
+    local = {},
+    allowRemote,
+    enableHelm,
+  } = command.opts<RenderOptions & { local?: object }>();
+  const quoted = (word: string): string =>
+    /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  const words = [
+    ...command.args,
+    ...variables.flatMap((input) =>
+      "file" in input ? ["--var-file", input.file] : ["--var", `${input.name}=VALUE`],
+    ),
+    ...Object.keys(local).flatMap((name) => ["--local", `${name}=EXPR`]),
+    ...(allowRemote ? ["--allow-remote"] : []),
+    ...(enableHelm ? ["--enable-helm"] : []),
+  ];
+  return ["fleetward", command.name(), ...words.map(quoted)].join(" ");
+}

@@ -1,5 +1,6 @@
 import { kindsIn } from "../core/extent.ts";
 import type { DelivererRow } from "../model/deliverer.ts";
+import { WRAPPERS } from "./wrappers/kinds.ts";
 
 const POLICY = "policy.open-cluster-management.io";
 const CLUSTER = "cluster.open-cluster-management.io";
@@ -21,6 +22,13 @@ export const DELIVERERS: readonly DelivererRow[] = [
     policyRouting: async (fleet) => (await import("./ocm/audit-routes.ts")).policyRouting(fleet),
     load: async () => (await import("./ocm/index.ts")).ocm,
     rules: async () => (await import("./ocm/rules.ts")).OCM_RULES,
+  },
+  {
+    id: "wrappers",
+    reads: WRAPPERS.map(({ group, kind }) => ({ group, kind })),
+    reasons: { "wrapper/not-followed": "wrappers not followed in full" },
+    load: async () => (await import("./wrappers/index.ts")).wrappers,
+    rules: async () => (await import("./wrappers/rules.ts")).WRAPPER_RULES,
   },
   {
     id: "gitops",

@@ -3,7 +3,7 @@ import { startOf } from "../core/origin.ts";
 import { selectClusters } from "../model/cluster-filter.ts";
 import type { LoadedFleet } from "../model/features.ts";
 import type { Root } from "../model/fleet.ts";
-import { gapOfError } from "../model/gap.ts";
+import { gapOfError, tidyGaps } from "../model/gap.ts";
 import { combine, gapsOf, type Rendered } from "../model/rendered.ts";
 import { skippedFiles } from "./coverage.ts";
 import { deliver } from "./deliver/rounds.ts";
@@ -57,11 +57,7 @@ export async function fleetOf(sources: Sources, selector?: string, focus?: strin
     roots,
     coverage: (dependsOn) =>
       coverageOf(
-        tidyFindings([
-          ...gaps,
-          ...roots.flatMap(gapsOf),
-          ...delivered.destinations.flatMap((each) => each.gaps),
-        ]),
+        tidyGaps([...gaps, ...roots.flatMap(gapsOf), ...delivered.destinations.flatMap((each) => each.gaps)]),
         dependsOn,
         isPart,
       ),

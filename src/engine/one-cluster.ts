@@ -1,7 +1,10 @@
+import { EVERYTHING } from "../core/extent.ts";
 import { tidyFindings } from "../core/finding.ts";
 import { didYouMean } from "../core/suggest.ts";
+import { templatedPaths } from "../model/placed.ts";
 import type { Rendered } from "../model/rendered.ts";
 import { heldOf } from "./deliver/destination.ts";
+import { wholeObjects } from "./gaps.ts";
 import { loadFleet } from "./load.ts";
 import type { SourceRequest } from "./sources.ts";
 
@@ -23,10 +26,15 @@ export async function renderCluster(name: string, request: SourceRequest): Promi
   }
   const used = new Set(destination.objects.map(({ root }) => root));
   const own = roots.filter(({ path }) => used.has(path)).flatMap((root) => root.findings);
-  const { gaps } = destination;
+  // A note says that more may arrive than is printed, and leaves what is printed whole.
+  const gaps = destination.coverage(EVERYTHING).gaps;
+  const lacking = gaps.filter(({ severity }) => severity === "warning");
+  const held = heldOf(destination.objects, deliverers).filter(
+    (placed) => templatedPaths(placed).length === 0,
+  );
   return {
-    objects: heldOf(destination.objects, deliverers),
+    objects: wholeObjects(held, lacking),
     findings: tidyFindings([...findings, ...own, ...gaps.filter(({ severity }) => severity !== "warning")]),
-    gaps: gaps.filter(({ severity }) => severity === "warning"),
+    gaps: lacking,
   };
 }

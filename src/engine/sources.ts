@@ -10,6 +10,7 @@ import { counted } from "../core/words.ts";
 import type { RenderOptions } from "../model/context.ts";
 import type { Features } from "../model/features.ts";
 import type { Root, SentRoot } from "../model/fleet.ts";
+import { tidyGaps } from "../model/gap.ts";
 import { combine, type Rendered } from "../model/rendered.ts";
 import type { Secrecy } from "../model/secrecy.ts";
 import { rootKindOf, type Skip } from "../model/source.ts";
@@ -19,6 +20,7 @@ import { fileTypeOf } from "./discover/file-types.ts";
 import { plainSource } from "./discover/loose-files.ts";
 import { openRepository } from "./discover/repository.ts";
 import { renderRoot, withStatus, type RenderMemo, type RootScope } from "./discover/root.ts";
+import { wholeObjects } from "./gaps.ts";
 import { secrecyOf, withSecretsMarked } from "./secrecy.ts";
 import { planTargets, type PathsRequest, type ReadPlan, type ReadTarget } from "./targets.ts";
 
@@ -26,6 +28,8 @@ export interface SourceRequest extends PathsRequest, RenderOptions {
   readonly features: Features;
   readonly env: Environment;
   readonly stdin?: Uint8Array;
+  /** To be read too, as far as the paths and their config leave them out. */
+  readonly fallbacks?: readonly ReadTarget[];
   readonly memo?: RenderMemo;
   /** Is told what the work has come to, and nothing when a stage ends. */
   readonly onStatus?: (text?: string) => void;
@@ -56,9 +60,13 @@ export interface Sources extends ReadPlan {
 /** The objects of every root that the paths stand for. */
 export async function renderSources(request: SourceRequest): Promise<Rendered> {
   const { sent, configs, findings: own } = await readSources(request, false);
-  const { objects, findings, gaps } = combine(sent.map(({ root }) => root));
+  const { findings, gaps } = combine(sent.map(({ root }) => root));
   const all = [...configs.flatMap((config) => config.findings), ...own, ...findings];
-  return { objects, findings: tidyFindings(all), gaps: tidyFindings(gaps) };
+  return {
+    objects: sent.flatMap(({ root }) => wholeObjects(root.objects, root.gaps)),
+    findings: tidyFindings(all),
+    gaps: tidyGaps(gaps),
+  };
 }
 
 /** Renders each root within its own repository. A broken one does not stop the others. */
@@ -70,12 +78,12 @@ export async function readSources(given: SourceRequest, looksUp: boolean): Promi
   const plan = await planTargets(request, looksUp);
   const readings = new Map<string, Promise<Discovered>>();
   const found = await Promise.all(
-    plan.targets.map(async (target) => {
+    [...plan.targets, ...(given.fallbacks ?? [])].map(async (target) => {
       const settings = JSON.stringify([target.variables, target.locals]);
       const key = [target.path, target.isStdin, settings].join("\n");
       const reading = readings.get(key) ?? readTarget(target, request, scopeOf(target, request));
       readings.set(key, reading);
-      return { ...(await reading), to: target.to, settings };
+      return { ...(await reading), to: target.to, isFallback: target.isFallback, settings };
     }),
   );
   given.onStatus?.();
@@ -83,8 +91,9 @@ export async function readSources(given: SourceRequest, looksUp: boolean): Promi
     for (const path of inputs) given.inputs?.add(path);
   // Sources may overlap, and a root that two of them hold goes to the clusters of both.
   const sent = new Map<string, SentRoot>();
-  for (const { roots, to, settings } of found) {
-    for (const root of roots) {
+  const named = found.flatMap(({ roots, isFallback }) => (isFallback ? [] : roots));
+  for (const { roots, to, isFallback, settings } of found) {
+    for (const root of roots.filter((each) => !isFallback || !isCovered(each, named))) {
       const key = [root.kind, root.path, settings].join("\n");
       const earlier = sent.get(key);
       sent.set(key, { root, to: earlier ? earlier.to && to && new Set([...earlier.to, ...to]) : to });
@@ -112,6 +121,12 @@ export async function readSources(given: SourceRequest, looksUp: boolean): Promi
       finding.rule === NO_ROOT && sent.size === 0 ? errorAt(finding, finding) : finding,
     ),
   };
+}
+
+/** Whether other roots have read all the files that a root has. */
+function isCovered({ inputs, files }: Root, others: readonly Root[]): boolean {
+  const own = [...inputs].filter((path) => orNothing(() => files.kind(path)) === "file");
+  return own.every((path) => others.some((other) => other.inputs.has(path)));
 }
 
 function scopeOf(

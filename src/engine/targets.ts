@@ -18,6 +18,8 @@ export interface ReadTarget extends ConfiguredSource {
   readonly isStdin?: boolean;
   /** Named on the command line, and so allowed to lie outside the repository. */
   readonly isNamed?: boolean;
+  /** It adds only the roots that no other target gives or includes. */
+  readonly isFallback?: boolean;
 }
 
 export interface ReadPlan {

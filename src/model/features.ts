@@ -2,10 +2,10 @@ import type { Extent } from "../core/extent.ts";
 import type { AnalysisRow } from "./analysis.ts";
 import type { Deliverer, DelivererRow } from "./deliverer.ts";
 import type { Evaluator } from "./evaluator.ts";
-import type { Fleet } from "./fleet.ts";
+import type { Fleet, Root } from "./fleet.ts";
 import type { Row } from "./row.ts";
 import type { Secrecy } from "./secrecy.ts";
-import type { SourceRow } from "./source.ts";
+import { rootKindOf, type SourceRow } from "./source.ts";
 
 /** The registries. The engine is handed them, and names no format itself. */
 export interface Features {
@@ -27,4 +27,9 @@ export interface LoadedFleet extends Fleet {
 /** The kinds that make a cluster send things on to others. */
 export function onwardKinds({ deliverers }: Features): Extent[] {
   return deliverers.filter(({ sendsOnward }) => sendsOnward).flatMap(({ reads = [] }) => reads);
+}
+
+/** Whether a root is a folder of files that are each rendered alone. */
+export function isLoose({ kind }: Pick<Root, "kind">, { sources }: Features): boolean {
+  return sources.some((row) => rootKindOf(row) === kind && row.files.some(({ is }) => is === "loose"));
 }

@@ -1,7 +1,8 @@
 import { EVERYTHING, type Extent } from "../core/extent.ts";
-import { findingAt, type Finding, type Problem } from "../core/finding.ts";
+import { findingAt, tidyFindings, type Finding, type Problem } from "../core/finding.ts";
+import { groupBy, type Group } from "../core/groups.ts";
 import { oncePer } from "../core/memo.ts";
-import type { Position } from "../core/origin.ts";
+import { formatPosition, type Position } from "../core/origin.ts";
 
 /** Why something was not evaluated. Reports group gaps by it, since one step closes all of a cause. */
 export type GapCause =
@@ -33,6 +34,8 @@ export interface Unseen {
    * While this stays the same, so does the hidden part. Without it, any input of the root may change that.
    */
   readonly basis?: string;
+  /** The flag that closes it, where one does. */
+  readonly closedBy?: string;
   /** Set when the fault is the machine's and not the sources': a program is not installed. */
   readonly lacksProgram?: boolean;
 }
@@ -57,4 +60,19 @@ export const gapOfError = oncePer((error: Finding): Gap => ({
 /** The finding alone, as results show it. */
 export function findingOfGap(gap: Finding): Finding {
   return findingAt(gap.severity, gap, gap);
+}
+
+/** Puts gaps in reading order. Those that say the same of one line become one, which hides what any of them may. */
+export function tidyGaps(gaps: readonly Gap[]): Gap[] {
+  const alike = groupBy(new Set(gaps), (gap) => [formatPosition(gap), gap.rule, gap.message].join("\n"));
+  return tidyFindings([...alike.values()].map((same) => (same.length === 1 ? same[0] : joined(same))));
+}
+
+function joined(same: Group<Gap>): Gap {
+  const bases = same.map(({ basis }) => basis);
+  return {
+    ...same[0],
+    mayHide: [...new Set(same.flatMap(({ mayHide }) => mayHide))],
+    basis: bases.includes(undefined) ? undefined : [...new Set(bases)].join("\n"),
+  };
 }

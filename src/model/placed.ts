@@ -1,5 +1,6 @@
+import { extentOf, type Extent } from "../core/extent.ts";
 import type { Sourced } from "../core/origin.ts";
-import { isList, isMap, type Value } from "../core/value.ts";
+import { isList, isMap, nodesOf, type Path, type Value, type ValueMap } from "../core/value.ts";
 
 /** An object as one destination is sent it: directly, or by a deployer. */
 export interface Placed extends Sourced {
@@ -59,4 +60,20 @@ export function holdsTemplate(value: Value | undefined, opening: RegExp): boolea
   return (
     isMap(value) && Object.keys(value).some((key) => opening.test(key) || holdsTemplate(value[key], opening))
   );
+}
+
+/** The fields whose values or keys are templates. */
+export function templatedPaths({ object, hasTemplates }: Pick<Placed, "object" | "hasTemplates">): Path[] {
+  if (!hasTemplates) return [];
+  return [...nodesOf(object, [])].flatMap(([path, value]) => {
+    if (String(path.at(-1)).includes("{{")) return [path.slice(0, -1)];
+    return typeof value === "string" && value.includes("{{") ? [path] : [];
+  });
+}
+
+/** An object, or fields of it, where any part of its name may be a template. */
+export function extentsOf(object: ValueMap, paths?: readonly Path[]): Extent[] {
+  const named = Object.entries(extentOf(object)).filter(([, text]) => !String(text).includes("{{"));
+  const whole: Extent = Object.fromEntries(named);
+  return paths?.map((path) => (path.length > 0 ? { ...whole, path } : whole)) ?? [whole];
 }

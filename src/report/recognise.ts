@@ -13,7 +13,7 @@ const REPORT_MARKS: readonly RegExp[] = [
   /^cluster,control,control_title,/,
   /^<!doctype html>[^]*<footer>Made by fleetward \d/,
   // The closing lines of the texts of check, diff and audit.
-  /(^|\n)Result {3}\d[\d,]* errors?, \d.*\s*$/,
+  /(^|\n)Result {3}\d[\d,]* errors?, \d.*(\r?\nNext {5}.*)?\s*$/,
   /\nCompared {3}\S.*(\r?\n[A-Z][a-z ]{9} \S.*)*\s*$/,
   /(^|\n)(\w+\.|Nothing was evaluated:) \d[\d,]* polic(y|ies) on \d[\d,]* cluster.*(\r?\n[A-Z].*)?\s*$/,
 ];

@@ -2,7 +2,7 @@ import { deliveriesAt, policiesOf, possibleAt } from "../../apis/ocm/delivered.t
 import type { ImpliedSelector } from "../../apis/ocm/generator.ts";
 import { ocmKindOf } from "../../apis/ocm/kinds.ts";
 import { addsClusters } from "../../apis/ocm/placement/deliveries.ts";
-import { contentsOf } from "../../apis/ocm/unwrap/unwrap.ts";
+import { contentsOf } from "../../apis/ocm/unwrap/contents.ts";
 import { identityOf } from "../../core/identity.ts";
 import { oncePer } from "../../core/memo.ts";
 import { formatPosition } from "../../core/origin.ts";

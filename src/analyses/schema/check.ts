@@ -1,6 +1,6 @@
 import { deliveriesAt } from "../../apis/ocm/delivered.ts";
 import { ocmKindOf } from "../../apis/ocm/kinds.ts";
-import { contentsOf } from "../../apis/ocm/unwrap/unwrap.ts";
+import { contentsOf } from "../../apis/ocm/unwrap/contents.ts";
 import { oncePer } from "../../core/memo.ts";
 import type { Destination, Fleet } from "../../model/fleet.ts";
 import type { Placed } from "../../model/placed.ts";

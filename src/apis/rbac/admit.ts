@@ -1,12 +1,12 @@
 // Decides which of the sources' objects reach the authorizer, and says why the others do not.
 import { identityOf, type Identity } from "../../core/identity.ts";
 import { oncePer } from "../../core/memo.ts";
-import { stringAt, valueAt, type Path, type Value, type ValueMap } from "../../core/value.ts";
+import { stringAt, valueAt, type Path, type ValueMap } from "../../core/value.ts";
 import { RBAC_GROUP } from "../../core/well-known.ts";
 import { isFragment, type Placed } from "../../model/placed.ts";
 import type { RbacDefect, RoleName } from "./model.ts";
 import { templateIn } from "./read.ts";
-import { CARRIERS, GRANTORS, OPENSHIFT_GROUP } from "./reads.ts";
+import { GRANTORS, OPENSHIFT_GROUP } from "./reads.ts";
 import { faultsOf } from "./validate.ts";
 
 const KINDS = new Set(["Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding"]);
@@ -59,11 +59,9 @@ export function admit(source: Placed): { readonly gaps: readonly RbacDefect[]; r
 function carriedGaps(source: Placed): RbacDefect[] {
   const { object } = source;
   const kind = stringAt(object, "kind") ?? "";
-  const path = CARRIERS.get(kind) ?? GRANTORS.get(kind);
+  const path = GRANTORS.get(kind);
   const carried = path && valueAt(object, ...path);
   if (!path || !carried) return [];
-  const isRbac = (item: Value): boolean => KINDS.has(stringAt(item, "kind") ?? "");
-  if (!GRANTORS.has(kind) && ![carried].flat().some(isRbac)) return [];
   const message = "the roles and bindings that it carries are not analysed";
   const gap = { cause: "unsupported", mayHide: [{ group: RBAC_GROUP }] } as const;
   return [
@@ -81,7 +79,10 @@ function whyUnplaced(
   if (!name && !stringAt(source.object, "metadata", "generateName"))
     return { path: ["metadata"], message: "it names no one object", hint: "set metadata.name" };
   if (!namespace && source.via && !kind.startsWith("Cluster")) {
-    const message = "its policy picks the namespaces on the cluster";
+    const message =
+      source.via.kind === "Policy"
+        ? "its policy picks the namespaces on the cluster"
+        : `its ${source.via.kind} gives it no namespace`;
     return { path: ["metadata"], message, hint: "set metadata.namespace to have it analysed" };
   }
   return undefined;

@@ -6,16 +6,6 @@ import { RBAC_GROUP } from "../../core/well-known.ts";
 /** OpenShift stores these as RBAC objects, but they have other fields. */
 export const OPENSHIFT_GROUP = "authorization.openshift.io";
 
-/** Where kinds of OCM, OpenShift, Hive and Crossplane hold objects that their controllers create. */
-export const CARRIERS = new Map<string, Path>([
-  ["ManifestWork", ["spec", "workload", "manifests"]],
-  ["ManifestWorkReplicaSet", ["spec", "manifestWorkTemplate", "workload", "manifests"]],
-  ["Template", ["objects"]],
-  ["SyncSet", ["spec", "resources"]],
-  ["SelectorSyncSet", ["spec", "resources"]],
-  ["Object", ["spec", "forProvider", "manifest"]],
-]);
-
 /** Kinds of OCM, RBAC Manager and OLM that describe roles and bindings in fields of their own. */
 export const GRANTORS = new Map<string, Path>([
   ["ClusterPermission", ["spec"]],
@@ -52,7 +42,7 @@ export const GRANT_READS: readonly Extent[] = [
   ...fieldsIn(RBAC_GROUP, ["ClusterRole"], [["rules"], ["aggregationRule"], LABELS, KEEPS_DEFAULTS]),
   ...fieldsIn(RBAC_GROUP, ["RoleBinding", "ClusterRoleBinding"], [["roleRef"], ["subjects"], KEEPS_DEFAULTS]),
   ...kindsIn(OPENSHIFT_GROUP, ["Role", "ClusterRole", "RoleBinding", "ClusterRoleBinding"]),
-  ...[...CARRIERS, ...GRANTORS].map(([kind, path]) => ({ kind, path })),
+  ...[...GRANTORS].map(([kind, path]) => ({ kind, path })),
 ];
 
 /** With these, one subject can act as another. */

@@ -70,7 +70,7 @@ export async function loadClusterAccess(features: Features, request: ClustersReq
   const clusters = given.map(({ name }) => ({ name, labels: {}, kubeContext: name }));
   const deliverers = new Map<string, Deliverer>();
   const destinations = roots.map((root) =>
-    destinationOf({ label: root.path, clusters: [root.path], roots: [root] }, { deliverers }),
+    destinationOf({ label: root.path, clusters: [root.path], roots: [root] }, { deliverers, features }),
   );
   return {
     features,

@@ -39,10 +39,11 @@ export function policyRouting(fleet: Fleet): PolicyRouting {
   const everywhere = withoutInventory
     .filter(({ isDisabled }) => !isDisabled)
     .map((policy) => deliveryBy(policy, []));
+  const written = policiesOf(fleet).filter(({ via }) => !via);
   const placed = (cluster: string): Arrival[] =>
     arrivals(
       cluster,
-      listed.has(cluster) ? policiesOf(fleet) : withoutInventory.map((policy) => unlisted(policy, cluster)),
+      listed.has(cluster) ? written : withoutInventory.map((policy) => unlisted(policy, cluster)),
     );
   const lookups = hubOf(fleet);
   const gaps = [

@@ -3,12 +3,12 @@
 import { shipmentOf } from "../../apis/ocm/delivered.ts";
 import { arrivalsAt, type Arrivals } from "../../apis/ocm/placement/deliveries.ts";
 import type { Delivery, ManagedCluster, PlacedPolicy } from "../../apis/ocm/placement/model.ts";
-import { placePolicies } from "../../apis/ocm/placement/routes.ts";
 import { append, groupAlike, groupBy, numbering } from "../../core/groups.ts";
 import type { DeliveryContext, Routing, Sender } from "../../model/deliverer.ts";
 import { gapOfError } from "../../model/gap.ts";
 import { unplaced } from "./by-selector.ts";
 import { loadHubResolver, type HubResolver } from "./hub-templates.ts";
+import { policiesAt } from "./policies.ts";
 
 interface Shape extends Arrivals {
   readonly names: readonly string[];
@@ -21,9 +21,11 @@ export async function routeToClusters(
 ): Promise<Routing> {
   const managed = inventory.map(withNameLabel);
   const placedBy = (isListed: boolean, clusters: readonly ManagedCluster[]): PlacedPolicy[] =>
-    senders
-      .filter((hub) => hub.isListed === isListed)
-      .flatMap(({ objects }) => placePolicies(objects, clusters, now));
+    policiesAt(
+      senders.filter((hub) => hub.isListed === isListed),
+      clusters,
+      now,
+    );
   const [policies, stranded] = [placedBy(true, managed), placedBy(false, [])];
   const choices = policies.flatMap(({ routes }) =>
     routes.flatMap(({ decision, excluded }) => [decision.chosen, decision.doubtful, excluded]),

@@ -3,11 +3,15 @@ import { shipmentOf } from "../../apis/ocm/delivered.ts";
 import { addsClusters, deliveryBy } from "../../apis/ocm/placement/deliveries.ts";
 import { ALL_CLUSTERS } from "../../apis/ocm/placement/describe.ts";
 import type { Delivery, PlacedPolicy, PlacementRoute } from "../../apis/ocm/placement/model.ts";
-import { placePolicies } from "../../apis/ocm/placement/routes.ts";
+import { groupBy } from "../../core/groups.ts";
 import type { Audience, Routing, Sender } from "../../model/deliverer.ts";
+import { policiesAt } from "./policies.ts";
 
 export function routeToSelectors(senders: readonly Sender[]): Routing {
-  const policies = senders.flatMap(({ objects }) => placePolicies(objects, [], 0));
+  // A policy that is sent on to several selectors is found in each.
+  const policies = [...groupBy(policiesAt(senders, [], 0), ({ object }) => object).values()].map(
+    ([first]) => first,
+  );
   return { deployers: policies, loads: [], audiences: [...selected(policies), ...unplaced(policies)] };
 }
 

@@ -2,7 +2,7 @@
 // the very same value, so they stay in one group.
 import type { ManagedCluster, PlacedPolicy } from "../../apis/ocm/placement/model.ts";
 import type { Templates } from "../../apis/ocm/templates/engine.ts";
-import { contentsOf } from "../../apis/ocm/unwrap/unwrap.ts";
+import { contentsOf } from "../../apis/ocm/unwrap/contents.ts";
 import type { Finding } from "../../core/finding.ts";
 import { groupBy } from "../../core/groups.ts";
 import { LIMITS } from "../../core/limits.ts";

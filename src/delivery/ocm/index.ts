@@ -1,4 +1,3 @@
-import { carrierOf } from "../../apis/ocm/delivered.ts";
 import { appliedObjects } from "../../apis/ocm/fragments.ts";
 import { unwrap } from "../../apis/ocm/unwrap/unwrap.ts";
 import type { Deliverer } from "../../model/deliverer.ts";
@@ -12,15 +11,8 @@ import { moveFinder } from "./changes/presence.ts";
 import { reviewer } from "./review.ts";
 
 export const ocm: Deliverer = {
-  async route(given, context) {
-    const senders = given.map((hub) => ({
-      ...hub,
-      objects: hub.objects.filter((placed) => !carrierOf(placed)),
-    }));
-    return context.inventory
-      ? routeToClusters(senders, context.inventory, context)
-      : routeToSelectors(senders);
-  },
+  route: async (senders, context) =>
+    context.inventory ? routeToClusters(senders, context.inventory, context) : routeToSelectors(senders),
   unpack: unwrap,
   addUp: appliedObjects,
   reviewer,

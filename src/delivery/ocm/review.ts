@@ -1,7 +1,8 @@
 import { deliveriesAt, hubObjects, policiesOf } from "../../apis/ocm/delivered.ts";
 import { ocmKindOf } from "../../apis/ocm/kinds.ts";
 import type { PlacedPolicy } from "../../apis/ocm/placement/model.ts";
-import { contentsOf } from "../../apis/ocm/unwrap/unwrap.ts";
+import { contentsOf } from "../../apis/ocm/unwrap/contents.ts";
+import { gapsOfTemplate, strongestAction } from "../../apis/ocm/unwrap/stakes.ts";
 import { groupBy } from "../../core/groups.ts";
 import type { ValueMap } from "../../core/value.ts";
 import type { Destination, Fleet, Root } from "../../model/fleet.ts";
@@ -14,14 +15,20 @@ export function reviewer(
   const variants = variantsAt(fleet.destinations);
   const policies = groupBy(policiesOf(fleet), ({ root }) => root);
   return (root) => {
+    const own = policies.get(root.path) ?? [];
+    const placed = groupBy(own, ({ object }) => object);
     const templates = hubObjects(root)
       .filter(({ object }) => ocmKindOf(object) === "Policy" || ocmKindOf(object) === "ConfigurationPolicy")
-      .flatMap((source) => [...(variants.get(source.object) ?? [source])])
-      .flatMap(contentsOf);
-    const routes = (policies.get(root.path) ?? []).flatMap((policy) => policy.routes);
+      .flatMap((source) => [...(variants.get(source.object) ?? placed.get(source.object) ?? [source])])
+      .flatMap((policy) =>
+        contentsOf(policy).map((template) => ({ template, action: strongestAction(policy) })),
+      );
     return {
-      findings: templates.flatMap(({ findings }) => findings),
-      gaps: [...templates, ...routes.map(({ decision }) => decision)].flatMap(({ gaps }) => gaps),
+      findings: templates.flatMap(({ template }) => template.findings),
+      gaps: [
+        ...templates.flatMap(({ template, action }) => gapsOfTemplate(template, action)),
+        ...own.flatMap(({ routes }) => routes).flatMap(({ decision }) => decision.gaps),
+      ],
     };
   };
 }

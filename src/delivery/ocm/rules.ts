@@ -27,9 +27,9 @@ export const OCM_RULES: readonly RuleInfo[] = [
   {
     id: "policy/nested",
     severity: "warning",
-    title: "A policy creates another Policy",
+    title: "A policy creates another Policy, which the sources do not place",
     explanation: "Where that one goes is unknown.",
-    fix: "Send it to the hub directly.",
+    fix: "Add its placement and binding to the sources, or send it to the hub directly.",
   },
   {
     id: "policy/raw-not-a-list",

@@ -2,6 +2,7 @@ import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { openFiles } from "../../adapters/files.ts";
 import { isAtLeast } from "../../core/finding.ts";
+import { groupBy } from "../../core/groups.ts";
 import { HiddenWords } from "../../core/hidden-words.ts";
 import { jsonDocument } from "../../core/json.ts";
 import { byBytes } from "../../core/order.ts";
@@ -29,6 +30,8 @@ const ENTRY = z.object({
   roots: z.array(z.string()),
   clusters: z.array(z.string()),
 });
+
+const ENTRIES = z.object({ findings: z.array(ENTRY) });
 
 type Entry = z.infer<typeof ENTRY>;
 
@@ -77,7 +80,7 @@ export function readBaseline(file: string, cwd: string): Baseline {
   if (newer) throw new Error(newer);
   if (valueAt(content, "version") !== VERSION)
     throw unusable(`is not a baseline of format version ${VERSION}, the one that this fleetward reads`);
-  const { data, error } = z.object({ findings: z.array(ENTRY) }).safeParse(content);
+  const { data, error } = ENTRIES.safeParse(content);
   if (error) throw unusable(`is damaged at ${formatPath((error.issues[0]?.path ?? []) as Path)}`);
   return data.findings.map(withPresentSeverity);
 }
@@ -113,11 +116,35 @@ export function applyBaseline(
 }
 
 /** A finding that has grown more severe, or spread to another root or cluster, is a new one. */
-function excuses(entry: Entry, { severity, roots, clusters }: CheckFinding): boolean {
+function excuses(
+  entry: Entry,
+  { severity, unknown, roots, clusters }: Pick<CheckFinding, "severity" | "unknown" | "roots" | "clusters">,
+): boolean {
   const accepted = new Set(entry.clusters);
   return (
-    isAtLeast(entry.severity, severity) &&
+    // Baselines of 0.1.0 hold some gaps as notes.
+    isAtLeast(unknown && entry.severity === "info" ? "warning" : entry.severity, severity) &&
     roots.every((root) => entry.roots.includes(root)) &&
     clusters.every((cluster) => accepted.has(cluster))
   );
+}
+
+/** The entries of a text that is a baseline, and none for any other. */
+export function baselineIn(text = ""): Baseline {
+  if (!/^\s*\{/.test(text)) return [];
+  try {
+    return ENTRIES.parse(JSON.parse(text)).findings;
+  } catch {
+    return [];
+  }
+}
+
+/** The entries that accept something which the earlier baseline did not. */
+export function addedEntries(before: Baseline, after: Baseline): Baseline {
+  const waiting = groupBy(before, ({ fingerprint }) => fingerprint);
+  return after.filter((entry) => {
+    const earlier: Entry[] = waiting.get(entry.fingerprint) ?? [];
+    const index = earlier.findIndex((each) => excuses(each, entry));
+    return index < 0 || earlier.splice(index, 1).length === 0;
+  });
 }

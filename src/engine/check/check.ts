@@ -4,6 +4,7 @@ import type { LoadedFleet } from "../../model/features.ts";
 import { combine } from "../../model/rendered.ts";
 import type { CheckFinding, CheckResult } from "../../model/results/check.ts";
 import { rootKindOf } from "../../model/source.ts";
+import { isHarmless } from "../gaps.ts";
 import { applyBaseline, baselineOf, type Baseline } from "./baseline.ts";
 import { collectFindings } from "./collect.ts";
 import { mergeRepeats, mergeVariants, withoutEchoes } from "./merge.ts";
@@ -61,6 +62,7 @@ function coverageWord({ roots, destinations, features }: LoadedFleet): CheckResu
     features.sources.some((row) => row.givesOnlyFacts && rootKindOf(row) === kind);
   if (!roots.some(holdsAny)) return "none";
   const isWhole =
-    roots.every(({ status }) => status === "complete") && destinations.every(({ gaps }) => gaps.length === 0);
+    roots.every(({ status }) => status === "complete") &&
+    destinations.every(({ gaps }) => gaps.every((gap) => isHarmless(gap, features)));
   return isWhole ? "complete" : "partial";
 }

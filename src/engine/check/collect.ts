@@ -5,12 +5,13 @@ import { formatPosition, type Sourced } from "../../core/origin.ts";
 import type { ValueMap } from "../../core/value.ts";
 import type { LoadedFleet } from "../../model/features.ts";
 import { objectsIn, type Fleet, type Root } from "../../model/fleet.ts";
-import { findingOfGap, gapAt, type Unseen } from "../../model/gap.ts";
+import { gapAt, type Unseen } from "../../model/gap.ts";
 import type { CheckFinding, Related } from "../../model/results/check.ts";
 import { isNeeded } from "../../model/row.ts";
 import type { Hit } from "../../model/rule-group.ts";
 import type { Evidence } from "../../model/rule.ts";
 import { withStatus } from "../discover/root.ts";
+import { reportedGap } from "../gaps.ts";
 
 interface Collected {
   /** Everything that rendering and the rules found, still repeated for each root and destination. */
@@ -22,7 +23,7 @@ interface Collected {
 export async function collectFindings(fleet: LoadedFleet): Promise<Collected> {
   const read: CheckFinding[] = [
     ...fleet.findings.map((finding) => ({ ...finding, roots: [], clusters: [] })),
-    ...fleet.roots.flatMap(renderingFindings),
+    ...fleet.roots.flatMap((root) => renderingFindings(root, fleet)),
   ];
   const { found: judged, unjudged } = await ruleFindings(fleet);
   return {
@@ -46,9 +47,11 @@ async function ruleFindings(
   const provenanceOf: ProvenanceOf = ({ object }) =>
     (known ??= indexProvenance(fleet)).get(object) ?? { roots: new Set(), clusters: [] };
   const note = (hit: Hit): void => {
-    const finding = locate(hit, provenanceOf);
-    found.push(finding);
-    if (hit.violation.gap) unjudged.set(finding, hit.violation.gap);
+    const [finding, unseen] = [locate(hit, provenanceOf), hit.violation.gap];
+    found.push(
+      unseen ? { ...finding, ...reportedGap(gapAt(finding, finding, unseen), fleet.features) } : finding,
+    );
+    if (unseen) unjudged.set(finding, unseen);
   };
   const { deliverers, analyses } = fleet.features;
   for (const row of [...deliverers, ...analyses].filter((each) => isNeeded(each, present))) {
@@ -62,22 +65,22 @@ async function ruleFindings(
   return { found, unjudged };
 }
 
-function renderingFindings({ path, findings, gaps }: Root): CheckFinding[] {
+function renderingFindings({ path, findings, gaps }: Root, { features }: LoadedFleet): CheckFinding[] {
   const inRoot = (finding: Finding): CheckFinding => ({ ...finding, roots: [path], clusters: [] });
-  return [
-    ...findings.map(inRoot),
-    ...gaps.map((part) => ({ ...inRoot(findingOfGap(part)), unknown: true as const })),
-  ];
+  return [...findings.map(inRoot), ...gaps.map((part) => inRoot(reportedGap(part, features)))];
 }
 
-/** Some unknowns arise only where a policy arrives, and so belong to no root. */
-function gapsAtDestinations({ destinations }: Fleet, reported: readonly Finding[]): CheckFinding[] {
+/** Some gaps arise only where a shipment arrives, and so belong to no root. */
+function gapsAtDestinations(
+  { destinations, features }: LoadedFleet,
+  reported: readonly Finding[],
+): CheckFinding[] {
   const keyOf = (finding: Finding): string => `${formatPosition(finding)} ${finding.rule}`;
   const known = new Set(reported.map(keyOf));
   return destinations.flatMap(({ gaps, clusters }) =>
     gaps
       .filter((gap) => !known.has(keyOf(gap)))
-      .map((gap) => ({ ...findingOfGap(gap), roots: [], clusters, unknown: true as const })),
+      .map((gap) => ({ ...reportedGap(gap, features), roots: [], clusters })),
   );
 }
 
@@ -113,7 +116,6 @@ function locate({ rule, violation, destination }: Hit, provenanceOf: ProvenanceO
     clusters: destination?.clusters ?? provenanceOf(source).clusters.flat(),
     ...(violation.subjects && { subjects: violation.subjects }),
     ...(related.length > 0 ? { related: related.map(locateEvidence) } : {}),
-    ...(violation.gap ? { unknown: true } : {}),
   };
 }
 

@@ -1,10 +1,10 @@
 import { findingAt } from "../../core/finding.ts";
-import type { RuleInfo } from "../../model/rule.ts";
 import { didYouMean } from "../../core/suggest.ts";
 import { counted } from "../../core/words.ts";
-import { objectId } from "../../model/results/fingerprint.ts";
-import type { CheckFinding, WaivedFinding } from "../../model/results/check.ts";
 import type { Fleet, Waiver } from "../../model/fleet.ts";
+import type { CheckFinding, WaivedFinding } from "../../model/results/check.ts";
+import { objectId } from "../../model/results/fingerprint.ts";
+import type { RuleInfo } from "../../model/rule.ts";
 
 const EXPIRED: RuleInfo = {
   id: "waiver/expired",
@@ -40,19 +40,19 @@ export function applyWaivers(findings: readonly CheckFinding[], fleet: Fleet, no
   const current = fleet.waivers.filter(({ until }) => until >= today);
   const [open, waived]: [CheckFinding[], WaivedFinding[]] = [[], []];
   for (const finding of findings) {
-    const waiver = current.find((each) => covers(each, finding));
+    const waiver = current.find((each) => isWaivedBy(each, finding));
     if (waiver) waived.push({ ...finding, waiver: { reason: waiver.reason, until: waiver.until } });
     else open.push(finding);
   }
   const notices = fleet.waivers.flatMap((waiver) => {
-    const count = findings.filter((finding) => covers(waiver, finding)).length;
+    const count = findings.filter((finding) => isWaivedBy(waiver, finding)).length;
     if (!current.includes(waiver)) return [expired(waiver, count)];
     return count > 0 ? [] : [stale(waiver, open, fleet)];
   });
   return { open, waived, notices };
 }
 
-function covers({ rule, object, file }: Waiver, finding: CheckFinding): boolean {
+export function isWaivedBy({ rule, object, file }: Waiver, finding: CheckFinding): boolean {
   if (rule !== finding.rule) return false;
   const isInFile =
     file === undefined || file === "." || file === finding.file || finding.file.startsWith(`${file}/`);

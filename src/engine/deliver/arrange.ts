@@ -1,11 +1,12 @@
 // Sorts the clusters into those that get the same, so that each such group is unpacked and analysed once.
-import { isOfKinds } from "../../core/extent.ts";
+import { EVERYTHING, isOfKinds, overlap } from "../../core/extent.ts";
 import { orNothing } from "../../core/files.ts";
 import { append, groupAlike } from "../../core/groups.ts";
+import { oncePer } from "../../core/memo.ts";
 import { someOf } from "../../core/words.ts";
 import type { DeliveryContext, Load, Routing } from "../../model/deliverer.ts";
 import { onwardKinds, type Features, type LoadedFleet } from "../../model/features.ts";
-import type { Destination, Root, SentRoot } from "../../model/fleet.ts";
+import type { Destination, SentRoot } from "../../model/fleet.ts";
 import type { Gap } from "../../model/gap.ts";
 import { gapsOf } from "../../model/rendered.ts";
 import { destinationOf, type Contents } from "./destination.ts";
@@ -27,12 +28,13 @@ interface Routed extends Pick<LoadedFleet, "deliverers"> {
 
 export function arrange(sending: Sending, routed: Routed): Destination[] {
   const { sent, inventory, features } = sending;
-  const sentSomewhere = sent.filter(({ to }) => !inventory || to?.size !== 0).map(({ root }) => root);
-  // A gap in a root of deployers may hide one that sends anything anywhere.
-  const spreading = inventory
-    ? sentSomewhere.filter((root) => mayHoldDeployers(root, features))
-    : sentSomewhere;
-  const gaps = [...sending.gaps, ...spreading.flatMap(gapsOf)];
+  const sentSomewhere = sent.filter(({ to }) => !inventory || to?.size !== 0);
+  const gaps = [
+    ...sending.gaps,
+    ...(inventory
+      ? gapsOfSenders(sentSomewhere, features)
+      : sentSomewhere.flatMap(({ root }) => gapsOf(root))),
+  ];
   const audiences = [...routed.routings].flatMap(([deliverer, routing]) =>
     routing.audiences.map(({ root, name, ...load }) => ({
       ...load,
@@ -44,7 +46,7 @@ export function arrange(sending: Sending, routed: Routed): Destination[] {
   const own = inventory
     ? [...byCluster({ ...sending, gaps }, routed), ...unsent(sent)]
     : sent.map(({ root }) => ({ label: root.path, roots: [root], gaps: sending.gaps }));
-  return [...own, ...audiences].map((contents) => destinationOf(contents, routed));
+  return [...own, ...audiences].map((contents) => destinationOf(contents, { ...routed, features }));
 }
 
 function byCluster({ sent, inventory = [], gaps, isPart }: Sending, { routings }: Routed): Contents[] {
@@ -76,14 +78,29 @@ function unsent(sent: readonly SentRoot[]): Contents[] {
     .map(({ root }) => ({ label: `${root.path} (sent to no cluster)`, roots: [root], isPart: true }));
 }
 
-/** Any gap could hide a deployer in theory. Without a sign of one, that would make every gap every cluster's. */
-function mayHoldDeployers(root: Root, features: Features): boolean {
-  if (root.status === "complete") return false;
+/**
+ * A gap that may hide a deployer may hide anything, anywhere. In theory every gap may, but that would make each
+ * gap every cluster's. So it takes a sign: deployers on the same cluster, or their API group in the root's files.
+ */
+function gapsOfSenders(sent: readonly SentRoot[], features: Features): Gap[] {
   const kinds = onwardKinds(features);
+  const hidden = ({ root }: SentRoot): Gap[] => gapsOf(root).filter(({ mayHide }) => overlap(mayHide, kinds));
+  const doubted = sent.filter((each) => hidden(each).length > 0);
+  if (doubted.length === 0) return [];
+  const senders = sent.filter(({ root }) => root.objects.some(({ object }) => isOfKinds(object, kinds)));
+  const meet = ({ to: one }: SentRoot, { to: other }: SentRoot): boolean =>
+    !one || !other || [...one].some((name) => other.has(name));
   const groups = [...new Set(kinds.flatMap(({ group }) => group ?? []))];
-  const mentionsGroup = (path: string): boolean => {
-    const text = orNothing(() => root.files.read(path).text) ?? "";
-    return groups.some((group) => text.includes(group));
-  };
-  return root.objects.some(({ object }) => isOfKinds(object, kinds)) || [...root.inputs].some(mentionsGroup);
+  const namesGroup = ({ root: { inputs, files } }: SentRoot): boolean =>
+    [...inputs]
+      .map((path) => orNothing(() => files.read(path).text))
+      .some((text) => groups.some((group) => text?.includes(group)));
+  return doubted
+    .filter((each) => senders.some((sender) => meet(each, sender)) || namesGroup(each))
+    .flatMap(hidden)
+    .map(hidingAnything);
 }
+
+const hidingAnything = oncePer((gap: Gap): Gap =>
+  gap.mayHide === EVERYTHING ? gap : { ...gap, mayHide: EVERYTHING },
+);

@@ -1,5 +1,3 @@
-import { EVERYTHING } from "../../core/extent.ts";
-import { tidyFindings } from "../../core/finding.ts";
 import { groupBy } from "../../core/groups.ts";
 import { identityOf } from "../../core/identity.ts";
 import { LIMITS } from "../../core/limits.ts";
@@ -10,10 +8,10 @@ import type { Unpacked } from "../../model/deliverer.ts";
 import { objectKey } from "../../model/diff/pairs.ts";
 import type { LoadedFleet } from "../../model/features.ts";
 import type { Destination, Root, Shipment } from "../../model/fleet.ts";
-import { gapAt, type Gap } from "../../model/gap.ts";
+import { gapAt, tidyGaps, type Gap } from "../../model/gap.ts";
 import type { Placed } from "../../model/placed.ts";
 import { gapsOf } from "../../model/rendered.ts";
-import { coverageOf } from "../gaps.ts";
+import { coverageOf, isHarmless } from "../gaps.ts";
 
 export interface Contents extends Pick<Destination, "label" | "audience"> {
   readonly clusters?: readonly string[];
@@ -32,16 +30,24 @@ const directObjects = oncePer((root: Root): readonly Placed[] =>
 
 export function destinationOf(
   { label, audience, clusters = [], roots = [], shipments = [], isPart, ...rest }: Contents,
-  { deliverers }: Pick<LoadedFleet, "deliverers">,
+  { deliverers, features }: Pick<LoadedFleet, "deliverers" | "features">,
 ): Destination {
   const unpacked = unpackAll(roots.flatMap(directObjects), shipments, deliverers);
-  const gaps = tidyFindings([...(rest.gaps ?? []), ...roots.flatMap(gapsOf), ...unpacked.gaps]);
+  const gaps = tidyGaps([...(rest.gaps ?? []), ...roots.flatMap(gapsOf), ...unpacked.gaps]);
   const coverage: Destination["coverage"] = (dependsOn) => coverageOf(gaps, dependsOn, isPart);
-  const { isComplete } = coverage(EVERYTHING);
+  const isComplete = !isPart && gaps.every((gap) => isHarmless(gap, features));
   return { label, audience, clusters, objects: unpacked.objects, shipments, gaps, isComplete, coverage };
 }
 
-export const NOWHERE = destinationOf({ label: "" }, { deliverers: new Map() });
+export const NOWHERE: Destination = {
+  label: "",
+  clusters: [],
+  objects: [],
+  shipments: [],
+  gaps: [],
+  isComplete: true,
+  coverage: () => coverageOf([], []),
+};
 
 /** Opens the shipments, then whatever they held that acts where it stands, until nothing is left to open. */
 function unpackAll(

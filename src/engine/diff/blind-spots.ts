@@ -1,49 +1,16 @@
 // What one side could not read is missing from it, and must not pass for something that the change removes.
-import type { Finding } from "../../core/finding.ts";
+import { extentOf, overlap } from "../../core/extent.ts";
 import type { RootGap } from "../../model/diff/comparison.ts";
 import { objectKey } from "../../model/diff/pairs.ts";
 import type { MatchedDestination } from "../../model/diff/rollout.ts";
 import { both, opposite, type Both } from "../../model/diff/sides.ts";
-import { inputsOf, type Deployer, type Destination, type Fleet, type Root } from "../../model/fleet.ts";
-import { gapOfError } from "../../model/gap.ts";
+import { isLoose, type LoadedFleet } from "../../model/features.ts";
+import { inputsOf, type Deployer, type Destination, type Root } from "../../model/fleet.ts";
 import type { Placed } from "../../model/placed.ts";
-import { gapsOf } from "../../model/rendered.ts";
-import { steadyText } from "../../model/results/fingerprint.ts";
 import type { Judges } from "./rollout.ts";
 
-/** These leave the rendering whole. They are followed policy by policy. */
-const AFTER_RENDERING = /^(policy\/templated|placement\/)/;
-
-export function renderingGaps({ roots, findings, destinations }: Fleet): RootGap[] {
-  // A mistaken waiver is an error that hides nothing.
-  const hides = (finding: Finding): boolean =>
-    finding.severity === "error" && (destinations[0]?.gaps.includes(gapOfError(finding)) ?? true);
-  return [
-    ...findings.filter(hides).map((error) => ({ finding: gapOfError(error) })),
-    ...roots.flatMap((root) =>
-      gapsOf(root)
-        .filter(({ rule }) => !AFTER_RENDERING.test(rule))
-        .map((finding) => ({ finding, root })),
-    ),
-  ];
-}
-
-/** The gaps that only one side has. */
-export function ownGaps(fleets: Both<Fleet>): Both<RootGap[]> {
-  const keyOf = ({ finding, root }: RootGap): string =>
-    [root?.path, finding.rule, finding.file, steadyText(finding.message)].join("\n");
-  const all = both((side) => renderingGaps(fleets[side]));
-  return both((side) => {
-    const others = new Set(all[opposite(side)].map(keyOf));
-    return all[side].filter((gap) => !others.has(keyOf(gap)));
-  });
-}
-
-/** The roots of the other side that a side's own gaps may hide. */
-function hiddenRoots(gaps: readonly RootGap[], other: Fleet): Root[] {
-  return other.roots.filter((root) =>
-    gaps.some((gap) => !gap.root || gap.root.path === root.path || inputsOf(root).includes(gap.finding.file)),
-  );
+function bearsOn(gap: RootGap, root: Root): boolean {
+  return !gap.root || gap.root.path === root.path || inputsOf(root).includes(gap.finding.file);
 }
 
 /**
@@ -51,18 +18,30 @@ function hiddenRoots(gaps: readonly RootGap[], other: Fleet): Root[] {
  * as new, since a gain must not be hidden.
  */
 export function seeingPast(
-  fleets: Both<Fleet>,
+  fleets: Both<LoadedFleet>,
   gaps: Both<readonly RootGap[]>,
   deliverers: Judges["deliverers"],
 ): (place: MatchedDestination) => MatchedDestination {
-  const hidden = both((side) => hiddenRoots(gaps[side], fleets[opposite(side)]));
+  const hidden = both((side) =>
+    fleets[opposite(side)].roots.filter((root) => gaps[side].some((gap) => bearsOn(gap, root))),
+  );
   const isStray = both((side) => strayTest(hidden[side], fleets[opposite(side)]));
   const roots = new Map(hidden.head.map((root) => [root.path, root]));
-  const broken = new Set(gaps.head.map(({ finding }) => finding.file));
-  const isTotal = gaps.head.some(({ root }) => !root);
-  // Loose files do not depend on one another.
-  const isHidden = ({ root, origin }: Pick<Placed, "root" | "origin">): boolean =>
-    roots.has(root) && (isTotal || roots.get(root)?.kind !== "manifests" || broken.has(origin([]).file));
+  const isHidden = ({ root: path, object, origin }: Pick<Placed, "root" | "object" | "origin">): boolean => {
+    const root = roots.get(path);
+    // A mistake in one loose file hides nothing of another.
+    const isApart = ({ finding, root: own }: RootGap): boolean =>
+      own !== undefined &&
+      finding.severity === "error" &&
+      isLoose(root ?? own, fleets.head.features) &&
+      finding.file !== origin([]).file;
+    return (
+      root !== undefined &&
+      gaps.head.some(
+        (gap) => bearsOn(gap, root) && !isApart(gap) && overlap(gap.finding.mayHide, [extentOf(object)]),
+      )
+    );
+  };
   return (place) => {
     const { base, head } = both((side) => without(place[side], isStray[side]));
     const arrived = new Set(head.shipments.map(({ by }) => deployerKey(by)));
@@ -92,8 +71,8 @@ function deployerKey({ deliverer, name }: Pick<Deployer, "deliverer" | "name">):
 }
 
 /** When a root cannot be read, its inputs seem to be roots of their own. */
-function strayTest(hidden: readonly Root[], other: Fleet): ((placed: Placed) => boolean) | undefined {
-  const inputs = new Set(hidden.filter(({ kind }) => kind !== "manifests").flatMap(inputsOf));
+function strayTest(hidden: readonly Root[], other: LoadedFleet): ((placed: Placed) => boolean) | undefined {
+  const inputs = new Set(hidden.filter((root) => !isLoose(root, other.features)).flatMap(inputsOf));
   const real = new Set(other.roots.map(({ path }) => path));
   return inputs.size === 0 ? undefined : ({ root, origin }) => !real.has(root) && inputs.has(origin([]).file);
 }

@@ -2,11 +2,12 @@ import { posix } from "node:path";
 import { noticeSignals } from "../../adapters/early-exit.ts";
 import type { Analysis } from "../../model/analysis.ts";
 import type { Deliverer } from "../../model/deliverer.ts";
-import type { Comparer, Comparison, FleetDiff, RootGap } from "../../model/diff/comparison.ts";
+import type { Comparer, Comparison, DestinationDiff, FleetDiff } from "../../model/diff/comparison.ts";
 import type { RawChange } from "../../model/diff/raw-change.ts";
 import { both, type Blame, type Both } from "../../model/diff/sides.ts";
 import type { LoadedFleet } from "../../model/features.ts";
-import { inputsOf, objectsIn } from "../../model/fleet.ts";
+import { inputsOf, objectsIn, type Root } from "../../model/fleet.ts";
+import { gapsOf } from "../../model/rendered.ts";
 import { isNeeded } from "../../model/row.ts";
 import type { SourceRow } from "../../model/source.ts";
 import { seeingPast } from "./blind-spots.ts";
@@ -14,20 +15,20 @@ import { textOf } from "./changed-files.ts";
 import { configChanges } from "./config.ts";
 import { destinationDiffer } from "./destination-diff.ts";
 import { explainerAt } from "./explained.ts";
+import { gapChanges, isSameGap, type GapEdits } from "./gap-changes.ts";
 import { objectChanges } from "./objects.ts";
 import { comparable, placesOf, unsentPlaces } from "./places.ts";
 import type { Side } from "./sides.ts";
-import { reachOf, unreadRoots } from "./unknowns.ts";
 
 interface Request {
   readonly sides: Both<Side>;
   readonly changed: ReadonlySet<string>;
   readonly blame: Blame;
-  /** Those that only one side has. */
-  readonly gaps: Both<readonly RootGap[]>;
+  readonly edits: GapEdits;
 }
 
-export async function compareSides({ sides, changed, blame, gaps }: Request): Promise<RawChange[]> {
+export async function compareSides({ sides, changed, blame, edits }: Request): Promise<RawChange[]> {
+  const gaps = edits.own;
   const loaded = both((side) => sides[side].fleet);
   const fleets = await comparable(loaded);
   const { sources, deliverers, analyses } = await featuresOf(fleets);
@@ -47,7 +48,7 @@ export async function compareSides({ sides, changed, blame, gaps }: Request): Pr
     newGaps: gaps.head,
     isHeadLost: gaps.head.some(({ root }) => !root) && fleets.head.roots.length === 0,
     textOf: (side, file) => textOf(sides[side], file),
-    clustersOf: (root) => reachOf(root, places),
+    clustersOf: (root) => clustersReached(root, places),
   };
   const comparisons = (features: Iterable<Comparer>): Comparison[] =>
     [...features].flatMap((each) => each.compare?.(diff) ?? []);
@@ -67,7 +68,7 @@ export async function compareSides({ sides, changed, blame, gaps }: Request): Pr
     ...atPlaces.flat(),
     ...ofMeaning.flatMap((each) => each.changes?.() ?? []),
     ...configChanges(loaded, blame),
-    ...unreadRoots(fleets, gaps, places, blame),
+    ...gapChanges(edits, diff, fleets.head.features),
     ...comparisons(sources).flatMap((each) => each.changes?.() ?? []),
     ...ofDeployers.flatMap((each) => each.changes?.() ?? []),
   ];
@@ -94,4 +95,14 @@ async function featuresOf({ base, head }: Both<LoadedFleet>): Promise<{
     deliverers: new Map(await Promise.all(rows.map(async (row) => [row.id, await row.load()] as const))),
     analyses: await Promise.all(analyses.filter((row) => isNeeded(row, objects)).map((row) => row.load())),
   };
+}
+
+/** The clusters that a root's objects reach on either side, or would if it could be read. */
+function clustersReached(root: Root | undefined, places: readonly DestinationDiff[]): string[] {
+  const reaches = ({ objects, gaps }: DestinationDiff["head"]): boolean =>
+    objects.some((placed) => placed.root === root?.path) ||
+    gaps.some((gap) => root !== undefined && gapsOf(root).some((own) => isSameGap(own, gap)));
+  return places
+    .filter(({ base, head }) => !root || reaches(base) || reaches(head))
+    .flatMap(({ clusters }) => clusters);
 }

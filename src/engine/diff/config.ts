@@ -2,29 +2,29 @@
 import { fieldChanges } from "../../core/field-diff.ts";
 import { startOf } from "../../core/origin.ts";
 import type { RawChange } from "../../model/diff/raw-change.ts";
-import { both, on, opposite, type Blame, type Both } from "../../model/diff/sides.ts";
-import type { Cluster, Fleet, Waiver } from "../../model/fleet.ts";
+import { both, on, type Blame, type Both } from "../../model/diff/sides.ts";
+import type { LoadedFleet } from "../../model/features.ts";
+import type { Cluster, Fleet } from "../../model/fleet.ts";
 import { matchRoots } from "./matched-roots.ts";
 import { isInventoryOneSided } from "./places.ts";
 
 const NO_FILE = on("head", startOf("fleetward.yaml"));
 
-export function configChanges(fleets: Both<Fleet>, blame: Blame): RawChange[] {
-  const isUnread = Object.values(fleets).some(
+export function isConfigUnread(fleets: Both<Fleet>): boolean {
+  return Object.values(fleets).some(
     ({ clusters, findings }) => !clusters && findings.some(({ severity }) => severity === "error"),
   );
-  if (isUnread) return [];
-  if (!isInventoryOneSided(fleets))
-    return [...clusterEdits(fleets, blame), ...waiverEdits(fleets), ...movedRoots(fleets, blame)];
-  const at = blame.inConfig(["clusters"]) ?? NO_FILE;
-  const message = `Only the ${fleets.head.clusters ? "head" : "base"} lists clusters, so both sides are compared by roots and selectors`;
-  return [
-    { area: "object", effect: "unknown", severity: "medium", subject: at.file, message, at },
-    ...waiverEdits(fleets),
-  ];
 }
 
-function clusterEdits(fleets: Both<Fleet>, blame: Blame): RawChange[] {
+export function configChanges(fleets: Both<LoadedFleet>, blame: Blame): RawChange[] {
+  if (isConfigUnread(fleets)) return [];
+  if (!isInventoryOneSided(fleets)) return [...clusterEdits(fleets, blame), ...movedRoots(fleets, blame)];
+  const at = blame.inConfig(["clusters"]) ?? NO_FILE;
+  const message = `Only the ${fleets.head.clusters ? "head" : "base"} lists clusters, so both sides are compared by roots and selectors`;
+  return [{ area: "object", effect: "unknown", severity: "medium", subject: at.file, message, at }];
+}
+
+function clusterEdits(fleets: Both<LoadedFleet>, blame: Blame): RawChange[] {
   const byName = both((side) => new Map(fleets[side].clusters?.map((cluster) => [cluster.name, cluster])));
   const shown = (cluster: Cluster | undefined): Parameters<typeof fieldChanges>[0] => ({
     object: cluster
@@ -68,28 +68,8 @@ function clusterEdits(fleets: Both<Fleet>, blame: Blame): RawChange[] {
   });
 }
 
-function waiverEdits(fleets: Both<Fleet>): RawChange[] {
-  const targetOf = ({ rule, object, file }: Waiver): string =>
-    `${rule} for ${[object, file].filter(Boolean).join(" in ")}`;
-  return (["head", "base"] as const).flatMap((side) => {
-    const others = new Map(fleets[opposite(side)].waivers.map((waiver) => [targetOf(waiver), waiver.until]));
-    return fleets[side].waivers
-      .filter((waiver) =>
-        side === "head" ? others.get(targetOf(waiver)) !== waiver.until : !others.has(targetOf(waiver)),
-      )
-      .map((waiver): RawChange => ({
-        area: "object",
-        effect: "changed",
-        severity: side === "head" ? "medium" : "low",
-        subject: `Waiver/${waiver.rule}`,
-        message: `The rule ${targetOf(waiver)} is ${side === "head" ? `now waived until ${waiver.until}` : "no longer waived"}`,
-        at: on(side, waiver.origin([])),
-      }));
-  });
-}
-
 /** Without an inventory, a root's path is all that says where it is sent. */
-function movedRoots(fleets: Both<Fleet>, blame: Blame): RawChange[] {
+function movedRoots(fleets: Both<LoadedFleet>, blame: Blame): RawChange[] {
   if (fleets.base.clusters || fleets.head.clusters) return [];
   return matchRoots(fleets)
     .filter(({ base, head }) => base.length > 0 && head.length > 0 && base.join() !== head.join())

@@ -5,15 +5,17 @@ import { both, type Both, type SideName } from "../../model/diff/sides.ts";
 import { inputsOf, type Cluster } from "../../model/fleet.ts";
 import type { CheckFinding } from "../../model/results/check.ts";
 import type { Change, ComparedSide, DiffResult } from "../../model/results/diff.ts";
+import { levelOfUnseen } from "../gaps.ts";
 import { EditedLines } from "./blame.ts";
-import { ownGaps } from "./blind-spots.ts";
 import { changedFiles } from "./changed-files.ts";
 import { compareSides } from "./compare.ts";
+import { excuses } from "./excuses.ts";
 import { compareFindings } from "./findings.ts";
 import { finish } from "./finish.ts";
+import { gapEdits } from "./gap-changes.ts";
 import { refuseSparse, submoduleChanges } from "./left-out.ts";
 import { withSides, type DiffRequest, type Side } from "./sides.ts";
-import { skippedSources } from "./unknowns.ts";
+import { skippedSources } from "./skipped.ts";
 
 /**
  * What differs in meaning between two revisions or folders. Mistakes in the sources come back as `unknown`
@@ -27,20 +29,24 @@ export function diffFleet(request: DiffRequest): Promise<DiffResult> {
     request.onStatus?.("Comparing");
     const inventory = inventoryOf(sides, request.clusters);
     const changed = changedFiles(sides);
-    const [blame, gaps] = [new EditedLines(sides, changed), ownGaps(fleets)];
+    const [blame, edits] = [new EditedLines(sides, changed), gapEdits(fleets)];
     const read = filesRead(sides);
     const edited = [...changed].filter((file) => read.has(file));
     refuseSparse(sides, read, changed);
     const unread = [...changed].filter((file) => !read.has(file));
-    const found = [
-      ...(await compareSides({ sides, changed, blame, gaps })),
+    const compared = [
+      ...(await compareSides({ sides, changed, blame, edits })),
       ...skippedSources(unread, sides, blame),
       ...submoduleChanges(sides),
     ];
     request.onStatus?.("Checking both sides");
-    const { findings, coverage } = await compareFindings(
+    const { findings, coverage, head } = await compareFindings(
       fleets,
-      !gaps.head.some(({ finding }) => finding.severity === "error"),
+      !edits.own.head.some(({ finding }) => finding.severity === "error"),
+    );
+    const found = [...compared, ...(await excuses({ sides, changed, blame, head }))].map(
+      ({ mayHide, ...change }) =>
+        mayHide ? { ...change, severity: levelOfUnseen({ mayHide }, request.features) } : change,
     );
 
     const spell = (side: SideName, file: string): string => spelt(sides[side], file, request.cwd);

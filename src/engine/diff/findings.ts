@@ -1,11 +1,13 @@
 import type { Both } from "../../model/diff/sides.ts";
 import type { LoadedFleet } from "../../model/features.ts";
-import type { CheckFinding } from "../../model/results/check.ts";
+import type { CheckFinding, CheckResult } from "../../model/results/check.ts";
 import type { DiffResult } from "../../model/results/diff.ts";
 import { fingerprintOf } from "../../model/results/fingerprint.ts";
 import { checkFleet } from "../check/check.ts";
 
 interface Reviewed {
+  /** All that `check` says of the head. */
+  readonly head: CheckResult;
   readonly findings: DiffResult["findings"];
   readonly coverage: Both<DiffResult["head"]["coverage"]>;
 }
@@ -24,6 +26,7 @@ export async function compareFindings(fleets: Both<LoadedFleet>, isHeadReadable:
     ...keys([...head.findings, ...head.waived]),
   ]);
   return {
+    head,
     findings: {
       introduced: head.findings.filter((finding) => !notices.has(fingerprintOf(finding))),
       // Breaking a file hides its findings, and resolves none.

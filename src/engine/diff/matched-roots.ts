@@ -3,8 +3,8 @@ import { groupBy } from "../../core/groups.ts";
 import { objectKey } from "../../model/diff/pairs.ts";
 import type { MatchedDestination } from "../../model/diff/rollout.ts";
 import { both, opposite, type Both, type SideName } from "../../model/diff/sides.ts";
-import type { LoadedFleet } from "../../model/features.ts";
-import type { Destination, Fleet } from "../../model/fleet.ts";
+import { isLoose, type LoadedFleet } from "../../model/features.ts";
+import type { Destination, Root } from "../../model/fleet.ts";
 import { destinationOf, NOWHERE } from "../deliver/destination.ts";
 import type { Judges } from "./rollout.ts";
 
@@ -63,7 +63,7 @@ function directPlaces(label: string, copies: Both<readonly Destination[][]>): Ma
   }));
 }
 
-function byName(audiences: Both<readonly Destination[]>): (Both<Destination> & { name: string })[] {
+export function byName(audiences: Both<readonly Destination[]>): (Both<Destination> & { name: string })[] {
   const named = both((side) => groupBy(audiences[side], ({ audience }) => audience?.name ?? ""));
   return [...new Set([...named.head.keys(), ...named.base.keys()])].map((name) => ({
     name,
@@ -79,7 +79,7 @@ function joined(parts: readonly Destination[]): Destination {
 }
 
 /** A root that only one side has joins the root of the other side that gave up, or took over, most of its objects. */
-export function matchRoots(fleets: Both<Fleet>): MatchedRoots[] {
+export function matchRoots(fleets: Both<LoadedFleet>): MatchedRoots[] {
   const paths = both((side) => new Set(fleets[side].roots.map(({ path }) => path)));
   const matches = new Map<string, MatchedRoots>();
   for (const path of [...paths.head, ...paths.base])
@@ -99,6 +99,11 @@ export function matchRoots(fleets: Both<Fleet>): MatchedRoots[] {
         ]),
       ),
   );
+  const kinds = new Map([...fleets.base.roots, ...fleets.head.roots].map((root) => [root.path, root]));
+  // A root that was there before gains what it takes in. Only loose files may move between their folders.
+  const takesIn = (group: MatchedRoots, path: string): boolean =>
+    group.base.some((own) => group.head.includes(own)) &&
+    ![path, ...group.head].every((each) => isLoose(kinds.get(each) as Root, fleets.head.features));
   const holds = (group: MatchedRoots, side: SideName, key: string): boolean =>
     group[side].some((path) => keys[side].get(path)?.has(key));
   for (const side of ["head", "base"] as const) {
@@ -107,6 +112,7 @@ export function matchRoots(fleets: Both<Fleet>): MatchedRoots[] {
       // Two roots that define one object are two environments.
       const scores = [...matches.values()]
         .filter((group) => !own.some((key) => holds(group, side, key)))
+        .filter((group) => side === "head" || !takesIn(group, path))
         .map((group) => ({ group, shared: own.filter((key) => holds(group, opposite(side), key)).length }));
       const [best] = scores.filter(({ shared }) => shared > 0).toSorted((a, b) => b.shared - a.shared);
       if (best?.group[side].push(path)) matches.delete(path);

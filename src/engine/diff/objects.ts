@@ -8,9 +8,9 @@ import { changedFields, sitesOfFields, subjectOf } from "../../model/diff/fields
 import { objectKey, type Pair } from "../../model/diff/pairs.ts";
 import type { RawChange } from "../../model/diff/raw-change.ts";
 import { reasonsOf, type Leftover } from "../../model/diff/rollout.ts";
-import { both, opposite, type Both, type SidePosition } from "../../model/diff/sides.ts";
+import { both, opposite, versionsPresent, type Both, type SidePosition } from "../../model/diff/sides.ts";
 import type { LoadedFleet } from "../../model/features.ts";
-import { describeHop, type Placed } from "../../model/placed.ts";
+import { describeHop, extentsOf, templatedPaths, type Placed } from "../../model/placed.ts";
 import { heldOf } from "../deliver/destination.ts";
 import type { Explainer } from "./explained.ts";
 
@@ -85,7 +85,8 @@ function changesOf(
   const staying = fields.filter((field) => stays(field, kept));
   const changed = {
     ...about(fields.filter((field) => !stays(field, kept))),
-    ...describe(versions, explained.notEvaluated, place),
+    ...describe(versions, place),
+    ...(explained.notEvaluated && unevaluated(versions, fields, explained.notEvaluated)),
   };
   if (versions.head ? staying.length === 0 : kept.length === 0) return [changed];
   const message = `${describeObject(object)} ${versions.head ? "keeps what is taken out of it" : "stays"}`;
@@ -116,23 +117,29 @@ function stays({ path, after }: FieldChange, kept: readonly Leftover[]): boolean
 
 type Said = Pick<RawChange, "severity" | "message">;
 
-function describe(
-  versions: Versions,
-  notEvaluated: string | undefined,
-  place: DestinationDiff,
-): Said & Pick<RawChange, "effect" | "details"> {
+function describe(versions: Versions, place: DestinationDiff): Said & Pick<RawChange, "effect"> {
   const { base, head } = versions;
   const placed = (head ?? base) as Placed;
   const effect = !base ? "gained" : head ? "changed" : "lost";
   const said =
     placed.intent === "applied" ? describeApplied(placed, effect, place) : describeDemand(placed, effect);
-  if (!notEvaluated) return { ...said, effect };
-  return {
-    ...said,
-    effect: "unknown",
-    severity: "medium",
-    details: [{ message: `not evaluated: ${notEvaluated}` }],
-  };
+  return { ...said, effect };
+}
+
+/** What an edit may hide is the fields that it touches; in an object that comes or goes, all that is unknown. */
+function unevaluated(
+  versions: Versions,
+  fields: readonly FieldChange[],
+  why: string,
+): Pick<RawChange, "effect" | "details" | "mayHide"> {
+  const present = versionsPresent(versions);
+  const templated = present.flatMap(templatedPaths);
+  const lone = templated.length > 0 ? templated : undefined;
+  const paths = present.length === 2 ? fields.map(({ path }) => path) : lone;
+  const mayHide = present.flatMap(({ object, intent }) =>
+    intent === "applied" ? extentsOf(object, paths) : [],
+  );
+  return { effect: "unknown", details: [{ message: `not evaluated: ${why}` }], mayHide };
 }
 
 type Plain = "gained" | "changed" | "lost";

@@ -6,7 +6,7 @@ import type { LoadedFleet } from "../../model/features.ts";
 import type { Destination, Fleet } from "../../model/fleet.ts";
 import { destinationOf, NOWHERE } from "../deliver/destination.ts";
 import { deliver } from "../deliver/rounds.ts";
-import { placesByRoot } from "./matched-roots.ts";
+import { byName, placesByRoot } from "./matched-roots.ts";
 import type { Judges } from "./rollout.ts";
 
 /** Whether only one side can name clusters, although both have sources. */
@@ -49,12 +49,20 @@ export function placesOf(fleets: Both<LoadedFleet>, deliverers: Judges["delivere
     ...new Set([...(fleets.head.clusters ?? []), ...(fleets.base.clusters ?? [])].map(({ name }) => name)),
   ];
   const groups = groupBy(names, (name) => `${indexes.base.get(name)},${indexes.head.get(name)}`);
-  return [...groups.values()].map((clusters) => ({
+  const listed = [...groups.values()].map((clusters) => ({
     label: clusters.length > 1 ? `${clusters[0]} and ${clusters.length - 1} more` : clusters[0],
     clusters,
     isInForce: true,
     ...both((side) => fleets[side].destinations[indexes[side].get(clusters[0]) ?? -1] ?? NOWHERE),
   }));
+  // A deliverer that lines up its own audiences tells of those that reach no cluster in its own way.
+  const isPlain = ({ audience }: Destination): boolean =>
+    audience !== undefined && !deliverers.get(audience.deliverer)?.alignAudiences;
+  const unlisted = byName(both((side) => fleets[side].destinations.filter(isPlain)));
+  return [
+    ...listed,
+    ...unlisted.map(({ name, ...sides }) => ({ ...sides, label: name, clusters: [], isInForce: true })),
+  ];
 }
 
 /** What the sources that reach no cluster hold on both sides. It grants nothing, but its edits are still listed. */

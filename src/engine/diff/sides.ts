@@ -4,6 +4,7 @@ import { dirname, relative, resolve } from "node:path";
 import { repositoryOf } from "../../adapters/files.ts";
 import { ignoredPaths, isGitTop } from "../../adapters/git.ts";
 import { orNothing, type Files } from "../../core/files.ts";
+import { hasErrors } from "../../core/finding.ts";
 import { isInside } from "../../core/paths.ts";
 import type { VariableInput } from "../../model/context.ts";
 import type { Both } from "../../model/diff/sides.ts";
@@ -12,7 +13,8 @@ import { NOWHERE } from "../deliver/destination.ts";
 import { isOfInterest } from "../discover/file-types.ts";
 import { openRepository } from "../discover/repository.ts";
 import { loadFleet, type FleetRequest } from "../load.ts";
-import { planTargets } from "../targets.ts";
+import { planTargets, type ReadTarget } from "../targets.ts";
+import { droppedSources, droppedTargets, type DroppedSource } from "./dropped.ts";
 import { renderingOnce } from "./render-once.ts";
 import { versionsOf, type Version, type Wanted } from "./revisions.ts";
 import { isConfined, withFolder, type SideFolder } from "./side-folder.ts";
@@ -29,6 +31,10 @@ export interface Side extends Version, Omit<SideFolder, "watch"> {
   readonly ignored: ReadonlySet<string>;
   /** `fleetward.yaml`, then the files of its inventory. */
   readonly configFiles: readonly string[];
+  /** What its paths and its config say to read. */
+  readonly targets: readonly ReadTarget[];
+  /** The sources that only the base names, and that the head still holds. Its fleet includes them. */
+  readonly dropped: readonly DroppedSource[];
   readonly fleet: LoadedFleet;
 }
 
@@ -71,9 +77,19 @@ export async function withSides<T>(
       );
       if (absent)
         throw new Error(`${absent} is in neither ${base.name} nor ${head.name}; check the spelling`);
-      return action({ base, head });
+      return action({ base, head: await withDropped(base, head, headFolder, request) });
     });
   });
+}
+
+/** Taking a source out of `fleetward.yaml` does not stop whatever deploys it, so the head is still reviewed with it. */
+async function withDropped(base: Side, head: Side, folder: SideFolder, request: DiffRequest): Promise<Side> {
+  const isConfigured =
+    head.configFiles.length > 0 && (head.targets.length > 0 || !hasErrors(head.fleet.findings));
+  const fallbacks = isConfigured ? droppedTargets(base, head) : [];
+  if (fallbacks.length === 0) return head;
+  const wider = await load(head, folder, { ...request, fallbacks });
+  return { ...wider, dropped: droppedSources(fallbacks, head, wider.fleet) };
 }
 
 /** An ignored input, such as a local `terraform.tfvars`, is no part of the change: both sides get it. */
@@ -125,6 +141,8 @@ async function load(
     files,
     scope,
     searched: targets.map(({ path }) => path),
+    targets,
+    dropped: [],
     ignored: ignored ?? new Set(),
     configFiles: configs.flatMap(({ inputs }) => [...inputs]).map((path) => files.display(path)),
     fleet: { ...fleet, findings: fleet.findings.filter(({ rule }) => rule !== "source/no-root") },

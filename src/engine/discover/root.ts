@@ -9,10 +9,11 @@ import { isList, isMap, type Value } from "../../core/value.ts";
 import type { RenderRequest } from "../../model/context.ts";
 import type { Features } from "../../model/features.ts";
 import type { Root } from "../../model/fleet.ts";
-import { gapAt } from "../../model/gap.ts";
+import { gapAt, tidyGaps } from "../../model/gap.ts";
 import { rendered, type Rendered } from "../../model/rendered.ts";
 import type { Row } from "../../model/row.ts";
 import { contextOf, type RenderScope } from "../context.ts";
+import { isHarmless } from "../gaps.ts";
 import { Trace, type Checkout } from "../trace.ts";
 
 export interface Traced {
@@ -134,11 +135,14 @@ const reasonWordsOf = oncePer((features: Features) => {
 
 /** Works out the status from the findings. Call it again after adding any. */
 export function withStatus(root: Omit<Root, "status" | "reasons">, features: Features): Root {
-  const [findings, gaps] = [tidyFindings(root.findings), tidyFindings(root.gaps)];
-  const causes = [...findings.filter(({ severity }) => severity === "error"), ...gaps];
+  const [findings, gaps] = [tidyFindings(root.findings), tidyGaps(root.gaps)];
+  const causes = [
+    ...findings.filter(({ severity }) => severity === "error"),
+    ...gaps.filter((gap) => !isHarmless(gap, features)),
+  ];
   const reasons = causes.map(
     ({ rule }) => reasonWordsOf(features).get(rule) ?? rule.replace(/^source\//, "").replaceAll(/[/-]/g, " "),
   );
-  const status = hasErrors(findings) ? "failed" : gaps.length > 0 ? "partial" : "complete";
+  const status = hasErrors(findings) ? "failed" : causes.length > 0 ? "partial" : "complete";
   return { ...root, findings, gaps, status, reasons: [...new Set(reasons)] };
 }

@@ -1,3 +1,4 @@
+import type { Extent } from "../../core/extent.ts";
 import type { Related } from "../results/check.ts";
 import type { Change } from "../results/diff.ts";
 import type { SidePosition } from "./sides.ts";
@@ -12,6 +13,8 @@ export interface RawChange extends Pick<
   "area" | "effect" | "severity" | "subject" | "message" | "hint" | "fields"
 > {
   readonly at: SidePosition;
+  /** For a change in or to a gap. The engine then sets its severity. */
+  readonly mayHide?: readonly Extent[];
   readonly details?: readonly Detail[];
   readonly chain?: readonly (Omit<NonNullable<Change["chain"]>[number], "file" | "line" | "column"> & {
     at?: SidePosition;

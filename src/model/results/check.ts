@@ -1,5 +1,6 @@
 import type { Finding, Severity } from "../../core/finding.ts";
 import type { Position } from "../../core/origin.ts";
+import type { GapCause } from "../gap.ts";
 
 /** `namespace` is empty for an object without one. */
 interface ObjectName {
@@ -29,6 +30,12 @@ export interface CheckFinding extends Finding {
   readonly variants?: readonly string[];
   /** Marks a part that could not be evaluated, as opposed to a mistake. */
   readonly unknown?: true;
+  /** Why it could not. */
+  readonly cause?: GapCause;
+  /** Marks a gap that is confined to values which no analysis reads. It fails nothing. */
+  readonly harmless?: true;
+  /** The flag that closes the gap, where one does. */
+  readonly closedBy?: string;
 }
 
 export interface WaivedFinding extends CheckFinding {
@@ -57,4 +64,9 @@ export interface CheckResult {
     /** `partial` and `none` mean that an absence of findings proves nothing. */
     readonly coverage: "complete" | "partial" | "none";
   };
+}
+
+/** Whether it is a gap that could hide something that matters. */
+export function isRiskyGap({ unknown, harmless }: CheckFinding): boolean {
+  return unknown === true && !harmless;
 }

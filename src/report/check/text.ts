@@ -7,12 +7,14 @@ interface TextOptions {
   readonly color: boolean;
   /** Also list every root, and what was skipped, waived and baselined. */
   readonly explain: boolean;
+  /** The command that was run, for advice on its gaps. Absent when those fail nothing. */
+  readonly again?: string;
   /** The finding's source line, where showing it is safe. */
   readonly excerpt: (finding: CheckFinding) => string | undefined;
 }
 
 const STYLES: Readonly<Record<string, Style>> = { error: "red", warning: "yellow", info: "cyan" };
-const UNKNOWNS_SHOWN = 3;
+const GAPS_SHOWN = 3;
 const EXCERPT_WIDTH = 120;
 
 export function checkText(result: CheckResult, options: TextOptions): string {
@@ -21,30 +23,37 @@ export function checkText(result: CheckResult, options: TextOptions): string {
     : abridged(result.findings);
   const blocks = [...shown.map((finding) => findingBlock(finding, options)), counts];
   if (options.explain) blocks.push(inventory(result).map(printable));
-  blocks.push(coverageLines(result, options.explain ? Infinity : undefined).map(printable));
+  blocks.push(
+    coverageLines(result, options.explain ? Infinity : undefined, options.again ?? "").map(printable),
+  );
   return blocks
     .filter((lines) => lines.length > 0)
     .map((lines) => `${lines.join("\n")}\n`)
     .join("\n");
 }
 
-/** Unknowns of one cause are all alike, and would bury the mistakes. */
+/** Gaps of one rule are all alike, and would bury the mistakes. Harmless ones are only counted. */
 function abridged(findings: readonly CheckFinding[]): { shown: CheckFinding[]; counts: string[] } {
   const seen = new Map<string, number>();
-  const shown = findings.filter(({ unknown, rule }) => {
+  const shown = findings.filter(({ unknown, harmless, rule }) => {
+    if (harmless) return false;
     if (unknown) seen.set(rule, (seen.get(rule) ?? 0) + 1);
-    return !unknown || (seen.get(rule) ?? 0) <= UNKNOWNS_SHOWN;
+    return !unknown || (seen.get(rule) ?? 0) <= GAPS_SHOWN;
   });
   const counts = [...seen]
-    .filter(([, count]) => count > UNKNOWNS_SHOWN)
-    .map(([rule, count]) => `unknown  ${count - UNKNOWNS_SHOWN} more of ${rule} (--explain)`);
+    .filter(([, count]) => count > GAPS_SHOWN)
+    .map(([rule, count]) => `unknown  ${count - GAPS_SHOWN} more of ${rule} (--explain)`);
   return { shown, counts };
 }
 
 function findingBlock(finding: CheckFinding, { color, excerpt }: TextOptions): string[] {
-  const { severity, unknown, rule } = finding;
+  const { severity, unknown, harmless, rule } = finding;
   const lines = messageLines(finding).map((line) => `  ${printable(line)}`);
-  const label = paint(STYLES[severity] ?? "dim", (unknown ? "unknown" : severity).padEnd(8), color);
+  const label = paint(
+    STYLES[severity] ?? "dim",
+    (harmless ? "harmless" : unknown ? "unknown" : severity).padEnd(8),
+    color,
+  );
   return [
     `${label} ${printable(formatPosition(finding))}  ${paint("dim", rule, color)}`,
     ...lines.slice(0, 1),

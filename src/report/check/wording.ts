@@ -2,6 +2,7 @@
 import { formatPosition } from "../../core/origin.ts";
 import { counted, someOf } from "../../core/words.ts";
 import type { CheckFinding, CheckResult, Related } from "../../model/results/check.ts";
+import { gapLines, nextStep } from "./gaps.ts";
 
 const RELATED_SHOWN = 12;
 
@@ -62,20 +63,23 @@ export function resultLine({ summary, waived, baselined, roots }: CheckResult): 
 }
 
 /** A line for each root that is not complete. */
-function gapLines({ roots }: CheckResult): string[] {
+function partialRoots({ roots }: CheckResult): string[] {
   return roots
     .filter(({ status }) => status !== "complete")
     .map(({ path, status, reasons }) => `${status} ${path}: ${someOf(reasons)}`);
 }
 
-/** What was and was not analysed, which every format states. `mostGaps` limits the roots that it names. */
-export function coverageLines(result: CheckResult, mostGaps = 10): string[] {
-  const gaps = gapLines(result);
-  const more = gaps.length > mostGaps ? [`and ${gaps.length - mostGaps} more (--explain)`] : [];
+/** What was and was not analysed, which every format states. `mostRoots` limits the roots that it names, and an empty `again` advises nothing. */
+export function coverageLines(result: CheckResult, mostRoots = 10, again = "fleetward check"): string[] {
+  const next = again && nextStep(result, again);
+  const roots = partialRoots(result);
+  const more = roots.length > mostRoots ? [`and ${roots.length - mostRoots} more (--explain)`] : [];
   return [
     `Roots    ${rootsLine(result)}`,
-    ...[...gaps.slice(0, mostGaps), ...more].map((line) => `         ${line}`),
+    ...[...roots.slice(0, mostRoots), ...more].map((line) => `         ${line}`),
     `Skipped  ${skippedLine(result)}`,
+    ...gapLines(result).map((line, i) => `${i === 0 ? "Gaps    " : "        "} ${line}`),
     `Result   ${resultLine(result)}`,
+    ...(next ? [`Next     ${next}`] : []),
   ];
 }

@@ -1,6 +1,6 @@
 // Access files travel with the other objects, unexpanded, until the Namespaces around them are known.
 import { ocmKindOf } from "../../apis/ocm/kinds.ts";
-import { contentsOf } from "../../apis/ocm/unwrap/unwrap.ts";
+import { contentsOf } from "../../apis/ocm/unwrap/contents.ts";
 import { accessModelsOf, type AccessFact, type ReadAccess } from "../../apis/rbac/access-model.ts";
 import { identityOf } from "../../core/identity.ts";
 import { within, type Sourced } from "../../core/origin.ts";

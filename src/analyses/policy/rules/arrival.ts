@@ -1,8 +1,7 @@
-import type { Placed } from "../../../model/placed.ts";
-import type { PlacedPolicy } from "../../../apis/ocm/placement/model.ts";
-import { contentsOf } from "../../../apis/ocm/unwrap/unwrap.ts";
-import type { PolicyTemplate } from "../../../apis/ocm/unwrap/contents.ts";
 import { ocmKindOf } from "../../../apis/ocm/kinds.ts";
+import type { PlacedPolicy } from "../../../apis/ocm/placement/model.ts";
+import { contentsOf, type PolicyTemplate } from "../../../apis/ocm/unwrap/contents.ts";
+import type { Placed } from "../../../model/placed.ts";
 
 /** What one destination is sent. */
 export interface Arrival {

@@ -1,8 +1,10 @@
+import { extentOf } from "../../../core/extent.ts";
 import { append } from "../../../core/groups.ts";
 import { identityOf } from "../../../core/identity.ts";
 import { fingerprint, listAt, stringAt, stringsAt, valueAt, type Value } from "../../../core/value.ts";
 import { gapAt } from "../../../model/gap.ts";
 import { OCM, ocmKindOf, qualifiedName } from "../kinds.ts";
+import { enforcedBy } from "../unwrap/stakes.ts";
 import { candidateFinder } from "./cluster-sets.ts";
 import { decidePlacement, decidePlacementRule } from "./decide.ts";
 import { describePlacement } from "./describe.ts";
@@ -49,8 +51,17 @@ export function placePolicies(
     }))
     .map((policy) => ({
       ...policy,
+      routes: policy.routes.map((route) => withStakes(route, policy)),
       selectors: policy.routes.filter(({ placement }) => placement).map(({ selector }) => selector),
     }));
+}
+
+/** A placement that cannot be decided hides only what its policy does. */
+function withStakes(route: PlacementRoute, policy: PlacedPolicy): PlacementRoute {
+  const { decision } = route;
+  if (decision.gaps.length === 0) return route;
+  const mayHide = [extentOf(policy.object), ...enforcedBy(policy)];
+  return { ...route, decision: { ...decision, gaps: decision.gaps.map((gap) => ({ ...gap, mayHide })) } };
 }
 
 function keyOf({ object }: HubObject): string {

@@ -1,4 +1,5 @@
 // What a policy holds, before any cluster is in view.  Templates are noticed here, not rendered.
+import { EVERYTHING, type Extent } from "../../../core/extent.ts";
 import { errorAt, type Finding } from "../../../core/finding.ts";
 import { describeObject } from "../../../core/identity.ts";
 import { within, type Sourced } from "../../../core/origin.ts";
@@ -16,7 +17,7 @@ import {
 } from "../../../core/value.ts";
 import { readYaml, repeatedKey } from "../../../core/yaml/read.ts";
 import { gapAt, type Gap } from "../../../model/gap.ts";
-import { holdsTemplate } from "../../../model/placed.ts";
+import { extentsOf, holdsTemplate, templatedPaths } from "../../../model/placed.ts";
 import { ocmKindOf } from "../kinds.ts";
 
 /** One entry of `object-templates`. */
@@ -49,6 +50,15 @@ export interface PolicyPart extends Sourced {
   readonly path: Path;
   /** Its entry of `policy-templates`. Absent for a bare policy. */
   readonly entry?: Sourced;
+}
+
+const contents = new WeakMap<Sourced["object"], readonly PolicyTemplate[]>();
+
+/** `templatesOf`, worked out once however many destinations get the policy. */
+export function contentsOf(policy: Sourced): readonly PolicyTemplate[] {
+  const templates = contents.get(policy.object) ?? templatesOf(policy);
+  contents.set(policy.object, templates);
+  return templates;
 }
 
 /** The templates of a Policy, or a bare policy of another kind as its own only template. */
@@ -96,7 +106,9 @@ function readTemplate(template: Sourced, path: Path, onHub: boolean, policy: Sou
     ([key]) => key !== "customMessage",
   );
   const live = spec.find(([, value]) => isLive(value));
-  const gaps = live ? [templated(policy, template, ["spec", live[0], ...pathTo(live[1], isLive)])] : [];
+  const at = live && ["spec", live[0], ...pathTo(live[1], isLive)];
+  const gapsGiven = (entries: readonly ObjectTemplate[]): Gap[] =>
+    at ? [templated(policy, template, at, hiddenByTemplates(object, entries, isLive))] : [];
   const read = {
     ...template,
     path,
@@ -104,10 +116,9 @@ function readTemplate(template: Sourced, path: Path, onHub: boolean, policy: Sou
     hasTemplates: live !== undefined,
     entries: [],
     findings: [],
-    gaps,
   };
   const raw = stringAt(object, ...RAW);
-  if (ocmKindOf(object) !== "ConfigurationPolicy" || isLive(raw)) return read;
+  if (ocmKindOf(object) !== "ConfigurationPolicy" || isLive(raw)) return { ...read, gaps: gapsGiven([]) };
   const { list, findings } = raw
     ? readRaw(raw, within(origin, ...RAW))
     : {
@@ -122,7 +133,7 @@ function readTemplate(template: Sourced, path: Path, onHub: boolean, policy: Sou
       ? [{ object: entry, origin: within(list.origin, index), hasTemplates: isLive(entry) }]
       : [],
   );
-  return { ...read, entries, findings };
+  return { ...read, entries, findings, gaps: gapsGiven(entries) };
 }
 
 function readRaw(
@@ -143,6 +154,27 @@ function readRaw(
   return { findings: [errorAt(first.origin([]), problem)] };
 }
 
+/** What the templates in one of a policy's templates decide, if it is enforced. */
+function hiddenByTemplates(
+  object: ValueMap,
+  entries: readonly ObjectTemplate[],
+  isLive: (value: Value | undefined) => boolean,
+): readonly Extent[] {
+  const fieldsOf = (each: ValueMap): Extent[] =>
+    extentsOf(each, templatedPaths({ object: each, hasTemplates: true }));
+  if (ocmKindOf(object) !== "ConfigurationPolicy") return fieldsOf(object);
+  if (isLive(valueAt(object, ...RAW)) || typeof valueAt(object, "spec", "object-templates") === "string")
+    return EVERYTHING;
+  const isSteered = ["namespaceSelector", "remediationAction"].some((field) =>
+    isLive(valueAt(object, "spec", field)),
+  );
+  return entries.flatMap(({ object: { objectDefinition, ...settings }, hasTemplates }) => {
+    if (!hasTemplates && !isSteered) return [];
+    if (!isMap(objectDefinition)) return EVERYTHING;
+    return isSteered || isLive(settings) ? extentsOf(objectDefinition) : fieldsOf(objectDefinition);
+  });
+}
+
 /** Leads to the first template in a value, down to its offset in the text. */
 function pathTo(value: Value | undefined, isLive: (value: Value | undefined) => boolean): Path {
   if (typeof value === "string") return [value.indexOf("{{")];
@@ -151,7 +183,7 @@ function pathTo(value: Value | undefined, isLive: (value: Value | undefined) => 
   return step === undefined ? [] : [step, ...pathTo(valueAt(value, step), isLive)];
 }
 
-function templated(policy: Sourced, template: Sourced, path: Path): Gap {
+function templated(policy: Sourced, template: Sourced, path: Path, mayHide: readonly Extent[]): Gap {
   const lost = path[1] === RAW[1] ? "its objects are unknown" : "those values are not judged";
   const name = stringAt(policy.object, "metadata", "name");
   return gapAt(
@@ -162,6 +194,6 @@ function templated(policy: Sourced, template: Sourced, path: Path): Gap {
       message: `${describeObject({ kind: policy.object.kind ?? "", metadata: { name: name ?? "" } })} uses templates, so ${lost}`,
       hint: "move what needs reviewing into a manifest without templates",
     },
-    { cause: "template" },
+    { cause: "template", mayHide },
   );
 }

@@ -4,12 +4,14 @@ import { within, wrapping, type Sourced } from "../../../core/origin.ts";
 import { isMap, stringAt, valueAt, withField } from "../../../core/value.ts";
 import type { Unpacked, Unpacking } from "../../../model/deliverer.ts";
 import { gapAt, gapOfError, type Gap } from "../../../model/gap.ts";
-import type { Hop, Placed } from "../../../model/placed.ts";
+import { extentsOf, type Hop, type Placed } from "../../../model/placed.ts";
 import { carrierOf, deliveriesAt, type Carrier } from "../delivered.ts";
 import { OCM, ocmKindOf, qualifiedName } from "../kinds.ts";
 import type { Delivery } from "../placement/model.ts";
-import { remediationOf, templatesOf, type ObjectTemplate, type PolicyTemplate } from "./contents.ts";
+import { placePolicies } from "../placement/routes.ts";
+import { contentsOf, type ObjectTemplate, type PolicyTemplate } from "./contents.ts";
 import { namespacesOf, selectNamespaces, type Namespaces } from "./namespaces.ts";
+import { enforcedBy, gapsOfTemplate, isEnforcing } from "./stakes.ts";
 
 /** Where a template comes from, and what overrides its own remediation. */
 interface Wrapper {
@@ -26,26 +28,16 @@ interface Unwrapped {
   readonly template: PolicyTemplate;
 }
 
-const contents = new WeakMap<Sourced["object"], readonly PolicyTemplate[]>();
-
-/** `templatesOf`, worked out once however many destinations get the policy. */
-export function contentsOf(policy: Sourced): readonly PolicyTemplate[] {
-  const templates = contents.get(policy.object) ?? templatesOf(policy);
-  contents.set(policy.object, templates);
-  return templates;
-}
-
 /** The objects of the policies that arrive at a place, and of the ConfigurationPolicies that stand there. */
 export function unwrap({ shipments, fresh, beside }: Unpacking): Unpacked {
   const gaps: Gap[] = [];
   const open = (source: Sourced, sender: Wrapper): Unwrapped[] =>
     contentsOf(source).flatMap((template) => {
-      gaps.push(...template.findings.map(gapOfError), ...template.gaps);
+      gaps.push(...template.findings.map(gapOfError), ...gapsOfTemplate(template, sender.remediationAction));
       return objectsOf(template, sender).flatMap((placed) => [{ placed, template }, ...openNested(placed)]);
     });
   const openNested = (placed: Placed): Unwrapped[] => {
     const kind = placed.intent === "applied" ? ocmKindOf(placed.object) : undefined;
-    if (kind === "Policy" && carrierOf(placed)) gaps.push(madeAtRunTime(placed));
     if (kind !== "ConfigurationPolicy") return [];
     const outer = carrierOf(placed);
     const policy = outer?.name ?? identityOf(placed.object).name;
@@ -60,14 +52,18 @@ export function unwrap({ shipments, fresh, beside }: Unpacking): Unpacked {
   ];
   if (unpacked.length === 0) return { objects: [], gaps };
   const all = [...beside, ...unpacked.map(({ placed }) => placed)];
+  gaps.push(
+    ...unplacedPolicies(
+      all,
+      unpacked.map(({ placed }) => placed),
+    ).map(madeAtRunTime),
+  );
   const surroundings = { resources: apiResources(all), namespaces: namespacesOf(all), gaps };
   return { objects: unpacked.flatMap((each) => inNamespaces(each, surroundings)), gaps };
 }
 
 function objectsOf(template: PolicyTemplate, sender: Wrapper): Placed[] {
-  const action = remediationOf(template.object, sender.remediationAction);
-  // A templated action could turn out to be either, and the review must see the stronger.
-  const remediationAction = action === "enforce" || action.includes("{{") ? "enforce" : "inform";
+  const remediationAction = isEnforcing(template, sender.remediationAction) ? "enforce" : "inform";
   const prune = stringAt(template.object, "spec", "pruneObjectBehavior");
   const via = carrier({
     name: sender.policy,
@@ -138,7 +134,7 @@ function inNamespaces(
   const isNamespaced = resourceOfKind(resources, group, kind)?.isNamespaced ?? !kind.startsWith("Cluster");
   const choice = isNamespaced && selectNamespaces(valueAt(template.object, ...SELECTOR), namespaces);
   if (!choice) return [placed];
-  if (choice.isOpen) gaps.push(openSelector(template));
+  if (choice.isOpen) gaps.push(openSelector(template, placed));
   const via = { ...placed.via, usesNamespaceSelector: true };
   // With nowhere known to go, it grants nothing here, but is still reviewed.
   if (choice.names.length === 0)
@@ -157,23 +153,40 @@ function wantsNamespace({ object, hasTemplates = false }: Placed): boolean {
   return namespace === "" || (hasTemplates && /^\{\{-?\s*\.ObjectNamespace\s*-?\}\}$/.test(namespace));
 }
 
-function openSelector({ origin }: Sourced): Gap {
+function openSelector({ origin }: Sourced, { object, intent }: Placed): Gap {
   const problem = {
     rule: "policy/further-namespaces",
     message: "this selector may also match namespaces that the sources do not declare",
     hint: "declare those Namespaces, or name each under include",
   };
-  return { ...gapAt(origin(SELECTOR), problem, { cause: "undecided" }), severity: "info" };
+  const mayHide = intent === "applied" ? extentsOf(withField(object, NAMESPACE, undefined), [NAMESPACE]) : [];
+  return { ...gapAt(origin(SELECTOR), problem, { cause: "undecided", mayHide }), severity: "info" };
 }
 
-function madeAtRunTime({ object, origin }: Sourced): Gap {
+/** The Policies among what has just been unwrapped that no binding here places. */
+function unplacedPolicies(all: readonly Placed[], unwrapped: readonly Placed[]): Sourced[] {
+  const isOnHub = ({ object, intent }: Placed): boolean =>
+    intent === "applied" && ocmKindOf(object) !== undefined;
+  const made = new Set(
+    unwrapped
+      .filter((placed) => isOnHub(placed) && placed.object.kind === "Policy")
+      .map(({ object }) => object),
+  );
+  if (made.size === 0) return [];
+  return placePolicies(all.filter(isOnHub), [], 0).filter(
+    ({ object, routes }) => made.has(object) && routes.length === 0,
+  );
+}
+
+function madeAtRunTime(policy: Sourced): Gap {
+  const { object, origin } = policy;
   return gapAt(
     origin([]),
     {
       rule: "policy/nested",
       message: `Policy ${qualifiedName(object)} is created by another policy, so where it goes is unknown`,
-      hint: "send it to the hub directly",
+      hint: "place it in the sources too, or send it to the hub directly",
     },
-    { cause: "undecided" },
+    { cause: "undecided", mayHide: enforcedBy(policy, "enforce") },
   );
 }

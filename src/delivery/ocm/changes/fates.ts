@@ -2,7 +2,7 @@
 import { overwritten } from "../../../apis/ocm/comparison/enforce.ts";
 import { carrierOf, deliveriesAt } from "../../../apis/ocm/delivered.ts";
 import { ocmKindOf } from "../../../apis/ocm/kinds.ts";
-import { contentsOf } from "../../../apis/ocm/unwrap/unwrap.ts";
+import { contentsOf } from "../../../apis/ocm/unwrap/contents.ts";
 import { storedName } from "../../../apis/rbac/admit.ts";
 import { identityOf } from "../../../core/identity.ts";
 import { mapAt, stringAt, valueAt, withField, type Value, type ValueMap } from "../../../core/value.ts";

@@ -1,6 +1,6 @@
 import { carrierOf, deliveriesAt, possibleAt } from "../../../apis/ocm/delivered.ts";
 import type { Delivery } from "../../../apis/ocm/placement/model.ts";
-import { contentsOf } from "../../../apis/ocm/unwrap/unwrap.ts";
+import { contentsOf } from "../../../apis/ocm/unwrap/contents.ts";
 import { identityOf } from "../../../core/identity.ts";
 import type { Destination } from "../../../model/fleet.ts";
 import type { Placed } from "../../../model/placed.ts";

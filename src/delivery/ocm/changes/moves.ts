@@ -1,7 +1,9 @@
 // Policies that enter or leave a place, or change between informing and enforcing there.
 import { carrierOf } from "../../../apis/ocm/delivered.ts";
 import type { PlacedPolicy } from "../../../apis/ocm/placement/model.ts";
-import { contentsOf } from "../../../apis/ocm/unwrap/unwrap.ts";
+import { contentsOf } from "../../../apis/ocm/unwrap/contents.ts";
+import { enforcedBy, hiddenIn } from "../../../apis/ocm/unwrap/stakes.ts";
+import type { Extent } from "../../../core/extent.ts";
 import { groupBy } from "../../../core/groups.ts";
 import { describeObject } from "../../../core/identity.ts";
 import { counted, someOf } from "../../../core/words.ts";
@@ -9,6 +11,7 @@ import type { DestinationDiff } from "../../../model/diff/comparison.ts";
 import { objectKey } from "../../../model/diff/pairs.ts";
 import type { Detail, RawChange } from "../../../model/diff/raw-change.ts";
 import { reasonsOf } from "../../../model/diff/rollout.ts";
+import { versionsPresent } from "../../../model/diff/sides.ts";
 import type { Placed } from "../../../model/placed.ts";
 import { isLeftInPlace } from "./fates.ts";
 import { policyMovesAt, type PolicyMove } from "./presence.ts";
@@ -34,6 +37,7 @@ export function policyMoves(place: DestinationDiff): RawChange[] {
       subject: name,
       at,
       ...said,
+      ...(said.effect === "unknown" && { mayHide: atStake(move) }),
       details: [...rerouting(move), ...details, ...listing("leaves in place", staying)],
       ...(kept && {
         effect: "retained",
@@ -44,6 +48,10 @@ export function policyMoves(place: DestinationDiff): RawChange[] {
     };
     return [raw, ...templated(move, raw)];
   });
+}
+
+function atStake({ policy }: PolicyMove): Extent[] {
+  return versionsPresent(policy).flatMap((version) => enforcedBy(version));
 }
 
 function describe(
@@ -122,7 +130,17 @@ function templated({ name, policy, base, head }: PolicyMove, moved: RawChange): 
   const isEnforced = base === "enforce" || head === "enforce";
   if (!isEnforced || !own || !contentsOf(own).some(({ gaps }) => gaps.length > 0)) return [];
   const message = `Policy ${name} enforces templates, so what it ${head === "enforce" ? "applies" : "leaves behind"} is not fully known`;
-  return [{ area: "policy", effect: "unknown", severity: "medium", subject: name, message, at: moved.at }];
+  return [
+    {
+      area: "policy",
+      effect: "unknown",
+      severity: "medium",
+      subject: name,
+      message,
+      at: moved.at,
+      mayHide: hiddenIn(own, "enforce"),
+    },
+  ];
 }
 
 /** The placements and bindings whose edits the moves already tell, by `objectKey`. */

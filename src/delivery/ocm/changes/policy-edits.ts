@@ -1,7 +1,8 @@
 // Edits to a policy itself. Its objects are compared where they arrive, and here only if they arrive nowhere.
 import { carrierOf } from "../../../apis/ocm/delivered.ts";
 import { ocmKindOf, qualifiedName } from "../../../apis/ocm/kinds.ts";
-import { contentsOf } from "../../../apis/ocm/unwrap/unwrap.ts";
+import { contentsOf } from "../../../apis/ocm/unwrap/contents.ts";
+import { enforcedBy, hiddenIn, strongestAction } from "../../../apis/ocm/unwrap/stakes.ts";
 import type { FieldChange } from "../../../core/field-diff.ts";
 import { groupBy } from "../../../core/groups.ts";
 import { describeObject, identityOf } from "../../../core/identity.ts";
@@ -10,7 +11,7 @@ import { listAt, mapAt, sameValue, withField, type Path, type ValueMap } from ".
 import type { DestinationDiff } from "../../../model/diff/comparison.ts";
 import { changedFields, sitesOfFields } from "../../../model/diff/fields.ts";
 import type { RawChange } from "../../../model/diff/raw-change.ts";
-import { both, type Both, type SidePosition } from "../../../model/diff/sides.ts";
+import { both, versionsPresent, type Both, type SidePosition } from "../../../model/diff/sides.ts";
 import type { Placed } from "../../../model/placed.ts";
 import { policyMovesAt, presences } from "./presence.ts";
 
@@ -23,6 +24,8 @@ interface PolicyStatus {
   isTurned?: boolean;
   /** It may arrive at places that only the hub knows. */
   isUndecided?: boolean;
+  /** A binding or its own setting enforces it somewhere. */
+  action?: "enforce";
   /** Where it arrives in the head. */
   readonly clusters: (readonly string[])[];
 }
@@ -40,6 +43,7 @@ export function seenIn(places: readonly DestinationDiff[]): Seen {
     const [{ head, clusters }, moves] = [place, policyMovesAt(place)];
     for (const [name, { policy, presence }] of presences(head)) {
       seen(policy).clusters.push(clusters);
+      if (strongestAction(policy) === "enforce") seen(policy).action = "enforce";
       if (presence === "possible") seen(policy).isUndecided = true;
       else if (!moves.has(name)) seen(policy).isCompared = true;
     }
@@ -139,7 +143,8 @@ function editOf(versions: Both<Placed | undefined>, place: DestinationDiff, seen
   ];
 }
 
-type Said = Pick<RawChange, "effect" | "severity" | "message" | "fields"> & ReturnType<typeof sitesOfFields>;
+type Said = Pick<RawChange, "effect" | "severity" | "message" | "fields" | "mayHide"> &
+  ReturnType<typeof sitesOfFields>;
 
 function describeLone(
   versions: Both<Placed | undefined>,
@@ -154,7 +159,7 @@ function describeLone(
 
 function describeEdit(
   versions: Both<Placed>,
-  { isCompared, isMoved, isTurned, isUndecided }: PolicyStatus,
+  { isCompared, isMoved, isTurned, isUndecided, action }: PolicyStatus,
 ): Said | undefined {
   const edits = editsBetween(
     both((side) => partsOf(versions[side], !isCompared || isUndecided === true)),
@@ -174,6 +179,9 @@ function describeEdit(
       ...said,
       effect: "unknown",
       severity: "medium",
+      mayHide: versionsPresent(versions).flatMap((version) =>
+        (isUndecided ? enforcedBy : hiddenIn)(version, action),
+      ),
       message: `changes, and cannot be evaluated: ${why}`,
     };
   const isWeighty = fields.some(({ path }) => WEIGHTY.test(path.join(".")));

@@ -2,7 +2,7 @@
 import { carrierOf, deliveriesAt, policiesOf, possibleAt } from "../../../apis/ocm/delivered.ts";
 import { OCM, ocmKindOf } from "../../../apis/ocm/kinds.ts";
 import type { PlacedPolicy } from "../../../apis/ocm/placement/model.ts";
-import { contentsOf } from "../../../apis/ocm/unwrap/unwrap.ts";
+import { contentsOf } from "../../../apis/ocm/unwrap/contents.ts";
 import { identityOf } from "../../../core/identity.ts";
 import type { Sourced } from "../../../core/origin.ts";
 import { stringAt, type Path } from "../../../core/value.ts";

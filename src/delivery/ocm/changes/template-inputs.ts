@@ -1,5 +1,6 @@
 import { deliveriesAt } from "../../../apis/ocm/delivered.ts";
-import { contentsOf } from "../../../apis/ocm/unwrap/unwrap.ts";
+import { contentsOf } from "../../../apis/ocm/unwrap/contents.ts";
+import { hiddenIn } from "../../../apis/ocm/unwrap/stakes.ts";
 import { describeObject, identityOf } from "../../../core/identity.ts";
 import { sameValue } from "../../../core/value.ts";
 import type { DestinationDiff } from "../../../model/diff/comparison.ts";
@@ -42,7 +43,7 @@ export function templateInputs(
                 policy.name,
                 at,
                 `Policy ${policy.name} has a template that reads ${what}, which changed`,
-                { area: "policy", label: place.label, ...rest },
+                { area: "policy", mayHide: hiddenIn(policy), label: place.label, ...rest },
               ),
             ]
           : [];

@@ -1,13 +1,12 @@
 // Every rule has a firing and a quiet example in test/rule-examples, in the file named after its area.
 import { readdirSync } from "node:fs";
 import { afterAll, expect, onTestFailed, test } from "vitest";
-import { FEATURES } from "../src/cli/features.ts";
-import { allRules } from "../src/cli/catalogue.ts";
+import { ruleCatalogue } from "../src/cli/catalogue.ts";
 import { CLUSTER_PROGRAMS, startCluster } from "./support/cluster.ts";
 import { describeWith } from "./support/programs.ts";
 import { placeOf, runExample } from "./support/rule-examples.ts";
 
-const ids = (await allRules(FEATURES)).map(({ id }) => id);
+const ids = (await ruleCatalogue()).map(({ id }) => id);
 const areas = await Promise.all(
   readdirSync(new URL("rule-examples", import.meta.url)).map(async (name) => {
     const area = name.replace(/\.ts$/, "");

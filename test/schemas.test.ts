@@ -1,10 +1,9 @@
 // The files in schemas/ are made from the definitions that validate input. `npm run schemas` rewrites them.
 import { expect, test } from "vitest";
-import { FEATURES } from "../src/cli/features.ts";
 import { configJsonSchema } from "../src/sources/generator/json-schema.ts";
 import { accessJsonSchema } from "../src/sources/access/schema.ts";
 import { fleetJsonSchema } from "../src/engine/config/schema.ts";
-import { allRules } from "../src/cli/catalogue.ts";
+import { ruleCatalogue } from "../src/cli/catalogue.ts";
 import { rulesPage } from "../src/report/check/rules.ts";
 
 test.for([
@@ -16,5 +15,5 @@ test.for([
 });
 
 test("docs/rules.md is current", async () => {
-  await expect(rulesPage(await allRules(FEATURES))).toMatchFileSnapshot("../docs/rules.md");
+  await expect(rulesPage(await ruleCatalogue())).toMatchFileSnapshot("../docs/rules.md");
 });

@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { ruleCatalogue } from "./catalogue.ts";
 import { FEATURES } from "./features.ts";
-import { allRules } from "./catalogue.ts";
 
 const SOURCE = new URL("../../", import.meta.url);
-const rules = await allRules(FEATURES);
+const rules = await ruleCatalogue();
 const ids = rules.map(({ id }) => id);
 
 /** The ids that code spells out, and those that two helpers put together. */

@@ -12,7 +12,6 @@ import { isRiskyGap, type CheckFinding, type CheckResult } from "../model/result
 import { checkText } from "../report/check/text.ts";
 import { examples } from "./command.ts";
 import { pathsArgument } from "./common-flags.ts";
-import { FEATURES } from "./features.ts";
 import { addReportFlags, checkReportFiles, writeReports, type Formats } from "./report-flags.ts";
 import { addClustersFlag, addSourceFlags, commandAgain } from "./source-flags.ts";
 import { addStateFlags, sourcesOrState } from "./state-flags.ts";
@@ -51,8 +50,8 @@ const FORMATS: Formats<Outcome> = {
   html: async ({ result }) => (await import("../report/html/check.ts")).checkHtml(result),
   async sarif({ result }) {
     const { checkSarif } = await import("../report/check/sarif.ts");
-    const { allRules } = await import("./catalogue.ts");
-    return checkSarif(result, await allRules(FEATURES));
+    const { ruleCatalogue } = await import("./catalogue.ts");
+    return checkSarif(result, await ruleCatalogue());
   },
 };
 

@@ -1,11 +1,10 @@
 import type { Command } from "commander";
 import { jsonDocument } from "../core/json.ts";
 import { didYouMean } from "../core/suggest.ts";
-import { allRules } from "./catalogue.ts";
 import { ruleList, ruleText } from "../report/check/rules.ts";
+import { ruleCatalogue } from "./catalogue.ts";
 import { examples } from "./command.ts";
 import { outputOption } from "./common-flags.ts";
-import { FEATURES } from "./features.ts";
 import type { ExitCode, Terminal } from "./terminal.ts";
 
 export function define(command: Command): void {
@@ -24,7 +23,7 @@ export function define(command: Command): void {
 
 export async function run(command: Command, terminal: Terminal): Promise<ExitCode> {
   const wanted = command.args[0]?.toLowerCase();
-  const all = await allRules(FEATURES);
+  const all = await ruleCatalogue();
   const rules = all.filter(({ id }) => wanted === undefined || [id, ...id.split("/")].includes(wanted));
   const [first] = rules;
   if (!first) {

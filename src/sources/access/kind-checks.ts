@@ -90,7 +90,11 @@ function* checkSelector(selector: Sourced<Value>, kind: string): Findings {
     if (compares && values.length === 0) yield wrong(item, `${operator} needs values`, "list at least one");
     if (!compares && values.length > 0) yield wrong(item, `${operator} takes no values`, "remove values");
   }
-  if (Object.keys(matchLabels).length + matchExpressions.length > 0) return;
+  if (Object.keys(matchLabels).length + matchExpressions.length === 0)
+    yield* checkEmptySelector(selector, kind);
+}
+
+function* checkEmptySelector(selector: Sourced<LabelSelector>, kind: string): Findings {
   // `{}` is how Kubernetes says every Namespace. An emptied list is what an edit leaves behind.
   if (kind === "Namespace" && Object.keys(selector.object).length === 0) return;
   yield errorAt(selector.origin([]), {

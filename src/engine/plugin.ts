@@ -47,7 +47,7 @@ async function concealed(
 
   const { secrecyOf, withSecretsMarked } = await import("./secrecy.ts");
   const secrecy = secrecyOf({ cwd, env, hidden, paths: named });
-  for (const path of [...inputs]) inputs.add(orNothing(() => anywhere.realPath(path)) ?? path);
+  for (const path of inputs) inputs.add(orNothing(() => anywhere.realPath(path)) ?? path);
   const readsSecret = [...inputs].some((path) => secrecy.standingOf(path, anywhere) === "secret");
   // Only a source that is told of an ignored file can follow what it makes of it.
   const told = readsSecret ? tidied(await generate(contextOf({ ...scope, secrecy }))) : result;

@@ -49,12 +49,12 @@ export async function walk(top: string, { files, env, sources }: RenderScope): P
   function visitFolder(folder: string, inherited: Skip | undefined): void {
     const names = files.list(folder);
     if (folder !== top && names.includes(".git")) return void result.skipped.set(folder, OTHER_REPOSITORY);
-    const written = folder !== top && names.includes(OUTPUT_INDEX) ? writtenIn(folder, files) : undefined;
+    const written = folder === top ? new Set() : writtenIn(folder, names, files);
     const reason = inherited ?? folderSkip(names, sources);
     for (const name of names.filter((each) => each !== ".git")) {
       const path = join(folder, name);
       try {
-        if (!ignored?.has(path)) visit(path, reason ?? (written?.has(name) ? OUTPUT : undefined));
+        if (!ignored?.has(path)) visit(path, reason ?? (written.has(name) ? OUTPUT : undefined));
       } catch (error) {
         const problem = fileProblem(error);
         if (orNothing(() => files.kind(path)) === undefined) result.skipped.set(path, LINKS);
@@ -82,7 +82,8 @@ export async function walk(top: string, { files, env, sources }: RenderScope): P
 }
 
 /** An output folder may hold hand-written files too. */
-function writtenIn(folder: string, files: Files): Set<string> {
+function writtenIn(folder: string, names: readonly string[], files: Files): Set<string> {
+  if (!names.includes(OUTPUT_INDEX)) return new Set();
   return namesInIndex(orNothing(() => files.read(join(folder, OUTPUT_INDEX)).text) ?? "") ?? new Set();
 }
 

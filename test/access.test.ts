@@ -196,6 +196,7 @@ test("a cluster_role_binding with namespaces is printed as the module would appl
     "a.tfvars":
       'bindings = [{ type = "cluster_role_binding", prefix = "p", namespaces = ["web"], cluster_roles = ["view"], groups = ["devs"] }]',
     "config.yaml": `${CONFIG_HEAD}policyDefaults: {namespace: ns}\npolicies: [{name: p, manifests: [{path: a.tfvars}]}]\n`,
+    empty: "",
   });
   const outcome = (command) => {
     const { status, stdout, stderr } = fleetward(command.split(" "), { cwd });
@@ -206,6 +207,11 @@ test("a cluster_role_binding with namespaces is printed as the module would appl
     ];
   };
   expect(outcome("build a.tfvars")).toEqual([0, "warning", true]);
-  for (const command of ["build a.tfvars --out out", "build config.yaml", "check a.tfvars"])
+  for (const command of [
+    "build a.tfvars --out out",
+    "build config.yaml",
+    "check a.tfvars",
+    "apply a.tfvars --dry-run --kubeconfig empty",
+  ])
     expect([command, ...outcome(command)]).toEqual([command, 1, "error", false]);
 });

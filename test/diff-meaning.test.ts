@@ -80,9 +80,9 @@ describe("what a policy takes away", () =>
     },
     { name: "nothing, by turning to inform", given: [PRUNE], edits: [INFORM], gives: STAYS },
     {
-      name: "nothing, when its source is removed",
+      name: "nothing, when its source is no longer listed",
       edits: [[CONFIG, "  - {path: hub, to: hub}\n", ""]],
-      gives: STAYS,
+      gives: ["object changed hub"],
       at: `old/${CONFIG}:6`,
     },
     {

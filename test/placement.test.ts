@@ -296,7 +296,10 @@ test.for([
   const entries = [object("ConfigMap", "c"), object("Namespace", "team-a"), gold].map((each) => must(each));
   const destination = await unwrapped({ namespaceSelector: selector, "object-templates": entries });
   const namespaces = destination.objects.map((each) => identityOf(each.object).namespace);
-  expect([namespaces.join(" ").trim(), destination.isComplete]).toEqual([gets, isComplete]);
+  expect([namespaces.join(" ").trim(), destination.coverage([{ kind: "ConfigMap" }]).isComplete]).toEqual([
+    gets,
+    isComplete,
+  ]);
 });
 
 test("raw templates of a bare ConfigurationPolicy are unwrapped at their true lines", async () => {

@@ -29,11 +29,15 @@ export async function renderCluster(name: string, request: SourceRequest): Promi
   // A note says that more may arrive than is printed, and leaves what is printed whole.
   const gaps = destination.coverage(EVERYTHING).gaps;
   const lacking = gaps.filter(({ severity }) => severity === "warning");
+  // A policy is whole with its templates unfilled. The objects that it would make of them are not.
   const held = heldOf(destination.objects, deliverers).filter(
     (placed) => templatedPaths(placed).length === 0,
   );
   return {
-    objects: wholeObjects(held, lacking),
+    objects: wholeObjects(
+      held,
+      lacking.filter(({ cause }) => cause !== "template"),
+    ),
     findings: tidyFindings([...findings, ...own, ...gaps.filter(({ severity }) => severity !== "warning")]),
     gaps: lacking,
   };

@@ -1,3 +1,4 @@
+import type { Lifecycle } from "./lifecycle.ts";
 import type { Path, Value, ValueMap } from "./value.ts";
 
 /** A place in a file. `file` is relative to the working directory, with `/`; the rest count from 1. */
@@ -9,6 +10,8 @@ export interface Position {
   readonly isSensitive?: true;
   /** Set for what Git ignores and the user named. Findings may speak of it, but its values are not listed. */
   readonly isIgnored?: true;
+  /** Set on a generated wrapper, such as a policy, some of whose contents failed or are unknown. */
+  readonly lacksParts?: true;
 }
 
 /**
@@ -22,6 +25,8 @@ export type Origin = (path: Path) => Position;
 export interface Sourced<T extends Value = ValueMap> {
   readonly object: T;
   readonly origin: Origin;
+  /** For `apply`. Like an origin, it costs nothing until it is asked for. */
+  readonly lifecycle?: () => Lifecycle;
 }
 
 export function startOf(file: string): Position {

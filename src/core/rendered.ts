@@ -1,4 +1,5 @@
 import { hasErrors, type Finding } from "./finding.ts";
+import type { LetGo } from "./lifecycle.ts";
 import type { Sourced } from "./origin.ts";
 
 /** What reading a source gives, whatever its format. */
@@ -13,6 +14,8 @@ export interface Rendered {
    * but sent to no cluster, so nothing here is built, applied, or a reason not to.
    */
   readonly cloud?: Rendered;
+  /** What the source has stopped describing, and does not want deleted. */
+  readonly letGo?: readonly LetGo[];
 }
 
 export function rendered(parts: Partial<Rendered>): Rendered {
@@ -21,11 +24,13 @@ export function rendered(parts: Partial<Rendered>): Rendered {
 
 export function combine(parts: readonly Rendered[]): Rendered {
   const clouds = parts.flatMap((part) => part.cloud ?? []);
+  const letGo = parts.flatMap((part) => part.letGo ?? []);
   return {
     objects: parts.flatMap((part) => part.objects),
     findings: parts.flatMap((part) => part.findings),
     unknowns: parts.flatMap((part) => part.unknowns),
     ...(clouds.length > 0 ? { cloud: combine(clouds) } : {}),
+    ...(letGo.length > 0 ? { letGo } : {}),
   };
 }
 

@@ -122,7 +122,7 @@ export function mayHold(run: Run, start: Configuration, isWanted: (type: Resourc
   return false;
 }
 
-function plainCallee(run: Run, caller: Configuration, block: Block): Configuration | undefined {
+export function plainCallee(run: Run, caller: Configuration, block: Block): Configuration | undefined {
   const directory = plainSource(caller, block);
   try {
     return directory === undefined ? undefined : configurationAt(run, directory);

@@ -1,6 +1,7 @@
 import { rendered, type Rendered } from "../../../core/rendered.ts";
 import type { Namespace, Scope } from "../evaluate/scope.ts";
 import { changeEntries, withEntries } from "../resources/fields.ts";
+import { withLifecycle } from "../resources/lifecycle.ts";
 import { resourceType } from "../resources/resource-types.ts";
 import type { Instance, ResourceType, Schema } from "../resources/schema.ts";
 import type { Block } from "../syntax/ast.ts";
@@ -16,6 +17,7 @@ import {
 import { evaluateArguments } from "./arguments.ts";
 import { queueConditions } from "./conditions.ts";
 import { addressOf, blocksOfType } from "./configuration.ts";
+import { lifecycleOf } from "./lifecycle.ts";
 import { lazily, type Module } from "./run.ts";
 
 /** One instance of a resource or a data source. Nothing is evaluated until it is asked for. */
@@ -59,7 +61,11 @@ export function resourceInstance(
           type.schema.members.has(key) ? attributes(at).entries.get(key) : foreign.get(key, at),
       }
     : { kind: "namespace", get: () => undefined, value: attributes };
-  return { reference, render: () => type.render?.(instance(block)) ?? rendered({}) };
+  const render = (): Rendered =>
+    withLifecycle(type.render?.(instance(block)) ?? rendered({}), (object) =>
+      lifecycleOf({ module, block, scope, type, instance: instance(block) }, object),
+    );
+  return { reference, render };
 }
 
 /** Something of which every part is unknown. The cause names the part that was asked for. */

@@ -12,12 +12,14 @@ import { holdsObjects } from "../resources/resource-types.ts";
 import type { Block } from "../syntax/ast.ts";
 import { findingOf } from "../values/errors.ts";
 import { positionOf, type Span } from "../values/place.ts";
-import { configurationAt, mayHold } from "./calls.ts";
+import { configurationAt, mayHold, plainCallee } from "./calls.ts";
 import { addressOf, blocksOfType, namesAfter, type Configuration } from "./configuration.ts";
 import type { Expansion } from "./expansion.ts";
 import { gatherInputs, type Settings } from "./inputs.ts";
 import { instantiate, type ModuleInstance } from "./instance.ts";
+import { blockAddress } from "./lifecycle.ts";
 import { checkBlockReferences } from "./references.ts";
+import { removedFrom } from "./removed.ts";
 import { typeOfBlock } from "./resources.ts";
 import { reporting, type Run } from "./run.ts";
 import { checkVariableBlock } from "./variables.ts";
@@ -53,6 +55,7 @@ export function renderRoot(root: Root, watch?: SecretWatch): Rendered {
   try {
     const module = instantiate({ run, configuration, prefix: "", path: "." });
     parts.push(renderModule(module, chosenBlocks(configuration, root.file)));
+    parts.push(rendered({ letGo: removedFrom(run, configuration, "") }));
     // A check may use a value for the first time, which queues more.
     for (const check of run.checks) check();
   } catch (error) {
@@ -106,7 +109,13 @@ const REMOTE = {
 function renderCall(module: ModuleInstance, block: Block): Rendered | undefined {
   const callee = module.callee(block, block);
   if (!callee) return omitted(module, block, module.calls(block, block), REMOTE);
-  if (!mayHold(module.run, callee.configuration, holdsObjects)) return undefined;
+  // The search from the root follows only the sources that are plain paths.
+  const isFollowed = plainCallee(module.run, module.configuration, block) !== undefined;
+  const prefix = `${blockAddress(module, block)}.`;
+  const removed = rendered({
+    letGo: isFollowed ? [] : removedFrom(module.run, callee.configuration, prefix),
+  });
+  if (!mayHold(module.run, callee.configuration, holdsObjects)) return removed;
   checkBlockReferences(module, block);
   const blocks = [...callee.configuration.blocks.values()];
   const result = eachInstance(
@@ -120,7 +129,7 @@ function renderCall(module: ModuleInstance, block: Block): Rendered | undefined 
     callee.configuration,
     (type) => holdsObjects(type) && !type.isCloud,
   );
-  return reachesCluster ? result : asCloud(result);
+  return combine([removed, reachesCluster ? result : asCloud(result)]);
 }
 
 function omitted(

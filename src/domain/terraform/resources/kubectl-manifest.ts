@@ -22,6 +22,7 @@ import {
   type StringValue,
   type UnknownValue,
 } from "../values/value.ts";
+import { kubectlLifecycle } from "./lifecycle.ts";
 import { checkIdentity, invalidResource, objectFrom } from "./outcome.ts";
 import { argumentOf, schemaOf, TUNING, type Argument, type Instance, type ResourceType } from "./schema.ts";
 
@@ -56,6 +57,8 @@ export const KUBECTL_MANIFEST: ResourceType = {
   }),
   render,
   derive,
+  fieldsOf: ([argument]) => (argument === "yaml_body" ? [[]] : []),
+  lifecycle: kubectlLifecycle,
 };
 
 /** The objects in some YAML text. Throws its first mistake, whose words never quote the text. */

@@ -27,6 +27,7 @@ export const KUBERNETES_MANIFEST: ResourceType = {
     wait: TUNING,
   }),
   render,
+  fieldsOf: ([argument, ...path]) => (argument === "manifest" || argument === "object" ? [path] : []),
 };
 
 function render(instance: Instance): Rendered {

@@ -2,16 +2,29 @@
 import { errorAt, warningAt } from "../../../core/finding.ts";
 import { within, type Sourced } from "../../../core/origin.ts";
 import { asCloud, combine, rendered, type Rendered } from "../../../core/rendered.ts";
-import { childOf, listAt, mapAt, stringAt, valueAt, type Path, type Value } from "../../../core/value.ts";
+import {
+  childOf,
+  listAt,
+  mapAt,
+  stringAt,
+  valueAt,
+  type Path,
+  type Value,
+  type ValueMap,
+} from "../../../core/value.ts";
 import { findingOf } from "../values/errors.ts";
 import { shownAddress } from "./address.ts";
+import { withLifecycle } from "./lifecycle.ts";
 import { notRendered } from "./outcome.ts";
+import { isForgetting, isTargeted, letGoBy, plannedLifecycle } from "./planned-lifecycle.ts";
 import { plannedValues } from "./planned-values.ts";
 import { holdsObjects, resourceType } from "./resource-types.ts";
 
 interface Shown extends Sourced {
   /** A plan's `after_unknown`, by address. */
   readonly unknown: ReadonlyMap<Value | undefined, Value | undefined>;
+  /** The instances that a plan only forgets. OpenTofu lists them among its values all the same. */
+  readonly forgotten: ReadonlySet<Value | undefined>;
 }
 
 export function renderShown(source: Sourced): Rendered {
@@ -27,7 +40,12 @@ export function renderShown(source: Sourced): Rendered {
   );
   const top = childOf(object, "planned_values") === undefined ? "values" : "planned_values";
   const configuration = valueAt(object, "configuration", "root_module");
-  return combine([gaps(source), renderModule({ ...source, unknown }, [top, "root_module"], configuration)]);
+  const forgotten = new Set(changes.filter(isForgetting).map((change) => childOf(change, "address")));
+  return combine([
+    gaps(source),
+    renderModule({ ...source, unknown, forgotten }, [top, "root_module"], configuration),
+    rendered({ letGo: letGoBy(object) }),
+  ]);
 }
 
 const RULE = "terraform/invalid-plan";
@@ -42,7 +60,7 @@ function gaps({ object, origin }: Sourced): Rendered {
     };
     return rendered({ findings: [errorAt(origin(["errored"]), problem)] });
   }
-  if (childOf(object, "complete") !== false) return rendered({});
+  if (childOf(object, "complete") !== false && !isTargeted(object)) return rendered({});
   const message = "this plan is incomplete: it was targeted, or some changes were deferred";
   const problem = { rule: "terraform/not-rendered", message, hint: "plan the whole configuration" };
   return rendered({ unknowns: [warningAt(origin(["complete"]), problem)] });
@@ -55,7 +73,7 @@ function renderModule(shown: Shown, path: Path, configuration: Value | undefined
   );
   const own = listAt(module, "resources").map((resource, i) => {
     const block = written.get(`${stringAt(resource, "type")}.${stringAt(resource, "name")}`);
-    return renderResource(shown, [...path, "resources", i], block && mapAt(block, "expressions"));
+    return renderResource(shown, [...path, "resources", i], block);
   });
   const prefix = stringAt(module, "address")?.length ?? 0;
   const children = listAt(module, "child_modules").map((child, i) => {
@@ -66,10 +84,14 @@ function renderModule(shown: Shown, path: Path, configuration: Value | undefined
   return combine([...own, ...children]);
 }
 
-function renderResource(shown: Shown, path: Path, expressions: Value | undefined): Rendered {
+function isCurrent({ mode, deposed_key: deposed, address }: ValueMap, { forgotten }: Shown): boolean {
+  return mode === "managed" && !deposed && !forgotten.has(address);
+}
+
+function renderResource(shown: Shown, path: Path, block: Value | undefined): Rendered {
   const resource = mapAt(shown.object, ...path);
   const type = resourceType(stringAt(resource, "type") ?? "");
-  if (resource.mode !== "managed" || resource.deposed_key || !holdsObjects(type)) return rendered({});
+  if (!isCurrent(resource, shown) || !holdsObjects(type)) return rendered({});
   const address = shownAddress(stringAt(resource, "address") ?? "a resource");
   const origin = within(shown.origin, ...path);
   const at = origin.bind(undefined, []);
@@ -81,10 +103,13 @@ function renderResource(shown: Shown, path: Path, expressions: Value | undefined
       value: resource.values,
       unknown: shown.unknown.get(resource.address),
       sensitive: resource.sensitive_values,
-      expressions,
+      expressions: block && mapAt(block, "expressions"),
     };
-    const result =
-      type.render?.({ address, at, values: plannedValues(planned, type.schema) }) ?? rendered({});
+    const instance = { address, at, values: plannedValues(planned, type.schema) };
+    const result = withLifecycle(type.render?.(instance) ?? rendered({}), (object) => ({
+      ...plannedLifecycle(shown.object, resource, block),
+      ...type.lifecycle?.(instance, object),
+    }));
     return type.isCloud ? asCloud(result) : result;
   } catch (error) {
     return rendered({ findings: [findingOf(error, at)] });

@@ -1,5 +1,7 @@
 import type { Finding } from "../../../core/finding.ts";
+import type { Lifecycle } from "../../../core/lifecycle.ts";
 import type { Rendered } from "../../../core/rendered.ts";
+import type { Path, ValueMap } from "../../../core/value.ts";
 import type { Session } from "../evaluate/scope.ts";
 import type { Place } from "../values/place.ts";
 import { ANY, type HclType } from "../values/types.ts";
@@ -53,6 +55,12 @@ export interface Deriving {
 export interface ResourceType {
   readonly schema: Schema;
   readonly render?: (instance: Instance) => Rendered;
+  /** The fields of its object that an entry of `ignore_changes` stands for. The entry starts with an argument. */
+  readonly fieldsOf?: (entry: Path, instance: Instance) => readonly Path[];
+  /** What its own arguments say of its object's life. */
+  readonly lifecycle?: (instance: Instance, object: ValueMap) => Lifecycle;
+  /** The kind of its object, where the type decides that. */
+  readonly kind?: string;
   /** What it renders goes to a cloud provider, not to a cluster. */
   readonly isCloud?: boolean;
   /** Why the objects that it sends to a cluster are not rendered. Completes "ADDRESS …". */

@@ -17,6 +17,7 @@ import {
   type Mapping,
 } from "../values/value.ts";
 import { changeEntries, isEmpty, toFields, withEntries } from "./fields.ts";
+import { secretFields, typedFields } from "./lifecycle.ts";
 import { checkIdentity, invalidResource, objectFrom } from "./outcome.ts";
 import { argumentOf, type Instance, type ResourceType, type Schema } from "./schema.ts";
 import * as schemas from "./typed-schemas.ts";
@@ -52,7 +53,11 @@ function typed(apiVersion: string, kind: string, schema: Schema, finish?: Finish
     result.objects.forEach(checkIdentity);
     return result;
   };
-  return { schema, render, derive: (instance) => ({ id: idOf(instance) }) };
+  const fieldsOf: ResourceType["fieldsOf"] = (entry, instance) =>
+    kind === "Secret" && SECRET_MAPS.includes(String(entry[0]))
+      ? secretFields(entry, instance)
+      : typedFields(entry, schema);
+  return { schema, kind, render, fieldsOf, derive: (instance) => ({ id: idOf(instance) }) };
 }
 
 function checkName(metadata: HclValue, address: string): void {

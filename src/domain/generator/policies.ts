@@ -29,7 +29,9 @@ export function buildPolicies(plan: Plan, contents: Contents, report: Report): S
       metadata: metadata(policy, plan.namespace),
       spec: spec(policy.settings, templates, dependencies),
     };
-    return [{ object, origin: policyOrigin(policy, templates) }];
+    const origin = policyOrigin(policy, templates);
+    const isWhole = !policy.entries.some((entry) => contents.incomplete.has(entry));
+    return [{ object, origin: isWhole ? origin : (path) => ({ ...origin(path), lacksParts: true }) }];
   });
 }
 

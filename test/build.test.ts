@@ -1,10 +1,11 @@
-import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { build, SourceError } from "../src/index.ts";
 import { built, fleetward, run } from "./support/commands.ts";
 import { folder } from "./support/folder.ts";
 import { CONFIG_HEAD, configMap } from "./support/generator.ts";
+import { describeWith } from "./support/programs.ts";
 
 const names = (stdout) => JSON.parse(stdout).map(({ metadata }) => metadata.name);
 
@@ -143,4 +144,89 @@ test("empty standard input is an error, and removes nothing from --out", () => {
   const result = fleetward(["build", "-", "--out", "out"], { cwd, input: "" });
   expect(result).toMatchObject({ status: 1, stderr: expect.stringContaining("standard input is empty") });
   expect(readdirSync(join(cwd, "out"))).toContain("configmap_a.yaml");
+});
+
+describe("a file that is not read", () => {
+  const unknowns = ({ stderr }) => stderr.match(/^.*(?=:1:1: unknown)/gm) ?? [];
+  const LOCKED = "\0GITCRYPT\0text";
+
+  test("stops the build if it may hold objects, and is named by a partial one", async () => {
+    const doubtful = {
+      "chart/Chart.yaml": "name: a\n",
+      "locked.yaml": LOCKED,
+      "looped.yaml": '{{ include "all" . }}\n',
+      "main.jsonnet": "{}",
+      "testdata/moved.yaml": configMap("moved"),
+      "vault.yaml": "$ANSIBLE_VAULT;1.1;AES256\n6162\n",
+    };
+    const harmless = {
+      "chart/values.yaml": "a: 1\n",
+      "empty.yaml": "# nothing\n",
+      "node_modules/a/b.yaml": configMap("vendored"),
+      "owners.yaml": "approvers:\n  - web\n",
+      "prod.tfvars": "a = 1\n",
+      "testdata/answers.json": "[1]",
+      "tsconfig.json": "{\n  // not JSON\n}\n",
+    };
+    const cwd = folder({ "app/a.yaml": configMap("a"), ...harmless, ...doubtful });
+    const links = { "gone.yaml": "nowhere", "gone.md": "nowhere", folder: "nowhere", again: "app" };
+    for (const [name, target] of Object.entries(links)) symlinkSync(target, join(cwd, name));
+    expect(fleetward(["build"], { cwd })).toMatchObject({ status: 1, stdout: "" });
+    await expect(build({ cwd })).rejects.toThrow(SourceError);
+    const partial = fleetward(["build", "--allow-partial", "-o", "json"], { cwd });
+    expect([partial.status, names(partial.stdout)]).toEqual([0, ["a"]]);
+    expect(unknowns(partial)).toEqual([...Object.keys(doubtful), "folder", "gone.yaml"].toSorted());
+  });
+
+  test("stops nothing if another PATH reads it, or if it is for another cluster", () => {
+    const cwd = folder({
+      "fleetward.yaml":
+        "clusters: {a: {}, b: {}}\nsources: [{path: a, to: a}, {path: a/testdata, to: a}, {path: b, to: b}]",
+      "a/a.yaml": configMap("a"),
+      "a/testdata/more.yaml": configMap("more"),
+      "b/b.yaml": configMap("b"),
+      "b/locked.yaml": LOCKED,
+    });
+    expect(names(fleetward(["build", "--cluster=a", "-o", "json"], { cwd }).stdout)).toEqual(["a", "more"]);
+    expect(unknowns(fleetward(["build", "--cluster=b"], { cwd }))).toEqual(["b/locked.yaml"]);
+  });
+
+  describeWith(["git"], "in a partial checkout", () => {
+    test("counts for a folder, a module's pattern and a submodule", () => {
+      const cwd = folder({
+        "plain/a.yaml": configMap("a"),
+        "plain/far/b.yaml": configMap("b"),
+        "module/main.tf": `resource "kubectl_manifest" "all" {
+          for_each  = fileset(path.module, "*/*.yaml")
+          yaml_body = file(each.value)
+        }`,
+        "module/far/c.yaml": configMap("c"),
+        "whole/d.yaml": configMap("d"),
+      });
+      const git = (...args) => expect(run("git", args, { cwd }).status).toBe(0);
+      git("init", "-q");
+      git("add", "-A");
+      git("update-index", "--add", "--cacheinfo", `160000,${"a".repeat(40)},plain/vendor`);
+      git("sparse-checkout", "set", "--no-cone", "/*", "!far/");
+      expect(
+        ["plain", "module", "whole"].map((path) => unknowns(fleetward(["build", path], { cwd }))),
+      ).toEqual([["plain/far/b.yaml", "plain/vendor"], ["module/far/c.yaml"], []]);
+    });
+  });
+});
+
+describeWith(["kustomize"], "a partial build", () => {
+  test.for(["", "namePrefix: x-\n"])("leaves out a policy that lacks some of its objects: %j", (prefix) => {
+    const policies =
+      "[{name: whole, manifests: [{path: a.yaml}]}, {name: part, manifests: [{path: a.yaml}, {path: b.yaml}]}]";
+    const cwd = folder({
+      "kustomization.yaml": `${prefix}generators: [config.yaml]\n`,
+      "config.yaml": `${CONFIG_HEAD}policyDefaults: {namespace: ns}\npolicies: ${policies}`,
+      "a.yaml": configMap("a"),
+    });
+    const built = JSON.parse(fleetward(["build", "--allow-partial", "-o", "json"], { cwd }).stdout);
+    expect(built.filter(({ kind }) => kind === "Policy").map(({ metadata }) => metadata.name)).toEqual([
+      expect.stringContaining("whole"),
+    ]);
+  });
 });

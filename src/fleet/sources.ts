@@ -14,6 +14,7 @@ import type { Discovered } from "./discover/discover.ts";
 import { fileTypeOf } from "./discover/file-types.ts";
 import { openRepository, orNothing } from "./discover/repository.ts";
 import { renderRoot, withStatus } from "./discover/root.ts";
+import { leftOut, wholeObjects, type Reading } from "./left-out.ts";
 import type { Root, RootKind } from "./model.ts";
 import { renderPath, renderYaml, rootKindOf } from "./render.ts";
 import { secrecyOf, withSecretsMarked } from "./secrecy.ts";
@@ -49,6 +50,7 @@ export interface Sources extends Plan {
   readonly sent: readonly SentRoot[];
   /** The reason for each absolute path that was not read. */
   readonly skipped: ReadonlyMap<string, string>;
+  readonly readings: readonly Reading[];
   /** The folders in which roots were looked for. */
   readonly searched: readonly string[];
   /** That of the first source. */
@@ -61,8 +63,12 @@ export interface Sources extends Plan {
 
 /** The objects of every root that the paths stand for. */
 export async function renderSources(request: SourceRequest): Promise<Rendered> {
-  const { sent, configs, findings: own } = await readSources(request, false);
-  const { objects, findings, unknowns } = combine(sent.map(({ root }) => root));
+  const sources = await readSources(request, false);
+  const { sent, configs, findings: own } = sources;
+  const { objects, findings, unknowns } = combine([
+    ...sent.map(({ root }) => ({ ...root, objects: wholeObjects(root) })),
+    rendered({ unknowns: await leftOut(sources) }),
+  ]);
   const all = [...configs.flatMap((config) => config.findings), ...own, ...findings];
   return { objects, findings: tidyFindings(all), unknowns: tidyFindings(unknowns) };
 }
@@ -80,10 +86,10 @@ export async function readSources(given: SourceRequest, looksUp: boolean): Promi
     plan.targets.map(async (target) => {
       const settings = JSON.stringify([target.variables, target.locals]);
       const key = [target.path, target.isStdin, settings].join("\n");
-      const reading =
-        readings.get(key) ?? readTarget(target, request, { ...contextOf(target, request), accessModels });
+      const context = { ...contextOf(target, request), accessModels };
+      const reading = readings.get(key) ?? readTarget(target, request, context);
       readings.set(key, reading);
-      return { ...(await reading), to: target.to, settings };
+      return { ...(await reading), context, to: target.to, settings };
     }),
   );
   given.onStatus?.();
@@ -102,6 +108,7 @@ export async function readSources(given: SourceRequest, looksUp: boolean): Promi
   return {
     ...plan,
     accessModels,
+    readings: found,
     context: plan.targets[0] && contextOf(plan.targets[0], request),
     searched: found.flatMap(({ folder }) => folder ?? []),
     sent: await withSecretsMarked(expanded.sent, plan.configs, request.secrecy),

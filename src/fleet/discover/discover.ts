@@ -22,12 +22,13 @@ export interface Discovered {
   readonly roots: readonly Root[];
   /** The reason for each absolute path that was not read. */
   readonly skipped: ReadonlyMap<string, string>;
+  readonly brokenLinks?: readonly string[];
   readonly findings: readonly Finding[];
 }
 
 /** Finds and renders every root below a folder. */
 export async function discover(folder: string, plain: RenderContext): Promise<Discovered> {
-  const { paths, skipped, findings } = await walk(plain.files.realPath(folder), plain);
+  const { paths, skipped, ...walked } = await walk(plain.files.realPath(folder), plain);
   const typed = new Map(paths.map((path) => [path, typeOf(path, plain.files)]));
   const packages = pathsOfType(typed, "kpt").map((path) => readPackage(path, plain.files));
   const context = packages.length > 0 ? { ...plain, files: withSetters(plain.files, packages) } : plain;
@@ -53,7 +54,7 @@ export async function discover(folder: string, plain: RenderContext): Promise<Di
   ];
   for (const { inputs } of built.roots.values()) for (const input of inputs) skipped.delete(input);
   for (const path of onlyConsulted(typed, [...built.roots.values()])) skipped.set(path, ONLY_CONSULTED);
-  return { folder, roots: roots.toSorted((a, b) => byBytes(a.path, b.path)), skipped, findings };
+  return { folder, roots: roots.toSorted((a, b) => byBytes(a.path, b.path)), skipped, ...walked };
 }
 
 /** A module may only hash a manifest, or test for it, and leave applying it to a script. */

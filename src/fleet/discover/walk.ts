@@ -13,6 +13,8 @@ export interface Walk {
   readonly paths: string[];
   /** The reason for each path that is not read. */
   readonly skipped: Map<string, string>;
+  /** Links to nothing whose names are of no interest, and so are not listed as skipped. */
+  readonly brokenLinks: string[];
   readonly findings: Finding[];
 }
 
@@ -25,7 +27,7 @@ const TEST_RUNNER =
 
 /** Lists what Git sees below a folder, which must have its symbolic links resolved. */
 export async function walk(top: string, { files, env }: RenderContext): Promise<Walk> {
-  const result: Walk = { paths: [], skipped: new Map(), findings: [] };
+  const result: Walk = { paths: [], skipped: new Map(), brokenLinks: [], findings: [] };
   const { ignoredPaths, isGitTop } = await import("../../adapters/git.ts");
   const listed = isGitTop(files.root) ? await ignoredPaths(files.root, env) : new Set<string>();
   if (!listed) result.findings.push(gitFailed(files));
@@ -56,19 +58,21 @@ export async function walk(top: string, { files, env }: RenderContext): Promise<
       // Git does not follow links either, and so no loop can form.
       if (files.realPath(path) !== path) result.skipped.set(path, LINKS);
       else if (NEVER_ENTERED.includes(basename(path))) result.skipped.set(path, "downloaded dependencies");
-      else visitFolder(path, reason ?? (holdsFixtures(path, files) ? "test fixtures" : undefined));
+      else visitFolder(path, reason ?? (holdsFixtures(path, files) ? FIXTURE_FILES : undefined));
     } else if (isOfInterest(path)) {
       const why = kind ? reason : LINKS;
       if (why) result.skipped.set(path, why);
       else result.paths.push(path);
-    }
+    } else if (!kind && !reason) result.brokenLinks.push(path);
   }
 
   visitFolder(top, undefined);
   return result;
 }
 
-const LINKS = "symbolic links to folders, to nothing or out of the repository";
+export const LINKS = "symbolic links to folders, to nothing or out of the repository";
+export const FIXTURE_FILES = "test fixtures";
+export const CHARTS = "Helm charts";
 
 function holdsFixtures(folder: string, files: Files): boolean {
   const name = basename(folder);
@@ -82,7 +86,7 @@ function holdsFixtures(folder: string, files: Files): boolean {
 }
 
 function folderReason(names: readonly string[], isNamed: boolean): string | undefined {
-  if (names.includes("Chart.yaml")) return "Helm charts";
+  if (names.includes("Chart.yaml")) return CHARTS;
   return names.includes(OUTPUT_INDEX) && !isNamed ? "written by build --out" : undefined;
 }
 

@@ -33,6 +33,14 @@ export const SOURCE_RULES: readonly RuleInfo[] = [
     fix: "List the file under a generator's manifests, or comment the document out.",
   },
   {
+    id: "source/left-out",
+    severity: "warning",
+    title: "`build` or `apply` did not read a file that may hold objects",
+    explanation:
+      "It is encrypted, a pointer, a template, a chart, a fixture or a broken link, or is not checked out. Pruning by the rest would delete its objects.",
+    fix: "Unlock, fetch or render it. If it is not for a cluster, move it away, or name PATHs that leave it out.",
+  },
+  {
     id: "source/limit",
     severity: "error",
     title: "Input is larger than a limit",

@@ -8,6 +8,7 @@ import {
   configMap,
   crd,
   expectApplied,
+  LOCK,
   namespace,
   object,
   RBAC,
@@ -67,8 +68,8 @@ describeWith(CLUSTER_PROGRAMS, "fleetward apply", () => {
       });
     });
 
-    // The writes are: widen the inventory, create, delete and create to replace, prune, narrow.
-    test.for([1, 2, 3, 4, 5, 6])(
+    // The writes are: lock, widen the inventory, create, delete and create to replace, renew, prune, narrow.
+    test.for([1, 2, 3, 4, 5, 7, 8])(
       "killed at write %i, a run with yet other sources converges",
       async (fatal) => {
         const ns = `killed-${fatal}`;
@@ -87,6 +88,8 @@ describeWith(CLUSTER_PROGRAMS, "fleetward apply", () => {
           flags,
         );
         expect((await running.done).status).toBeNull();
+        // That a lock lapses has a test of its own.
+        world.annotate("configmap", `${ns}/set`, `${LOCK}-`);
         expect((await apply(base("edit"), ...flags)).status).toBe(0);
         expect(names("configmaps,roles,rolebindings", ns)).toEqual(["set", "b"]);
         expect(get("rolebinding", `${ns}/b`).roleRef.name).toBe("edit");

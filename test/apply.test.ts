@@ -77,8 +77,9 @@ describeWith(CLUSTER_PROGRAMS, "fleetward apply", () => {
       namespace("first"),
     ];
     const proxy = await startFaultProxy(world.cluster);
+    const cwd = sources(all);
     const again = (...flags) =>
-      applyVia(proxy.kubeconfig(), all, "--prune", "--inventory=first/set", ...flags);
+      applyVia(proxy.kubeconfig(), cwd, "--prune", "--inventory=first/set", ...flags);
     expect(await again("--dry-run")).toMatchObject({
       status: 0,
       stdout: expect.stringContaining("8 created"),
@@ -91,8 +92,11 @@ describeWith(CLUSTER_PROGRAMS, "fleetward apply", () => {
       "9223372036854775807",
     );
     proxy.seen.length = 0;
+    const { annotations } = get("configmap", "first/set").metadata;
     await expectApplied(again(), "8 unchanged");
-    expect(proxy.seen.filter(({ isWrite }) => isWrite)).toEqual([]);
+    // Only the lock comes and goes.
+    expect(proxy.seen.filter(({ isWrite, url }) => isWrite && !url.includes("/configmaps/set?"))).toEqual([]);
+    expect(get("configmap", "first/set").metadata.annotations).toEqual(annotations);
   });
 
   test("a CRD and its object gain a field in one run", async () => {

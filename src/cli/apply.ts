@@ -1,10 +1,11 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
+import { beforeInterruption } from "../adapters/interruption.ts";
 import { isWrite, type ClusterResult } from "../core/apply-result.ts";
 import { hasErrors } from "../core/finding.ts";
 import { isDnsLabel, isDnsSubdomain } from "../core/names.ts";
 import { counted } from "../core/words.ts";
 import type { ApplyOptions, InventoryName, Target } from "../fleet/apply/model.ts";
-import { previewApply } from "../fleet/apply/run.ts";
+import { ApplyRun } from "../fleet/apply/run.ts";
 import { loadTargets, type Targets } from "../fleet/apply/targets.ts";
 import { KUSTOMIZE_NOT_INSTALLED } from "../fleet/kustomize/kustomization.ts";
 import { applyJson, outcomeText, previewText } from "../report/apply.ts";
@@ -20,10 +21,9 @@ import { hiddenAt, type ExitCode, type Terminal } from "./terminal.ts";
 
 const MOST_CONCURRENCY = 256;
 
-interface Flags extends Omit<ApplyOptions, "triesNewObjects" | "waitMs" | "onProgress"> {
+interface Flags extends Omit<ApplyOptions, "triesNewObjects" | "waitMs" | "onProgress" | "onWait"> {
   readonly output: "text" | "json";
   readonly yes?: boolean;
-  readonly dryRun?: boolean;
   readonly allowPartial?: boolean;
   readonly clusters?: string;
   readonly waitTimeout: number;
@@ -55,10 +55,14 @@ export function define(command: Command): void {
     .option("--prune", "delete what the inventory holds and the sources no longer do")
     .option("--prune-namespaces", "let --prune delete Namespaces, with all that is in them")
     .option("--prune-crds", "let --prune delete CRDs, with every object of their kinds")
+    .option("--rebind", "accept other PATHs, variables or a default namespace than the inventory records")
     .option("--allow-partial", "apply what is known, and name the rest on standard error")
     .option("--concurrency <N>", "requests in flight to each cluster", concurrencyFlag, 16)
     .addOption(
-      new Option("--wait-timeout <DURATION>", "how long to wait for a CRD, or for a replaced object to go")
+      new Option(
+        "--wait-timeout <DURATION>",
+        "how long to wait for a lock, a CRD, or a replaced object to go",
+      )
         .argParser(durationFlag)
         .default(60_000, "1m"),
     )
@@ -98,6 +102,7 @@ function checkFlags(flags: Flags, canAsk: boolean): void {
     throw new Error("--prune needs --inventory NAME, which records the objects that it may delete");
   if ((flags.pruneNamespaces || flags.pruneCrds) && !flags.prune)
     throw new Error("--prune-namespaces and --prune-crds need --prune");
+  if (flags.rebind && !flags.inventory) throw new Error("--rebind needs --inventory NAME");
   if (!flags.yes && !flags.dryRun && !canAsk)
     throw new Error(
       "there is no terminal to ask on; add --yes to apply, or --dry-run to only see the change",
@@ -125,11 +130,20 @@ async function showAndApply(
       return work();
     });
   const triesNewObjects = flags.dryRun || !flags.yes;
-  const options = { ...flags, triesNewObjects, waitMs: flags.waitTimeout, onProgress: () => advance() };
+  const applying = new ApplyRun(access, {
+    ...flags,
+    triesNewObjects,
+    waitMs: flags.waitTimeout,
+    onProgress: () => advance(),
+    onWait: (text) => terminal.err(`${printable(text)}\n`),
+  });
   const total = targets.reduce((sum, { objects }) => sum + objects.length, 0);
-  const preview = await phase("Comparing", total, () => previewApply(targets, access, options));
+  const stopListening =
+    flags.inventory && !flags.dryRun ? beforeInterruption(() => applying.close()) : undefined;
   try {
-    const before = hiddenAt(terminal).conceal(preview.clusters);
+    const before = hiddenAt(terminal).conceal(
+      await phase("Comparing", total, () => applying.preview(targets)),
+    );
     showPreview(before, flags, terminal);
     if (flags.dryRun) return exitCode(before);
     const writes = before.flatMap(({ objects }) => objects).filter(({ action }) => isWrite(action)).length;
@@ -137,12 +151,13 @@ async function showAndApply(
       terminal.err("Nothing was applied.\n");
       return 1;
     }
-    const after = hiddenAt(terminal).conceal(await phase("Applying", writes, () => preview.carryOut()));
+    const after = hiddenAt(terminal).conceal(await phase("Applying", writes, () => applying.carryOut()));
     const color = terminal.hasColor("stdout");
     terminal.out(flags.output === "json" ? applyJson(after, false) : outcomeText(after, before, color));
     return exitCode(after);
   } finally {
-    preview.close();
+    await applying.close();
+    stopListening?.();
   }
 }
 

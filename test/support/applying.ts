@@ -1,4 +1,6 @@
 import { execFile } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, beforeAll, expect } from "vitest";
 import { writeYamlDocuments } from "../../src/core/yaml/write.ts";
 import { startCluster } from "./cluster.ts";
@@ -36,17 +38,27 @@ export const crd = (kind, properties) =>
     },
   });
 
-/** A folder with the objects in one manifest, or with the given files. */
-export const sources = (given) =>
-  folder(Array.isArray(given) ? { "all.yaml": writeYamlDocuments(given) } : given);
+export const annotated = (given, annotations) => ({ ...given, metadata: { ...given.metadata, annotations } });
+export const yaml = (...objects) => writeYamlDocuments(objects);
+
+/** A folder with the objects in one manifest, or with the given files. A path stands for itself. */
+export function sources(given) {
+  if (typeof given === "string") return given;
+  return folder(Array.isArray(given) ? { "all.yaml": writeYamlDocuments(given) } : given);
+}
+
+export const LOCK = "fleetward.dev/lock";
 
 /** Runs `fleetward apply` without blocking, so that a proxy in this process can answer it. */
-export function startApply(kubeconfig, given, flags) {
+export function startApply(kubeconfig, given, flags, env = {}) {
   const args = [built("fleetward"), "apply", "--kubeconfig", kubeconfig, ...flags];
   let child;
   const done = new Promise((resolve) => {
-    child = execFile(process.execPath, args, { cwd: sources(given) }, (_, stdout, stderr) =>
-      resolve({ status: child.exitCode, stdout, stderr }),
+    child = execFile(
+      process.execPath,
+      args,
+      { cwd: sources(given), env: { ...process.env, ...env } },
+      (_, stdout, stderr) => resolve({ status: child.exitCode, stdout, stderr }),
     );
   });
   return { child, done };
@@ -60,6 +72,12 @@ export async function expectApplied(running, summary, status = 0) {
   expect(result.stdout + result.stderr).toContain(`local: ${summary}\n`);
   expect(result.status).toBe(status);
   return result.stdout;
+}
+
+export async function expectRefused(running, words, status = 2) {
+  const result = await running;
+  expect(result.stdout + result.stderr).toContain(words);
+  expect(result.status).toBe(status);
 }
 
 /** A control plane for the tests of one file, and the means to apply to it and look at it. */
@@ -82,6 +100,18 @@ export function useApplyCluster(options = {}) {
     },
     names: (kind, ns) =>
       world.cluster.kubectl(["get", kind, "-n", ns, "-o", "name"]).stdout.match(/(?<=\/).+/g) ?? [],
+    annotate: (kind, path, ...changes) => {
+      const [name, ns = "default"] = path.split("/").toReversed();
+      expect(
+        world.cluster.kubectl(["annotate", "--overwrite", kind, name, "-n", ns, ...changes]).status,
+      ).toBe(0);
+    },
+    /** Writes a changed copy of the administrator's kubeconfig. */
+    kubeconfig: (change) => {
+      const config = JSON.parse(readFileSync(world.cluster.kubeconfig, "utf8"));
+      change(config);
+      return join(folder({ config: JSON.stringify(config) }), "config");
+    },
     kubectl: (args, given) =>
       expect(world.cluster.kubectl([...args, "-f", "-"], JSON.stringify(given)).status).toBe(0),
   };

@@ -1,68 +1,56 @@
 // The order of writes is what makes a killed run harmless: the inventory is widened before any member
 // is written, and narrowed only after the leftovers are gone.
-import { KubeError } from "../../adapters/kube/errors.ts";
 import { isWrite } from "../../core/apply-result.ts";
-import { recordScope, scopeOf, type Inventory } from "./inventory.ts";
+import { unlessHolding } from "./holders.ts";
+import { widened } from "./inventory.ts";
+import { unlessFailed } from "./leftovers.ts";
 import type { Step } from "./model.ts";
 import { groupKindOf, inStages, NAMESPACE } from "./order.ts";
-import { redefinedKinds, unlessFailed, type Plan } from "./plan.ts";
+import { redefinedKinds, type Plan } from "./plan.ts";
 import { prune } from "./prune.ts";
 import type { Session } from "./session.ts";
 import { awaitServed, write } from "./write.ts";
 
 /** Makes the planned change, and gives what became of each step. */
 export async function carryOut(session: Session, plan: Plan): Promise<Step[]> {
+  const { books } = plan;
   // The inventory cannot be written before its own namespace is.
   const isHome = ({ action, object, address }: Step): boolean =>
-    action === "created" && groupKindOf(object) === NAMESPACE && address.name === plan.inventory?.namespace;
+    action === "created" && groupKindOf(object) === NAMESPACE && address.name === books?.inventory.namespace;
   const home = await writeInStages(session, plan.steps.filter(isHome));
-  const inventory = await record(session, plan.inventory, plan.steps, true);
-  const steps = [
-    ...home,
-    ...(await writeInStages(
-      session,
-      plan.steps.filter((step) => !isHome(step)),
-    )),
-  ];
-
-  const leftovers: Step[] = [];
-  for (const stage of inStages(unlessFailed(plan.leftovers, steps)).toReversed()) {
-    const doomed = stage.filter(({ action }) => action === "pruned");
-    leftovers.push(...(await session.each(doomed, (step) => prune(step, session))));
-    leftovers.push(...stage.filter(({ action }) => action !== "pruned"));
-  }
+  // A failure here gives the cluster up: members written outside the recorded scope could be orphaned.
+  if (books) await session.withLock((lock) => lock.record(books.opening));
+  const rest = plan.steps.filter((step) => !isHome(step));
+  const steps = [...home, ...(await writeInStages(session, rest))];
+  const leftovers = await pruneInStages(session, plan, unlessFailed(plan.leftovers, steps));
   const all = [...steps, ...leftovers];
-  if (session.options.prune && all.every(({ action }) => action !== "failed"))
-    await record(
-      session,
-      inventory,
-      all.filter(({ action }) => action !== "pruned"),
-      false,
-    );
+  if (books && session.options.prune && all.every(({ action }) => action !== "failed")) {
+    const members = [...steps, ...leftovers.filter(({ action }) => action === "spared")];
+    await session.withLock((lock) => lock.record(widened(books.inventory, books.closing, members)));
+  }
   return all;
 }
 
-/** A failure here gives the cluster up: members written outside the recorded scope could be orphaned. */
-async function record(
+async function pruneInStages(
   session: Session,
-  inventory: Inventory | undefined,
-  members: readonly Step[],
-  keepsScope: boolean,
-): Promise<Inventory | undefined> {
-  if (!inventory) return undefined;
-  // An object that failed its preview is not written, and its kind or namespace may be no valid name.
-  const sound = members.filter(({ action }) => action !== "failed");
-  try {
-    return await recordScope(
-      session.client,
-      inventory,
-      scopeOf(inventory, sound, keepsScope ? inventory.scope : undefined),
+  { discovery }: Plan,
+  planned: readonly Step[],
+): Promise<Step[]> {
+  if (planned.some(({ action }) => isWrite(action))) await session.withLock((lock) => lock.renew());
+  let done: Step[] = [];
+  for (const stage of inStages(planned).toReversed()) {
+    const known = [...done, ...stage];
+    const pruned = await session.each(
+      stage.filter(({ action }) => isWrite(action)),
+      async (step) => {
+        // What a Namespace or a CRD holds may have changed since the preview, or have failed to go.
+        const judged = await unlessHolding(step, known, discovery, session);
+        return judged.action === "spared" ? judged : prune(judged, session);
+      },
     );
-  } catch (error) {
-    if (!(error instanceof KubeError)) throw error;
-    session.lost ??= `the inventory could not be written: ${error.message}`;
-    return undefined;
+    done = [...done, ...pruned, ...stage.filter(({ action }) => !isWrite(action))];
   }
+  return done;
 }
 
 async function writeInStages(session: Session, steps: readonly Step[]): Promise<Step[]> {

@@ -1,29 +1,22 @@
 // The preview of one object: what the cluster has, against what a dry run says that it would have.
 import type { Discovery } from "../../adapters/kube/discovery.ts";
-import { ApiError, hasStatus } from "../../adapters/kube/errors.ts";
+import { hasStatus } from "../../adapters/kube/errors.ts";
 import { fieldChanges, type FieldChange } from "../../core/field-diff.ts";
 import type { Problem } from "../../core/finding.ts";
 import { identityOf, isDeleted } from "../../core/identity.ts";
 import { sensitiveIn } from "../../core/masking.ts";
-import {
-  formatPath,
-  listAt,
-  mapAt,
-  sameValue,
-  stringAt,
-  valueAt,
-  withField,
-  type ValueMap,
-} from "../../core/value.ts";
+import { formatPath, listAt, mapAt, sameValue, stringAt, valueAt, type ValueMap } from "../../core/value.ts";
 import { RBAC_GROUP } from "../../core/well-known.ts";
 import { membershipOf, PART_OF, type Inventory } from "./inventory.ts";
+import { marked } from "./marks.ts";
 import { failed, type Step } from "./model.ts";
-import { CRD, groupKindOf, NAMESPACE } from "./order.ts";
+import { CRD, groupKindOf } from "./order.ts";
 import { content, handOver, ownFields } from "./ownership.ts";
 import { servedAs } from "./prepare.ts";
 import { immutableFields, immutableProblem } from "./refusals.ts";
+import { trySuccessor, whyNotReplaced } from "./replace.ts";
 import { takenFrom, type Session } from "./session.ts";
-import { isEstablished } from "./write.ts";
+import { isEstablished, shaped } from "./write.ts";
 
 /** Lists that grant something, and whose absence from a source reads as granting nothing. */
 const GRANTING: ReadonlyMap<string, readonly (readonly string[])[]> = new Map([
@@ -44,7 +37,7 @@ const GRANTING: ReadonlyMap<string, readonly (readonly string[])[]> = new Map([
 interface Outlook {
   readonly session: Session;
   readonly discovery: Discovery;
-  readonly inventory: Inventory | undefined;
+  readonly inventory?: Inventory;
   readonly newNamespaces: ReadonlySet<string>;
   /** The kinds whose CRD the run creates or changes. */
   readonly redefinedKinds: ReadonlySet<string>;
@@ -57,20 +50,14 @@ export async function compare(prepared: Step, outlook: Outlook): Promise<Step> {
   const anyVersion = discovery.resources.find(
     ({ group, kind }) => group === identity.group && kind === identity.kind,
   );
-  if (!anyVersion || newNamespaces.has(identity.namespace)) return labelled(prepared, inventory?.id);
+  if (!anyVersion || newNamespaces.has(identity.namespace)) return shaped(prepared, inventory?.id);
   const apiVersion = servedAs(discovery, identity) ? address.apiVersion : anyVersion.apiVersion;
   const live = await session.client.get({ ...address, apiVersion });
   // A run without an inventory must not take an object out of the one that it is in.
-  const step = labelled({ ...prepared, live }, inventory?.id ?? membershipOf(live));
+  const step = shaped({ ...prepared, live }, inventory?.id ?? membershipOf(live));
   const obstacle = obstacleTo(step, outlook);
   if (obstacle) return failed(step, obstacle);
   return live ? compareExisting(step, live, outlook) : tryNew(step, outlook);
-}
-
-function labelled(step: Step, id: string | undefined): Step {
-  return id === undefined
-    ? step
-    : { ...step, object: withField(step.object, ["metadata", "labels", PART_OF], id) };
 }
 
 function obstacleTo({ live }: Step, { inventory, session }: Outlook): Problem | undefined {
@@ -134,24 +121,16 @@ function settled(step: Step): Step {
   return { ...step, action: "changed", notes: [...step.notes, "it has yet to be established"] };
 }
 
-async function planReplacement(
-  step: Step,
-  fields: readonly string[],
-  { client, options }: Session,
-): Promise<Step> {
-  const isReplaceable = ![NAMESPACE, CRD].includes(groupKindOf(step.object));
-  if (!options.replace || !isReplaceable) {
+async function planReplacement(existing: Step, fields: readonly string[], session: Session): Promise<Step> {
+  const id = stringAt(existing.object, "metadata", "labels", PART_OF);
+  const step = { ...existing, object: marked(existing.fresh ?? existing.object, existing, id) };
+  const refusal = whyNotReplaced(step);
+  if (!session.options.replace || refusal !== undefined) {
     // Without the server's word, each of its defaults would look removed.
-    const changes = changesOf(step, step.object).filter(({ after }) => after !== undefined);
-    return failed({ ...step, changes }, immutableProblem(fields, isReplaceable));
+    const changes = changesOf(existing, existing.object).filter(({ after }) => after !== undefined);
+    return failed({ ...existing, changes }, immutableProblem(fields, refusal));
   }
-  // Nothing is deleted for an object that would then be refused. The name is checked last of all.
-  const { apiVersion, plural, namespace } = step.address;
-  await client
-    .create({ apiVersion, plural, namespace }, step.object, { dryRun: true })
-    .catch((error: unknown) => {
-      if (!(error instanceof ApiError) || error.reason !== "AlreadyExists") throw error;
-    });
+  await trySuccessor(step, session);
   const notes = [`deleted and created again, since ${fields.join(" and ")} cannot change`];
   const changes = changesOf(step, step.object);
   if (changes.some(({ after }) => after === undefined))

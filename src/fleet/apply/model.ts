@@ -1,9 +1,11 @@
-import type { Action } from "../../core/apply-result.ts";
+import { isWrite, type Action } from "../../core/apply-result.ts";
 import type { FieldChange } from "../../core/field-diff.ts";
 import type { Problem } from "../../core/finding.ts";
+import type { LetGo, Lifecycle } from "../../core/lifecycle.ts";
 import type { Sourced } from "../../core/origin.ts";
 import type { ValueMap } from "../../core/value.ts";
 import type { ObjectAddress } from "../../adapters/kube/paths.ts";
+import type { ProvenanceOf } from "./provenance.ts";
 
 export const FIELD_MANAGER = "fleetward";
 
@@ -13,25 +15,32 @@ export interface InventoryName {
 }
 
 export interface ApplyOptions {
+  /** Nothing will be written, so nothing is locked. */
+  readonly dryRun?: boolean;
   readonly forceConflicts?: boolean;
   readonly replace?: boolean;
   readonly inventory?: InventoryName;
   readonly prune?: boolean;
   readonly pruneNamespaces?: boolean;
   readonly pruneCrds?: boolean;
+  /** The run's paths, settings and default namespace replace those that the inventory records. */
+  readonly rebind?: boolean;
   /** Has the server try new objects in the preview too: wasted work when nobody reads it before the write. */
   readonly triesNewObjects: boolean;
   /** Requests in flight to one cluster. */
   readonly concurrency: number;
-  /** How long to wait for a CRD to be served, or a replaced object to go. */
+  /** How long to wait for a lock, for a CRD to be served, or for a replaced object to go. */
   readonly waitMs: number;
   /** Called for each object that has been compared or written. */
   readonly onProgress: () => void;
+  /** Is told why the run stands still. */
+  readonly onWait: (text: string) => void;
 }
 
 export interface Wanted extends Sourced {
   /** With no state file, nothing says which of the cluster's values Terraform once held sensitive. */
   readonly isFromTerraform: boolean;
+  readonly life: Lifecycle;
 }
 
 /** One cluster, and what its sources send it directly. */
@@ -40,6 +49,8 @@ export interface Target {
   readonly name: string | undefined;
   readonly context: string | undefined;
   readonly objects: readonly Wanted[];
+  readonly letGo: readonly LetGo[];
+  readonly provenance: ProvenanceOf;
 }
 
 /** What is to be done about one object, and afterwards what was. */
@@ -47,6 +58,8 @@ export interface Step {
   readonly action: Action;
   /** As it is sent; for one that left the sources, its identity and metadata on the cluster. */
   readonly object: ValueMap;
+  /** As it would be created, before it is marked or any field is left to the cluster. */
+  readonly fresh?: ValueMap;
   readonly address: ObjectAddress;
   readonly source?: Wanted;
   readonly live?: ValueMap;
@@ -58,4 +71,10 @@ export interface Step {
 
 export function failed(step: Step, problem: Problem): Step {
   return { ...step, action: "failed", problem };
+}
+
+/** Leaves a leftover as it is, if there is a reason to. */
+export function spared(step: Step, why: string | undefined): Step {
+  if (why === undefined || !isWrite(step.action)) return step;
+  return { ...step, action: "spared", changes: [], notes: [why] };
 }

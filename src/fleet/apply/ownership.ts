@@ -16,6 +16,8 @@ import { FIELD_MANAGER } from "./model.ts";
 const PREDECESSOR =
   /^(kubectl(-client-side-apply|-create|-last-applied)?|before-first-apply|HashiCorp|Terraform|terraform-provider-.*)$/;
 
+const CONTROL_PLANE = /^(kube-controller-manager|kube-scheduler|clusterrole-aggregation-controller)$/;
+
 const BOOKKEEPING = ["managedFields", "resourceVersion", "generation", "uid", "creationTimestamp"];
 
 export interface Conflict {
@@ -25,12 +27,19 @@ export interface Conflict {
   readonly isUpdate: boolean;
 }
 
-function entriesOf(object: ValueMap | undefined): ValueMap[] {
+export function entriesOf(object: ValueMap | undefined): ValueMap[] {
   return listAt(object, "metadata", "managedFields").filter(isMap);
 }
 
 function isOurs(entry: ValueMap): boolean {
   return entry.manager === FIELD_MANAGER && entry.operation === "Apply" && !entry.subresource;
+}
+
+/** What other people and tools have written. The control plane only fills in what follows from that. */
+export function othersEntries(object: ValueMap): ValueMap[] {
+  return entriesOf(object).filter(
+    (entry) => !isOurs(entry) && !entry.subresource && !CONTROL_PLANE.test(stringAt(entry, "manager") ?? ""),
+  );
 }
 
 /** The set of fields that our applies hold; undefined if there has been none. */

@@ -1,73 +1,82 @@
-import { discover } from "../../adapters/kube/discovery.ts";
-import { KubeError } from "../../adapters/kube/errors.ts";
+import { discover, type Discovery } from "../../adapters/kube/discovery.ts";
+import { hasStatus, KubeError } from "../../adapters/kube/errors.ts";
 import { isWrite } from "../../core/apply-result.ts";
-import { stringAt } from "../../core/value.ts";
+import { sameValue, stringAt } from "../../core/value.ts";
+import { openBooks, provenanceFor, type Books } from "./bookkeeping.ts";
 import { compare } from "./compare.ts";
-import { readInventory, recordScope, scopeOf, type Inventory } from "./inventory.ts";
-import type { Step, Wanted } from "./model.ts";
+import { annotate, annotationsOf, cannotWrite, type Inventory } from "./inventory.ts";
+import { unlessFailed } from "./leftovers.ts";
+import type { Step, Target } from "./model.ts";
 import { CRD, groupKind, groupKindOf, inStages, keyOf, NAMESPACE } from "./order.ts";
 import { prepareSteps } from "./prepare.ts";
-import { findLeftovers, spared } from "./prune.ts";
+import { unlessOwnAccess } from "./replace.ts";
 import type { Session } from "./session.ts";
 
 /** What a run would do to one cluster. */
 export interface Plan {
+  readonly discovery: Discovery;
   readonly steps: readonly Step[];
   readonly leftovers: readonly Step[];
-  readonly inventory: Inventory | undefined;
+  /** Undefined without an inventory. */
+  readonly books?: Books;
 }
 
-/** Works out the change, with reads and dry runs only. */
-export async function planCluster(session: Session, objects: readonly Wanted[]): Promise<Plan> {
+/** Works out the change. Apart from locking the inventory, it only reads and makes dry runs. */
+export async function planCluster(session: Session, target: Target): Promise<Plan> {
   const { client, options } = session;
-  if (options.prune && objects.length === 0)
+  if (options.prune && target.objects.length === 0)
     throw new KubeError("the sources send this cluster nothing, so --prune would empty its inventory");
+  const inventory = await session.openInventory();
   const discovery = await discover(client);
-  const inventory = options.inventory && (await readInventory(client, options.inventory));
-  const prepared = prepareSteps(objects, discovery, client.connection.namespace);
-  if (
-    inventory &&
-    prepared.some((step) => keyOf(step) === `ConfigMap\n${inventory.namespace}\n${inventory.name}`)
-  )
-    throw new KubeError("the sources hold a ConfigMap with the inventory's name; give --inventory another");
+  const prepared = prepareSteps(target.objects, discovery, client.connection.namespace);
+  if (!inventory)
+    return { discovery, steps: await compareAll(session, prepared, { discovery }), leftovers: [] };
 
+  if (prepared.some((step) => keyOf(step) === `ConfigMap\n${inventory.namespace}\n${inventory.name}`))
+    throw new KubeError("the sources hold a ConfigMap with the inventory's name; give --inventory another");
+  const provenance = provenanceFor(session, inventory, target, prepared);
+  const steps = await compareAll(session, prepared, { discovery, inventory });
+  const survey = { session, inventory, discovery, wanted: steps, letGo: target.letGo };
+  const { books, leftovers } = await openBooks(survey, provenance);
+  if (!newNamespaces(steps).has(inventory.namespace)) await tryInventory(session, books);
+  return { discovery, steps, leftovers: unlessFailed(leftovers, steps), books };
+}
+
+async function compareAll(
+  session: Session,
+  prepared: readonly Step[],
+  cluster: { readonly discovery: Discovery; readonly inventory?: Inventory },
+): Promise<Step[]> {
   const [first = [], ...later] = inStages(prepared);
-  const now = {
-    session,
-    discovery,
-    inventory,
-    newNamespaces: new Set<string>(),
-    redefinedKinds: new Set<string>(),
-  };
+  const now = { ...cluster, session, newNamespaces: new Set<string>(), redefinedKinds: new Set<string>() };
   const foundations = await session.each(first, (step) => compare(step, now));
-  const created = foundations.filter(
-    ({ action, object }) => action === "created" && groupKindOf(object) === NAMESPACE,
-  );
   const then = {
     ...now,
-    newNamespaces: new Set(created.map(({ address }) => address.name)),
+    newNamespaces: newNamespaces(foundations),
     redefinedKinds: redefinedKinds(foundations),
   };
   const steps = [...foundations, ...(await session.each(later.flat(), (step) => compare(step, then)))];
   if (session.lost !== undefined) throw new KubeError(session.lost);
-  if (inventory && !then.newNamespaces.has(inventory.namespace))
-    await tryInventory(session, inventory, steps);
-  const leftovers =
-    inventory && options.prune ? await findLeftovers(session, inventory, discovery, steps) : [];
-  return { steps, leftovers: unlessFailed(leftovers, steps), inventory };
+  return unlessOwnAccess(session, steps);
+}
+
+function newNamespaces(steps: readonly Step[]): Set<string> {
+  const created = steps.filter(
+    ({ action, object }) => action === "created" && groupKindOf(object) === NAMESPACE,
+  );
+  return new Set(created.map(({ address }) => address.name));
 }
 
 /** Nothing is applied unless the inventory can be written, so a preview must know. */
-async function tryInventory(
-  { client }: Session,
-  inventory: Inventory,
-  steps: readonly Step[],
-): Promise<void> {
-  await recordScope(client, inventory, scopeOf(inventory, steps, inventory.scope), true).catch(
-    (error: unknown) => {
-      if (!(error instanceof KubeError)) throw error;
-      throw new KubeError(`the inventory cannot be written: ${error.message}`, { cause: error });
-    },
+async function tryInventory({ client, options }: Session, { inventory, opening }: Books): Promise<void> {
+  // Taking the lock has shown as much.
+  if (!options.dryRun && inventory.uid !== undefined) return;
+  const annotations = annotationsOf(opening);
+  // Those who may only read can still ask whether the cluster is up to date.
+  const { kinds, namespaces } = inventory.ledger;
+  if (sameValue([kinds, namespaces], [opening.kinds, opening.namespaces])) return;
+  await annotate(client, inventory, annotations, true).catch((error: unknown) =>
+    hasStatus(error, 409) ? undefined : cannotWrite(error),
   );
 }
 
@@ -81,13 +90,5 @@ export function redefinedKinds(steps: readonly Step[]): Set<string> {
         kind: stringAt(object, "spec", "names", "kind") ?? "",
       }),
     ),
-  );
-}
-
-/** The object that failed may be the successor of one that would be pruned. */
-export function unlessFailed(leftovers: readonly Step[], steps: readonly Step[]): Step[] {
-  const hasFailure = steps.some(({ action }) => action === "failed");
-  return leftovers.map((step) =>
-    spared(step, hasFailure ? "nothing is pruned while an object fails" : undefined),
   );
 }

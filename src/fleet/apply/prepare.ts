@@ -35,6 +35,7 @@ export function prepareSteps(sources: readonly Wanted[], discovery: Discovery, n
     const first = steps.get(keyOf(step));
     if (!first) steps.set(keyOf(step), resource ? step : failed(step, unknownKind(identity, discovery)));
     else if (!sameValue(first.object, step.object)) steps.set(keyOf(step), failed(first, clash(source)));
+    else if (source.life.keptBy !== undefined && first.action !== "failed") steps.set(keyOf(step), step);
   }
   return [...steps.values()];
 }
@@ -48,7 +49,7 @@ function stepFor(source: Wanted, resource: ApiResource | undefined, fallback: st
   const namespace = (resource ? resource.isNamespaced && (written || fallback) : written) || undefined;
   const object = withField(sendable(source.object), ["metadata", "namespace"], namespace);
   const address = { apiVersion, plural: resource?.plural ?? "", namespace, name };
-  return { action: "created", object, address, source, notes: [] };
+  return { action: "created", object, fresh: object, address, source, notes: [] };
 }
 
 function sendable(written: ValueMap): ValueMap {

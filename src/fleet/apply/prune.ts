@@ -1,97 +1,90 @@
-import pMap from "p-map";
-import type { Discovery, ServedResource } from "../../adapters/kube/discovery.ts";
-import { KubeError } from "../../adapters/kube/errors.ts";
+// Deleting one leftover, or withdrawing from it, on what the cluster says at that moment.
+import type { KubeClient } from "../../adapters/kube/client.ts";
+import { discover } from "../../adapters/kube/discovery.ts";
+import { ApiError, hasStatus, KubeError } from "../../adapters/kube/errors.ts";
+import type { ObjectAddress } from "../../adapters/kube/paths.ts";
+import { retryingOn } from "../../adapters/kube/retry.ts";
 import { identityOf, isDeleted, uidOf } from "../../core/identity.ts";
-import { type ValueMap } from "../../core/value.ts";
-import { membershipOf, PART_OF, type Inventory } from "./inventory.ts";
-import type { ApplyOptions, Step } from "./model.ts";
-import { CRD, groupKind, groupKindOf, keyOf, NAMESPACE } from "./order.ts";
+import { listAt, stringAt, type ValueMap } from "../../core/value.ts";
+import { membershipOf } from "./inventory.ts";
+import { whyKept } from "./leftovers.ts";
+import { spared, type Step } from "./model.ts";
+import { groupKind, groupKindOf } from "./order.ts";
 import type { Session } from "./session.ts";
+import { contentHolders, withdraw } from "./sharing.ts";
 
-/** The members of an inventory that are not wanted any more, each `pruned` or `spared`. */
-export async function findLeftovers(
-  session: Session,
-  inventory: Inventory,
-  discovery: Discovery,
-  wanted: readonly Step[],
-): Promise<Step[]> {
-  const places = inventory.scope.kinds.flatMap((kind) => {
-    const resource = resourceFor(kind, discovery);
-    if (!resource) return [];
-    const namespaces = resource.isNamespaced
-      ? [inventory.namespace, ...inventory.scope.namespaces]
-      : [undefined];
-    return namespaces.map((namespace) => ({ ...resource, namespace }));
+const CRDS = { apiVersion: "apiextensions.k8s.io/v1", plural: "customresourcedefinitions" };
+
+/** The write holds only if the object is still as it was read, so a mark set meanwhile is not missed. */
+export function prune(step: Step, session: Session): Promise<Step> {
+  return retryingOn([404, 409], async () => {
+    const found = await find(step, session.client);
+    return found ? pruneFound({ ...step, address: found.address }, found.live, session) : step;
+  }).catch((error: unknown) => {
+    if (!hasStatus(error, 404)) throw error;
+    throw new KubeError("its kind is served at no version, so it cannot be deleted; serve one in its CRD");
   });
-  const selection = { labelSelector: `${PART_OF}=${inventory.id}`, metadataOnly: true };
-  const members = await pMap(
-    places,
-    async (place) =>
-      (await session.client.list(place, selection)).items.map((item) => memberStep(item, place)),
-    { concurrency: session.options.concurrency },
-  );
-  const keys = new Set(wanted.map(keyOf));
-  // One object can be served under two groups.
-  const uids = new Set(wanted.map(({ live }) => uidOf(live)));
-  return members
-    .flat()
-    .filter((step) => membershipOf(step.object) === inventory.id)
-    .filter((step) => !keys.has(keyOf(step)) && !uids.has(uidOf(step.object)))
-    .map((step) => spared(step, whySpared(step, wanted, inventory, session.options)));
 }
 
-/** Undefined for a kind that is gone, and its objects with it. */
-function resourceFor(kind: string, { resources, unavailable }: Discovery): ServedResource | undefined {
-  const resource = resources.find((each) => groupKind(each) === kind);
-  const down = unavailable.find((apiVersion) =>
-    apiVersion.startsWith(`${kind.slice(kind.indexOf(".") + 1)}/`),
-  );
-  if (!resource && down)
-    throw new KubeError(`the inventory may hold a ${kind}, but ${down} is down; run without --prune for now`);
-  return resource;
-}
-
-function memberStep({ metadata = {} }: ValueMap, place: ServedResource & { namespace?: string }): Step {
-  const { apiVersion, kind, plural, namespace } = place;
-  const object = { apiVersion, kind, metadata };
-  return {
-    action: "pruned",
-    object,
-    address: { apiVersion, plural, namespace, name: identityOf(object).name },
-    notes: [],
-  };
-}
-
-export function spared(step: Step, why: string | undefined): Step {
-  return why === undefined || step.action !== "pruned" ? step : { ...step, action: "spared", notes: [why] };
-}
-
-function whySpared(
-  { object, address: { name } }: Step,
-  wanted: readonly Step[],
-  inventory: Inventory,
-  options: ApplyOptions,
-): string | undefined {
-  if (isDeleted(object)) return "it is already being deleted";
-  if (groupKindOf(object) === NAMESPACE) {
-    if (name === inventory.namespace) return "it holds the inventory";
-    if (wanted.some(({ address }) => address.namespace === name))
-      return "the sources still put objects in it";
-    return options.pruneNamespaces ? undefined : "--prune-namespaces deletes it, with all that is in it";
+async function pruneFound(step: Step, live: ValueMap, session: Session): Promise<Step> {
+  const { client } = session;
+  const [uid, resourceVersion] = [uidOf(step.object), stringAt(live, "metadata", "resourceVersion")];
+  const isWithdrawal = step.action === "changed";
+  if (isDeleted(live) || (isWithdrawal && membershipOf(live) === undefined)) return step;
+  const why = await whyNoLonger(step, live, client);
+  if (why !== undefined) return spared(step, why);
+  await session.confirmLock();
+  if (isWithdrawal) {
+    await withdraw(client, step, live).catch(unquoted);
+    return step;
   }
-  if (groupKindOf(object) !== CRD) return undefined;
-  if (wanted.some((step) => `${step.address.plural}.${identityOf(step.object).group}` === name))
-    return "the sources still have objects of its kind";
-  return options.pruneCrds ? undefined : "--prune-crds deletes it, with every object of its kind";
+  const answer = await client.delete(step.address, { uid, resourceVersion });
+  if (!answer) await checkServed(step.address, client);
+  const waits = isDeleted(answer) && listAt(answer, "metadata", "finalizers").length > 0;
+  return waits ? { ...step, notes: [...step.notes, "it goes when its finalizers let it"] } : step;
 }
 
-/** Deletes a leftover, if it is still the object that the preview showed and still in that inventory. */
-export async function prune(step: Step, { client }: Session): Promise<Step> {
-  const live = await client.get(step.address);
-  if (!live) return step;
-  const uid = uidOf(step.object);
-  if (uidOf(live) !== uid || membershipOf(live) !== membershipOf(step.object))
-    return spared(step, "it has changed hands since the preview");
-  await client.delete(step.address, { uid });
-  return step;
+async function whyNoLonger(step: Step, live: ValueMap, client: KubeClient): Promise<string | undefined> {
+  if (uidOf(live) !== uidOf(step.object) || membershipOf(live) !== membershipOf(step.object))
+    return "it has changed hands since the preview";
+  const isShared = step.action === "pruned" && (await contentHolders(client, step, live)).length > 0;
+  return whyKept(live) ?? (isShared ? "others have written to it since the preview" : undefined);
+}
+
+/** Undefined when it is gone. The run itself may have withdrawn the version at which it was listed. */
+async function find(
+  { address, object }: Step,
+  client: KubeClient,
+): Promise<{ address: ObjectAddress; live: ValueMap } | undefined> {
+  const read = async (apiVersion: string): ReturnType<typeof find> => {
+    const at = { ...address, apiVersion };
+    const live = await client.get(at);
+    if (!live) await checkServed(at, client);
+    return live && { address: at, live };
+  };
+  try {
+    return await read(address.apiVersion);
+  } catch (error) {
+    if (!hasStatus(error, 404)) throw error;
+    const { resources } = await discover(client);
+    const served = resources.find((each) => groupKind(each) === groupKindOf(object));
+    if (served) return read(served.apiVersion);
+    const isDefined = await client.get({ ...CRDS, name: `${address.plural}.${identityOf(object).group}` });
+    if (isDefined) throw error;
+    return undefined;
+  }
+}
+
+/** A missing object and a version that is not served both give a 404. Only the second does so for a list. */
+async function checkServed(
+  { apiVersion, plural, namespace }: ObjectAddress,
+  client: KubeClient,
+): Promise<void> {
+  await client.pages({ apiVersion, plural, namespace }, { pageSize: 1, metadataOnly: true }).next();
+}
+
+/** The server may quote the object, and there is no source to say which of its values are secret. */
+function unquoted(error: unknown): never {
+  if (!(error instanceof ApiError) || !hasStatus(error, 400, 403, 422, 500)) throw error;
+  throw new KubeError(`the server refused to remove fleetward's fields, with HTTP status ${error.status}`);
 }

@@ -12,13 +12,12 @@ export function immutableFields(error: unknown): string[] {
   return [...new Set(causes.filter(({ message }) => IMMUTABLE.test(message)).map(({ field }) => field))];
 }
 
-export function immutableProblem(fields: readonly string[], isReplaceable: boolean): Problem {
+export function immutableProblem(fields: readonly string[], whyNotReplaced: string | undefined): Problem {
   return {
     rule: "apply/immutable-field",
     message: `${fields.join(" and ")} cannot change once the object exists`,
-    hint: isReplaceable
-      ? "--replace deletes the object and creates it again; or give the new one another name"
-      : "deleting it would delete all that it holds, so --replace does not; restore the field, or delete it yourself",
+    hint:
+      whyNotReplaced ?? "--replace deletes the object and creates it again; or give the new one another name",
   };
 }
 

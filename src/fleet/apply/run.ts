@@ -10,15 +10,7 @@ import { planCluster, type Plan } from "./plan.ts";
 import { resultOf } from "./results.ts";
 import { Session } from "./session.ts";
 
-const CLUSTERS_AT_ONCE = 8;
-
-/** A change that has been worked out, and not made. */
-interface Preview {
-  readonly clusters: readonly ClusterResult[];
-  /** Makes the change on every cluster that could be read. */
-  carryOut(): Promise<ClusterResult[]>;
-  close(): void;
-}
+const LIMIT = { concurrency: 8 };
 
 interface Previewed {
   readonly result: ClusterResult;
@@ -26,53 +18,70 @@ interface Previewed {
   readonly plan?: Plan;
 }
 
-/** Compares each cluster with what it is sent. One that cannot be reached does not stop the others. */
-export async function previewApply(
-  targets: readonly Target[],
-  access: ConnectionRequest & ClientOptions,
-  options: ApplyOptions,
-): Promise<Preview> {
-  const limit = { concurrency: CLUSTERS_AT_ONCE };
-  const previewed = await pMap(targets, (target) => previewCluster(target, access, options), limit);
-  return {
-    clusters: previewed.map(({ result }) => result),
-    carryOut: () => pMap(previewed, finish, limit),
-    close: () => previewed.forEach(({ session }) => session?.client.close()),
-  };
-}
+/** One run over its clusters. It holds their inventories' locks from the preview until it is closed. */
+export class ApplyRun {
+  readonly #access: ConnectionRequest & ClientOptions;
+  readonly #options: ApplyOptions;
+  readonly #sessions: Session[] = [];
+  #previewed: readonly Previewed[] = [];
+  #isClosed = false;
 
-async function previewCluster(
-  { name, context, objects }: Target,
-  access: ConnectionRequest & ClientOptions,
-  options: ApplyOptions,
-): Promise<Previewed> {
-  let result: ClusterResult = {
-    name: name ?? "current context",
-    context: context ?? "",
-    server: "",
-    objects: [],
-  };
-  let session: Session | undefined;
-  if (objects.length === 0 && !options.prune) return { result };
-  try {
-    session = new Session(connect({ ...access, context }), options);
-    const { context: used, server } = session.client.connection;
-    result = { ...result, name: name ?? used, context: used, server };
-    const plan = await planCluster(session, objects);
-    return {
-      result: { ...result, objects: [...plan.steps, ...plan.leftovers].map(resultOf) },
-      session,
-      plan,
+  constructor(access: ConnectionRequest & ClientOptions, options: ApplyOptions) {
+    this.#access = access;
+    this.#options = options;
+  }
+
+  /** Compares each cluster with what it is sent. One that cannot be reached does not stop the others. */
+  async preview(targets: readonly Target[]): Promise<ClusterResult[]> {
+    this.#previewed = await pMap(targets, (target) => this.#previewCluster(target), LIMIT);
+    return this.#previewed.map(({ result }) => result);
+  }
+
+  /** Makes the change on every cluster that could be read. */
+  carryOut(): Promise<ClusterResult[]> {
+    return pMap(this.#previewed, finish, LIMIT);
+  }
+
+  /** May be called at any time: no further object is started. */
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await Promise.all(this.#sessions.map((session) => session.close()));
+  }
+
+  async #previewCluster(target: Target): Promise<Previewed> {
+    const { name, context, objects } = target;
+    let result: ClusterResult = {
+      name: name ?? "current context",
+      context: context ?? "",
+      server: "",
+      objects: [],
     };
-  } catch (error) {
-    session?.client.close();
-    if (!(error instanceof KubeError)) throw error;
-    return { result: { ...result, error: error.message } };
+    let session: Session | undefined;
+    if (objects.length === 0 && !this.#options.prune) return { result };
+    try {
+      if (this.#isClosed) throw new KubeError("the run was interrupted");
+      session = new Session(connect({ ...this.#access, context }), this.#options);
+      this.#sessions.push(session);
+      const { context: used, server } = session.client.connection;
+      result = { ...result, name: name ?? used, context: used, server };
+      const plan = await planCluster(session, target);
+      return {
+        result: { ...result, objects: [...plan.steps, ...plan.leftovers].map(resultOf) },
+        session,
+        plan,
+      };
+    } catch (error) {
+      await session?.close();
+      if (!(error instanceof KubeError)) throw error;
+      return { result: { ...result, error: error.message } };
+    }
   }
 }
 
 async function finish({ result, session, plan }: Previewed): Promise<ClusterResult> {
   if (!session || !plan) return result;
   const steps = await carryOut(session, plan);
-  return { ...result, objects: steps.map(resultOf), error: session.lost };
+  const error = session.lost;
+  await session.close();
+  return { ...result, objects: steps.map(resultOf), error };
 }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import pMap from "p-map";
 import { polling } from "../../adapters/backoff.ts";
 import type { KubeClient } from "../../adapters/kube/client.ts";
@@ -9,6 +10,8 @@ import {
   KubeError,
 } from "../../adapters/kube/errors.ts";
 import { sameValue, type ValueMap } from "../../core/value.ts";
+import { readInventory, type Inventory } from "./inventory.ts";
+import { InventoryLock } from "./lock.ts";
 import { failed, FIELD_MANAGER, type ApplyOptions, type Step } from "./model.ts";
 import { conflictsIn, content, isFirstTakeover, type Conflict } from "./ownership.ts";
 import { problemOf } from "./refusals.ts";
@@ -16,6 +19,8 @@ import { problemOf } from "./refusals.ts";
 /** Objects in a row whose retries all went unanswered. One alone may be down to a slow webhook. */
 const SILENCES_BEFORE_GIVING_UP = 3;
 const POLLING = { firstMs: 50, maxMs: 1000 };
+/** How long closing waits for the objects in hand, and then for the lock's release. */
+const CLOSING_MS = 5000;
 
 /** One cluster's part of a run. */
 export class Session {
@@ -24,6 +29,9 @@ export class Session {
   /** Why the cluster was given up, so that every remaining object need not wait out its own retries. */
   lost: string | undefined;
   #silences = 0;
+  #lock: InventoryLock | undefined;
+  #working: Promise<unknown> = Promise.resolve();
+  #closing: Promise<void> | undefined;
 
   constructor(client: KubeClient, options: ApplyOptions) {
     this.client = client;
@@ -33,7 +41,43 @@ export class Session {
   /** Works on several steps at once. One that fails is marked, and does not stop the others. */
   each(steps: readonly Step[], work: (step: Step) => Promise<Step>): Promise<Step[]> {
     const attempt = (step: Step): Promise<Step> => this.#attempt(step, work).finally(this.options.onProgress);
-    return pMap(steps, attempt, { concurrency: this.options.concurrency });
+    const all = pMap(steps, attempt, { concurrency: this.options.concurrency });
+    this.#working = all;
+    return all;
+  }
+
+  /** Reads the run's inventory, if it has one, and locks it unless this is a dry run. */
+  async openInventory(): Promise<Inventory | undefined> {
+    const { inventory, dryRun, waitMs, onWait } = this.options;
+    if (!inventory) return undefined;
+    if (dryRun) return readInventory(this.client, inventory);
+    this.#lock = new InventoryLock(this.client, inventory);
+    return this.#lock.take(waitMs, (text) => onWait(`${this.client.connection.context}: ${text}`));
+  }
+
+  /** Any failure gives the cluster up. */
+  async withLock(work: (lock: InventoryLock) => Promise<void>): Promise<void> {
+    if (!this.#lock || this.lost !== undefined) return;
+    await work(this.#lock).catch((error: unknown) => {
+      if (!(error instanceof KubeError)) throw error;
+      this.lost ??= `the inventory could not be written: ${error.message}`;
+    });
+  }
+
+  /** Throws unless the run may still delete. */
+  async confirmLock(): Promise<void> {
+    await this.withLock((lock) => lock.confirm());
+    if (this.lost !== undefined) throw new KubeError(this.lost);
+  }
+
+  /** Starts no further object, and releases the lock. While a write may yet arrive, it is left to lapse. */
+  close(): Promise<void> {
+    this.lost ??= "the run was interrupted";
+    this.#closing ??= (async () => {
+      if (this.#lock && (await endsSoon(this.#working))) await endsSoon(this.#lock.release());
+      this.client.close();
+    })();
+    return this.#closing;
   }
 
   /** Applies one object, forcing only if that was asked for or the object is being taken over. */
@@ -70,6 +114,7 @@ export class Session {
 
   async #attempt(step: Step, work: (step: Step) => Promise<Step>): Promise<Step> {
     if (step.action === "failed") return step;
+    await this.withLock((lock) => lock.confirm());
     if (this.lost !== undefined)
       return failed(step, {
         rule: "apply/not-tried",
@@ -89,6 +134,11 @@ export class Session {
       return failed(step, problemOf(error));
     }
   }
+}
+
+function endsSoon(work: Promise<unknown>): Promise<boolean> {
+  const ended = (): boolean => true;
+  return Promise.race([work.then(ended, ended), sleep(CLOSING_MS, false, { ref: false })]);
 }
 
 /** This is shown for the whole cluster, where no object's secrets are known, so the server is not quoted. */

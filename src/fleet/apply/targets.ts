@@ -1,10 +1,13 @@
 import { errorAt, hasErrors, tidyFindings, type Finding } from "../../core/finding.ts";
 import { missingFields } from "../../core/object-checks.ts";
 import { didYouMean } from "../../core/suggest.ts";
+import { leftOut, wholeObjects } from "../left-out.ts";
 import type { Cluster, Root } from "../model.ts";
 import { selectClusters } from "../place/cluster-filter.ts";
 import { readSources, type SourceRequest, type Sources } from "../sources.ts";
+import { lifecycleMistakes, severalClusters } from "./lifecycles.ts";
 import type { Target, Wanted } from "./model.ts";
+import { provenanceOf } from "./provenance.ts";
 
 const IDENTITY = [["apiVersion"], ["kind"], ["metadata", "name"]];
 
@@ -43,14 +46,26 @@ export async function loadTargets(request: TargetRequest): Promise<Targets> {
   }));
   const roots = [...new Set(chosen.flatMap((cluster) => cluster.roots))];
   const wanted = new Map(roots.map((root) => [root, wantedFrom(root)]));
-  const nameless = roots.flatMap(({ objects }) => objects.flatMap((each) => missingFields(each, IDENTITY)));
-  const findings = tidyFindings([...own, ...roots.flatMap((root) => root.findings), ...nameless]);
-  const unknowns = tidyFindings(roots.flatMap((root) => root.unknowns));
+  const objectsOf = (root: Root): Wanted[] => wanted.get(root) ?? [];
+  const apart = chosen.flatMap((cluster) => severalClusters(cluster.roots, objectsOf));
+  const findings = tidyFindings([
+    ...own,
+    ...roots.flatMap((root) => root.findings),
+    ...roots.flatMap(({ objects }) => objects.flatMap((each) => missingFields(each, IDENTITY))),
+    ...lifecycleMistakes(roots.flatMap(objectsOf)),
+    ...apart,
+  ]);
+  const unread = await leftOut(sources, (to) => !to || chosen.some(({ name }) => to.has(name ?? "")));
+  const unknowns = tidyFindings([...roots.flatMap((root) => root.unknowns), ...unread]);
+  if (apart.length > 0)
+    return { targets: [], findings, unknowns, whyNotWhole: "a source is meant for several clusters" };
   return {
     targets: chosen.map(({ name, context, roots: sent }) => ({
       name,
       context,
-      objects: sent.flatMap((root) => wanted.get(root) ?? []),
+      objects: sent.flatMap(objectsOf).filter(({ life }) => !life.mistake),
+      letGo: sent.flatMap((root) => root.letGo ?? []),
+      provenance: provenanceOf(sources, request, config?.clusters && name),
     })),
     findings,
     unknowns,
@@ -58,10 +73,11 @@ export async function loadTargets(request: TargetRequest): Promise<Targets> {
   };
 }
 
-function wantedFrom({ objects, kind }: Root): Wanted[] {
-  return objects
+function wantedFrom(root: Root): Wanted[] {
+  const isFromTerraform = root.kind === "terraform";
+  return wholeObjects(root)
     .filter((source) => missingFields(source, IDENTITY).length === 0)
-    .map(({ object, origin }) => ({ object, origin, isFromTerraform: kind === "terraform" }));
+    .map(({ object, origin, lifecycle }) => ({ object, origin, isFromTerraform, life: lifecycle?.() ?? {} }));
 }
 
 function whyNotWhole(
@@ -78,7 +94,7 @@ function whyNotWhole(
 function chooseClusters(
   listed: readonly Cluster[] | undefined,
   { contexts, clusters: selector }: TargetRequest,
-): Omit<Target, "objects">[] {
+): Pick<Target, "name" | "context">[] {
   const clusters = selector === undefined ? listed : selectClusters(selector, listed);
   if (!clusters)
     return (contexts.length > 0 ? contexts : [undefined]).map((name) => ({ name, context: name }));

@@ -14,7 +14,15 @@ export const APPLY_RULES: readonly RuleInfo[] = [
     severity: "error",
     title: "A changed field cannot be updated",
     explanation: "Some fields, such as a binding's `roleRef`, are fixed when the object is created.",
-    fix: "Pass `--replace` to delete the object and create it again.",
+    fix: "Pass `--replace` to delete the object and create it again. If that would lose data, a kept object or the run's own access, give the new object another name.",
+  },
+  {
+    id: "apply/several-clusters",
+    severity: "error",
+    title: "One source sends its objects to several clusters",
+    explanation:
+      "Its resources use providers that connect differently, and a run would send all to one cluster.",
+    fix: "Put each cluster's resources in a file or folder of their own, and apply each to its cluster.",
   },
   {
     id: "apply/unknown-kind",
@@ -49,7 +57,7 @@ export const APPLY_RULES: readonly RuleInfo[] = [
     severity: "error",
     title: "An object was not sent",
     explanation:
-      "Its cluster was given up first: a credential or the inventory failed, or several requests in a row got no answer.",
+      "Its cluster was given up first: a credential, the inventory or its lock failed, or several requests in a row got no answer.",
     fix: "Correct the first failure, and run again.",
   },
 ];

@@ -4,7 +4,7 @@ import { object } from "./applying.ts";
 /** Leaves on a cluster what release 0.1.0 did for `apply --inventory NS/set`. Each object names its namespace. */
 export function applyAsReleased(world, ns, objects) {
   const id = `applyset-${createHash("sha256").update(`set.${ns}.ConfigMap.`).digest("base64url")}-v1`;
-  const listed = (names) => [...new Set(names)].toSorted().join();
+  const listed = (names: string[]) => [...new Set(names)].toSorted().join();
   const groupKind = ({ apiVersion, kind }) => [kind, ...apiVersion.split("/").slice(0, -1)].join(".");
   const others = objects.map(({ metadata }) => metadata.namespace).filter((each) => each && each !== ns);
   const inventory = object("v1", "ConfigMap", `${ns}/set`);

@@ -47,6 +47,9 @@ export function define(command: Command): void {
 
 export async function run(command: Command, terminal: Terminal): Promise<ExitCode> {
   const flags = command.opts<Flags>();
+  // Such a link is also a source that is not read, and saying only that would hide the cause.
+  if (flags.out !== undefined)
+    (await import("../adapters/output-path.ts")).refuseLinkedOutput(resolve(terminal.cwd, flags.out));
   const inputs = new Set<string>();
   const request = { ...(await sourceRequest(command.args, command, terminal)), inputs };
   // With --out, a command that failed in front of the pipe would otherwise empty the folder.

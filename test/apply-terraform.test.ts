@@ -4,7 +4,7 @@ import { devNull } from "node:os";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { PROVIDER_FOLDER } from "../scripts/programs.mjs";
-import { loadTargets } from "../src/fleet/apply/targets.ts";
+import { loadTargets } from "../src/cluster/apply/targets.ts";
 import {
   binding,
   configMap,

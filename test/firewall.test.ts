@@ -2,9 +2,9 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { compareTraffic } from "../src/fleet/firewall/compare.ts";
-import { checkFleet } from "../src/fleet/check/check.ts";
-import { loadFleet } from "../src/fleet/load.ts";
+import { compareTraffic } from "../src/analyses/firewall/compare.ts";
+import { checkFleet } from "../src/engine/check/check.ts";
+import { loadFleet } from "../src/engine/load.ts";
 import { fleetward } from "./support/commands.ts";
 import { diffFiles } from "./support/diff.ts";
 import { folder } from "./support/folder.ts";

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { areInConflict, checkWritable, realLocation, refuseLinkedOutput } from "../adapters/output-path.ts";
 import { isStream, takesOwnOutput, textAt } from "../adapters/whole-file.ts";
-import { isOfInterest } from "../fleet/discover/file-types.ts";
+import { isOfInterest } from "../engine/discover/file-types.ts";
 import { outputKindOf, type OutputKind } from "../report/recognise.ts";
 
 interface Output {

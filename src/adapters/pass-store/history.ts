@@ -1,7 +1,7 @@
 // Reads from a store's history where its encrypted data first appeared.
 import { LIMITS } from "../../core/limits.ts";
-import { firstAppearances, type Lineage, type Origins } from "../../domain/secrets/origins.ts";
-import { dataIdOf, withoutArmor } from "../../domain/secrets/packets.ts";
+import { firstAppearances, type Lineage, type Origins } from "../../apis/pass-secret/origins.ts";
+import { dataIdOf, withoutArmor } from "../../apis/pass-secret/packets.ts";
 import type { Clone } from "./clone.ts";
 
 /** The origins of all data up to a commit. */

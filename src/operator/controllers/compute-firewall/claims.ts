@@ -1,8 +1,8 @@
 import { isDeleted } from "../../../core/identity.ts";
 import { byBytes } from "../../../core/order.ts";
 import { listAt, stringAt, type ValueMap } from "../../../core/value.ts";
-import { heldTarget, targetPath, type Target } from "../../../domain/firewall/manage/target.ts";
-import { ANNOTATION, resourceName } from "../../../domain/firewall/names.ts";
+import { heldTarget, targetPath, type Target } from "../../../apis/compute-firewall/manage/target.ts";
+import { ANNOTATION, resourceName } from "../../../apis/compute-firewall/names.ts";
 import { keyOf } from "../../informer.ts";
 
 /** Config Connector's two, so that objects which it has managed can be deleted. */

@@ -1,8 +1,8 @@
 import { identityOf, isDeleted } from "../../../core/identity.ts";
 import { stringAt, type ValueMap } from "../../../core/value.ts";
-import { ACTUATION_MODE } from "../../../domain/firewall/manage/annotations.ts";
-import { readyCondition, type Refusal } from "../../../domain/firewall/manage/desired.ts";
-import { annotationOf } from "../../../domain/firewall/names.ts";
+import { ACTUATION_MODE } from "../../../apis/compute-firewall/manage/annotations.ts";
+import { readyCondition, type Refusal } from "../../../apis/compute-firewall/manage/desired.ts";
+import { annotationOf } from "../../../apis/compute-firewall/names.ts";
 import type { Context } from "../../controller.ts";
 import type { Informer } from "../../informer.ts";
 

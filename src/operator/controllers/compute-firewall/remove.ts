@@ -1,8 +1,8 @@
 import type { ValueMap } from "../../../core/value.ts";
-import { deletionPolicy } from "../../../domain/firewall/manage/annotations.ts";
-import type { Refusal } from "../../../domain/firewall/manage/desired.ts";
-import { hasHadRule, isOwnRule } from "../../../domain/firewall/manage/ownership.ts";
-import { heldTarget, targetPath, type Target } from "../../../domain/firewall/manage/target.ts";
+import { deletionPolicy } from "../../../apis/compute-firewall/manage/annotations.ts";
+import type { Refusal } from "../../../apis/compute-firewall/manage/desired.ts";
+import { hasHadRule, isOwnRule } from "../../../apis/compute-firewall/manage/ownership.ts";
+import { heldTarget, targetPath, type Target } from "../../../apis/compute-firewall/manage/target.ts";
 import { keyOf } from "../../informer.ts";
 import type { Outcome } from "../../queue.ts";
 import { hasFinalizer } from "./claims.ts";

@@ -1,8 +1,13 @@
 import { definedFields, isMap, type ValueMap } from "../../../core/value.ts";
-import { decide, differencesFrom, specOf, type Decision } from "../../../domain/firewall/manage/decide.ts";
-import { insertBody, patchBody, type Desired } from "../../../domain/firewall/manage/desired.ts";
-import { isOwnRule } from "../../../domain/firewall/manage/ownership.ts";
-import { heldTarget, targetPath } from "../../../domain/firewall/manage/target.ts";
+import {
+  decide,
+  differencesFrom,
+  specOf,
+  type Decision,
+} from "../../../apis/compute-firewall/manage/decide.ts";
+import { insertBody, patchBody, type Desired } from "../../../apis/compute-firewall/manage/desired.ts";
+import { isOwnRule } from "../../../apis/compute-firewall/manage/ownership.ts";
+import { heldTarget, targetPath } from "../../../apis/compute-firewall/manage/target.ts";
 import { keyOf } from "../../informer.ts";
 import type { Outcome } from "../../queue.ts";
 import { later, linkOf, report, reportFailure } from "./record.ts";

@@ -3,7 +3,7 @@ import { hasStatus, type ApiError } from "../../../adapters/kube/errors.ts";
 import { identityOf, isDeleted } from "../../../core/identity.ts";
 import type { ValueMap } from "../../../core/value.ts";
 import { someOf } from "../../../core/words.ts";
-import { hasFinalizer } from "../../../domain/secrets/ownership.ts";
+import { hasFinalizer } from "../../../apis/pass-secret/ownership.ts";
 import type { Context } from "../../controller.ts";
 import { announce, warn } from "./events.ts";
 import { setFinalizer } from "./finalizer.ts";

@@ -1,6 +1,6 @@
 import { isMap, listAt, mapAt, stringAt, type ValueMap } from "../../../core/value.ts";
-import { recordedRelease } from "../../../domain/secrets/releases.ts";
-import type { Obstacle } from "../../../domain/secrets/values.ts";
+import { recordedRelease } from "../../../apis/pass-secret/releases.ts";
+import type { Obstacle } from "../../../apis/pass-secret/values.ts";
 import type { Condition } from "../../conditions.ts";
 import type { Context } from "../../controller.ts";
 import { keyOf, type Informer } from "../../informer.ts";

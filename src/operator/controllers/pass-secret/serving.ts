@@ -3,9 +3,9 @@ import type { KubeClient } from "../../../adapters/kube/client.ts";
 import type { PassStore } from "../../../adapters/pass-store/store.ts";
 import { identityOf, isDeleted } from "../../../core/identity.ts";
 import { stringAt, type ValueMap } from "../../../core/value.ts";
-import { coverageOf, type Tenancy } from "../../../domain/secrets/grants.ts";
-import { readPassSecret } from "../../../domain/secrets/pass-secret.ts";
-import { recordedRelease } from "../../../domain/secrets/releases.ts";
+import { coverageOf, type Tenancy } from "../../../apis/pass-secret/grants.ts";
+import { readPassSecret } from "../../../apis/pass-secret/pass-secret.ts";
+import { recordedRelease } from "../../../apis/pass-secret/releases.ts";
 
 // A release shows itself by its Lease, which stays while it is stopped.
 const LEASES = { apiVersion: "coordination.k8s.io/v1", plural: "leases" };

@@ -1,0 +1,72 @@
+// The order of writes is what makes a killed run harmless: the inventory is widened before any member
+// is written, and narrowed only after the leftovers are gone.
+import { isWrite } from "../../model/results/apply.ts";
+import { unlessHolding } from "./holders.ts";
+import { widened } from "./inventory.ts";
+import { unlessFailed } from "./leftovers.ts";
+import type { Step } from "./model.ts";
+import { groupKindOf, inStages, NAMESPACE } from "./order.ts";
+import { redefinedKinds, type Plan } from "./plan.ts";
+import { prune } from "./prune.ts";
+import type { Session } from "./session.ts";
+import { awaitServed, write } from "./write.ts";
+
+/** Makes the planned change, and gives what became of each step. */
+export async function carryOut(session: Session, plan: Plan): Promise<Step[]> {
+  const { books } = plan;
+  // The inventory cannot be written before its own namespace is.
+  const isHome = ({ action, object, address }: Step): boolean =>
+    action === "created" && groupKindOf(object) === NAMESPACE && address.name === books?.inventory.namespace;
+  const home = await writeInStages(session, plan.steps.filter(isHome));
+  // A failure here gives the cluster up: members written outside the recorded scope could be orphaned.
+  if (books) await session.withLock((lock) => lock.record(books.opening));
+  const rest = plan.steps.filter((step) => !isHome(step));
+  const steps = [...home, ...(await writeInStages(session, rest))];
+  const leftovers = await pruneInStages(session, plan, unlessFailed(plan.leftovers, steps));
+  const all = [...steps, ...leftovers];
+  if (books && session.options.prune && all.every(({ action }) => action !== "failed")) {
+    const members = [...steps, ...leftovers.filter(({ action }) => action === "spared")];
+    await session.withLock((lock) => lock.record(widened(books.inventory, books.closing, members)));
+  }
+  return all;
+}
+
+async function pruneInStages(
+  session: Session,
+  { discovery }: Plan,
+  planned: readonly Step[],
+): Promise<Step[]> {
+  if (planned.some(({ action }) => isWrite(action))) await session.withLock((lock) => lock.renew());
+  let done: Step[] = [];
+  for (const stage of inStages(planned).toReversed()) {
+    const known = [...done, ...stage];
+    const pruned = await session.each(
+      stage.filter(({ action }) => isWrite(action)),
+      async (step) => {
+        // What a Namespace or a CRD holds may have changed since the preview, or have failed to go.
+        const judged = await unlessHolding(step, known, discovery, session);
+        return judged.action === "spared" ? judged : prune(judged, session);
+      },
+    );
+    done = [...done, ...pruned, ...stage.filter(({ action }) => !isWrite(action))];
+  }
+  return done;
+}
+
+async function writeInStages(session: Session, steps: readonly Step[]): Promise<Step[]> {
+  const redefined = redefinedKinds(steps);
+  const stages: Step[][] = [];
+  for (const stage of inStages(steps)) {
+    const written = await session.each(
+      stage.filter(({ action }) => isWrite(action)),
+      async (step) => {
+        const done = await write(step, session, redefined.has(groupKindOf(step.object)));
+        await awaitServed(done, session);
+        return done;
+      },
+    );
+    let next = 0;
+    stages.push(stage.map((step) => (isWrite(step.action) ? (written[next++] ?? step) : step)));
+  }
+  return stages.flat();
+}

@@ -46,8 +46,13 @@ export function levelOfUnseen(unseen: Pick<Unseen, "mayHide">, features: Feature
   return isHarmless(unseen, features) ? "low" : "high";
 }
 
-/** The objects that may be printed or sent: none that lacks a value, and none that holds such an object. */
-export function wholeObjects<T extends Sourced>(objects: readonly T[], gaps: readonly Gap[]): readonly T[] {
+/**
+ * The objects that may be printed or sent: none that lacks a value, and none that holds such an object. Nor a
+ * wrapper that lacks some of its objects, since its deployer would prune those or stop enforcing them.
+ */
+export function wholeObjects<T extends Sourced>(all: readonly T[], gaps: readonly Gap[]): readonly T[] {
+  if (gaps.length === 0) return all;
+  const objects = all.filter(({ origin }) => !origin(["kind"]).lacksParts);
   const lacking = gaps
     .flatMap(({ mayHide }) => mayHide)
     .filter(({ path, name }) => path && name !== undefined);

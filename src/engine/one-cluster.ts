@@ -36,7 +36,7 @@ export async function renderCluster(name: string, request: SourceRequest): Promi
   return {
     objects: wholeObjects(
       held,
-      lacking.filter(({ cause }) => cause !== "template"),
+      gaps.filter(({ cause }) => cause !== "template"),
     ),
     findings: tidyFindings([...findings, ...own, ...gaps.filter(({ severity }) => severity !== "warning")]),
     gaps: lacking,

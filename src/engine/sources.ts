@@ -11,7 +11,7 @@ import type { RenderOptions } from "../model/context.ts";
 import type { Features } from "../model/features.ts";
 import type { Root, SentRoot } from "../model/fleet.ts";
 import { tidyGaps } from "../model/gap.ts";
-import { combine, type Rendered } from "../model/rendered.ts";
+import { combine, gapsOf, type Rendered } from "../model/rendered.ts";
 import type { Secrecy } from "../model/secrecy.ts";
 import { rootKindOf, type Skip } from "../model/source.ts";
 import { link, marks } from "./context.ts";
@@ -63,7 +63,7 @@ export async function renderSources(request: SourceRequest): Promise<Rendered> {
   const { findings, gaps } = combine(sent.map(({ root }) => root));
   const all = [...configs.flatMap((config) => config.findings), ...own, ...findings];
   return {
-    objects: sent.flatMap(({ root }) => wholeObjects(root.objects, root.gaps)),
+    objects: sent.flatMap(({ root }) => wholeObjects(root.objects, gapsOf(root))),
     findings: tidyFindings(all),
     gaps: tidyGaps(gaps),
   };

@@ -1,4 +1,5 @@
 import { hasErrors, type Finding } from "../core/finding.ts";
+import type { LetGo } from "../core/lifecycle.ts";
 import type { Sourced } from "../core/origin.ts";
 import { gapOfError, type Gap } from "./gap.ts";
 
@@ -10,13 +11,15 @@ export interface Rendered {
   /** The parts that cannot be evaluated offline. */
   readonly gaps: readonly Gap[];
   readonly facts?: readonly Fact[];
+  /** What the source has stopped describing, and does not want deleted. */
+  readonly letGo?: readonly LetGo[];
 }
 
 /**
  * What a source knows that is analysed but sent to no cluster, such as cloud rules or a store's entries.
  * Nothing here is built, applied, or a reason not to. The folder in `apis` that gives it a type reads it.
  */
-export interface Fact extends Partial<Omit<Rendered, "facts">> {
+export interface Fact extends Partial<Omit<Rendered, "facts" | "letGo">> {
   readonly kind: string;
 }
 
@@ -31,11 +34,13 @@ export function rendered(parts: Partial<Rendered>): Rendered {
 export function combine(given: readonly Partial<Rendered>[]): Rendered {
   const parts = given.map(rendered);
   const facts = parts.flatMap((part) => part.facts ?? []);
+  const letGo = parts.flatMap((part) => part.letGo ?? []);
   return {
     objects: parts.flatMap((part) => part.objects),
     findings: parts.flatMap((part) => part.findings),
     gaps: parts.flatMap((part) => part.gaps),
     ...(facts.length > 0 && { facts }),
+    ...(letGo.length > 0 && { letGo }),
   };
 }
 

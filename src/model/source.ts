@@ -23,10 +23,23 @@ export interface SourceRow extends Row<Source> {
   readonly secretSigns?: RegExp;
   /** Whether reports may quote a file of one of its roots. Without an answer, they quote YAML alone. */
   mayQuote?(path: string, text: string, root: { location: string; files: Files }): boolean | undefined;
+  /** What it takes from the environment for these roots. A run that takes less may not see all their objects. */
+  inherits?(
+    env: Readonly<Record<string, string | undefined>>,
+    roots: readonly { inputs: ReadonlySet<string>; files: Files }[],
+  ): InheritedChoices;
   /** Set where a root is worth reviewing although it gives no object. */
   readonly givesOnlyFacts?: boolean;
   /** The reason to list a manifest under, where its roots may read one and yet make no object of it. */
   readonly onlyConsults?: Skip;
+}
+
+/** In the words that an inventory records. */
+export interface InheritedChoices {
+  /** The choices that give other objects. */
+  readonly settings: readonly string[];
+  /** The names of the values that are given. */
+  readonly variables: readonly string[];
 }
 
 export interface FileRule {

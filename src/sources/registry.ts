@@ -5,7 +5,7 @@ import type { SourceRow } from "../model/source.ts";
 import { looksLikeAccessVariables, UNNAMED_VARIABLES } from "./access/recognise.ts";
 import { isSurelyListing, mayBeListing } from "./gcp-listing/recognise.ts";
 import { MANIFEST_FILES } from "./manifests/recognise.ts";
-import { isPlainTerraform, SECRET_TERRAFORM } from "./terraform/recognise.ts";
+import { isPlainTerraform, SECRET_TERRAFORM, terraformEnvironment } from "./terraform/recognise.ts";
 
 /** The order matters: an earlier row has the first claim on a file, and the last takes whatever is left. */
 export const SOURCES: readonly SourceRow[] = [
@@ -65,6 +65,7 @@ export const SOURCES: readonly SourceRow[] = [
     ],
     mayRender: (text) => text.includes("format_version"),
     sensitiveFiles: TERRAFORM_FILE,
+    inherits: terraformEnvironment,
     mayQuote: (path, _, root) => isPlainTerraform(path, root),
     downloads: [".terraform", ".terragrunt-cache"],
     // A module may only hash a manifest, or test for it, and leave applying it to a script.

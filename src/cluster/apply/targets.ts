@@ -1,11 +1,16 @@
 import { errorAt, hasErrors, tidyFindings, type Finding } from "../../core/finding.ts";
 import { missingFields } from "../../core/object-checks.ts";
 import { didYouMean } from "../../core/suggest.ts";
+import { wholeObjects } from "../../engine/gaps.ts";
 import { readSources, type SourceRequest, type Sources } from "../../engine/sources.ts";
 import { selectClusters } from "../../model/cluster-filter.ts";
 import type { Cluster, Root } from "../../model/fleet.ts";
 import type { Gap } from "../../model/gap.ts";
+import { gapsOf } from "../../model/rendered.ts";
+import { rootKindOf } from "../../model/source.ts";
+import { lifecycleMistakes, severalClusters } from "./lifecycles.ts";
 import type { Target, Wanted } from "./model.ts";
+import { provenanceOf } from "./provenance.ts";
 
 const IDENTITY = [["apiVersion"], ["kind"], ["metadata", "name"]];
 
@@ -43,15 +48,26 @@ export async function loadTargets(request: TargetRequest): Promise<Targets> {
     roots: sources.sent.filter(({ to }) => !to || to.has(cluster.name ?? "")).map(({ root }) => root),
   }));
   const roots = [...new Set(chosen.flatMap((cluster) => cluster.roots))];
-  const wanted = new Map(roots.map((root) => [root, wantedFrom(root)]));
-  const nameless = roots.flatMap(({ objects }) => objects.flatMap((each) => missingFields(each, IDENTITY)));
-  const findings = tidyFindings([...own, ...roots.flatMap((root) => root.findings), ...nameless]);
+  const wanted = new Map(roots.map((root) => [root, wantedFrom(root, sources)]));
+  const objectsOf = (root: Root): Wanted[] => wanted.get(root) ?? [];
+  const apart = chosen.flatMap((cluster) => severalClusters(cluster.roots, objectsOf));
+  const findings = tidyFindings([
+    ...own,
+    ...roots.flatMap((root) => root.findings),
+    ...roots.flatMap(({ objects }) => objects.flatMap((each) => missingFields(each, IDENTITY))),
+    ...lifecycleMistakes(roots.flatMap(objectsOf)),
+    ...apart,
+  ]);
   const gaps = tidyFindings(roots.flatMap((root) => root.gaps));
+  if (apart.length > 0)
+    return { targets: [], findings, gaps, whyNotWhole: "a source is meant for several clusters" };
   return {
     targets: chosen.map(({ name, context, roots: sent }) => ({
       name,
       context,
-      objects: sent.flatMap((root) => wanted.get(root) ?? []),
+      objects: sent.flatMap(objectsOf).filter(({ life }) => !life.mistake),
+      letGo: sent.flatMap((root) => root.letGo ?? []),
+      provenance: provenanceOf(sources, request, config?.clusters && name),
     })),
     findings,
     gaps,
@@ -59,10 +75,18 @@ export async function loadTargets(request: TargetRequest): Promise<Targets> {
   };
 }
 
-function wantedFrom({ objects, kind }: Root): Wanted[] {
-  return objects
+function wantedFrom(root: Root, { features }: Sources): Wanted[] {
+  const mayHaveBeenSensitive = features.sources.some(
+    (row) => row.sensitiveFiles && rootKindOf(row) === root.kind,
+  );
+  return wholeObjects(root.objects, gapsOf(root))
     .filter((source) => missingFields(source, IDENTITY).length === 0)
-    .map(({ object, origin }) => ({ object, origin, isFromTerraform: kind === "terraform" }));
+    .map(({ object, origin, lifecycle }) => ({
+      object,
+      origin,
+      mayHaveBeenSensitive,
+      life: lifecycle?.() ?? {},
+    }));
 }
 
 function whyNotWhole(
@@ -79,7 +103,7 @@ function whyNotWhole(
 function chooseClusters(
   listed: readonly Cluster[] | undefined,
   { contexts, clusters: selector }: TargetRequest,
-): Omit<Target, "objects">[] {
+): Pick<Target, "name" | "context">[] {
   const clusters = selector === undefined ? listed : selectClusters(selector, listed);
   if (!clusters)
     return (contexts.length > 0 ? contexts : [undefined]).map((name) => ({ name, context: name }));

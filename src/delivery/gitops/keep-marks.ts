@@ -1,4 +1,4 @@
-import { stringAt, type ValueMap } from "../../core/value.ts";
+import { GITOPS_KEEP_MARKS, keepMarkOf } from "../../core/keep-marks.ts";
 import type { Fate, Retention } from "../../model/diff/rollout.ts";
 import type { Placed } from "../../model/placed.ts";
 
@@ -10,14 +10,7 @@ const EXEMPT: Retention = {
 export function keptByMark(old: Placed, now: readonly Placed[], fate: Fate): Fate {
   const isGone =
     typeof fate !== "object" && !now.some(({ intent, via }) => intent === "applied" || via?.deletes);
-  return isGone && !old.via && isExempt(old.object) ? { placed: old, why: EXEMPT } : fate;
-}
-
-function isExempt(object: ValueMap): boolean {
-  const mark = (key: string): string | undefined =>
-    stringAt(object, "metadata", "annotations", key) ?? stringAt(object, "metadata", "labels", key);
-  return (
-    /\bPrune=false\b/.test(mark("argocd.argoproj.io/sync-options") ?? "") ||
-    mark("kustomize.toolkit.fluxcd.io/prune") === "disabled"
-  );
+  return isGone && !old.via && keepMarkOf(old.object, GITOPS_KEEP_MARKS)
+    ? { placed: old, why: EXEMPT }
+    : fate;
 }

@@ -29,7 +29,11 @@ export function buildPolicies(plan: Plan, contents: Contents, report: Report): S
       metadata: metadata(policy, plan.namespace),
       spec: spec(policy.settings, templates, dependencies),
     };
-    return [{ object, origin: policyOrigin(policy, templates) }];
+    const origin = policyOrigin(policy, templates);
+    const isWhole = !policy.entries.some((entry) => contents.incomplete.has(entry));
+    const lacking: Origin = (path) =>
+      path[0] === "kind" ? { ...origin(path), lacksParts: true } : origin(path);
+    return [{ object, origin: isWhole ? origin : lacking }];
   });
 }
 

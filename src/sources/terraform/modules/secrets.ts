@@ -64,12 +64,13 @@ function withMarksOf(traced: Rendered | undefined, faithful: Rendered): Rendered
     fact.objects ? { ...fact, ...withMarksOf(traced && cloudOf(traced), rendered(fact)) } : fact,
   );
   return {
+    ...faithful,
     // An object that the second run does not give depends on the file in some way.
-    objects: faithful.objects.map(
-      (source) => twins.get(fingerprint(source.object))?.shift() ?? withSensitive(source, [[]]),
-    ),
+    objects: faithful.objects.map((source) => {
+      const twin = twins.get(fingerprint(source.object))?.shift();
+      return twin ? { ...source, origin: twin.origin } : withSensitive(source, [[]]);
+    }),
     findings: faithful.findings.map((own) => (own.severity === "error" && errors.get(placeOf(own))) || own),
-    gaps: faithful.gaps,
     ...(facts && { facts }),
   };
 }

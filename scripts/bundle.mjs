@@ -23,7 +23,7 @@ const ENTRIES = [
 ];
 
 /** What every run needs. All other packages stay in node_modules, and load with the code that uses them. */
-const BUNDLED_PACKAGES = ["commander", "js-yaml", "signal-exit", "zod"];
+const BUNDLED_PACKAGES = ["@exodus/bytes", "commander", "js-yaml", "signal-exit", "zod"];
 
 const { values: flags } = parseArgs({ options: { readable: { type: "boolean", default: false } } });
 

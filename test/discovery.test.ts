@@ -99,7 +99,7 @@ test.for([
   { name: "broken YAML beside a quoted template", content: `${configMap("'{{ a }}'")} data: {` },
   { name: "broken JSON", content: '{"apiVersion": "v1", "kind": "Pod",' },
   { name: "a misspelt apiVersion", content: configMap("a").replace("apiVersion", "apiversion") },
-  { name: "UTF-16", content: Buffer.from(`\ufeff${configMap("a")}`, "utf16le") },
+  { name: "Latin-1", content: Buffer.from(`# é\n${configMap("a")}`, "latin1") },
 ])("a manifest with $name is an error, and other roots go on", async ({ content }) => {
   const fleet = await fleetIn({ "bad/a.yaml": content, "good/a.yaml": configMap("a") });
   expect(rootsOf(fleet)).toEqual(["failed manifests bad", "complete manifests good"]);

@@ -64,9 +64,32 @@ describe("every format", () => {
     expect(await resultOf(EVERY_FORMAT, join(top, "link"))).toEqual(await resultOf(EVERY_FORMAT));
   });
 
-  test.for(Object.keys(EVERY_FORMAT))("names the encoding of %s in UTF-16", async (name) => {
+  const isForTerraform = (name) => /^sources\/(module|variables)\//.test(name);
+
+  test.for(Object.keys(EVERY_FORMAT).filter(isForTerraform))("names the encoding of %s in UTF-16", async (name) => {
     const result = await checkFiles({ ...EVERY_FORMAT, [name]: utf16(EVERY_FORMAT[name]) });
     expect(errorsIn(result).join("\n")).toContain("not UTF-8 text");
+  });
+
+  test("but Terraform's gives the same result in UTF-16", async () => {
+    const wide = Object.entries(EVERY_FORMAT).map(([name, text]) => [name, isForTerraform(name) ? text : utf16(text)]);
+    expect(await checkFiles(Object.fromEntries(wide))).toEqual(await checkFiles(EVERY_FORMAT));
+  });
+
+  test("names the documents of a UTF-16 file that Kustomize would drop", async () => {
+    const files = { "a.yaml": utf16(`${configMap("a")}---\n${adminBinding("b")}`) };
+    expect(adminsIn(await checkFiles(files))).toEqual(["b"]);
+    expect(errorsIn(await checkFiles({ ...files, "kustomization.yaml": "resources: [a.yaml]" }))).toEqual([
+      expect.stringMatching(/^a.yaml:6 Kustomize drops this document/),
+    ]);
+  });
+
+  test("tells a bad byte, at its line, from a replacement character", async () => {
+    const text = (last) => `${configMap("a")}# ${last}\n`;
+    expect(errorsIn(await checkFiles({ "a.yaml": text("\uFFFD") }))).toEqual([]);
+    expect(errorsIn(await checkFiles({ "a.yaml": Buffer.from(text("é"), "latin1") }))).toEqual([
+      "a.yaml:5 a.yaml is not UTF-8 text",
+    ]);
   });
 
   test("names the encoding of a .gpg-id in UTF-16", async () => {
@@ -75,7 +98,7 @@ describe("every format", () => {
   });
 
   test("goes on past a generator config that cannot be read", async () => {
-    const config = utf16(EVERY_FORMAT["sources/policy/generator.yaml"]);
+    const config = Buffer.from(`# é\n${EVERY_FORMAT["sources/policy/generator.yaml"]}`, "latin1");
     const result = await checkFiles({ "a/generator.yaml": config, "b/a.yaml": adminBinding("a") });
     expect(errorsIn(result)).toEqual(["a/generator.yaml:1 a/generator.yaml is not UTF-8 text"]);
     expect(adminsIn(result)).toEqual(["a"]);

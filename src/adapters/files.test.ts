@@ -41,13 +41,13 @@ test("links that stay inside are followed, and a loop is an error", () => {
   expect(() => files.read(join(root, "loop"))).toThrow("ELOOP");
 });
 
-test("a byte-order mark is dropped, and UTF-16 is named", () => {
+test("a byte-order mark is dropped, and UTF-16 is read", () => {
   const { root, files } = repository({
     "repo/bom": "\ufeffa: é",
     "repo/wide": Buffer.from("\ufeffa: 1", "utf16le"),
   });
   expect(files.read(join(root, "bom")).text).toBe("a: é");
-  expect(() => files.read(join(root, "wide"))).toThrow("not UTF-8");
+  expect(files.read(join(root, "wide"))).toMatchObject({ text: "a: 1", isUtf16: true });
 });
 
 test("an oversized file is refused unread", () => {

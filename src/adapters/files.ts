@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import {
   existsSync,
   lstatSync,
@@ -9,14 +10,13 @@ import {
   type Stats,
 } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
-import { FileError, type FileKind, type Files } from "../core/files.ts";
+import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { FileError, notUtf8, type FileKind, type Files } from "../core/files.ts";
 import { inMebibytes, LIMITS } from "../core/limits.ts";
 import { byBytes } from "../core/order.ts";
 import { isInside } from "../core/paths.ts";
 import { didYouMean } from "../core/suggest.ts";
 import { fileSource, type TextSource } from "../core/text-source.ts";
-
-const utf8 = new TextDecoder("utf-8", { fatal: true });
 
 /** CI systems keep the checkout's token in `.git/config`, and no commit can hold a file there. */
 const GIT_FOLDER = /(^|[/\\])\.git[/\\]/i;
@@ -161,11 +161,11 @@ function refuseOversized(display: (path: string) => string, path: string, size: 
   });
 }
 
+/** UTF-8, or UTF-16 with a byte-order mark, as kubectl reads them. Throws a `FileError` at any other byte. */
 export function decodeText(file: string, bytes: Uint8Array): TextSource {
-  try {
-    return fileSource(file, utf8.decode(bytes));
-  } catch (cause) {
-    const hint = "save it as UTF-8; UTF-16 and legacy code pages are not read";
-    throw new FileError({ rule: "source/encoding", message: `${file} is not UTF-8 text`, hint }, { cause });
-  }
+  const source = fileSource(file, legacyHookDecode(bytes));
+  const bad = source.text.indexOf("\uFFFD");
+  // The character may also be written there on purpose.
+  if (bad >= 0 && !isUtf8(bytes)) throw notUtf8(source.positionAt(bad));
+  return getBOMEncoding(bytes)?.startsWith("utf-16") ? { ...source, isUtf16: true } : source;
 }

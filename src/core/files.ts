@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import type { Problem } from "./finding.ts";
+import type { Position } from "./origin.ts";
 import type { TextSource } from "./text-source.ts";
 
 export type FileKind = "file" | "directory";
@@ -14,7 +15,7 @@ export interface Files {
   /** Follows symbolic links; undefined when nothing is there. */
   kind(path: string): FileKind | undefined;
   realPath(path: string): string;
-  /** UTF-8 text, without its byte-order mark. */
+  /** UTF-8 or marked UTF-16 text, without its byte-order mark. */
   read(path: string): TextSource;
   readBytes(path: string): Uint8Array;
   /** A folder's names, in byte order. */
@@ -34,11 +35,30 @@ export interface OutputFile {
 /** A file that cannot be used. Whoever catches it knows the line that asked for the file. */
 export class FileError extends Error {
   readonly problem: Problem;
+  /** The place in the file itself, for when nothing asked for it. */
+  readonly at: Position | undefined;
 
-  constructor(problem: Problem, options?: ErrorOptions) {
+  constructor(problem: Problem, options?: ErrorOptions & { readonly at?: Position }) {
     super(problem.message, options);
     this.problem = problem;
+    this.at = options?.at;
   }
+}
+
+export function notUtf8(at: Position): FileError {
+  const problem = {
+    rule: "source/encoding",
+    message: `${at.file} is not UTF-8 text`,
+    hint: "save it as UTF-8",
+  };
+  return new FileError(problem, { at });
+}
+
+/** For a tool that takes no other encoding, such as OpenTofu or `pass`. */
+export function readUtf8(path: string, files: Files): TextSource {
+  const source = files.read(path);
+  if (source.isUtf16) throw notUtf8(source.positionAt(0));
+  return source;
 }
 
 /** The problem behind a caught `FileError`. Anything else is a fault of ours, and is thrown on. */

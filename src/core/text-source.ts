@@ -7,6 +7,8 @@ import type { Origin, Position } from "./origin.ts";
 export interface TextSource {
   readonly text: string;
   readonly positionAt: (offset: number) => Position;
+  /** Set for a file that is saved so. Not every tool reads one. */
+  readonly isUtf16?: true;
 }
 
 export function fileSource(file: string, text: string): TextSource {

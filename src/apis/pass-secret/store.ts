@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { orNothing, type Files } from "../../core/files.ts";
+import { orNothing, readUtf8, type Files } from "../../core/files.ts";
 import { startOf, type Position } from "../../core/origin.ts";
 import { isInside } from "../../core/paths.ts";
 import type { Fact } from "../../model/rendered.ts";
@@ -86,7 +86,7 @@ export function readStore(directory: string, files: Files): Store {
 
 function readIdFile(path: string, files: Files): IdFile {
   const file = files.display(path);
-  const lines = files.read(path).text.split(/\r\n?|\n/);
+  const lines = readUtf8(path, files).text.split(/\r\n?|\n/);
   const ids = lines.map((line, i) => ({
     id: line.replace(/#.*/, "").trim(),
     at: { file, line: i + 1, column: 1 },

@@ -1,5 +1,6 @@
 // Which files are sources, by the rules of the rows.
 import { basename } from "node:path";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { orNothing, type Files } from "../../core/files.ts";
 import { oncePer } from "../../core/memo.ts";
 import { HIDDEN_BREAKS } from "../../core/yaml/invisible.ts";
@@ -48,7 +49,7 @@ export function fileTypeOf(path: string, sources: readonly SourceRow[], files: F
   for (const rule of rulesOf(sources)) {
     if (!rule.name.test(name)) continue;
     if (!rule.text) return rule;
-    text ??= visible(orNothing(() => files.read(path).text) ?? undecoded(path, files));
+    text ??= visible(textOf(path, files));
     if (STAND_IN_TEXT.test(text)) return { is: STAND_IN };
     if (rule.text(text)) return rule;
   }
@@ -60,11 +61,10 @@ function visible(text: string): string {
   return text.replaceAll("\0", "").replaceAll("\ufeff", "").replaceAll(HIDDEN_BREAKS, "\n");
 }
 
-/** Enough to tell whether a file that cannot be read was meant as a source, which makes that an error. */
-function undecoded(path: string, files: Files): string {
-  const bytes = orNothing(() => files.readBytes(path));
-  if (!bytes) return path.endsWith(".json") ? "" : "apiVersion:\nkind:\n";
-  return Buffer.from(bytes)
-    .toString("latin1")
-    .replaceAll(/[^\n -~]/g, "");
+/** Bad bytes must not hide that a file was meant as a source, which makes them an error. */
+function textOf(path: string, files: Files): string {
+  const text =
+    orNothing(() => files.read(path).text) ?? orNothing(() => legacyHookDecode(files.readBytes(path)));
+  // A file that cannot be opened at all may be anything.
+  return text ?? (path.endsWith(".json") ? "" : "apiVersion:\nkind:\n");
 }

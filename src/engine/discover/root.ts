@@ -40,7 +40,11 @@ export async function renderRoot(request: RenderRequest, kind: string, scope: Ro
       .render(request)
       .then(refuseVast)
       .catch((error: unknown) =>
-        rendered({ findings: [errorAt(startOf(place.path), problemOf(error, scope))] }),
+        rendered({
+          findings: [
+            errorAt((error instanceof FileError && error.at) || startOf(place.path), problemOf(error, scope)),
+          ],
+        }),
       );
     return { result, trace };
   }

@@ -1,4 +1,4 @@
-import { fileProblem, type Files } from "../../core/files.ts";
+import { fileProblem, readUtf8, type Files } from "../../core/files.ts";
 import { errorAt, type Finding } from "../../core/finding.ts";
 import { startOf } from "../../core/origin.ts";
 import type { Expression } from "./syntax/ast.ts";
@@ -16,7 +16,7 @@ export interface FileValue {
 export function readVariableFile(path: string, files: Files, findings: Finding[]): [string, FileValue][] {
   const start = startOf(files.display(path));
   try {
-    const source = files.read(path);
+    const source = readUtf8(path, files);
     if (path.endsWith(".json")) return jsonVariables(parseJson(source));
     const { body, findings: mistakes } = parseFile(source);
     findings.push(...mistakes);

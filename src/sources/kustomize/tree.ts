@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { isInline, isRemote, pathsIn, readKustomization } from "../../apis/kustomization/read.ts";
 import { isGeneratorConfig } from "../../apis/ocm/generator.ts";
 import { FileError } from "../../core/files.ts";
+import { errorAt, type Finding } from "../../core/finding.ts";
 import { describeObject } from "../../core/identity.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { unpackLists } from "../../core/lists.ts";
@@ -103,7 +104,11 @@ export class TreeReader {
     const source = this.#sandbox.files.read(path);
     const read = readObjects(source, "kustomize");
     const all = unpackLists(read.objects).filter(({ object }) => Object.keys(object).length > 0);
-    const findings = [...read.findings, ...all.flatMap((object) => missingFields(object, IDENTITY))];
+    const findings = [
+      ...read.findings,
+      ...lostDocuments(source, read.objects),
+      ...all.flatMap((object) => missingFields(object, IDENTITY)),
+    ];
     const objects = this.#sandbox.take({ objects: all, findings, gaps: [] });
     // A broken file is left out, so that Kustomize does not report it a second time.
     return findings.length === 0
@@ -164,6 +169,13 @@ export class TreeReader {
       return false;
     });
   }
+}
+
+/** Kustomize splits a file into documents by its bytes, and so silently reads only the first of UTF-16. */
+function lostDocuments({ isUtf16 }: TextSource, [, second]: readonly Sourced[]): Finding[] {
+  if (!isUtf16 || !second) return [];
+  const message = "Kustomize drops this document and all after it, since the file is UTF-16";
+  return [errorAt(second.origin([]), { rule: "source/encoding", message, hint: "save it as UTF-8" })];
 }
 
 function refuseEndless(directory: string, above: readonly string[], shown: string): void {

@@ -14,7 +14,8 @@ export const SOURCE_RULES: readonly RuleInfo[] = [
     id: "source/encoding",
     severity: "error",
     title: "A file is not UTF-8 text",
-    explanation: "UTF-16 and legacy code pages are not read.",
+    explanation:
+      "Legacy code pages are not read. YAML and JSON may be UTF-16 with a byte-order mark, but Kustomize then reads only the first document, and Terraform and `pass` take UTF-8 alone.",
     fix: "Save the file as UTF-8.",
   },
   {

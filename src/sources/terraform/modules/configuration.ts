@@ -1,13 +1,13 @@
 import { join } from "node:path";
-import { fileProblem, type Files } from "../../../core/files.ts";
+import { fileProblem, readUtf8, type Files } from "../../../core/files.ts";
 import { errorAt, type Finding } from "../../../core/finding.ts";
 import { formatPosition, startOf } from "../../../core/origin.ts";
 import { didYouMean } from "../../../core/suggest.ts";
+import { isTerraformFile } from "../../../languages/hcl/file-names.ts";
 import type { Attribute, Block, Body } from "../../../languages/hcl/syntax/ast.ts";
 import { parseFile } from "../../../languages/hcl/syntax/parse.ts";
 import { findingOf } from "../../../languages/hcl/values/errors.ts";
 import { positionOf, type Span } from "../../../languages/hcl/values/place.ts";
-import { isTerraformFile } from "../../../languages/hcl/file-names.ts";
 import { parseJsonFile } from "./json-body.ts";
 import { mistake } from "./mistakes.ts";
 import { overridden } from "./overrides.ts";
@@ -78,7 +78,7 @@ function readBody(path: string, files: Files, findings: Finding[]): Body | undef
   let source;
   try {
     if (files.kind(path) === "directory") return undefined;
-    source = files.read(path);
+    source = readUtf8(path, files);
   } catch (error) {
     findings.push(errorAt(start, fileProblem(error)));
     return undefined;

@@ -1,6 +1,6 @@
 // The data sources of the kubectl provider, which only read and split text.
 import { basename, resolve } from "node:path";
-import { fileProblem, type Files } from "../../../core/files.ts";
+import { fileProblem, readUtf8, type Files } from "../../../core/files.ts";
 import { warningAt } from "../../../core/finding.ts";
 import { identityOf } from "../../../core/identity.ts";
 import { startOf, type Sourced } from "../../../core/origin.ts";
@@ -105,7 +105,7 @@ function templatedFiles(instance: Instance, context: Deriving): (StringValue | U
   if (unknown) return [unknown];
   const scope = closedScope(session, new Map([...variablesIn(plain, false), ...variablesIn(secret, true)]));
   const sources = onDisk(pattern, session, (files, directory) =>
-    matching(pattern, instance, context).map((path) => files.read(resolve(directory, path))),
+    matching(pattern, instance, context).map((path) => readUtf8(resolve(directory, path), files)),
   );
   return sources.map((source) => {
     const text = stringValue(source.text, () => startOf(source.positionAt(0).file), source.positionAt);

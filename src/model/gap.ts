@@ -76,3 +76,15 @@ function joined(same: Group<Gap>): Gap {
     basis: bases.includes(undefined) ? undefined : [...new Set(bases)].join("\n"),
   };
 }
+
+/** Numbers the gaps that one file has several of in the same words, so that each can be accepted alone. */
+export function toldApart(gaps: readonly Gap[]): Gap[] {
+  const places = new Map<string, string[]>();
+  return gaps.map((gap) => {
+    const key = [gap.file, gap.rule, gap.message].join("\n");
+    const seen = [...new Set([...(places.get(key) ?? []), formatPosition(gap)])];
+    places.set(key, seen);
+    const count = seen.indexOf(formatPosition(gap)) + 1;
+    return count > 1 ? { ...gap, message: `${gap.message} (${count})` } : gap;
+  });
+}

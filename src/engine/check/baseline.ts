@@ -103,16 +103,24 @@ export function applyBaseline(
   const rulesWithSecrets = new Set(
     baseline.flatMap((entry) => (isStretched(entry.fingerprint) ? entry.rule : [])),
   );
-  const [fresh, baselined]: [CheckFinding[], CheckFinding[]] = [[], []];
-  for (const finding of findings) {
+  const claim = (finding: CheckFinding): boolean => {
     const own = fingerprintOf(finding);
     const entries =
       waiting.get(waiting.has(own) || !rulesWithSecrets.has(finding.rule) ? own : stretched(own)) ?? [];
     const index = entries.findIndex((entry) => excuses(entry, finding));
-    if (index >= 0) entries.splice(index, 1);
-    (index >= 0 ? baselined : fresh).push(finding);
-  }
+    return index >= 0 && entries.splice(index, 1).length > 0;
+  };
+  const fresh = findings
+    .filter((finding) => !claim(finding))
+    .filter((finding) => !(finding.unknown && claim(unnamed(finding))));
+  const isFresh = new Set(fresh);
+  const baselined = findings.filter((finding) => !isFresh.has(finding));
   return { fresh, baselined, unused: baseline.length - baselined.length };
+}
+
+/** A gap as 0.1.0 recorded it: without the end of its message, which tells it from the others in its file. */
+function unnamed(gap: CheckFinding): CheckFinding {
+  return { ...gap, message: gap.message.replace(/(: .*| \(\d+\))$/s, "") };
 }
 
 /** A finding that has grown more severe, or spread to another root or cluster, is a new one. */

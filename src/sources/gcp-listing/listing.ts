@@ -1,5 +1,8 @@
 // Rules as the API and gcloud list them.
 import { API_KIND, fromApi } from "../../apis/compute-firewall/api.ts";
+import { COMPUTE_GROUP } from "../../apis/compute-firewall/names.ts";
+import { digestOfValue } from "../../core/digest.ts";
+import { kindsIn } from "../../core/extent.ts";
 import { errorAt, type Finding } from "../../core/finding.ts";
 import { within, type Sourced } from "../../core/origin.ts";
 import { childOf, isList, isMap, listAt, type Value } from "../../core/value.ts";
@@ -49,12 +52,20 @@ function stray({ origin }: Sourced<Value>): Finding {
   });
 }
 
+const RULES = kindsIn(COMPUTE_GROUP, ["ComputeFirewall"]);
+
 function gapsIn({ object, origin }: Sourced<Value>): Gap[] {
   const gap = (field: string, message: string, hint: string): Gap[] => {
     const value = childOf(object, field);
     const isSet = isList(value) ? value.length > 0 : Boolean(value);
     return isSet
-      ? [gapAt(origin([field]), { rule: "firewall/not-analysed", message, hint }, { cause: "unsupported" })]
+      ? [
+          gapAt(
+            origin([field]),
+            { rule: "firewall/not-analysed", message, hint },
+            { cause: "unsupported", mayHide: RULES, basis: digestOfValue(value ?? null) },
+          ),
+        ]
       : [];
   };
   return [

@@ -58,7 +58,13 @@ export async function loadContents(plan: Plan, loader: Loader, report: Report): 
   }
   // Objects that are sent to no cluster cannot travel in a policy.
   const facts = [...new Set(loaded.flatMap((source) => source.facts ?? []))].filter((fact) => !fact.objects);
-  return { objects, incomplete, gaps: loaded.flatMap((source) => source.gaps), facts };
+  const gaps = loaded.some((source) => source.gaps.length > 0)
+    ? (await import("./gaps.ts")).carriedGaps(
+        plan,
+        new Map(entries.map((entry, i) => [entry, loaded[i]?.gaps ?? []])),
+      )
+    : [];
+  return { objects, incomplete, gaps, facts };
 }
 
 /** Many entries name one large schema, so each file is parsed once. */

@@ -1,12 +1,13 @@
 import { dirname, resolve } from "node:path";
-import { fileProblem, type Files } from "../../core/files.ts";
+import { digestOfPath, digestOfValue } from "../../core/digest.ts";
+import { fileProblem, orNothing, type Files } from "../../core/files.ts";
 import { errorAt, type Finding } from "../../core/finding.ts";
 import { startOf, within, type Sourced } from "../../core/origin.ts";
 import { isInside } from "../../core/paths.ts";
 import type { TextSource } from "../../core/text-source.ts";
 import { listAt, mapAt, stringAt, type Value } from "../../core/value.ts";
 import { readObjects } from "../../core/yaml/read.ts";
-import { gapAt, type Gap } from "../../model/gap.ts";
+import { gapAt, toldApart, type Gap } from "../../model/gap.ts";
 import type { Package } from "../../model/source.ts";
 import { applySetters, type Setters } from "./setters.ts";
 
@@ -47,7 +48,7 @@ export function readPackage(kptfile: string, files: Files): KptPackage {
       stringAt(step, "image") ?? stringAt(step, "exec") ?? "",
     )?.[1];
     if (name !== "apply-setters" || listAt(step, "selectors").length + listAt(step, "exclude").length > 0) {
-      gaps.push(notRun(name, at));
+      gaps.push(notRun(name, { object: step, origin: at }, [kptfile, config], files));
       continue;
     }
     const data = config
@@ -55,19 +56,28 @@ export function readPackage(kptfile: string, files: Files): KptPackage {
       : mapAt(step, "configMap");
     for (const key of Object.keys(data)) setters.set(key, stringAt(data, key) ?? "");
   }
-  return { folder, setters, inputs: new Set(inputs), objects: [], findings, gaps };
+  return { folder, setters, inputs: new Set(inputs), objects: [], findings, gaps: toldApart(gaps) };
 }
 
-function notRun(name: string | undefined, origin: Sourced["origin"]): Gap {
-  return gapAt(
-    origin([]),
-    {
-      rule: "kpt/function",
-      message: `the kpt function ${name ?? "here"} was not run, so what it adds or changes is unknown`,
-      hint: "run `kpt fn render --output unwrap`, and pass the result as -",
-    },
-    { cause: "unsupported" },
-  );
+/** These write the same to every object. What any other function does depends on all that the package holds. */
+const UNIFORM_FUNCTIONS = ["set-annotations", "set-labels"];
+
+function notRun(
+  name: string | undefined,
+  { object, origin }: Sourced<Value>,
+  [kptfile, config]: readonly [string, string | undefined],
+  files: Files,
+): Gap {
+  const [own, text] = [kptfile, config].map((path) => path && orNothing(() => files.read(path).text));
+  const isFixed = UNIFORM_FUNCTIONS.includes(name ?? "") && !`${own}${text}`.includes("kpt-set:");
+  const step = stringAt(object, "name") ?? stringAt(object, "configPath");
+  const problem = {
+    rule: "kpt/function",
+    message: `the kpt function ${name ?? "here"} was not run, so what it adds or changes is unknown${step ? `: ${step}` : ""}`,
+    hint: "run `kpt fn render --output unwrap`, and pass the result as -",
+  };
+  const basis = isFixed ? digestOfValue([object, config ? digestOfPath(config, files) : ""]) : undefined;
+  return gapAt(origin([]), problem, { cause: "unsupported", basis });
 }
 
 /** The same files, with setters applied to the YAML in packages. An outer package runs later, and so wins. */

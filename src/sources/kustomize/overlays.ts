@@ -1,12 +1,12 @@
 // Reads a layer's patches, only to learn which of them wrote a field or failed. Kustomize does the patching.
 import { resolve } from "node:path";
+import { isInline } from "../../apis/kustomization/read.ts";
 import { fileProblem, type Files } from "../../core/files.ts";
 import { identityOf } from "../../core/identity.ts";
 import { within, type Sourced } from "../../core/origin.ts";
 import { embeddedSource } from "../../core/text-source.ts";
 import { childOf, isList, isMap, listAt, stringAt, type Value } from "../../core/value.ts";
 import { readYaml } from "../../core/yaml/read.ts";
-import { isInline } from "../../apis/kustomization/read.ts";
 import type { Layer } from "./layer.ts";
 
 /** Fields that an object may have got, with the kind and name of the objects concerned; empty means any. */
@@ -59,7 +59,7 @@ export function overlaysOf(layer: Layer, files: Files): Overlay[] {
   ];
 }
 
-function patchDocuments(
+export function patchDocuments(
   { object, origin }: Sourced<Value>,
   directory: string,
   files: Files,

@@ -29,14 +29,15 @@ export async function renderKustomization(
   const reader = new TreeReader(sandbox, (layer) => build(layer, "declared", sandbox));
   const layer = await reader.layer(directory, trail ?? []);
   const objects = await build(layer, trail ? "declared" : "sorted", sandbox);
-  return { objects, findings: sandbox.findings, gaps: sandbox.gaps, facts: sandbox.facts };
+  const gaps = sandbox.gaps.size > 0 ? (await import("./basis.ts")).withBasis(layer, sandbox) : [];
+  return { objects, findings: sandbox.findings, gaps, facts: sandbox.facts };
 }
 
 async function build(layer: Layer, order: Order, sandbox: BuildSandbox): Promise<readonly Sourced[]> {
   const listed = listedObjects(layer);
   if (!listed) return buildWithKustomize(layer, order, sandbox);
   const objects = order === "sorted" ? inKustomizeOrder(listed) : listed;
-  return sandbox.take({ objects, findings: duplicateObjects(listed), gaps: [] });
+  return sandbox.take({ objects, findings: duplicateObjects(listed), gaps: [] }, layer.directory);
 }
 
 async function buildWithKustomize(layer: Layer, order: Order, sandbox: BuildSandbox): Promise<Sourced[]> {
@@ -64,7 +65,7 @@ async function buildWithKustomize(layer: Layer, order: Order, sandbox: BuildSand
       message: "this kustomization needs Kustomize, and neither kustomize nor kubectl is on PATH",
       hint: "install either one",
     };
-    sandbox.gaps.push(gapAt(origin([]), problem, { cause: "unsupported", lacksProgram: true }));
+    sandbox.gaps.set(gapAt(origin([]), problem, { cause: "unsupported", lacksProgram: true }), undefined);
     return [];
   }
   if (result.status === "stopped") {
@@ -74,7 +75,8 @@ async function buildWithKustomize(layer: Layer, order: Order, sandbox: BuildSand
   const failure = failureFinding(result.message, stage, sandbox.files);
   // With parts left out, a patch may simply have lost its target.
   if (hasErrors(sandbox.findings)) return [];
-  if (sandbox.gaps.length > 0) sandbox.gaps.push(gapAt(failure, failure, { cause: "unreadable" }));
+  const [missing] = [...sandbox.gaps.keys()].filter(({ mayHide }) => mayHide.length > 0);
+  if (missing) sandbox.gaps.set(gapAt(failure, failure, { cause: missing.cause }), undefined);
   else sandbox.findings.push(failure);
   return [];
 }

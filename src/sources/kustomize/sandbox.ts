@@ -1,19 +1,30 @@
 import { resolve } from "node:path";
 import { isRemote } from "../../apis/kustomization/read.ts";
 import { FileError, fileProblem, type Files } from "../../core/files.ts";
-import { errorAt, warningAt, type Finding, type Problem } from "../../core/finding.ts";
+import { errorAt, warningAt, type Finding } from "../../core/finding.ts";
 import type { Origin, Sourced } from "../../core/origin.ts";
 import { isInside } from "../../core/paths.ts";
+import type { Value } from "../../core/value.ts";
 import type { RenderContext } from "../../model/context.ts";
-import { gapAt, type Gap, type GapCause } from "../../model/gap.ts";
+import { gapAt, type Gap } from "../../model/gap.ts";
 import type { Fact, Rendered } from "../../model/rendered.ts";
+
+/** A part that adds objects to one layer, and depends on none of the others there. */
+export interface Addition {
+  readonly directory: string;
+  /** All that is known of it, such as its address or its config. */
+  readonly known: Value;
+  /** The absolute files and folders that it reads. */
+  readonly paths?: readonly string[];
+}
 
 /** Decides what one build may reach, and keeps what goes wrong on the way. */
 export class BuildSandbox {
   readonly context: RenderContext;
   readonly files: Files;
   readonly findings: Finding[] = [];
-  readonly gaps: Gap[] = [];
+  /** A gap that is no addition, such as a transformer, may change with any object of the build. */
+  readonly gaps = new Map<Gap, Addition | undefined>();
   readonly facts: Fact[] = [];
 
   constructor(context: RenderContext) {
@@ -21,16 +32,12 @@ export class BuildSandbox {
     this.files = context.plugin?.files ?? context.files;
   }
 
-  /** Keeps the findings of a part, and gives its objects. */
-  take({ objects, findings, gaps, facts = [] }: Rendered): readonly Sourced[] {
+  /** Keeps the findings of a part that the layer in `directory` holds, and gives its objects. */
+  take({ objects, findings, gaps, facts = [] }: Rendered, directory: string): readonly Sourced[] {
     for (const finding of findings) this.findings.push(finding);
-    for (const unknown of gaps) this.gaps.push(unknown);
+    for (const { basis, ...gap } of gaps) this.gaps.set(gap, basis ? { directory, known: basis } : undefined);
     for (const fact of facts) this.facts.push(fact);
     return objects;
-  }
-
-  unknown(origin: Origin, cause: GapCause, problem: Problem): void {
-    this.gaps.push(gapAt(origin([]), problem, { cause }));
   }
 
   /** Reports a caught `FileError` at the line that asked for the file. */
@@ -39,16 +46,20 @@ export class BuildSandbox {
     return undefined;
   }
 
-  /** Whether an entry is local, or remote and allowed, or remote and now reported as not fetched. */
-  locate({ object: entry, origin }: Sourced<string>): "local" | "remote" | "withheld" {
+  /**
+   * Whether an entry is local, or remote and allowed, or remote and now reported as not fetched.
+   * `addsTo` is given for an entry that only adds objects to the layer in that folder.
+   */
+  locate({ object: entry, origin }: Sourced<string>, addsTo?: string): "local" | "remote" | "withheld" {
     if (!isRemote(entry)) return "local";
     if (this.context.options.allowRemote) return "remote";
-    this.unknown(origin, "unfetched", {
+    const problem = {
       rule: "kustomize/remote",
-      // The address is left out, since it may carry a token.
-      message: "this remote source was not fetched",
+      message: `this remote source was not fetched: ${shownAddress(entry)}`,
       hint: "pass --allow-remote, or keep a copy in the repository",
-    });
+    };
+    const addition = addsTo === undefined ? undefined : { directory: addsTo, known: entry };
+    this.gaps.set(gapAt(origin([]), problem, { cause: "unfetched" }), addition);
     return "withheld";
   }
 
@@ -71,4 +82,10 @@ export class BuildSandbox {
     );
     return path;
   }
+}
+
+/** Without a password or a query, either of which may be a token. So a baseline also outlasts a new `ref`. */
+function shownAddress(address: string): string {
+  const [head = ""] = address.replace(/\/\/.*@/s, "//").split(/[?#\s]/);
+  return head.replace(/^git::/i, "").replace(/^[^/:@]+@/, "");
 }

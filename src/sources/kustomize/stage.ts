@@ -6,9 +6,10 @@ import { FileError } from "../../core/files.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { within, type Origin, type Sourced } from "../../core/origin.ts";
 import { embeddedSource, type TextSource } from "../../core/text-source.ts";
-import { listAt, stringAt, type Value, type ValueMap } from "../../core/value.ts";
+import { listAt, mapAt, type Value, type ValueMap } from "../../core/value.ts";
 import { readYaml } from "../../core/yaml/read.ts";
 import { writeYaml, writeYamlDocuments } from "../../core/yaml/write.ts";
+import { withholdChart } from "./charts.ts";
 import { KUSTOMIZATION_FILES, PLUGIN_FILES, renameFiles, type FileUse } from "./file-fields.ts";
 import type { Included, Layer } from "./layer.ts";
 import type { BuildSandbox } from "./sandbox.ts";
@@ -49,7 +50,7 @@ export class Stage {
       use === "inline" || (use === "patch" && isInline(entry.object))
         ? this.#inline(entry)
         : this.#named(layer, folder, entry, use);
-    const fields: Record<string, Value> = { ...this.#withoutHelm(kustomization), ...overrides };
+    const fields: Record<string, Value> = { ...this.#withoutHelm(layer), ...overrides };
     const object: Record<string, Value> = {};
     for (const [field, value] of Object.entries(fields)) {
       Object.assign(
@@ -65,7 +66,9 @@ export class Stage {
     object.components = layer.components.map((part) => this.#included(part, folder));
     for (const field of PLUGIN_FIELDS) {
       object[field] = layer.plugins[field].flatMap((config) => {
-        const renamed = this.#mayRun(config) ? renameFiles(config, PLUGIN_FILES, rename) : undefined;
+        const renamed = this.#mayRun(config, directory)
+          ? renameFiles(config, PLUGIN_FILES, rename)
+          : undefined;
         return renamed
           ? [this.#put(folder, writeYaml(renamed), { path: directory, origin: config.origin, objects: [] })]
           : [];
@@ -143,31 +146,23 @@ export class Stage {
     return excess.length === 0;
   }
 
-  #withoutHelm({ object, origin }: Sourced): ValueMap {
+  #withoutHelm({ kustomization, directory }: Layer): ValueMap {
+    const { object, origin } = kustomization;
     if (this.#sandbox.context.options.enableHelm) return object;
     for (const field of HELM_FIELDS) {
-      listAt(object, field).forEach((_, index) => this.#withholdChart(within(origin, field, index)));
+      for (const [index, chart] of listAt(object, field).entries()) {
+        const settings = { ...mapAt(object, "helmGlobals"), ...mapAt(chart) };
+        withholdChart({ object: settings, origin: within(origin, field, index) }, directory, this.#sandbox);
+      }
     }
     return Object.fromEntries(Object.entries(object).filter(([field]) => !HELM_FIELDS.includes(field)));
   }
 
-  #mayRun({ object, origin }: Sourced): boolean {
-    if (
-      stringAt(object, "kind") !== "HelmChartInflationGenerator" ||
-      this.#sandbox.context.options.enableHelm
-    )
+  #mayRun(config: Sourced, directory: string): boolean {
+    if (config.object.kind !== "HelmChartInflationGenerator" || this.#sandbox.context.options.enableHelm)
       return true;
-    this.#withholdChart(origin);
+    withholdChart(config, directory, this.#sandbox);
     return false;
-  }
-
-  #withholdChart(origin: Origin): void {
-    const hint = this.#sandbox.context.plugin ? "set POLICY_GEN_ENABLE_HELM=true" : "pass --enable-helm";
-    this.#sandbox.unknown(origin, "unfetched", {
-      rule: "kustomize/helm",
-      message: "this Helm chart was not rendered",
-      hint,
-    });
   }
 
   /** Kustomize looks for charts in `charts` unless told otherwise. */

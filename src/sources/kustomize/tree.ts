@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
 import { isInline, isRemote, pathsIn, readKustomization } from "../../apis/kustomization/read.ts";
 import { isGeneratorConfig } from "../../apis/ocm/generator.ts";
-import { FileError } from "../../core/files.ts";
+import { EVERYTHING } from "../../core/extent.ts";
+import { FileError, orNothing, type Files } from "../../core/files.ts";
 import { errorAt, type Finding } from "../../core/finding.ts";
 import { describeObject } from "../../core/identity.ts";
 import { LIMITS } from "../../core/limits.ts";
@@ -9,8 +10,10 @@ import { unpackLists } from "../../core/lists.ts";
 import { missingFields } from "../../core/object-checks.ts";
 import type { Sourced } from "../../core/origin.ts";
 import { embeddedSource, type TextSource } from "../../core/text-source.ts";
+import { nodesOf, type Value } from "../../core/value.ts";
 import { readObjects } from "../../core/yaml/read.ts";
 import { asWrittenDocument, readWrittenDocuments, type WrittenDocument } from "../../core/yaml/written.ts";
+import { gapAt } from "../../model/gap.ts";
 import type { Included, Layer, PluginField, ResourceFile } from "./layer.ts";
 import type { BuildSandbox } from "./sandbox.ts";
 
@@ -45,6 +48,7 @@ export class TreeReader {
     const resources = await this.#included(
       [...pathsIn(kustomization, "resources"), ...pathsIn(kustomization, "bases")],
       trail,
+      directory,
     );
     const components = await this.#included(pathsIn(kustomization, "components"), trail);
     const generators = await this.#configs(kustomization, "generators", trail);
@@ -52,12 +56,24 @@ export class TreeReader {
     for (const config of generators.filter(isGeneratorConfig)) {
       this.#sandbox.findings.push(...missingFields(config, PLUGIN_IDENTITY));
       const request = { source: "generator", path: directory, document: config, trail };
-      generated.push(this.#sandbox.take(await this.#sandbox.context.render(request)));
+      generated.push(this.#sandbox.take(await this.#sandbox.context.render(request), directory));
     }
     const plugins = {
-      generators: this.#builtIn(generators.filter((config) => !isGeneratorConfig(config))),
-      transformers: this.#builtIn(await this.#configs(kustomization, "transformers", trail)),
-      validators: this.#builtIn(await this.#configs(kustomization, "validators", trail)),
+      generators: this.#builtIn(
+        generators.filter((config) => !isGeneratorConfig(config)),
+        "generators",
+        directory,
+      ),
+      transformers: this.#builtIn(
+        await this.#configs(kustomization, "transformers", trail),
+        "transformers",
+        directory,
+      ),
+      validators: this.#builtIn(
+        await this.#configs(kustomization, "validators", trail),
+        "validators",
+        directory,
+      ),
     };
     const visits = [...resources, ...components].reduce(
       (sum, part) => sum + (part.type === "layer" ? part.visits : 0),
@@ -78,10 +94,14 @@ export class TreeReader {
     return layer;
   }
 
-  async #included(entries: readonly Sourced<string>[], trail: readonly string[]): Promise<Included[]> {
+  async #included(
+    entries: readonly Sourced<string>[],
+    trail: readonly string[],
+    addsTo?: string,
+  ): Promise<Included[]> {
     const included: Included[] = [];
     for (const entry of entries) {
-      const place = this.#sandbox.locate(entry);
+      const place = this.#sandbox.locate(entry, addsTo);
       if (place === "remote") included.push({ type: "remote", url: entry.object });
       if (place !== "local") continue;
       try {
@@ -109,7 +129,7 @@ export class TreeReader {
       ...lostDocuments(source, read.objects),
       ...all.flatMap((object) => missingFields(object, IDENTITY)),
     ];
-    const objects = this.#sandbox.take({ objects: all, findings, gaps: [] });
+    const objects = this.#sandbox.take({ objects: all, findings, gaps: [] }, trail.at(-1) ?? "");
     // A broken file is left out, so that Kustomize does not report it a second time.
     return findings.length === 0
       ? { type: "file", path, source, objects }
@@ -158,17 +178,32 @@ export class TreeReader {
     return documents;
   }
 
-  #builtIn(configs: readonly Sourced[]): Sourced[] {
+  #builtIn(configs: readonly Sourced[], field: PluginField, directory: string): Sourced[] {
     return configs.filter(({ object, origin }) => {
       if (object.apiVersion === "builtin") return true;
-      this.#sandbox.unknown(origin, "unsupported", {
+      const problem = {
         rule: "kustomize/plugin",
         message: `${describeObject(object)} needs a Kustomize plugin, and plugins are never run`,
         hint: "build this kustomization with Kustomize, and pass the result as a file or as -",
-      });
+      };
+      // Kustomize refuses a validator that changes anything.
+      const mayHide = field === "validators" ? [] : EVERYTHING;
+      const paths = filesMentioned(object, directory, this.#sandbox.files);
+      this.#sandbox.gaps.set(
+        gapAt(origin([]), problem, { cause: "unsupported", mayHide }),
+        field === "transformers" ? undefined : { directory, known: object, paths },
+      );
       return false;
     });
   }
+}
+
+/** Any word of a plugin's config may name a file that it reads, or the program itself. */
+function filesMentioned(config: Value, directory: string, files: Files): string[] {
+  return [...nodesOf(config, [])]
+    .flatMap(([, value]) => (typeof value === "string" ? (value.match(/[^\s"'=,[\]{}]+/g) ?? []) : []))
+    .map((word) => resolve(directory, word))
+    .filter((path) => orNothing(() => files.kind(path)) === "file");
 }
 
 /** Kustomize splits a file into documents by its bytes, and so silently reads only the first of UTF-16. */

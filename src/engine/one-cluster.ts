@@ -14,6 +14,7 @@ export async function renderCluster(name: string, request: SourceRequest): Promi
     ...request,
     focus: name,
     isForPrinting: true,
+    isSending: true,
   });
   const destination = destinations.find((each) => each.clusters.includes(name));
   if (!destination && findings.some(({ severity }) => severity === "error"))

@@ -59,7 +59,7 @@ export interface Sources extends ReadPlan {
 
 /** The objects of every root that the paths stand for. */
 export async function renderSources(request: SourceRequest): Promise<Rendered> {
-  const { sent, configs, findings: own } = await readSources(request, false);
+  const { sent, configs, findings: own } = await readSources({ ...request, isSending: true }, false);
   const { findings, gaps } = combine(sent.map(({ root }) => root));
   const all = [...configs.flatMap((config) => config.findings), ...own, ...findings];
   return {
@@ -80,7 +80,7 @@ export async function readSources(given: SourceRequest, looksUp: boolean): Promi
   const found = await Promise.all(
     [...plan.targets, ...(given.fallbacks ?? [])].map(async (target) => {
       const settings = JSON.stringify([target.variables, target.locals]);
-      const key = [target.path, target.isStdin, settings].join("\n");
+      const key = [target.path, target.isStdin, target.isSearched, target.isListed, settings].join("\n");
       const reading = readings.get(key) ?? readTarget(target, request, scopeOf(target, request));
       readings.set(key, reading);
       return { ...(await reading), to: target.to, isFallback: target.isFallback, settings };
@@ -173,7 +173,7 @@ function scopeOf(
 }
 
 async function readTarget(
-  { path, isStdin }: ReadTarget,
+  { path, isStdin, isSearched }: ReadTarget,
   request: SourceRequest,
   scope: RootScope,
 ): Promise<Discovered> {
@@ -183,7 +183,7 @@ async function readTarget(
   if (orNothing(() => files.kind(path)) === "directory") {
     const names = orNothing(() => files.list(path)) ?? [];
     const row = sources.find((each) => marks(each, "folder", names));
-    const isRoot = row && !sources.some((each) => marks(each, "package", names));
+    const isRoot = row && !isSearched && !sources.some((each) => marks(each, "package", names));
     return isRoot ? alone(await renderRoot({ path }, rootKindOf(row), scope)) : search(path, path, scope);
   }
   const { is, row } = fileTypeOf(path, sources, files);

@@ -11,6 +11,8 @@ import { openRepository, type Opening } from "./discover/repository.ts";
 export interface PathsRequest extends Opening {
   /** Files and folders, relative to `cwd`; `-` stands for standard input. None means `.`. */
   readonly paths?: readonly string[];
+  /** Set for `build` and `apply`, which take only what was asked for. A review takes all that may be deployed. */
+  readonly isSending?: boolean;
 }
 
 export interface ReadTarget extends ConfiguredSource {
@@ -20,6 +22,8 @@ export interface ReadTarget extends ConfiguredSource {
   readonly isNamed?: boolean;
   /** It adds only the roots that no other target gives or includes. */
   readonly isFallback?: boolean;
+  /** Every root below it is read, even if it is a root itself. */
+  readonly isSearched?: boolean;
 }
 
 export interface ReadPlan {
@@ -36,8 +40,9 @@ export async function planTargets(request: PathsRequest, looksUp: boolean): Prom
   const configs = new Map<string, FleetConfig>();
   const targets: ReadTarget[] = [];
   const asked: string[] = [];
+  const isSearched = !request.paths?.length && !request.isSending;
   for (const written of request.paths?.length ? request.paths : ["."]) {
-    const plain = namedTarget(written, request.cwd);
+    const plain = { ...namedTarget(written, request.cwd), isSearched };
     const { path, repository, isStdin } = plain;
     const own = isStdin ? undefined : configAt(path);
     const file = own ?? (looksUp ? configAbove(path, repository) : undefined);
@@ -49,7 +54,13 @@ export async function planTargets(request: PathsRequest, looksUp: boolean): Prom
     const config = configs.get(file) ?? (await configOf(file, plain, request));
     configs.set(file, config);
     targets.push(
-      ...(own ? config.sources.map((source) => ({ ...source, repository })) : narrowed(plain, config)),
+      ...(own
+        ? config.sources.map((source) => ({
+            ...source,
+            repository,
+            isSearched: isSearched && !source.isListed,
+          }))
+        : narrowed(plain, config)),
     );
   }
   const isRead = ({ path }: ConfiguredSource): boolean =>
@@ -95,7 +106,8 @@ function narrowed(plain: ReadTarget, { sources }: FleetConfig): ReadTarget[] {
   if (plain.isStdin) return [plain];
   const related = sources.flatMap((source): ReadTarget[] => {
     if (isInside(plain.path, source.path)) return [{ ...source, repository: plain.repository }];
-    return isInside(source.path, plain.path) ? [{ ...plain, ...source, path: plain.path }] : [];
+    const isSearched = plain.isSearched && !source.isListed;
+    return isInside(source.path, plain.path) ? [{ ...plain, ...source, path: plain.path, isSearched }] : [];
   });
   return related.length > 0 ? related : [plain];
 }

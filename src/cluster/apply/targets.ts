@@ -28,7 +28,7 @@ export interface Targets {
  * hub as it is, so a template that only the hub can fill does not hold it back.
  */
 export async function loadTargets(request: TargetRequest): Promise<Targets> {
-  const sources = await readSources(request, true);
+  const sources = await readSources({ ...request, isSending: true }, true);
   const [config, other] = sources.configs;
   if (other)
     throw new Error(`one run applies one fleet; run once for ${config?.shown} and once for ${other.shown}`);

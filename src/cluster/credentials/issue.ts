@@ -53,7 +53,7 @@ interface Run {
 
 /** Issues nothing while the sources have errors. After that, one identity's failure stops no other. */
 export async function issueCredentials(request: IssueRequest): Promise<CredentialsResult> {
-  const sources = await readSources(request.sources, false);
+  const sources = await readSources({ ...request.sources, isSending: true }, false);
   const read = combine(sources.sent.map(({ root }) => root));
   const mistakes = tidyFindings([...sources.findings, ...read.findings]);
   if (hasErrors(mistakes)) return { findings: mistakes, credentials: [], groups: [] };

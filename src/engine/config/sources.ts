@@ -15,6 +15,8 @@ export interface ConfiguredSource {
   readonly path: string;
   /** Cluster names. Undefined means every cluster. */
   readonly to?: ReadonlySet<string>;
+  /** Named under `sources`. A plain folder is then deployed with all that is below it. */
+  readonly isListed?: boolean;
   readonly variables: readonly VariableInput[];
   readonly locals: Readonly<Record<string, string>>;
 }
@@ -50,7 +52,7 @@ export function readSource(
     value: typeof value === "string" ? value : writeJson(value),
   }));
   const variables = [...varFiles.map((file) => ({ file })), ...vars];
-  return { path, to, variables, locals: labelsOf(valueAt(entry.object, "locals")) };
+  return { path, to, isListed: true, variables, locals: labelsOf(valueAt(entry.object, "locals")) };
 }
 
 /** The strings of a field that takes one or a list, each with its path. */

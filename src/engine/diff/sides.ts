@@ -124,8 +124,9 @@ async function load(
   });
   const variables = request.variables?.flatMap((input) => variableAt(input, version, cwd, request.cwd));
   // A source that one side lacks is new or removed, which is no mistake.
-  const own = { ...request, cwd, watch, variables, paths: scope.filter((path) => existsSync(path)) };
-  const isEmpty = own.paths.length === 0;
+  const present = scope.filter((path) => existsSync(path));
+  const own = { ...request, cwd, watch, variables, paths: request.paths?.length ? present : [] };
+  const isEmpty = present.length === 0;
   const [fleet, { targets, configs }, ignored] = await Promise.all([
     isEmpty ? { ...NOTHING, features: request.features } : loadFleet(own),
     isEmpty ? { targets: [], configs: [] } : planTargets(own, true),

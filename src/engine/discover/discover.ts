@@ -22,12 +22,13 @@ export interface Discovered {
 
 /** Finds and renders every root below a folder. */
 export async function discover(folder: string, plain: RootScope): Promise<Discovered> {
-  const { paths, skipped, findings } = await walk(plain.files.realPath(folder), plain);
+  const top = plain.files.realPath(folder);
+  const { paths, skipped, findings } = await walk(top, plain);
   const typed = new Map(paths.map((path) => [path, fileTypeOf(path, plain.sources, plain.files)]));
   const { packages, scope } = await openPackages(typed, plain);
   const skip = (path: string, why: Skip): void => void skipped.set(path, why);
   const units = await findUnits(typed, { leaves: false, isUsed: () => false, skip }, scope);
-  const built = await renderUnits(units, scope);
+  const built = await renderUnits(units, top, scope);
 
   const left = unclaimed(typed, built, packages, scope);
   const loose = await renderLoose(left, { packages, skip }, scope);

@@ -56,14 +56,15 @@ export async function findUnits(
   return units;
 }
 
-export async function renderUnits(units: readonly Unit[], scope: RootScope): Promise<UnitRoots> {
-  const { tops, claimed, unused } = chooseTops(units);
+/** `top` is the folder that is searched. It is a root even where an example below it includes it. */
+export async function renderUnits(units: readonly Unit[], top: string, scope: RootScope): Promise<UnitRoots> {
+  const { tops, claimed, unused } = chooseTops(units, top);
   const built = await Promise.all(tops.map(async (unit) => [unit, await renderUnit(unit, scope)] as const));
   const roots = new Map(built);
   for (const [unit, root] of built) {
     const isReadByOthers = (path: string): boolean =>
       [...roots.values()].some((other) => other !== root && other.inputs.has(path));
-    if (unit.isFragment?.(root, isReadByOthers)) roots.delete(unit);
+    if (unit.path !== top && unit.isFragment?.(root, isReadByOthers)) roots.delete(unit);
     for (const input of root.inputs) claimed.add(input);
   }
   return { roots, units, claimed, unused };
@@ -73,7 +74,10 @@ export function renderUnit({ path, row }: Unit, scope: RootScope): Promise<Root>
   return renderRoot({ source: row.id, path }, rootKindOf(row), scope);
 }
 
-function chooseTops(units: readonly Unit[]): Pick<UnitRoots, "claimed" | "unused"> & { tops: Unit[] } {
+function chooseTops(
+  units: readonly Unit[],
+  top: string,
+): Pick<UnitRoots, "claimed" | "unused"> & { tops: Unit[] } {
   const includes = new Map<string, readonly string[]>();
   for (const { path, includes: own = [] } of units)
     includes.set(path, [...(includes.get(path) ?? []), ...own]);
@@ -83,8 +87,8 @@ function chooseTops(units: readonly Unit[]): Pick<UnitRoots, "claimed" | "unused
     return reached;
   };
   const included = new Set([...includes.values()].flat());
-  const outermost = units.filter(({ path }) => !included.has(path));
-  const tops = outermost.filter(({ whenUnused }) => !whenUnused);
+  const outermost = units.filter(({ path }) => path === top || !included.has(path));
+  const tops = outermost.filter(({ path, whenUnused }) => path === top || !whenUnused);
   const unused = new Map<string, Skip>();
   for (const unit of outermost) {
     if (unit.whenUnused) for (const path of reach([unit])) unused.set(path, unit.whenUnused);

@@ -47,7 +47,7 @@ export function checkOut(repository: Repository, commit: string, folder: string)
   );
   trackOnly(
     { ...repository, folder },
-    files.map(({ path }) => path),
+    entries.filter((entry) => isFile(entry) || entry.kind === "submodule"),
   );
   return all;
 }

@@ -4,6 +4,7 @@ import {
   lstatSync,
   readdirSync,
   readFileSync,
+  readlinkSync,
   realpathSync,
   statSync,
   type Dirent,
@@ -120,6 +121,11 @@ export function openFiles(root: string, cwd: string, named: readonly string[] = 
     realPath: (path) => existing(path).real,
     read: (path) => decodeText(display(path), readBytes(path)),
   };
+}
+
+/** Where a symbolic link says that it leads. Undefined for anything else. */
+export function linkTarget(path: string): string | undefined {
+  return statOrNothing(lstatSync, path)?.isSymbolicLink() ? readlinkSync(path) : undefined;
 }
 
 /** Node lists a name that is not UTF-8 with U+FFFD in it, and then finds nothing under that name. */

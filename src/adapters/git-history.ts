@@ -172,10 +172,13 @@ export function objectsOf(repository: Repository, ids: readonly string[]): Buffe
 const EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
 
 /** Makes a temporary folder a repository that tracks these paths, so that ignore rules act as in a checkout. */
-export function trackOnly({ folder, env }: Repository, paths: readonly string[]): void {
+export function trackOnly({ folder, env }: Repository, entries: readonly GitEntry[]): void {
   const scratch = otherRepository(folder, env);
   answerOf(scratch, ["init", "--quiet", "--template=", "--object-format=sha1"]);
-  const lines = paths.map((path) => `100644 ${EMPTY_BLOB}\t${path}\0`);
+  const lines = entries.map(
+    ({ path, kind, id }) =>
+      `${kind === "submodule" ? `160000 ${id.slice(0, 40)}` : `100644 ${EMPTY_BLOB}`}\t${path}\0`,
+  );
   answerOf(scratch, ["update-index", "-z", "--index-info"], lines.join(""));
 }
 

@@ -63,3 +63,15 @@ function pathsIn(listing: Buffer, top: string): string[] {
 export async function isIgnored(top: string, path: string, env: Environment): Promise<boolean> {
   return (await runGit(top, ["check-ignore", "--quiet", "--", resolve(path)], env))?.succeeded === true;
 }
+
+/** The commit that the index names for each submodule, checked out or not, by absolute path. */
+export async function submodulesOf(top: string, env: Environment): Promise<Map<string, string>> {
+  if (!isGitTop(top) || !existsSync(join(top, ".gitmodules"))) return new Map();
+  const lines = (await runGit(top, ["ls-files", "-z", "--stage"], env))?.stdout.toString().split("\0") ?? [];
+  return new Map(
+    lines.flatMap((line) => {
+      const [, commit, name] = /^160000 (\w{40})[^\t]*\t(.+)/s.exec(line) ?? [];
+      return commit && name ? [[resolve(top, name), commit]] : [];
+    }),
+  );
+}

@@ -1,18 +1,18 @@
 // Digests for a gap's basis. Line endings do not count, since a checkout may change them.
 import { createHash } from "node:crypto";
 import { join } from "node:path";
-import { orNothing, type Files } from "./files.ts";
+import { fileProblem, orNothing, StandInError, type Files } from "./files.ts";
 import { fingerprint, type Value } from "./value.ts";
 
 export function digestOfValue(value: Value): string {
   return createHash("sha256").update(fingerprint(value)).digest("hex");
 }
 
-export function digestOfBytes(bytes: Uint8Array): string {
+function digestOfBytes(bytes: Uint8Array): string {
   return digestOfValue(Buffer.from(bytes).toString("latin1").replaceAll("\r\n", "\n"));
 }
 
-/** Of a file, or of the wanted files below a folder. Links to folders are not followed, and what cannot be read is empty. */
+/** Of a file, or of the wanted files below a folder. Links to folders are not followed. */
 export function digestOfPath(
   path: string,
   files: Files,
@@ -27,9 +27,10 @@ export function digestOfPath(
       return below.length > 0 ? [name, digestOfValue(below)] : [];
     });
   }
-  const digest = (): string =>
-    files.kind(path) === "directory"
-      ? digestOfValue(entries(files.realPath(path)))
-      : digestOfBytes(files.readBytes(path));
-  return orNothing(digest) ?? "";
+  try {
+    if (files.kind(path) === "directory") return digestOfValue(entries(files.realPath(path)));
+    return digestOfBytes(files.readBytes(path));
+  } catch (error) {
+    return error instanceof StandInError ? digestOfBytes(error.bytes) : fileProblem(error).rule;
+  }
 }

@@ -45,6 +45,18 @@ export class FileError extends Error {
   }
 }
 
+/** A file whose bytes only stand in for its content, which a deployer has and this checkout lacks. */
+export class StandInError extends FileError {
+  readonly why: "encrypted" | "unreadable";
+  readonly bytes: Uint8Array;
+
+  constructor(problem: Problem, why: StandInError["why"], bytes: Uint8Array) {
+    super(problem);
+    this.why = why;
+    this.bytes = bytes;
+  }
+}
+
 export function notUtf8(at: Position): FileError {
   const problem = {
     rule: "source/encoding",

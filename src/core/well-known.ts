@@ -18,3 +18,9 @@ export const BUILTIN_NAMESPACES: readonly string[] = [
 export const CRD = { apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition" };
 /** The names that Kustomize looks for in a folder. */
 export const KUSTOMIZATION_FILE = /^(kustomization\.ya?ml|Kustomization)$/;
+
+/** The rule of every gap that is a file, or a value, which was not read. */
+export const LEFT_OUT = "source/left-out";
+
+/** The start of each value that SOPS has encrypted. */
+export const SOPS_MARK = "ENC[AES256_GCM,";

@@ -4,6 +4,7 @@ import type { Linked, RenderContext, RenderOptions, RenderRequest } from "../mod
 import type { Rendered } from "../model/rendered.ts";
 import { isNeeded } from "../model/row.ts";
 import type { SourceRow } from "../model/source.ts";
+import { refusingStandIns } from "./stand-ins.ts";
 import { Trace, type Checkout } from "./trace.ts";
 
 /** What sources are read with: one repository, and one choice of settings. */
@@ -31,7 +32,7 @@ export function contextOf(scope: RenderScope, trace = new Trace(scope)): RenderC
     link: (parts) => link(parts, sources),
     run: async (...job) => (await import("../adapters/renderers.ts")).runRenderer(...job, env),
   });
-  return over(trace.files);
+  return over(refusingStandIns(trace.files));
 }
 
 async function render(

@@ -6,6 +6,7 @@ import { fileProblem, orNothing, type Files } from "../core/files.ts";
 import { errorAt, tidyFindings, warningAt, type Finding, type Problem } from "../core/finding.ts";
 import { HiddenWords } from "../core/hidden-words.ts";
 import { startOf } from "../core/origin.ts";
+import { isInside } from "../core/paths.ts";
 import { counted } from "../core/words.ts";
 import type { RenderOptions } from "../model/context.ts";
 import type { Features } from "../model/features.ts";
@@ -15,7 +16,7 @@ import { combine, type Rendered } from "../model/rendered.ts";
 import type { Secrecy } from "../model/secrecy.ts";
 import { rootKindOf, type Skip } from "../model/source.ts";
 import { link, marks } from "./context.ts";
-import type { Discovered } from "./discover/discover.ts";
+import type { Discovered, SearchRequest } from "./discover/discover.ts";
 import { fileTypeOf } from "./discover/file-types.ts";
 import { plainSource } from "./discover/loose-files.ts";
 import { openRepository } from "./discover/repository.ts";
@@ -81,7 +82,9 @@ export async function readSources(given: SourceRequest, looksUp: boolean): Promi
     [...plan.targets, ...(given.fallbacks ?? [])].map(async (target) => {
       const settings = JSON.stringify([target.variables, target.locals]);
       const key = [target.path, target.isStdin, target.isSearched, target.isListed, settings].join("\n");
-      const reading = readings.get(key) ?? readTarget(target, request, scopeOf(target, request));
+      const reading =
+        readings.get(key) ??
+        readTarget(target, { ...request, targets: plan.targets }, scopeOf(target, request));
       readings.set(key, reading);
       return { ...(await reading), to: target.to, isFallback: target.isFallback, settings };
     }),
@@ -168,26 +171,36 @@ function scopeOf(
     memo,
     onRoot,
     secrecy,
+    isSending: request.isSending,
     isPreview: request.isPreview,
   };
 }
 
 async function readTarget(
-  { path, isStdin, isSearched }: ReadTarget,
-  request: SourceRequest,
+  { path, isStdin, isSearched, isListed }: ReadTarget,
+  request: SourceRequest & Pick<ReadPlan, "targets">,
   scope: RootScope,
 ): Promise<Discovered> {
   const alone = (root: Root): Discovered => ({ roots: [root], skipped: new Map(), findings: [] });
   if (isStdin) return alone(await renderStdin(request.stdin ?? new Uint8Array(), scope));
   const { files, sources } = scope;
+  const searchIn = (folder: string): Promise<Discovered> => {
+    const real = (each: string): string => orNothing(() => files.realPath(each)) ?? each;
+    const named = request.targets
+      .map((each) => each.path)
+      .filter((each) => each !== folder && isInside(folder, each))
+      .map(real);
+    const deployed = isListed || request.isSending ? [{ path: real(folder), isRecursive: true }] : [];
+    return search({ folder, deployed, named }, path, scope);
+  };
   if (orNothing(() => files.kind(path)) === "directory") {
     const names = orNothing(() => files.list(path)) ?? [];
     const row = sources.find((each) => marks(each, "folder", names));
     const isRoot = row && !isSearched && !sources.some((each) => marks(each, "package", names));
-    return isRoot ? alone(await renderRoot({ path }, rootKindOf(row), scope)) : search(path, path, scope);
+    return isRoot ? alone(await renderRoot({ path }, rootKindOf(row), scope)) : searchIn(path);
   }
   const { is, row } = fileTypeOf(path, sources, files);
-  if (is === "package") return search(dirname(path), path, scope);
+  if (is === "package") return searchIn(dirname(path));
   const own = (is === "folder" || is === "file") && row ? row : plainSource(scope);
   return alone(await renderRoot({ path }, rootKindOf(own), scope));
 }
@@ -204,11 +217,11 @@ async function renderStdin(bytes: Uint8Array, scope: RootScope): Promise<Root> {
   return { ...root, location: cwd };
 }
 
-async function search(folder: string, named: string, scope: RootScope): Promise<Discovered> {
+async function search(request: SearchRequest, named: string, scope: RootScope): Promise<Discovered> {
   const { discover } = await import("./discover/discover.ts");
   const start = startOf(scope.files.display(named));
   try {
-    const found = await discover(folder, scope);
+    const found = await discover(request, scope);
     return found.roots.length > 0
       ? found
       : { ...found, findings: [...found.findings, warningAt(start, noRoot(start.file))] };

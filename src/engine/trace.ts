@@ -60,6 +60,11 @@ export class Trace {
     return isSecret;
   }
 
+  /** Whether any answer holds this text. */
+  hasRead(text: string): boolean {
+    return [...this.#exchanges.values()].some(({ answer }) => answer.includes(text));
+  }
+
   /** Asks the same questions of another checkout. Undefined unless every answer is the same there. */
   repeatIn(other: Checkout): Trace | undefined {
     const again = new Trace(other);

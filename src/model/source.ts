@@ -50,8 +50,18 @@ export interface Skip {
   readonly reason: string;
   /** Set where such a file could hold objects that reach a cluster. */
   readonly cause?: GapCause;
+  /** With a `cause`: what makes such a file a gap of its root, and how that is worded. */
+  readonly gap?: SkipGap;
   /** All else in its folder is skipped with it. */
   readonly coversFolder?: boolean;
+}
+
+export interface SkipGap {
+  /** `beside` is a folder that holds manifests, or that is deployed. */
+  readonly where: "anywhere" | "beside" | "deployed";
+  /** Follows the file's name: `is a template`. */
+  readonly what: string;
+  readonly hint: string;
 }
 
 /** For a file whose name fits a rule, and whose text fits none. */
@@ -115,7 +125,10 @@ export interface LooseFile {
   readonly text: string;
   /** Whether only a guess made it a source. */
   readonly isGuess: boolean;
+  /** A package's own tool applies it. */
   readonly isPackaged: boolean;
+  /** No package is above it, and its folder is no root, so that only kubectl would apply it. */
+  readonly isPlain: boolean;
 }
 
 export function rootKindOf({ rootKind, id }: SourceRow): string {

@@ -4,12 +4,15 @@ import { byBytes } from "../../core/order.ts";
 import { isInside } from "../../core/paths.ts";
 import type { Root } from "../../model/fleet.ts";
 import { isNeeded } from "../../model/row.ts";
-import type { Search, Skip } from "../../model/source.ts";
+import type { Rendered } from "../../model/rendered.ts";
+import type { Attempt, Search, Skip } from "../../model/source.ts";
+import { deploymentOf, plainFolders, type DeployedFolder } from "./deployment.ts";
 import { fileTypeOf, type FileType } from "./file-types.ts";
+import { leftOut } from "./left-out.ts";
 import { groupLooseFiles, renderLooseFile, type OpenPackage } from "./loose-files.ts";
 import type { RootScope } from "./root.ts";
 import { findUnits, pathsByRow, renderUnit, renderUnits, type Typed, type UnitRoots } from "./units.ts";
-import { walk } from "./walk.ts";
+import { FIXTURE, walk } from "./walk.ts";
 
 export interface Discovered {
   /** The folder that was searched, if any was. */
@@ -20,11 +23,22 @@ export interface Discovered {
   readonly findings: readonly Finding[];
 }
 
+export interface SearchRequest {
+  readonly folder: string;
+  /** The folders that are known to be deployed, with their symbolic links resolved. */
+  readonly deployed: readonly DeployedFolder[];
+  /** The other paths of the run that lie below the folder. */
+  readonly named: readonly string[];
+}
+
 /** Finds and renders every root below a folder. */
-export async function discover(folder: string, plain: RootScope): Promise<Discovered> {
-  const top = plain.files.realPath(folder);
-  const { paths, skipped, findings } = await walk(top, plain);
-  const typed = new Map(paths.map((path) => [path, fileTypeOf(path, plain.sources, plain.files)]));
+export async function discover(request: SearchRequest, plain: RootScope): Promise<Discovered> {
+  const top = plain.files.realPath(request.folder);
+  const given = deploymentOf(request.deployed, plain);
+  // A deployed fixture is reviewed, but to send it unasked could grant what a test expects to be refused.
+  const walked = await walk(top, plain, (folder) => !plain.isSending && given.deploys(folder, true));
+  const { skipped, findings } = walked;
+  const typed = new Map(walked.paths.map((path) => [path, fileTypeOf(path, plain.sources, plain.files)]));
   const { packages, scope } = await openPackages(typed, plain);
   const skip = (path: string, why: Skip): void => void skipped.set(path, why);
   const units = await findUnits(typed, { leaves: false, isUsed: () => false, skip }, scope);
@@ -33,31 +47,57 @@ export async function discover(folder: string, plain: RootScope): Promise<Discov
   const left = unclaimed(typed, built, packages, scope);
   const loose = await renderLoose(left, { packages, skip }, scope);
   const synced = await renderSynced(built, [...loose.values()], scope);
-  const taken = new Set([...built.roots.keys()].map(({ path }) => path));
+  for (const { inputs } of built.roots.values()) for (const input of inputs) skipped.delete(input);
+  const deployed = [...request.deployed, ...synced];
+  const deployment = deploymentOf(deployed, scope);
+  const isNewlyDeployed = ([path, why]: [string, Skip]): boolean =>
+    why === FIXTURE && deployment.deploys(dirname(path), true) && !given.deploys(dirname(path), true);
+  if (!scope.isSending && [...skipped].some(isNewlyDeployed))
+    return discover({ ...request, deployed }, plain);
+
+  const occupied = new Set([...loose.keys()].map(dirname));
+  for (const [path, gap] of leftOut({ ...walked, top, deployment, occupied, named: request.named }, scope))
+    loose.set(path, { objects: [], findings: [], gaps: [gap], inputs: new Set([path]) });
   const isUsed = (path: string): boolean => left.get(path) !== typed.get(path);
   const leaves = await findUnits(typed, { leaves: true, isUsed, skip }, scope);
+  const grouping = {
+    packages,
+    synced: synced
+      .filter(({ path, isRecursive }) => isRecursive && !units.some((unit) => unit.path === path))
+      .map(({ path }) => path),
+    taken: new Set([...built.roots.keys()].map(({ path }) => path)),
+  };
   const roots = [
     ...built.roots.values(),
-    ...groupLooseFiles(loose, { packages, synced, taken }, scope),
+    ...groupLooseFiles(loose, grouping, scope),
     ...(await Promise.all(leaves.map((unit) => renderUnit(unit, scope)))),
   ];
-  for (const { inputs } of built.roots.values()) for (const input of inputs) skipped.delete(input);
   for (const [path, why] of onlyConsulted(typed, built)) skip(path, why);
-  return { folder, roots: roots.toSorted((a, b) => byBytes(a.path, b.path)), skipped, findings };
+  return {
+    folder: request.folder,
+    roots: roots.toSorted((a, b) => byBytes(a.path, b.path)),
+    skipped,
+    findings,
+  };
 }
 
 async function renderLoose(
   left: Typed,
   { packages, skip }: { readonly packages: readonly OpenPackage[]; readonly skip: Search["skip"] },
   scope: RootScope,
-): Promise<Map<string, Root>> {
-  const loose = new Map<string, Root>();
+): Promise<Map<string, Attempt>> {
+  const loose = new Map<string, Attempt>();
+  const isPlainIn = plainFolders(scope);
   for (const [path, { is, isGuess = false, row }] of left) {
     if (typeof is === "object") skip(path, is);
     // A file that proved to be no root of its source may still be a manifest.
     if (is !== "loose" && (is !== "file" || (await row?.load())?.isLeaf)) continue;
     const isPackaged = packages.some((each) => isInside(each.folder, path));
-    const result = await renderLooseFile(path, { isGuess, isPackaged }, scope);
+    const result = await renderLooseFile(
+      path,
+      { isGuess, isPackaged, isPlain: isPlainIn(dirname(path)) },
+      scope,
+    );
     if ("reason" in result) skip(path, result);
     else loose.set(path, result);
   }
@@ -113,20 +153,20 @@ function unclaimed(
 
 /**
  * Makes a root of each unit that Argo CD or Flux syncs, even if another includes it.
- * Gives the other synced folders that count with their subfolders.
+ * Gives all the folders that they sync.
  */
 async function renderSynced(
   { roots, units }: UnitRoots,
-  loose: readonly Root[],
+  loose: readonly Rendered[],
   scope: RootScope,
-): Promise<string[]> {
-  const recursive: string[] = [];
+): Promise<DeployedFolder[]> {
+  const synced: DeployedFolder[] = [];
   for (let fresh = [...roots.values(), ...loose]; fresh.length > 0;) {
     const objects = fresh.flatMap((root) => root.objects);
     const rows = scope.features.deliverers.filter((row) => isNeeded({ reads: row.reads }, objects));
     const deliverers = await Promise.all(rows.map((row) => row.load()));
     const folders = deliverers.flatMap((each) => each.syncedFolders?.(objects, scope.files.root) ?? []);
-    recursive.push(...folders.filter(({ isRecursive }) => isRecursive).map(({ path }) => path));
+    synced.push(...folders);
     const wanted = units.filter(
       (unit) => unit.isSyncable && !roots.has(unit) && folders.some(({ path }) => path === unit.path),
     );
@@ -136,5 +176,5 @@ async function renderSynced(
     for (const [unit, root] of built) roots.set(unit, root);
     fresh = built.map(([, root]) => root);
   }
-  return recursive.filter((folder) => !units.some(({ path }) => path === folder));
+  return synced;
 }

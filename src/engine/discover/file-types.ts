@@ -5,6 +5,7 @@ import { orNothing, type Files } from "../../core/files.ts";
 import { oncePer } from "../../core/memo.ts";
 import { HIDDEN_BREAKS } from "../../core/yaml/invisible.ts";
 import { NOT_KUBERNETES, type FileRule, type Skip, type SourceRow } from "../../model/source.ts";
+import { standInOf } from "../stand-ins.ts";
 
 export const CONFIG_NAME = "fleetward.yaml";
 
@@ -14,12 +15,6 @@ export interface FileType extends Pick<FileRule, "is" | "isGuess"> {
 }
 
 const OTHER_FLEET: Skip = { reason: "fleets of their own: name the folder to read one", cause: "skipped" };
-const STAND_IN: Skip = {
-  reason: "Git LFS pointers, and files that git-crypt has locked",
-  cause: "encrypted",
-};
-const STAND_IN_TEXT =
-  /^(version https:\/\/git-lfs\.github\.com\/spec\/v1\s+oid \S+\s+size \d+\s*$|GITCRYPT(?!\w*\s*[:=]))/;
 
 const rulesOf = oncePer((sources: readonly SourceRow[]) =>
   sources
@@ -49,8 +44,12 @@ export function fileTypeOf(path: string, sources: readonly SourceRow[], files: F
   for (const rule of rulesOf(sources)) {
     if (!rule.name.test(name)) continue;
     if (!rule.text) return rule;
-    text ??= visible(textOf(path, files));
-    if (STAND_IN_TEXT.test(text)) return { is: STAND_IN };
+    if (text === undefined) {
+      const written = textOf(path, files);
+      const standIn = standInOf(written);
+      if (standIn) return { is: standIn };
+      text = visible(written);
+    }
     if (rule.text(text)) return rule;
   }
   return { is: NOT_KUBERNETES };

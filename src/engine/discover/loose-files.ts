@@ -5,7 +5,14 @@ import { append } from "../../core/groups.ts";
 import { isInside } from "../../core/paths.ts";
 import type { Root } from "../../model/fleet.ts";
 import { combine } from "../../model/rendered.ts";
-import { rootKindOf, type LooseFile, type Package, type Skip, type SourceRow } from "../../model/source.ts";
+import {
+  rootKindOf,
+  type Attempt,
+  type LooseFile,
+  type Package,
+  type Skip,
+  type SourceRow,
+} from "../../model/source.ts";
 import { placeOf, renderRoot, withStatus, type RootScope } from "./root.ts";
 
 export interface OpenPackage extends Package {
@@ -42,14 +49,14 @@ export interface Grouping {
 
 /** Joins files into roots: by outermost package, else by innermost synced folder, else by folder. */
 export function groupLooseFiles(
-  loose: ReadonlyMap<string, Root>,
+  loose: ReadonlyMap<string, Attempt>,
   { packages, synced, taken }: Grouping,
   scope: RootScope,
 ): Root[] {
   const byDepth = packages.map(({ folder }) => folder).toSorted((a, b) => a.length - b.length);
   const packageOf = (path: string): string | undefined => byDepth.find((folder) => isInside(folder, path));
   const holders = synced.toSorted((a, b) => b.length - a.length);
-  const groups = new Map<string, Root[]>(byDepth.map((folder) => [packageOf(folder) ?? folder, []]));
+  const groups = new Map<string, Attempt[]>(byDepth.map((folder) => [packageOf(folder) ?? folder, []]));
   for (const [path, root] of loose) {
     const folder = packageOf(path) ?? holders.find((holder) => isInside(holder, path)) ?? dirname(path);
     const home = taken.has(folder) && !byDepth.includes(folder) ? path : folder;

@@ -6,6 +6,7 @@ import { inMebibytes, LIMITS } from "../../core/limits.ts";
 import { oncePer } from "../../core/memo.ts";
 import { startOf } from "../../core/origin.ts";
 import { isList, isMap, type Value } from "../../core/value.ts";
+import { SOPS_MARK } from "../../core/well-known.ts";
 import type { RenderRequest } from "../../model/context.ts";
 import type { Features } from "../../model/features.ts";
 import type { Root } from "../../model/fleet.ts";
@@ -14,6 +15,7 @@ import { rendered, type Rendered } from "../../model/rendered.ts";
 import type { Row } from "../../model/row.ts";
 import { contextOf, type RenderScope } from "../context.ts";
 import { isHarmless } from "../gaps.ts";
+import { excuseStandIns } from "../stand-ins.ts";
 import { Trace, type Checkout } from "../trace.ts";
 
 export interface Traced {
@@ -27,6 +29,8 @@ export type RenderMemo = (key: string, around: Checkout, render: () => Promise<T
 /** What roots are found and rendered with. */
 export interface RootScope extends RenderScope {
   readonly features: Features;
+  /** Whether the objects are printed or applied, rather than reviewed. */
+  readonly isSending?: boolean;
   readonly memo?: RenderMemo;
   readonly onRoot?: () => void;
 }
@@ -46,7 +50,13 @@ export async function renderRoot(request: RenderRequest, kind: string, scope: Ro
           ],
         }),
       );
-    return { result, trace };
+    const known = excuseStandIns(result);
+    return {
+      result: trace.hasRead(SOPS_MARK)
+        ? (await import("./ciphertext.ts")).withoutCiphertext(known, scope)
+        : known,
+      trace,
+    };
   }
   const { result, trace } = await (scope.memo?.(
     [kind, place.path, place.settings].join("\n"),

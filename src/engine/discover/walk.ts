@@ -13,19 +13,39 @@ export interface Walk {
   readonly paths: string[];
   /** The reason for each path that is not read. */
   readonly skipped: Map<string, Skip>;
+  /** The commit that each submodule is meant to be at. */
+  readonly submodules: ReadonlyMap<string, string>;
   readonly findings: Finding[];
 }
 
-const LINKS: Skip = {
+export const LINKS: Skip = {
   reason: "symbolic links to folders, to nothing or out of the repository",
   cause: "outside",
+  gap: {
+    where: "beside",
+    what: "is a symbolic link that is not followed",
+    hint: "put what it leads to in its place",
+  },
 };
-const OTHER_REPOSITORY: Skip = {
+export const OTHER_REPOSITORY: Skip = {
   reason: "other Git repositories: name the folder to read one",
   cause: "outside",
+  gap: {
+    where: "beside",
+    what: "is another Git repository",
+    hint: "check it out, and name it as a PATH or a source of its own",
+  },
+};
+export const FIXTURE: Skip = {
+  reason: "test fixtures",
+  cause: "skipped",
+  gap: {
+    where: "deployed",
+    what: "passes for a test fixture",
+    hint: "to send it, name its folder as a PATH or a source; otherwise move it, or name PATHs that leave it out",
+  },
 };
 const DOWNLOADED: Skip = { reason: "downloaded dependencies", cause: "skipped" };
-const FIXTURE: Skip = { reason: "test fixtures", cause: "skipped" };
 const OUTPUT: Skip = { reason: "written by build --out", cause: "skipped" };
 
 const FIXTURES = /^(testdata|(test[-_])?fixtures|__(tests|fixtures|mocks|snapshots)__)$/;
@@ -34,10 +54,15 @@ const MAYBE_FIXTURES = /^(tests?|e2e)$/;
 const TEST_RUNNER =
   /^(suite|(kyverno|kuttl|chainsaw)-test)\.ya?ml$|^test_.*\.py$|[._](test|tftest|spec)\.(go|rego|hcl|[jt]s|py|rb|sh)$|\.bats$/;
 
-/** Lists what Git sees below a folder, which must have its symbolic links resolved. */
-export async function walk(top: string, { files, env, sources }: RenderScope): Promise<Walk> {
-  const result: Walk = { paths: [], skipped: new Map(), findings: [] };
-  const { ignoredPaths, isGitTop } = await import("../../adapters/git.ts");
+/** Lists what Git sees below a folder, which must have its symbolic links resolved. A deployed fixture is read. */
+export async function walk(
+  top: string,
+  { files, env, sources }: RenderScope,
+  isDeployed = (_folder: string): boolean => false,
+): Promise<Walk> {
+  const { ignoredPaths, isGitTop, submodulesOf } = await import("../../adapters/git.ts");
+  const submodules = await submodulesOf(files.root, env);
+  const result: Walk = { paths: [], skipped: new Map(), submodules, findings: [] };
   const listed = isGitTop(files.root) ? await ignoredPaths(files.root, env) : new Set<string>();
   if (!listed) result.findings.push(gitFailed(files));
   // Whoever names an ignored folder wants it read.
@@ -48,7 +73,9 @@ export async function walk(top: string, { files, env, sources }: RenderScope): P
 
   function visitFolder(folder: string, inherited: Skip | undefined): void {
     const names = files.list(folder);
-    if (folder !== top && names.includes(".git")) return void result.skipped.set(folder, OTHER_REPOSITORY);
+    const isOther = names.includes(".git") || submodules.has(folder);
+    if (isOther && (folder !== top || names.length === 0))
+      return void result.skipped.set(folder, OTHER_REPOSITORY);
     const written = folder === top ? new Set() : writtenIn(folder, names, files);
     const reason = inherited ?? folderSkip(names, sources);
     for (const name of names.filter((each) => each !== ".git")) {
@@ -69,12 +96,17 @@ export async function walk(top: string, { files, env, sources }: RenderScope): P
       // Git does not follow links either, and so no loop can form.
       if (files.realPath(path) !== path) result.skipped.set(path, LINKS);
       else if (downloads.includes(basename(path))) result.skipped.set(path, DOWNLOADED);
-      else visitFolder(path, reason ?? (holdsFixtures(path, files) ? FIXTURE : undefined));
+      else visitFolder(path, reasonBelow(path, reason));
     } else if (isOfInterest(path, sources)) {
       const why = kind ? reason : LINKS;
       if (why) result.skipped.set(path, why);
       else result.paths.push(path);
-    }
+    } else if (!kind && !reason && mayBeFolder(path)) result.skipped.set(path, LINKS);
+  }
+
+  function reasonBelow(folder: string, inherited: Skip | undefined): Skip | undefined {
+    const reason = inherited ?? (holdsFixtures(folder, files) ? FIXTURE : undefined);
+    return reason === FIXTURE && isDeployed(folder) ? undefined : reason;
   }
 
   visitFolder(top, undefined);
@@ -85,6 +117,11 @@ export async function walk(top: string, { files, env, sources }: RenderScope): P
 function writtenIn(folder: string, names: readonly string[], files: Files): Set<string> {
   if (!names.includes(OUTPUT_INDEX)) return new Set();
   return namesInIndex(orNothing(() => files.read(join(folder, OUTPUT_INDEX)).text) ?? "") ?? new Set();
+}
+
+/** Of a link that cannot be followed, only the name tells. */
+export function mayBeFolder(link: string): boolean {
+  return !basename(link).includes(".");
 }
 
 function holdsFixtures(folder: string, files: Files): boolean {

@@ -1,19 +1,19 @@
+import { foldCase } from "../../apis/kustomization/read.ts";
 import { within, type Sourced } from "../../core/origin.ts";
 import { isList, isMap, setKey, type Value, type ValueMap } from "../../core/value.ts";
-import { foldCase } from "../../apis/kustomization/read.ts";
 
 /**
- * How a field names a file: as a patch, as `[KEY=]PATH`, as a folder of Helm charts, or plainly.
+ * How a field names a file: as a patch, as `[KEY=]PATH`, as a generator's variables, as a folder of Helm charts, or plainly.
  * An `inline` field holds the YAML itself.
  */
-export type FileUse = "patch" | "data" | "charts" | "plain" | "inline";
+export type FileUse = "patch" | "data" | "env" | "charts" | "plain" | "inline";
 
 /** Field names in lower case, down to the use of the strings found there. Lists are looked through. */
 export interface FileFields {
   readonly [field: string]: FileUse | FileFields;
 }
 
-const DATA_SOURCES: FileFields = { files: "data", envs: "plain", env: "plain" };
+const DATA_SOURCES: FileFields = { files: "data", envs: "env", env: "env" };
 const CHART: FileFields = { valuesfile: "plain", additionalvaluesfiles: "plain" };
 
 /** Every field of a kustomization that Kustomize loads a file for, apart from the lists of includes. */
@@ -57,7 +57,8 @@ function visit(
   if (isList(object)) {
     const items = object.map((item, i) => visit({ object: item, origin: within(origin, i) }, fields, rename));
     // A generator that lacks one of its files would give a wrong object rather than none.
-    if ((fields === "data" || fields === "plain") && items.includes(undefined)) return undefined;
+    if ((fields === "data" || fields === "env" || fields === "plain") && items.includes(undefined))
+      return undefined;
     return items.filter((item) => item !== undefined);
   }
   if (typeof fields === "string")

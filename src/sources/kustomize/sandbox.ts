@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { isRemote } from "../../apis/kustomization/read.ts";
-import { FileError, fileProblem, type Files } from "../../core/files.ts";
+import { EVERYTHING, type Extent } from "../../core/extent.ts";
+import { FileError, fileProblem, StandInError, type Files } from "../../core/files.ts";
 import { errorAt, warningAt, type Finding } from "../../core/finding.ts";
 import type { Origin, Sourced } from "../../core/origin.ts";
 import { isInside } from "../../core/paths.ts";
@@ -16,6 +17,12 @@ export interface Addition {
   readonly known: Value;
   /** The absolute files and folders that it reads. */
   readonly paths?: readonly string[];
+}
+
+/** Given for an entry that only adds objects to the layer in a folder. */
+export interface Adding {
+  readonly directory: string;
+  readonly mayHide?: readonly Extent[];
 }
 
 /** Decides what one build may reach, and keeps what goes wrong on the way. */
@@ -41,16 +48,16 @@ export class BuildSandbox {
   }
 
   /** Reports a caught `FileError` at the line that asked for the file. */
-  refuse(origin: Origin, error: unknown): undefined {
-    this.findings.push(errorAt(origin([]), fileProblem(error)));
-    return undefined;
+  refuse(origin: Origin, error: unknown, adds?: Adding): undefined {
+    if (!(error instanceof StandInError))
+      return void this.findings.push(errorAt(origin([]), fileProblem(error)));
+    const known = Buffer.from(error.bytes).toString("base64");
+    const gap = gapAt(origin([]), error.problem, { cause: error.why, mayHide: adds?.mayHide ?? EVERYTHING });
+    return void this.gaps.set(gap, adds && { directory: adds.directory, known });
   }
 
-  /**
-   * Whether an entry is local, or remote and allowed, or remote and now reported as not fetched.
-   * `addsTo` is given for an entry that only adds objects to the layer in that folder.
-   */
-  locate({ object: entry, origin }: Sourced<string>, addsTo?: string): "local" | "remote" | "withheld" {
+  /** Whether an entry is local, or remote and allowed, or remote and now reported as not fetched. */
+  locate({ object: entry, origin }: Sourced<string>, adds?: Adding): "local" | "remote" | "withheld" {
     if (!isRemote(entry)) return "local";
     if (this.context.options.allowRemote) return "remote";
     const problem = {
@@ -58,8 +65,8 @@ export class BuildSandbox {
       message: `this remote source was not fetched: ${shownAddress(entry)}`,
       hint: "pass --allow-remote, or keep a copy in the repository",
     };
-    const addition = addsTo === undefined ? undefined : { directory: addsTo, known: entry };
-    this.gaps.set(gapAt(origin([]), problem, { cause: "unfetched" }), addition);
+    const gap = gapAt(origin([]), problem, { cause: "unfetched", mayHide: adds?.mayHide ?? EVERYTHING });
+    this.gaps.set(gap, adds && { directory: adds.directory, known: entry });
     return "withheld";
   }
 

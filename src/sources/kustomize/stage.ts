@@ -2,6 +2,7 @@
 // files it names, under new names, so Kustomize can reach nothing that was not checked here.
 import { basename, join, posix, resolve } from "node:path";
 import { isInline, PLUGIN_FIELDS } from "../../apis/kustomization/read.ts";
+import { kindsIn } from "../../core/extent.ts";
 import { FileError } from "../../core/files.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { within, type Origin, type Sourced } from "../../core/origin.ts";
@@ -15,6 +16,7 @@ import type { Included, Layer } from "./layer.ts";
 import type { BuildSandbox } from "./sandbox.ts";
 
 const HELM_FIELDS = ["helmCharts", "helmChartInflationGenerator", "helmGlobals"];
+const GENERATED = kindsIn("", ["ConfigMap", "Secret"]);
 
 /** What a staged path stands for. */
 export interface Staged {
@@ -118,7 +120,8 @@ export class Stage {
   #named({ directory }: Layer, folder: string, entry: Sourced<string>, use: FileUse): string | undefined {
     const equals = use === "data" ? entry.object.indexOf("=") : -1;
     const file = { ...entry, object: entry.object.slice(equals + 1) };
-    const place = this.#sandbox.locate(file);
+    const adds = use === "data" || use === "env" ? { directory, mayHide: GENERATED } : undefined;
+    const place = this.#sandbox.locate(file, adds);
     if (place !== "local") return place === "remote" ? entry.object : undefined;
     try {
       if (use === "charts") return this.#charts(resolve(directory, file.object), folder, `@${this.#count++}`);
@@ -134,7 +137,7 @@ export class Stage {
         ? `${equals < 0 ? posix.basename(file.object) : entry.object.slice(0, equals)}=${name}`
         : name;
     } catch (error) {
-      return this.#sandbox.refuse(entry.origin, error);
+      return this.#sandbox.refuse(entry.origin, error, adds);
     }
   }
 

@@ -15,7 +15,7 @@ import { readObjects } from "../../core/yaml/read.ts";
 import { asWrittenDocument, readWrittenDocuments, type WrittenDocument } from "../../core/yaml/written.ts";
 import { gapAt } from "../../model/gap.ts";
 import type { Included, Layer, PluginField, ResourceFile } from "./layer.ts";
-import type { BuildSandbox } from "./sandbox.ts";
+import type { Adding, BuildSandbox } from "./sandbox.ts";
 
 type Build = (layer: Layer) => Promise<readonly Sourced[]>;
 
@@ -48,7 +48,7 @@ export class TreeReader {
     const resources = await this.#included(
       [...pathsIn(kustomization, "resources"), ...pathsIn(kustomization, "bases")],
       trail,
-      directory,
+      { directory },
     );
     const components = await this.#included(pathsIn(kustomization, "components"), trail);
     const generators = await this.#configs(kustomization, "generators", trail);
@@ -97,18 +97,18 @@ export class TreeReader {
   async #included(
     entries: readonly Sourced<string>[],
     trail: readonly string[],
-    addsTo?: string,
+    adds?: Adding,
   ): Promise<Included[]> {
     const included: Included[] = [];
     for (const entry of entries) {
-      const place = this.#sandbox.locate(entry, addsTo);
+      const place = this.#sandbox.locate(entry, adds);
       if (place === "remote") included.push({ type: "remote", url: entry.object });
       if (place !== "local") continue;
       try {
         const folder = this.#folder(entry, trail);
         included.push(folder ? await this.layer(folder, trail) : this.#resourceFile(entry, trail));
       } catch (error) {
-        this.#sandbox.refuse(entry.origin, error);
+        this.#sandbox.refuse(entry.origin, error, adds);
       }
     }
     return included;

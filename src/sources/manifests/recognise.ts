@@ -3,13 +3,51 @@ import { DATA_FILE } from "../../core/manifests.ts";
 import { fileSource } from "../../core/text-source.ts";
 import { childOf, isList, isMap, stringAt } from "../../core/value.ts";
 import { readYaml } from "../../core/yaml/read.ts";
-import type { FileRule } from "../../model/source.ts";
+import type { FileRule, Skip } from "../../model/source.ts";
+
+const MOVE = "if it is for no cluster, move it out of this folder";
+
+const SOPS = {
+  reason: "wholly encrypted with SOPS",
+  cause: "encrypted",
+  gap: {
+    where: "beside",
+    what: "is wholly encrypted with SOPS",
+    hint: "decrypt it before this run, or encrypt only values, with `encrypted_regex: ^(data|stringData)$`",
+  },
+} as const;
+
+export const TEMPLATE: Skip = {
+  reason: "templates that nothing includes",
+  cause: "template",
+  gap: { where: "deployed", what: "is a template", hint: `fill it in before this run; ${MOVE}` },
+};
 
 export const MANIFEST_FILES: readonly FileRule[] = [
-  { name: /^Chart\.yaml$/, is: { reason: "Helm charts", cause: "template", coversFolder: true } },
+  {
+    name: /^Chart\.yaml$/,
+    is: {
+      reason: "Helm charts",
+      cause: "template",
+      coversFolder: true,
+      gap: {
+        where: "beside",
+        what: "marks a Helm chart",
+        hint: "commit the output of `helm template`, or pass it as -",
+      },
+    },
+  },
   {
     name: /\.(jsonnet|cue|ya?ml\.(j2|jinja2?|(go|tf)?tm?pl|template))$|^terragrunt\.hcl$/,
-    is: { reason: "in languages that are not read", cause: "unsupported" },
+    is: {
+      reason: "in languages that are not read",
+      cause: "unsupported",
+      gap: {
+        where: "beside",
+        what: "is in a language that is not evaluated",
+        hint: `commit its output as YAML; ${MOVE}`,
+      },
+    },
   },
   {
     name: /^(fleetward|kustomization)\.ya?ml$/i,
@@ -18,9 +56,10 @@ export const MANIFEST_FILES: readonly FileRule[] = [
   },
   {
     name: DATA_FILE,
-    text: (text) => /^kind: ENC\[/m.test(text) && !/^kind: (?!ENC\[)/m.test(text),
-    is: { reason: "wholly encrypted with SOPS", cause: "encrypted" },
+    text: (text) => hidesKind(text) && /^(metadata|\s*"metadata"):/m.test(text),
+    is: { ...SOPS, gap: { ...SOPS.gap, where: "anywhere" } },
   },
+  { name: DATA_FILE, text: hidesKind, is: SOPS },
   {
     name: DATA_FILE,
     text: (text) => configuresTool(text) && !holdsObjects(text),
@@ -29,7 +68,24 @@ export const MANIFEST_FILES: readonly FileRule[] = [
   { name: DATA_FILE, text: (text) => looksLikeManifest(text) || holdsObjects(text), is: "loose" },
   // Only parsing can tell.
   { name: DATA_FILE, text: (text) => hasFields(text, String.raw`(?<!\w)`), is: "loose", isGuess: true },
+  { name: /\.ya?ml$/i, text: (text) => /^\{[{%]/m.test(text), is: TEMPLATE, isGuess: true },
+  {
+    name: DATA_FILE,
+    text: (text) => /^(\$ANSIBLE_VAULT;|-----BEGIN |age-encryption\.org\/)|^\s*"data": "ENC\[/m.test(text),
+    is: {
+      reason: "encrypted",
+      cause: "encrypted",
+      gap: { where: "beside", what: "is encrypted", hint: `decrypt it before this run; ${MOVE}` },
+    },
+    isGuess: true,
+  },
 ];
+
+/** By default SOPS encrypts every value. In JSON, which it indents with tabs, the top level has one. */
+function hidesKind(text: string): boolean {
+  const kinds = [...text.matchAll(/^(?:kind|(?:\t| {0,4})"kind"): *["']?(\S*)/gm)];
+  return kinds.length > 0 && kinds.every(([, kind]) => kind?.startsWith("ENC["));
+}
 
 /** Programs whose settings are written as objects that no cluster takes. */
 const TOOLS =

@@ -6,11 +6,13 @@ import { readYaml } from "../../core/yaml/read.ts";
 import { holdsTemplate } from "../../model/placed.ts";
 import type { Rendered } from "../../model/rendered.ts";
 import { NOT_KUBERNETES, type LooseFile, type Skip } from "../../model/source.ts";
+import { TEMPLATE } from "./recognise.ts";
 
 /** What counts of a file that nothing includes, or why it is no source after all. */
-export function sift(result: Rendered, { text, isGuess, isPackaged }: LooseFile): Rendered | Skip {
-  if (isTemplate(text, result)) return { reason: "templates that nothing includes", cause: "template" };
-  const objects = result.objects.filter(({ object }) => !isLocalConfig(object));
+export function sift(result: Rendered, { text, isGuess, isPackaged, isPlain }: LooseFile): Rendered | Skip {
+  if (isTemplate(text, result)) return TEMPLATE;
+  // kubectl does not know the mark.
+  const objects = result.objects.filter(({ object }) => isPlain || !isLocalConfig(object));
   // Only kpt leaves out single objects. kubectl applies the whole file, and nothing would list what we dropped.
   if (objects.length > 0 || result.gaps.length > 0) return isPackaged ? { ...result, objects } : result;
   if (result.objects.length > 0 && !hasErrors(result.findings))

@@ -26,6 +26,14 @@ export const SOURCE_RULES: readonly RuleInfo[] = [
     fix: "Add the field, or correct its spelling.",
   },
   {
+    id: "source/left-out",
+    severity: "warning",
+    title: "A file that may hold objects was not read",
+    explanation:
+      "It is encrypted, a pointer, a link that cannot be followed, a submodule, a chart, a template or a program, and is named by a source, deployed or beside manifests. It may grant anything, and pruning by the rest would delete its objects.",
+    fix: "Unlock, fetch or render it before the run. If it is for no cluster, move it out of the deployed folder.",
+  },
+  {
     id: "source/limit",
     severity: "error",
     title: "Input is larger than a limit",

@@ -190,7 +190,10 @@ test("links to folders, to themselves and out of the repository are not followed
 });
 
 test("a folder that is a root names what it leaves out, and an empty one is an error", async () => {
-  const fleet = await fleetIn({ "kustomization.yaml": "resources: []", "other/a.yaml": configMap("a") });
+  const fleet = await fleetIn(
+    { "kustomization.yaml": "resources: []", "other/a.yaml": configMap("a") },
+    { paths: ["."] },
+  );
   expect(skipsOf(fleet)).toEqual({ "not used by the root that was named": ["other/a.yaml"] });
   expect((await fleetIn({})).findings).toMatchObject([{ rule: "source/no-root", severity: "error" }]);
 });

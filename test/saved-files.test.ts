@@ -66,13 +66,19 @@ describe("every format", () => {
 
   const isForTerraform = (name) => /^sources\/(module|variables)\//.test(name);
 
-  test.for(Object.keys(EVERY_FORMAT).filter(isForTerraform))("names the encoding of %s in UTF-16", async (name) => {
-    const result = await checkFiles({ ...EVERY_FORMAT, [name]: utf16(EVERY_FORMAT[name]) });
-    expect(errorsIn(result).join("\n")).toContain("not UTF-8 text");
-  });
+  test.for(Object.keys(EVERY_FORMAT).filter(isForTerraform))(
+    "names the encoding of %s in UTF-16",
+    async (name) => {
+      const result = await checkFiles({ ...EVERY_FORMAT, [name]: utf16(EVERY_FORMAT[name]) });
+      expect(errorsIn(result).join("\n")).toContain("not UTF-8 text");
+    },
+  );
 
   test("but Terraform's gives the same result in UTF-16", async () => {
-    const wide = Object.entries(EVERY_FORMAT).map(([name, text]) => [name, isForTerraform(name) ? text : utf16(text)]);
+    const wide = Object.entries(EVERY_FORMAT).map(([name, text]) => [
+      name,
+      isForTerraform(name) ? text : utf16(text),
+    ]);
     expect(await checkFiles(Object.fromEntries(wide))).toEqual(await checkFiles(EVERY_FORMAT));
   });
 
@@ -94,7 +100,7 @@ describe("every format", () => {
 
   test("names the encoding of a .gpg-id in UTF-16", async () => {
     const result = await checkFiles({ "store/.gpg-id": utf16("ops@example.com\n") });
-    expect(errorsIn(result)).toEqual(["store:1 store/.gpg-id is not UTF-8 text"]);
+    expect(errorsIn(result)).toEqual(["store/.gpg-id:1 store/.gpg-id is not UTF-8 text"]);
   });
 
   test("goes on past a generator config that cannot be read", async () => {

@@ -8,6 +8,7 @@ import { adminBinding } from "./support/every-format.ts";
 import { configMap, fleetIn } from "./support/fleet.ts";
 import { folder } from "./support/folder.ts";
 import { CONFIG_HEAD } from "./support/generator.ts";
+import { describeWith } from "./support/programs.ts";
 
 const REMOTE = "https://git.example.com/base?ref=v1";
 const LOCKED = "\0GITCRYPT\0one";
@@ -210,5 +211,31 @@ describe("a baseline entry for a remote base", () => {
     const entry = { rule, about, message, fingerprint, severity: "warning", roots: ["."], clusters: [] };
     const baseline = JSON.stringify({ version: 1, findings: [entry] });
     expect([await freshWith(baseline, "a"), await freshWith(baseline, "a", "b")]).toEqual([[], ["b"]]);
+  });
+});
+
+describeWith(["kustomize"], "a change to an object that was not fetched", () => {
+  const deployment = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\nspec: {replicas: 2}\n";
+  const rootWith = async (resources: string, more: string) => {
+    const files = {
+      "base/kustomization.yaml": `resources: [${resources}]\nnamespace: web\n`,
+      "base/a.yaml": adminBinding("known"),
+      "part/kustomization.yaml": "kind: Component\npatches: [{path: web.yaml}]",
+      "part/web.yaml": deployment,
+      "app/kustomization.yaml": `resources: [../base]\nnamePrefix: x-\n${more}`,
+      "app/web.yaml": deployment,
+    };
+    return (await fleetIn(files, { paths: ["app"] })).roots[0];
+  };
+
+  test.for([
+    "patches: [{path: web.yaml}]",
+    "patches: [{path: web.yaml}]\ncomponents: [../part]",
+    "configMapGenerator: [{name: settings, behavior: merge, literals: [a=b]}]",
+  ])("hides none of the known objects: %j", async (more) => {
+    const { objects, gaps } = await rootWith(`a.yaml, "${REMOTE}"`, more);
+    expect(objects.map(({ object }) => object.metadata.name)).toEqual(["x-known"]);
+    expect(gaps).toMatchObject([{ rule: "kustomize/remote", basis: expect.any(String) }]);
+    expect((await rootWith("a.yaml", more)).findings).toMatchObject([{ rule: "kustomize/failed" }]);
   });
 });

@@ -8,7 +8,7 @@ import { oncePer } from "../../core/memo.ts";
 import { isMap, listAt, type Value, type ValueMap } from "../../core/value.ts";
 import { toldApart, type Gap } from "../../model/gap.ts";
 import { KUSTOMIZATION_FILES, PLUGIN_FILES, renameFiles, type FileFields } from "./file-fields.ts";
-import type { Layer } from "./layer.ts";
+import { layersAmong, type Layer } from "./layer.ts";
 import { patchDocuments } from "./overlays.ts";
 import type { Addition, BuildSandbox } from "./sandbox.ts";
 
@@ -40,10 +40,6 @@ export function withBasis(top: Layer, { gaps, files }: BuildSandbox): Gap[] {
 
 function joined(parts: readonly Basis[]): Basis {
   return parts.every((part) => part !== undefined) ? digestOfValue(parts) : undefined;
-}
-
-function layersAmong(parts: Layer["resources"]): Layer[] {
-  return parts.filter((part) => part.type === "layer");
 }
 
 function partsOf({ resources, components }: Layer): Layer[] {

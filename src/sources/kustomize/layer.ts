@@ -1,6 +1,6 @@
+import type { PLUGIN_FIELDS } from "../../apis/kustomization/read.ts";
 import type { Sourced } from "../../core/origin.ts";
 import type { TextSource } from "../../core/text-source.ts";
-import type { PLUGIN_FIELDS } from "../../apis/kustomization/read.ts";
 
 export type PluginField = (typeof PLUGIN_FIELDS)[number];
 
@@ -27,3 +27,7 @@ export interface ResourceFile {
 }
 
 export type Included = Layer | ResourceFile | { readonly type: "remote"; readonly url: string };
+
+export function layersAmong(parts: readonly Included[]): Layer[] {
+  return parts.filter((part) => part.type === "layer");
+}

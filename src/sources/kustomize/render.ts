@@ -1,7 +1,7 @@
 import { errorAt, hasErrors } from "../../core/finding.ts";
 import { unpackLists } from "../../core/lists.ts";
 import { duplicateObjects } from "../../core/object-checks.ts";
-import type { Sourced } from "../../core/origin.ts";
+import type { Origin, Sourced } from "../../core/origin.ts";
 import { fileSource } from "../../core/text-source.ts";
 import { listAt, type ValueMap } from "../../core/value.ts";
 import { readObjects } from "../../core/yaml/read.ts";
@@ -50,15 +50,36 @@ async function buildWithKustomize(layer: Layer, order: Order, sandbox: BuildSand
   };
   const stage = new Stage(layer, overrides, sandbox);
   const result = await runKustomize(stage, sandbox.context);
-
-  if (result.status === "succeeded") {
+  const objectsOf = (
+    yaml: string,
+    from: Stage,
+    isPlaceholder = (_: ValueMap): boolean => false,
+  ): Sourced[] => {
     // The output is Go's own YAML, in which every string that needs quotes has them.
-    const built = readObjects(fileSource(origin([]).file, result.stdout), "kubectl");
+    const built = readObjects(fileSource(origin([]).file, yaml), "kubectl");
     for (const finding of built.findings) sandbox.findings.push(errorAt(origin([]), finding));
-    const objects = built.objects.map((source) => source.object);
+    const objects = built.objects.map((source) => source.object).filter((each) => !isPlaceholder(each));
     // Kustomize passes on a wrapper whose kind is no List, and kubectl then applies its items.
-    return unpackLists(traceObjects(objects, stage, wantsNotes, sandbox.files));
+    return unpackLists(traceObjects(objects, from, wantsNotes, sandbox.files));
+  };
+  if (result.status === "succeeded") return objectsOf(result.stdout, stage);
+  if (result.status === "failed" && sandbox.gaps.size > 0) {
+    const filled = (await import("./placeholders.ts")).withPlaceholders(layer, stage, sandbox);
+    const second = filled && new Stage(filled.layer, overrides, sandbox);
+    const retried = second && (await runKustomize(second, sandbox.context));
+    if (second && retried?.status === "succeeded")
+      return objectsOf(retried.stdout, second, filled.isPlaceholder);
   }
+  reportFailure(result, stage, origin, sandbox);
+  return [];
+}
+
+function reportFailure(
+  result: Exclude<ProgramOutput, { status: "succeeded" }>,
+  stage: Stage,
+  origin: Origin,
+  sandbox: BuildSandbox,
+): void {
   if (result.status === "not-installed") {
     const problem = {
       rule: "kustomize/not-installed",
@@ -66,19 +87,18 @@ async function buildWithKustomize(layer: Layer, order: Order, sandbox: BuildSand
       hint: "install either one",
     };
     sandbox.gaps.set(gapAt(origin([]), problem, { cause: "unsupported", lacksProgram: true }), undefined);
-    return [];
+    return;
   }
   if (result.status === "stopped") {
     sandbox.findings.push(errorAt(origin([]), stoppedProblem(result.limit)));
-    return [];
+    return;
   }
   const failure = failureFinding(result.message, stage, sandbox.files);
   // With parts left out, a patch may simply have lost its target.
-  if (hasErrors(sandbox.findings)) return [];
+  if (hasErrors(sandbox.findings)) return;
   const [missing] = [...sandbox.gaps.keys()].filter(({ mayHide }) => mayHide.length > 0);
   if (missing) sandbox.gaps.set(gapAt(failure, failure, { cause: missing.cause }), undefined);
   else sandbox.findings.push(failure);
-  return [];
 }
 
 /** Runs the real Kustomize, or else the one inside kubectl, without plugins. */

@@ -3,7 +3,7 @@ import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { build, diff } from "../src/index.ts";
-import { run } from "./support/commands.ts";
+import { fleetward, run } from "./support/commands.ts";
 import { adminBinding, json } from "./support/every-format.ts";
 import { configMap, fleetIn, loadFleet, rootsOf, yaml } from "./support/fleet.ts";
 import { folder } from "./support/folder.ts";
@@ -139,6 +139,12 @@ describe("a fixture", () => {
     ["only the folder above is synced", { "sync.yaml": syncing("app", false) }, ["a", "sync"]],
   ])("is reviewed as deployed, or not, when %s", async ([, files, names]) => {
     expect(namesOf(await fleetIn({ ...FILES, ...files }))).toEqual(names);
+  });
+
+  test("stays undeployed under the config that init drafts", async () => {
+    const cwd = folder(FILES);
+    expect(fleetward(["init"], { cwd }).status).toBe(0);
+    expect(namesOf(await loadFleet({ cwd, env: {} }))).toEqual(["a"]);
   });
 
   test("is built only when it is named", async () => {

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { isOfKinds } from "../../core/extent.ts";
 import { orNothing } from "../../core/files.ts";
 import { isInside } from "../../core/paths.ts";
@@ -11,10 +12,11 @@ import { FORMAT_VERSION } from "./schema.ts";
  * A `fleetward.yaml` for the roots below the working directory. What only its owner knows is left in
  * comments, since a guessed inventory would give confident wrong answers. As drafted, it changes no review.
  */
-export function draftConfig({ roots, deployers, features }: LoadedFleet): string {
+export function draftConfig({ roots, skipped, deployers, features }: LoadedFleet): string {
   const selectors = new Set(deployers.flatMap((each) => each.selectors ?? []));
+  const unread = skipped.flatMap(({ files, mayHoldObjects }) => (mayHoldObjects ? files : []));
   const sources = roots.flatMap((root) =>
-    pathsOf(root, roots).flatMap((path) => [
+    pathsOf(root, roots, unread).flatMap((path) => [
       `  - path: ${quoted(path)}`,
       root.objects.some(({ object }) => isOfKinds(object, onwardKinds(features)))
         ? "    # to: hub  # placements carry its policies onward"
@@ -56,12 +58,16 @@ function clusterLines(roots: readonly Root[]): string[] {
   return [...new Map(lines)].map(([name, labels]) => `  # ${quoted(name)}: {${labels}}`);
 }
 
-/** As a source, a folder stands for all that is below it. One that holds other roots' files is listed file by file. */
-function pathsOf(root: Root, all: readonly Root[]): string[] {
-  const { files } = root;
+/** As a source, a folder deploys all that is below it. One that holds other roots' or skipped files is listed file by file. */
+function pathsOf(root: Root, all: readonly Root[], unread: readonly string[]): string[] {
+  const { files, cwd, location } = root;
   const isShared = (other: Root): boolean =>
     other !== root && [...other.inputs].some((input) => isInside(root.location, input));
-  if (root.kind !== "manifests" || !all.some(isShared)) return [root.path];
+  // A chart's own files are skipped too, and it cannot be listed by them.
+  const holdsMore =
+    all.some(isShared) ||
+    (root.objects.length > 0 && unread.some((file) => isInside(location, resolve(cwd, file))));
+  if (root.kind !== "manifests" || !holdsMore) return [root.path];
   const own = [...root.inputs].filter(
     (input) => isInside(root.location, input) && orNothing(() => files.kind(input)) === "file",
   );

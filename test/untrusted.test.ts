@@ -185,7 +185,7 @@ test("a committed link does not choose which file a report or a build overwrites
   for (const args of [
     "check --report json=report",
     "check --write-baseline out/kept",
-    "build --out out/more",
+    "build a.yaml --out out/more",
     "snapshot --out out --context a --kubeconfig absent",
   ]) {
     const { status, stderr } = fleetward(args.split(" "), { cwd });

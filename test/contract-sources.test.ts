@@ -104,9 +104,7 @@ describe.for(SOURCES.map(({ id }) => id))("%s", (id) => {
       ]) {
         const [memo, changed] = [renderingOnce(), folder(other)];
         await read(cwd, path, { memo });
-        expect((await read(changed, path, { memo })).result, name).toEqual(
-          (await read(changed, path)).result,
-        );
+        expect((await read(changed, path, { memo })).result).toEqual((await read(changed, path)).result);
       }
     }
     expect(own).not.toEqual([]);

@@ -137,7 +137,7 @@ describe("a fixture", () => {
     ["its folder is synced", { "sync.yaml": syncing("app/fixtures", false) }, ["a", "b", "sync"]],
     ["all below a folder is synced", { "sync.yaml": syncing("app") }, ["a", "b", "sync"]],
     ["only the folder above is synced", { "sync.yaml": syncing("app", false) }, ["a", "sync"]],
-  ])("is reviewed as deployed, or not, when %s", async ([, files, names]) => {
+  ] as const)("is reviewed as deployed, or not, when %s", async ([, files, names]) => {
     expect(namesOf(await fleetIn({ ...FILES, ...files }))).toEqual(names);
   });
 

@@ -40,10 +40,8 @@ export async function planTargets(request: PathsRequest, looksUp: boolean): Prom
   const configs = new Map<string, FleetConfig>();
   const targets: ReadTarget[] = [];
   const asked: string[] = [];
-  const isSearched = !request.paths?.length && !request.isSending;
-  for (const written of request.paths?.length ? request.paths : ["."]) {
-    const plain = { ...namedTarget(written, request.cwd), isSearched };
-    const { path, repository, isStdin } = plain;
+  for (const plain of namedTargets(request)) {
+    const { path, repository, isStdin, isSearched } = plain;
     const own = isStdin ? undefined : configAt(path);
     const file = own ?? (looksUp ? configAbove(path, repository) : undefined);
     if (!isStdin) asked.push(own ? dirname(own) : path);
@@ -71,6 +69,11 @@ export async function planTargets(request: PathsRequest, looksUp: boolean): Prom
     configs: [...configs.values()],
     isPart: [...configs.values()].some(({ sources }) => !sources.every(isRead)),
   };
+}
+
+function namedTargets({ paths = [], cwd, isSending }: PathsRequest): ReadTarget[] {
+  if (paths.length > 0) return paths.map((written) => namedTarget(written, cwd));
+  return [{ ...namedTarget(".", cwd), isSearched: !isSending }];
 }
 
 function namedTarget(written: string, cwd: string): ReadTarget {

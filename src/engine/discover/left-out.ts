@@ -27,8 +27,8 @@ export function leftOut(search: Searched, scope: RenderScope): Map<string, Gap> 
   const gaps = new Map<string, Gap>();
   for (const [path, why] of search.skipped) {
     const { cause, gap } = why;
-    if (!cause || !gap || !isExposed(path, why, search) || !mayHoldObjects(path, why, search, scope))
-      continue;
+    if (!cause || !gap || isNamed(path, why, search)) continue;
+    if (!isExposed(path, why, search) || !mayHoldObjects(path, why, search, scope)) continue;
     const shown = scope.files.display(path);
     const basis = basisOf(why.coversFolder ? dirname(path) : path, why, search, scope);
     gaps.set(path, gapAt(startOf(shown), leftOutProblem(shown, gap), { cause, basis }));
@@ -36,12 +36,14 @@ export function leftOut(search: Searched, scope: RenderScope): Map<string, Gap> 
   return gaps;
 }
 
-function isExposed(path: string, why: Skip, { deployment, occupied, named }: Searched): boolean {
+/** Whoever names a folder of fixtures, or another repository, has it read. */
+function isNamed(path: string, why: Skip, { named }: Searched): boolean {
+  return (why === FIXTURE || why === OTHER_REPOSITORY) && named.some((each) => isInside(each, path));
+}
+
+function isExposed(path: string, why: Skip, { deployment, occupied }: Searched): boolean {
   const whole = why.coversFolder ? dirname(path) : path;
   const isFolder = why.coversFolder || why === OTHER_REPOSITORY;
-  // Whoever names a folder of fixtures, or another repository, has it read.
-  if ((why === FIXTURE || why === OTHER_REPOSITORY) && named.some((each) => isInside(each, path)))
-    return false;
   if (why.gap?.where === "anywhere" || (why.gap?.where === "beside" && occupied.has(dirname(whole))))
     return true;
   // These would be read as loose manifests, even in another root's folder, if only they could be.

@@ -71,11 +71,13 @@ export async function walk(
 
   const downloads = ["node_modules", ...sources.flatMap((row) => row.downloads ?? [])];
 
+  /** One that is named is read, unless it is not checked out. */
+  const isOtherRepository = (folder: string, names: readonly string[]): boolean =>
+    (names.includes(".git") || submodules.has(folder)) && (folder !== top || names.length === 0);
+
   function visitFolder(folder: string, inherited: Skip | undefined): void {
     const names = files.list(folder);
-    const isOther = names.includes(".git") || submodules.has(folder);
-    if (isOther && (folder !== top || names.length === 0))
-      return void result.skipped.set(folder, OTHER_REPOSITORY);
+    if (isOtherRepository(folder, names)) return void result.skipped.set(folder, OTHER_REPOSITORY);
     const written = folder === top ? new Set() : writtenIn(folder, names, files);
     const reason = inherited ?? folderSkip(names, sources);
     for (const name of names.filter((each) => each !== ".git")) {

@@ -50,15 +50,11 @@ async function buildWithKustomize(layer: Layer, order: Order, sandbox: BuildSand
   };
   const stage = new Stage(layer, overrides, sandbox);
   const result = await runKustomize(stage, sandbox.context);
-  const objectsOf = (
-    yaml: string,
-    from: Stage,
-    isPlaceholder = (_: ValueMap): boolean => false,
-  ): Sourced[] => {
+  const objectsOf = (yaml: string, from: Stage, isPlaceholder?: (built: ValueMap) => boolean): Sourced[] => {
     // The output is Go's own YAML, in which every string that needs quotes has them.
     const built = readObjects(fileSource(origin([]).file, yaml), "kubectl");
     for (const finding of built.findings) sandbox.findings.push(errorAt(origin([]), finding));
-    const objects = built.objects.map((source) => source.object).filter((each) => !isPlaceholder(each));
+    const objects = built.objects.map((source) => source.object).filter((each) => !isPlaceholder?.(each));
     // Kustomize passes on a wrapper whose kind is no List, and kubectl then applies its items.
     return unpackLists(traceObjects(objects, from, wantsNotes, sandbox.files));
   };

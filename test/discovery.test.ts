@@ -99,7 +99,7 @@ test.for([
   { name: "broken YAML beside a quoted template", content: `${configMap("'{{ a }}'")} data: {` },
   { name: "broken JSON", content: '{"apiVersion": "v1", "kind": "Pod",' },
   { name: "a misspelt apiVersion", content: configMap("a").replace("apiVersion", "apiversion") },
-  { name: "UTF-16", content: Buffer.from(`\ufeff${configMap("a")}`, "utf16le") },
+  { name: "Latin-1", content: Buffer.from(`# é\n${configMap("a")}`, "latin1") },
 ])("a manifest with $name is an error, and other roots go on", async ({ content }) => {
   const fleet = await fleetIn({ "bad/a.yaml": content, "good/a.yaml": configMap("a") });
   expect(rootsOf(fleet)).toEqual(["failed manifests bad", "complete manifests good"]);
@@ -190,7 +190,10 @@ test("links to folders, to themselves and out of the repository are not followed
 });
 
 test("a folder that is a root names what it leaves out, and an empty one is an error", async () => {
-  const fleet = await fleetIn({ "kustomization.yaml": "resources: []", "other/a.yaml": configMap("a") });
+  const fleet = await fleetIn(
+    { "kustomization.yaml": "resources: []", "other/a.yaml": configMap("a") },
+    { paths: ["."] },
+  );
   expect(skipsOf(fleet)).toEqual({ "not used by the root that was named": ["other/a.yaml"] });
   expect((await fleetIn({})).findings).toMatchObject([{ rule: "source/no-root", severity: "error" }]);
 });

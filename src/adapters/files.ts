@@ -1,22 +1,23 @@
+import { isUtf8 } from "node:buffer";
 import {
   existsSync,
   lstatSync,
   readdirSync,
   readFileSync,
+  readlinkSync,
   realpathSync,
   statSync,
   type Dirent,
   type Stats,
 } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
-import { FileError, type FileKind, type Files } from "../core/files.ts";
+import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { FileError, notUtf8, type FileKind, type Files } from "../core/files.ts";
 import { inMebibytes, LIMITS } from "../core/limits.ts";
 import { byBytes } from "../core/order.ts";
 import { isInside } from "../core/paths.ts";
 import { didYouMean } from "../core/suggest.ts";
 import { fileSource, type TextSource } from "../core/text-source.ts";
-
-const utf8 = new TextDecoder("utf-8", { fatal: true });
 
 /** CI systems keep the checkout's token in `.git/config`, and no commit can hold a file there. */
 const GIT_FOLDER = /(^|[/\\])\.git[/\\]/i;
@@ -122,6 +123,11 @@ export function openFiles(root: string, cwd: string, named: readonly string[] = 
   };
 }
 
+/** Where a symbolic link says that it leads. Undefined for anything else. */
+export function linkTarget(path: string): string | undefined {
+  return statOrNothing(lstatSync, path)?.isSymbolicLink() ? readlinkSync(path) : undefined;
+}
+
 /** Node lists a name that is not UTF-8 with U+FFFD in it, and then finds nothing under that name. */
 function isLostSource(folder: string, entry: Dirent): boolean {
   if (!entry.name.includes("\uFFFD")) return false;
@@ -161,11 +167,11 @@ function refuseOversized(display: (path: string) => string, path: string, size: 
   });
 }
 
+/** UTF-8, or UTF-16 with a byte-order mark, as kubectl reads them. Throws a `FileError` at any other byte. */
 export function decodeText(file: string, bytes: Uint8Array): TextSource {
-  try {
-    return fileSource(file, utf8.decode(bytes));
-  } catch (cause) {
-    const hint = "save it as UTF-8; UTF-16 and legacy code pages are not read";
-    throw new FileError({ rule: "source/encoding", message: `${file} is not UTF-8 text`, hint }, { cause });
-  }
+  const source = fileSource(file, legacyHookDecode(bytes));
+  const bad = source.text.indexOf("\uFFFD");
+  // The character may also be written there on purpose.
+  if (bad >= 0 && !isUtf8(bytes)) throw notUtf8(source.positionAt(bad));
+  return getBOMEncoding(bytes)?.startsWith("utf-16") ? { ...source, isUtf16: true } : source;
 }

@@ -11,6 +11,8 @@ import { openRepository, type Opening } from "./discover/repository.ts";
 export interface PathsRequest extends Opening {
   /** Files and folders, relative to `cwd`; `-` stands for standard input. None means `.`. */
   readonly paths?: readonly string[];
+  /** Set for `build` and `apply`, which take only what was asked for. A review takes all that may be deployed. */
+  readonly isSending?: boolean;
 }
 
 export interface ReadTarget extends ConfiguredSource {
@@ -20,6 +22,8 @@ export interface ReadTarget extends ConfiguredSource {
   readonly isNamed?: boolean;
   /** It adds only the roots that no other target gives or includes. */
   readonly isFallback?: boolean;
+  /** Every root below it is read, even if it is a root itself. */
+  readonly isSearched?: boolean;
 }
 
 export interface ReadPlan {
@@ -36,9 +40,8 @@ export async function planTargets(request: PathsRequest, looksUp: boolean): Prom
   const configs = new Map<string, FleetConfig>();
   const targets: ReadTarget[] = [];
   const asked: string[] = [];
-  for (const written of request.paths?.length ? request.paths : ["."]) {
-    const plain = namedTarget(written, request.cwd);
-    const { path, repository, isStdin } = plain;
+  for (const plain of namedTargets(request)) {
+    const { path, repository, isStdin, isSearched } = plain;
     const own = isStdin ? undefined : configAt(path);
     const file = own ?? (looksUp ? configAbove(path, repository) : undefined);
     if (!isStdin) asked.push(own ? dirname(own) : path);
@@ -49,7 +52,13 @@ export async function planTargets(request: PathsRequest, looksUp: boolean): Prom
     const config = configs.get(file) ?? (await configOf(file, plain, request));
     configs.set(file, config);
     targets.push(
-      ...(own ? config.sources.map((source) => ({ ...source, repository })) : narrowed(plain, config)),
+      ...(own
+        ? config.sources.map((source) => ({
+            ...source,
+            repository,
+            isSearched: isSearched && !source.isListed,
+          }))
+        : narrowed(plain, config)),
     );
   }
   const isRead = ({ path }: ConfiguredSource): boolean =>
@@ -60,6 +69,11 @@ export async function planTargets(request: PathsRequest, looksUp: boolean): Prom
     configs: [...configs.values()],
     isPart: [...configs.values()].some(({ sources }) => !sources.every(isRead)),
   };
+}
+
+function namedTargets({ paths = [], cwd, isSending }: PathsRequest): ReadTarget[] {
+  if (paths.length > 0) return paths.map((written) => namedTarget(written, cwd));
+  return [{ ...namedTarget(".", cwd), isSearched: !isSending }];
 }
 
 function namedTarget(written: string, cwd: string): ReadTarget {
@@ -95,7 +109,8 @@ function narrowed(plain: ReadTarget, { sources }: FleetConfig): ReadTarget[] {
   if (plain.isStdin) return [plain];
   const related = sources.flatMap((source): ReadTarget[] => {
     if (isInside(plain.path, source.path)) return [{ ...source, repository: plain.repository }];
-    return isInside(source.path, plain.path) ? [{ ...plain, ...source, path: plain.path }] : [];
+    const isSearched = plain.isSearched && !source.isListed;
+    return isInside(source.path, plain.path) ? [{ ...plain, ...source, path: plain.path, isSearched }] : [];
   });
   return related.length > 0 ? related : [plain];
 }

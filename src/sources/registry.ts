@@ -65,6 +65,7 @@ export const SOURCES: readonly SourceRow[] = [
     ],
     mayRender: (text) => text.includes("format_version"),
     sensitiveFiles: TERRAFORM_FILE,
+    mayMatch: (path) => !TERRAFORM_FILE.test(path),
     inherits: terraformEnvironment,
     mayQuote: (path, _, root) => isPlainTerraform(path, root),
     downloads: [".terraform", ".terragrunt-cache"],

@@ -1,9 +1,11 @@
 // Which files are sources, by the rules of the rows.
 import { basename } from "node:path";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { orNothing, type Files } from "../../core/files.ts";
 import { oncePer } from "../../core/memo.ts";
 import { HIDDEN_BREAKS } from "../../core/yaml/invisible.ts";
 import { NOT_KUBERNETES, type FileRule, type Skip, type SourceRow } from "../../model/source.ts";
+import { standInOf } from "../stand-ins.ts";
 
 export const CONFIG_NAME = "fleetward.yaml";
 
@@ -13,12 +15,6 @@ export interface FileType extends Pick<FileRule, "is" | "isGuess"> {
 }
 
 const OTHER_FLEET: Skip = { reason: "fleets of their own: name the folder to read one", cause: "skipped" };
-const STAND_IN: Skip = {
-  reason: "Git LFS pointers, and files that git-crypt has locked",
-  cause: "encrypted",
-};
-const STAND_IN_TEXT =
-  /^(version https:\/\/git-lfs\.github\.com\/spec\/v1\s+oid \S+\s+size \d+\s*$|GITCRYPT(?!\w*\s*[:=]))/;
 
 const rulesOf = oncePer((sources: readonly SourceRow[]) =>
   sources
@@ -48,8 +44,12 @@ export function fileTypeOf(path: string, sources: readonly SourceRow[], files: F
   for (const rule of rulesOf(sources)) {
     if (!rule.name.test(name)) continue;
     if (!rule.text) return rule;
-    text ??= visible(orNothing(() => files.read(path).text) ?? undecoded(path, files));
-    if (STAND_IN_TEXT.test(text)) return { is: STAND_IN };
+    if (text === undefined) {
+      const written = textOf(path, files);
+      const standIn = standInOf(written);
+      if (standIn) return { is: standIn };
+      text = visible(written);
+    }
     if (rule.text(text)) return rule;
   }
   return { is: NOT_KUBERNETES };
@@ -60,11 +60,10 @@ function visible(text: string): string {
   return text.replaceAll("\0", "").replaceAll("\ufeff", "").replaceAll(HIDDEN_BREAKS, "\n");
 }
 
-/** Enough to tell whether a file that cannot be read was meant as a source, which makes that an error. */
-function undecoded(path: string, files: Files): string {
-  const bytes = orNothing(() => files.readBytes(path));
-  if (!bytes) return path.endsWith(".json") ? "" : "apiVersion:\nkind:\n";
-  return Buffer.from(bytes)
-    .toString("latin1")
-    .replaceAll(/[^\n -~]/g, "");
+/** Bad bytes must not hide that a file was meant as a source, which makes them an error. */
+function textOf(path: string, files: Files): string {
+  const text =
+    orNothing(() => files.read(path).text) ?? orNothing(() => legacyHookDecode(files.readBytes(path)));
+  // A file that cannot be opened at all may be anything.
+  return text ?? (path.endsWith(".json") ? "" : "apiVersion:\nkind:\n");
 }

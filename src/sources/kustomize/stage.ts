@@ -2,18 +2,21 @@
 // files it names, under new names, so Kustomize can reach nothing that was not checked here.
 import { basename, join, posix, resolve } from "node:path";
 import { isInline, PLUGIN_FIELDS } from "../../apis/kustomization/read.ts";
+import { kindsIn } from "../../core/extent.ts";
 import { FileError } from "../../core/files.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { within, type Origin, type Sourced } from "../../core/origin.ts";
 import { embeddedSource, type TextSource } from "../../core/text-source.ts";
-import { listAt, stringAt, type Value, type ValueMap } from "../../core/value.ts";
+import { listAt, mapAt, type Value, type ValueMap } from "../../core/value.ts";
 import { readYaml } from "../../core/yaml/read.ts";
 import { writeYaml, writeYamlDocuments } from "../../core/yaml/write.ts";
+import { withholdChart } from "./charts.ts";
 import { KUSTOMIZATION_FILES, PLUGIN_FILES, renameFiles, type FileUse } from "./file-fields.ts";
 import type { Included, Layer } from "./layer.ts";
 import type { BuildSandbox } from "./sandbox.ts";
 
 const HELM_FIELDS = ["helmCharts", "helmChartInflationGenerator", "helmGlobals"];
+const GENERATED = kindsIn("", ["ConfigMap", "Secret"]);
 
 /** What a staged path stands for. */
 export interface Staged {
@@ -49,7 +52,7 @@ export class Stage {
       use === "inline" || (use === "patch" && isInline(entry.object))
         ? this.#inline(entry)
         : this.#named(layer, folder, entry, use);
-    const fields: Record<string, Value> = { ...this.#withoutHelm(kustomization), ...overrides };
+    const fields: Record<string, Value> = { ...this.#withoutHelm(layer), ...overrides };
     const object: Record<string, Value> = {};
     for (const [field, value] of Object.entries(fields)) {
       Object.assign(
@@ -65,7 +68,9 @@ export class Stage {
     object.components = layer.components.map((part) => this.#included(part, folder));
     for (const field of PLUGIN_FIELDS) {
       object[field] = layer.plugins[field].flatMap((config) => {
-        const renamed = this.#mayRun(config) ? renameFiles(config, PLUGIN_FILES, rename) : undefined;
+        const renamed = this.#mayRun(config, directory)
+          ? renameFiles(config, PLUGIN_FILES, rename)
+          : undefined;
         return renamed
           ? [this.#put(folder, writeYaml(renamed), { path: directory, origin: config.origin, objects: [] })]
           : [];
@@ -115,7 +120,8 @@ export class Stage {
   #named({ directory }: Layer, folder: string, entry: Sourced<string>, use: FileUse): string | undefined {
     const equals = use === "data" ? entry.object.indexOf("=") : -1;
     const file = { ...entry, object: entry.object.slice(equals + 1) };
-    const place = this.#sandbox.locate(file);
+    const adds = use === "data" || use === "env" ? { directory, mayHide: GENERATED } : undefined;
+    const place = this.#sandbox.locate(file, adds);
     if (place !== "local") return place === "remote" ? entry.object : undefined;
     try {
       if (use === "charts") return this.#charts(resolve(directory, file.object), folder, `@${this.#count++}`);
@@ -131,7 +137,7 @@ export class Stage {
         ? `${equals < 0 ? posix.basename(file.object) : entry.object.slice(0, equals)}=${name}`
         : name;
     } catch (error) {
-      return this.#sandbox.refuse(entry.origin, error);
+      return this.#sandbox.refuse(entry.origin, error, adds);
     }
   }
 
@@ -143,31 +149,23 @@ export class Stage {
     return excess.length === 0;
   }
 
-  #withoutHelm({ object, origin }: Sourced): ValueMap {
+  #withoutHelm({ kustomization, directory }: Layer): ValueMap {
+    const { object, origin } = kustomization;
     if (this.#sandbox.context.options.enableHelm) return object;
     for (const field of HELM_FIELDS) {
-      listAt(object, field).forEach((_, index) => this.#withholdChart(within(origin, field, index)));
+      for (const [index, chart] of listAt(object, field).entries()) {
+        const settings = { ...mapAt(object, "helmGlobals"), ...mapAt(chart) };
+        withholdChart({ object: settings, origin: within(origin, field, index) }, directory, this.#sandbox);
+      }
     }
     return Object.fromEntries(Object.entries(object).filter(([field]) => !HELM_FIELDS.includes(field)));
   }
 
-  #mayRun({ object, origin }: Sourced): boolean {
-    if (
-      stringAt(object, "kind") !== "HelmChartInflationGenerator" ||
-      this.#sandbox.context.options.enableHelm
-    )
+  #mayRun(config: Sourced, directory: string): boolean {
+    if (config.object.kind !== "HelmChartInflationGenerator" || this.#sandbox.context.options.enableHelm)
       return true;
-    this.#withholdChart(origin);
+    withholdChart(config, directory, this.#sandbox);
     return false;
-  }
-
-  #withholdChart(origin: Origin): void {
-    const hint = this.#sandbox.context.plugin ? "set POLICY_GEN_ENABLE_HELM=true" : "pass --enable-helm";
-    this.#sandbox.unknown(origin, "unfetched", {
-      rule: "kustomize/helm",
-      message: "this Helm chart was not rendered",
-      hint,
-    });
   }
 
   /** Kustomize looks for charts in `charts` unless told otherwise. */

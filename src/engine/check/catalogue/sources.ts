@@ -14,7 +14,8 @@ export const SOURCE_RULES: readonly RuleInfo[] = [
     id: "source/encoding",
     severity: "error",
     title: "A file is not UTF-8 text",
-    explanation: "UTF-16 and legacy code pages are not read.",
+    explanation:
+      "Legacy code pages are not read. YAML and JSON may be UTF-16 with a byte-order mark, but Kustomize then reads only the first document, and Terraform and `pass` take UTF-8 alone.",
     fix: "Save the file as UTF-8.",
   },
   {
@@ -23,6 +24,14 @@ export const SOURCE_RULES: readonly RuleInfo[] = [
     title: "An object lacks its apiVersion, kind or name",
     explanation: "Without them it cannot be applied or told from others.",
     fix: "Add the field, or correct its spelling.",
+  },
+  {
+    id: "source/left-out",
+    severity: "warning",
+    title: "A file that may hold objects was not read",
+    explanation:
+      "It is encrypted, a pointer, a link that cannot be followed, a submodule, a chart, a template or a program, and is named by a source, deployed or beside manifests. It may grant anything, and pruning by the rest would delete its objects.",
+    fix: "Unlock, fetch or render it before the run. If it is for no cluster, move it out of the deployed folder.",
   },
   {
     id: "source/limit",

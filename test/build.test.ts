@@ -202,6 +202,7 @@ describe("a file that is not read", () => {
         }`,
         "module/far/c.yaml": configMap("c"),
         "whole/d.yaml": configMap("d"),
+        ".gitmodules": "",
       });
       const git = (...args) => expect(run("git", args, { cwd }).status).toBe(0);
       git("init", "-q");

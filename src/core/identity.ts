@@ -1,3 +1,4 @@
+import { oncePer } from "./memo.ts";
 import { stringAt, valueAt, type ValueMap } from "./value.ts";
 
 /** What names an object. A part that is absent, or not a string, is empty. */
@@ -23,10 +24,48 @@ export function identityOf(object: ValueMap): Identity {
   };
 }
 
+export type NamespacedName = Pick<Identity, "namespace" | "name">;
+
+/** Equal for one object, at whichever version. It is for maps: never show it or store it. */
+export function identityKey({
+  group,
+  kind,
+  namespace,
+  name,
+}: Omit<Identity, "apiVersion" | "version">): string {
+  return [group, kind, namespace, name].join("\n");
+}
+
+/** The `identityKey` of an object, without a namespace that Kustomize sets and the server ignores. */
+export const objectKey = oncePer((object: ValueMap): string => {
+  const identity = identityOf(object);
+  return identityKey(
+    /^ClusterRole(Binding)?$/.test(identity.kind) ? { ...identity, namespace: "" } : identity,
+  );
+});
+
+/** `NAMESPACE/NAME`, or the name alone. */
+export function qualifiedName({ namespace, name }: { namespace?: string; name: string }): string {
+  return namespace ? `${namespace}/${name}` : name;
+}
+
+export function qualifiedNameOf(object: ValueMap): string {
+  return qualifiedName(identityOf(object));
+}
+
+/** `Role/web/reader` or `ClusterRole/view`, as waivers write it. Baselines store it. */
+export function objectId({ kind, namespace, name }: Partial<Identity>): string {
+  return [kind, namespace, name].filter(Boolean).join("/");
+}
+
 /** `Role team-a/reader`, for messages. */
+export function describeIdentity(named: NamespacedName & { kind: string }): string {
+  return `${named.kind} ${qualifiedName(named)}`;
+}
+
 export function describeObject(object: ValueMap): string {
   const { kind, namespace, name } = identityOf(object);
-  return `${kind || "object"} ${namespace ? `${namespace}/` : ""}${name || "(unnamed)"}`;
+  return describeIdentity({ kind: kind || "object", namespace, name: name || "(unnamed)" });
 }
 
 /** Only an object that was read from a cluster has one. */

@@ -1,6 +1,6 @@
 // Definitions of one object that cannot both hold.
 import { append } from "../core/groups.ts";
-import { identityOf } from "../core/identity.ts";
+import { identityKey, identityOf } from "../core/identity.ts";
 import { childOf, formatPath, isMap, sameValue, type Path, type Value } from "../core/value.ts";
 import type { Placed } from "./placed.ts";
 import type { Violation } from "./rule.ts";
@@ -9,9 +9,10 @@ import type { Violation } from "./rule.ts";
 function rivals(objects: readonly Placed[]): Placed[][] {
   const groups = new Map<string, Placed[]>();
   for (const source of objects) {
-    const { group, kind, namespace, name } = identityOf(source.object);
-    const key = `${group} ${kind} ${namespace} ${name}`;
-    if (!name || key.includes("{{") || (!namespace && source.via?.usesNamespaceSelector)) continue;
+    const identity = identityOf(source.object);
+    const key = identityKey(identity);
+    if (!identity.name || key.includes("{{") || (!identity.namespace && source.via?.usesNamespaceSelector))
+      continue;
     append(groups, key, source);
   }
   return [...groups.values()].filter((group) => group.length > 1);

@@ -1,3 +1,4 @@
+import { describeIdentity } from "../core/identity.ts";
 import { byBytes } from "../core/order.ts";
 import type { Position } from "../core/origin.ts";
 
@@ -131,5 +132,5 @@ export function ofTemplate(template: string, verdict: Verdict): Verdict {
 
 export function describeName({ kind, namespace, name }: ObjectName): string {
   if (name === "-") return namespace ? `${kind} in ${namespace}` : kind;
-  return `${kind} ${namespace && `${namespace}/`}${name}`;
+  return describeIdentity({ kind, namespace, name });
 }

@@ -2,7 +2,7 @@ import { backoffDelay, pause } from "../adapters/backoff.ts";
 import type { KubeClient } from "../adapters/kube/client.ts";
 import { ConnectionError, hasStatus } from "../adapters/kube/errors.ts";
 import type { Collection } from "../adapters/kube/paths.ts";
-import { identityOf } from "../core/identity.ts";
+import { qualifiedNameOf } from "../core/identity.ts";
 import { sameValue, stringAt, withField, type ValueMap } from "../core/value.ts";
 import type { Logger } from "./log.ts";
 
@@ -42,12 +42,6 @@ const TIMING = {
   absentMs: 5000,
   retries: { firstMs: 250, maxMs: 10_000 },
 };
-
-/** `NAMESPACE/NAME`, or `NAME` for a cluster-scoped object. */
-export function keyOf(object: ValueMap): string {
-  const { namespace, name } = identityOf(object);
-  return namespace ? `${namespace}/${name}` : name;
-}
 
 /** A cache of one collection, kept current by a list and then watches. Objects lack `managedFields`. */
 export class Informer {
@@ -100,7 +94,7 @@ export class Informer {
 
   /** Takes the answer to a write, so that the next pass does not act again on what was there before. */
   record(object: ValueMap): void {
-    const key = keyOf(object);
+    const key = qualifiedNameOf(object);
     const known = Math.max(Number(this.#version ?? 0), Number(versionOf(this.get(key))));
     if (Number(versionOf(object)) > known) this.#written.set(key, slim(object));
   }
@@ -142,7 +136,7 @@ export class Informer {
         if (Number(versionOf(written)) <= Number(this.#version)) this.#written.delete(key);
       }
       if (type === "BOOKMARK") continue;
-      const key = keyOf(object);
+      const key = qualifiedNameOf(object);
       const [before, now] = [this.#objects.get(key), type === "DELETED" ? undefined : slim(object)];
       if (now) this.#objects.set(key, now);
       else this.#objects.delete(key);
@@ -180,7 +174,7 @@ export class Informer {
   #replace(items: readonly ValueMap[], state: "listed" | "absent"): void {
     const earlier = this.#objects;
     const unconfirmed = new Map(this.#written);
-    this.#objects = new Map(items.map((item) => [keyOf(item), slim(item)]));
+    this.#objects = new Map(items.map((item) => [qualifiedNameOf(item), slim(item)]));
     this.#written.clear();
     [this.#state, this.#failure] = [state, undefined];
     for (const key of new Set([...earlier.keys(), ...unconfirmed.keys(), ...this.#objects.keys()])) {

@@ -1,10 +1,10 @@
 import type { KubeClient } from "../adapters/kube/client.ts";
 import { hasStatus } from "../adapters/kube/errors.ts";
-import { identityOf, uidOf } from "../core/identity.ts";
+import { identityOf, qualifiedNameOf, uidOf } from "../core/identity.ts";
 import { sameValue, type ValueMap } from "../core/value.ts";
 import { statusWith } from "./conditions.ts";
 import type { Status } from "./controller.ts";
-import { keyOf, type Informer } from "./informer.ts";
+import type { Informer } from "./informer.ts";
 
 /** `object` is the version that was worked from: its generation is the one observed. */
 export async function writeStatus(
@@ -15,7 +15,7 @@ export async function writeStatus(
 ): Promise<void> {
   const uid = uidOf(object);
   // The same pass may have written a status already.
-  const latest = informer.get(keyOf(object));
+  const latest = informer.get(qualifiedNameOf(object));
   const current = (latest && uidOf(latest) === uid ? latest : object).status ?? null;
   const status = { ...fields, ...statusWith({ ...object, status: current }, conditions) };
   if (sameValue(status, current)) return;

@@ -1,3 +1,4 @@
+import { describeIdentity } from "../core/identity.ts";
 import { writeJson } from "../core/json.ts";
 import { paint, printable, type Style } from "../core/terminal-text.ts";
 import { definedFields } from "../core/value.ts";
@@ -78,7 +79,7 @@ function objectLines(
     ...[...notes, ...trouble].map(printable),
   ];
   return [
-    `  ${paint(STYLES[action], action.padEnd(9), color)} ${printable(`${kind} ${namespace && `${namespace}/`}${name}`)}`,
+    `  ${paint(STYLES[action], action.padEnd(9), color)} ${printable(describeIdentity({ kind, namespace, name }))}`,
     ...details.map((line) => `      ${line}`),
   ];
 }

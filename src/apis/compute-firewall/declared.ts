@@ -1,5 +1,5 @@
 // Rules as one place declares them, with their references followed offline.
-import { identityOf } from "../../core/identity.ts";
+import { identityKey, identityOf } from "../../core/identity.ts";
 import type { Sourced } from "../../core/origin.ts";
 import { stringAt, valueAt, type ValueMap } from "../../core/value.ts";
 import {
@@ -28,17 +28,17 @@ export interface Declared extends ReadRule {
 export function readDeclared(rules: readonly Sourced[], beside: readonly Sourced[]): Declared[] {
   const index = new Map<string, ValueMap>();
   for (const { object } of beside) {
-    const { group, kind, namespace, name } = identityOf(object);
-    index.set([group, kind, kind === "Namespace" ? "" : namespace, name].join("/"), object);
+    const identity = identityOf(object);
+    index.set(identityKey(identity.kind === "Namespace" ? { ...identity, namespace: "" } : identity), object);
   }
-  const find = (type: string, { namespace, name }: Referent): ValueMap | undefined =>
-    index.get([type, namespace, name].join("/"));
+  const find = (group: string, kind: string, referent: Referent): ValueMap | undefined =>
+    index.get(identityKey({ ...referent, group, kind }));
   const stated = (object: ValueMap): string | undefined =>
-    statedProject(object, find("/Namespace", { namespace: "", name: identityOf(object).namespace }));
+    statedProject(object, find("", "Namespace", { namespace: "", name: identityOf(object).namespace }));
   const projectOf = (object: ValueMap): string | undefined =>
     stated(object) ?? (identityOf(object).namespace || undefined);
   const accountOf = (referent: Referent): string => {
-    const account = find(`${IAM_GROUP}/IAMServiceAccount`, referent);
+    const account = find(IAM_GROUP, "IAMServiceAccount", referent);
     const project = account && projectOf(account);
     return account && project ? emailOf(resourceName(account), project) : unresolvedAccount(referent);
   };
@@ -46,7 +46,7 @@ export function readDeclared(rules: readonly Sourced[], beside: readonly Sourced
     const reference = valueAt(object, "spec", "networkRef");
     const referent = referentOf(reference, object);
     if (!referent) return parseNetwork(stringAt(reference, "external") ?? "");
-    const network = find(`${COMPUTE_GROUP}/ComputeNetwork`, referent);
+    const network = find(COMPUTE_GROUP, "ComputeNetwork", referent);
     return network
       ? { name: resourceName(network), project: stated(network) }
       : { name: referent.name, project: undefined };

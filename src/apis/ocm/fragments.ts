@@ -1,5 +1,5 @@
 import { derivedOrigin } from "../../core/derived-origin.ts";
-import { identityOf } from "../../core/identity.ts";
+import { identityKey, identityOf } from "../../core/identity.ts";
 import { sameValue, type ValueMap } from "../../core/value.ts";
 import { isFragment, type Placed } from "../../model/placed.ts";
 import { addedTo } from "./comparison/enforce.ts";
@@ -14,9 +14,9 @@ export function appliedObjects(objects: readonly Placed[]): Placed[] {
   const result: Placed[] = [];
   const places = new Map<string, number[]>();
   for (const next of objects.filter(({ intent }) => intent === "applied")) {
-    const { group, kind, namespace, name } = identityOf(next.object);
-    const key = [group, kind, namespace, name].join("\n");
-    const earlier = (name && places.get(key)) || [];
+    const identity = identityOf(next.object);
+    const key = identityKey(identity);
+    const earlier = (identity.name && places.get(key)) || [];
     const wasAdded = earlier.some((index) => {
       const sum = addUp(result[index] as Placed, next);
       if (sum) result[index] = sum;

@@ -23,11 +23,5 @@ export function ocmKindOf(object: ValueMap): OcmKind | undefined {
   return isOurs ? (kind as OcmKind) : undefined;
 }
 
-/** `NAMESPACE/NAME`, or the name alone. */
-export function qualifiedName(object: ValueMap): string {
-  const { namespace, name } = identityOf(object);
-  return namespace ? `${namespace}/${name}` : name;
-}
-
 /** The id of the deliverer that follows policies. */
 export const OCM = "ocm";

@@ -2,7 +2,7 @@
 import { apiResources } from "../../core/api-resources.ts";
 import type { Finding } from "../../core/finding.ts";
 import { append } from "../../core/groups.ts";
-import { describeObject } from "../../core/identity.ts";
+import { describeIdentity, describeObject } from "../../core/identity.ts";
 import { byBytes } from "../../core/order.ts";
 import type { Position } from "../../core/origin.ts";
 import { inWords } from "../../core/words.ts";
@@ -15,7 +15,7 @@ import { hopsOf, ruleSite } from "./chain.ts";
 import { isBuiltin, type AccessGraph, type Route } from "./graph.ts";
 import type { Evidence, Grant, Rbac, Site } from "./model.ts";
 import type { Vocabulary } from "./spelling.ts";
-import { describeBinding, describeRole } from "./wording.ts";
+import { describeBinding } from "./wording.ts";
 
 export interface AccessView {
   readonly destination: Destination;
@@ -82,7 +82,7 @@ export function missingRoles(grants: readonly Grant[]): string[] {
   return limited(
     [...bindings],
     (binding) =>
-      `${describeRole(binding.roleRef)}, which ${describeBinding(binding)} names and no source defines`,
+      `${describeIdentity(binding.roleRef)}, which ${describeBinding(binding)} names and no source defines`,
   );
 }
 
@@ -135,7 +135,7 @@ export function granted({ grant, rule }: Evidence): Granted {
     ...(subject.kind === "Role"
       ? {}
       : { binding: { object: describeBinding(binding), ...positionOf(site) } }),
-    rule: { object: describeRole(rule.owner), ...positionOf(rule.site) },
+    rule: { object: describeIdentity(rule.owner), ...positionOf(rule.site) },
   };
 }
 

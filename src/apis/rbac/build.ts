@@ -1,4 +1,5 @@
 import { append } from "../../core/groups.ts";
+import { describeIdentity } from "../../core/identity.ts";
 import { mapAt, stringAt, type ValueMap } from "../../core/value.ts";
 import { RBAC_GROUP } from "../../core/well-known.ts";
 import { isFragment, type Placed } from "../../model/placed.ts";
@@ -16,7 +17,6 @@ import {
 } from "./model.ts";
 import { readLabels, readRoleRef, readRules, readSelectors, readSubjects } from "./read.ts";
 import { AUTOUPDATE } from "./reads.ts";
-import { describeRole } from "./wording.ts";
 import bootstrap from "./bootstrap.generated.json" with { type: "json" };
 
 /** One statement of an object. Several add up: the bootstrap's, and those of each source or policy. */
@@ -70,7 +70,7 @@ function disputedRoles(objects: readonly Placed[], grants: readonly Grant[]): Rb
   const bindings = new Set(grants.filter(({ role }) => !role).map(({ binding }) => binding));
   return [...bindings].flatMap(({ source, roleRef }): RbacDefect[] => {
     if (!source || !disputed.has(roleKey(roleRef))) return [];
-    const message = `other roots define ${describeRole(roleRef)} in different ways`;
+    const message = `other roots define ${describeIdentity(roleRef)} in different ways`;
     const hint = "say in fleetward.yaml which sources go to the same clusters";
     const gap = {
       cause: "undecided",

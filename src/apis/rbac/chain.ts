@@ -1,8 +1,9 @@
+import { describeIdentity } from "../../core/identity.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Route } from "./graph.ts";
 import type { Proof } from "./holder.ts";
 import type { Site } from "./model.ts";
-import { describeBinding, describeRole } from "./wording.ts";
+import { describeBinding } from "./wording.ts";
 
 /** One step of a route, in words. */
 interface Hop {
@@ -25,7 +26,7 @@ export function hopsOf(route: Route): Hop[] {
 
 export function describeHop({ subject, action, becomes, proof: [{ grant, rule }] }: Hop): string {
   const binding = grant.binding.name ? `${describeBinding(grant.binding)} > ` : "";
-  return `${subject} ${action}${becomes ? `, and so acts as ${becomes}` : ""} (${binding}${describeRole(rule.owner)})`;
+  return `${subject} ${action}${becomes ? `, and so acts as ${becomes}` : ""} (${binding}${describeIdentity(rule.owner)})`;
 }
 
 /** The first rule of a proof that the sources write. */

@@ -1,5 +1,6 @@
 // Who can come to hold something, and by which shortest route.
 import { append } from "../../core/groups.ts";
+import { describeIdentity } from "../../core/identity.ts";
 import { CLUSTER_WIDE, describeScopes } from "../../model/access.ts";
 import { holdersOf, isOwn, ownGrantsIn, scopesReaching, type Holder } from "./holder.ts";
 import { roleKey, type Grant, type Rbac } from "./model.ts";
@@ -8,7 +9,6 @@ import { holdsEverything } from "./powers.ts";
 import { probeIndex } from "./probe.ts";
 import { bindable, escalatable, type RoleGain } from "./role-gains.ts";
 import type { Subject } from "./subjects.ts";
-import { describeRole } from "./wording.ts";
 
 export interface AccessGraph {
   readonly rbac: Rbac;
@@ -80,7 +80,7 @@ function roleMoves(rbac: Rbac, holder: Holder, holders: Map<string, Holder>): Mo
 
 /** Stands for anyone who has given themselves a role. */
 function roleHolder(rbac: Rbac, { role, scope }: RoleGain): Holder {
-  const id = `${describeRole(role)} ${describeScopes([scope])}`;
+  const id = `${describeIdentity(role)} ${describeScopes([scope])}`;
   const subject: Subject = { id, kind: "Role", namespace: scope, name: role.name };
   const binding = { kind: "", scope, name: "", roleRef: role, source: undefined };
   const grant: Grant = { subject, binding, role: rbac.roles.get(roleKey(role)), site: undefined };

@@ -1,9 +1,6 @@
-import type { Binding, RoleName } from "./model.ts";
-
-export function describeRole({ kind, namespace, name }: RoleName): string {
-  return `${kind} ${namespace ? `${namespace}/` : ""}${name}`;
-}
+import { describeIdentity } from "../../core/identity.ts";
+import type { Binding } from "./model.ts";
 
 export function describeBinding({ kind, scope, name }: Binding): string {
-  return describeRole({ kind, namespace: scope, name });
+  return describeIdentity({ kind, namespace: scope, name });
 }

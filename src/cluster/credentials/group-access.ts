@@ -1,7 +1,7 @@
 import { grantsFor } from "../../apis/rbac/authorize.ts";
 import { buildRbac } from "../../apis/rbac/build.ts";
-import { describeRole } from "../../apis/rbac/wording.ts";
 import { append } from "../../core/groups.ts";
+import { describeIdentity } from "../../core/identity.ts";
 import type { Sourced } from "../../core/origin.ts";
 import { describeScopes } from "../../model/access.ts";
 import type { GroupAccess } from "../../model/results/credentials.ts";
@@ -13,7 +13,7 @@ export function groupAccess(groups: readonly string[], objects: readonly Sourced
   return [...new Set(groups)].map((group) => {
     const scopes = new Map<string, string[]>();
     for (const { binding } of grantsFor(rbac, { user: "", groups: [group] })) {
-      const role = describeRole({ ...binding.roleRef, namespace: "" });
+      const role = describeIdentity({ ...binding.roleRef, namespace: "" });
       append(scopes, role, binding.scope);
     }
     return { group, keeps: [...scopes].map(([role, where]) => `${role} ${describeScopes(where)}`) };

@@ -1,5 +1,5 @@
 // What `pruneObjectBehavior` would delete: objects that the cluster's copy of a policy lists, and this one does not.
-import { identityOf } from "../../core/identity.ts";
+import { identityKey, identityOf } from "../../core/identity.ts";
 import type { Sourced } from "../../core/origin.ts";
 import { fingerprint, listAt, mapAt, stringAt, valueAt, type ValueMap } from "../../core/value.ts";
 import type { ClusterView } from "../../model/cluster-view.ts";
@@ -53,7 +53,7 @@ function listsAll({ reasons, relatedObjects }: Verdict): boolean {
 }
 
 function keyOf({ apiVersion, kind, namespace, name }: ObjectName): string {
-  return [identityOf({ apiVersion }).group, kind, namespace, name].join("\n");
+  return identityKey({ group: identityOf({ apiVersion }).group, kind, namespace, name });
 }
 
 function isPruned(related: ValueMap, behavior: string, view: ClusterView): boolean {

@@ -1,5 +1,5 @@
 // `dependencies` and `extraDependencies`, which are checked on the same cluster.
-import { identityOf } from "../../core/identity.ts";
+import { describeIdentity, identityOf } from "../../core/identity.ts";
 import { within, type Origin, type Sourced } from "../../core/origin.ts";
 import { listAt, stringAt, stringsAt, type Path, type ValueMap } from "../../core/value.ts";
 import type { ClusterView } from "../../model/cluster-view.ts";
@@ -44,7 +44,7 @@ export function waitFor(
   );
   if (torn)
     return because("error", torn.origin([]), {
-      message: `two dependencies want different states of ${describe(torn)}`,
+      message: `two dependencies want different states of ${describeIdentity(torn)}`,
       hint: "keep one of them",
     });
   const unmet = all
@@ -56,7 +56,7 @@ export function waitFor(
   const type = certain.length === 0 ? "unknown" : isIgnored ? "note" : "pending";
   const reasons = (certain.length > 0 ? certain : unmet).map(({ dependency, state }) =>
     because(type, dependency.origin([]), {
-      message: `waits for ${describe(dependency)} to be ${dependency.compliance}, but it ${state === "none" ? "has no status here" : `is ${state}`}`,
+      message: `waits for ${describeIdentity(dependency)} to be ${dependency.compliance}, but it ${state === "none" ? "has no status here" : `is ${state}`}`,
       ...(type === "note" && {
         hint: "the template is not evaluated, and ignorePending counts it as Compliant",
       }),
@@ -86,10 +86,6 @@ export function dependencyKey({
   name,
 }: Pick<Dependency, "kind" | "namespace" | "name">): string {
   return `${kind}/${namespace}/${name}`;
-}
-
-function describe({ kind, namespace, name }: Dependency): string {
-  return `${kind} ${namespace && `${namespace}/`}${name}`;
 }
 
 function membersOf(dependency: Dependency, declared: Surroundings["declared"]): Dependency[] {

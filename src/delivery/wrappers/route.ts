@@ -1,12 +1,12 @@
 import { groupBy, numbering } from "../../core/groups.ts";
-import { describeObject } from "../../core/identity.ts";
+import { describeObject, qualifiedNameOf } from "../../core/identity.ts";
 import type { ValueMap } from "../../core/value.ts";
 import type { DeliveryContext, Routing, Sender } from "../../model/deliverer.ts";
 import type { Deployer, Shipment } from "../../model/fleet.ts";
 import { gapAt, type Gap } from "../../model/gap.ts";
 import { extentsOf, type Placed } from "../../model/placed.ts";
 import { wrapperOf } from "./kinds.ts";
-import { nameOf, unwrapped, WRAPPERS_ID } from "./unwrap.ts";
+import { unwrapped, WRAPPERS_ID } from "./unwrap.ts";
 
 export interface PlacedWrapper extends Deployer {
   readonly placed: Placed;
@@ -67,7 +67,7 @@ function legsOf(placed: Placed, known: ReadonlySet<string>): Leg[] {
   if (to === "here") return [];
   const { object, origin, root } = placed;
   const shipment = {
-    by: { object, origin, root, placed, deliverer: WRAPPERS_ID, name: nameOf(placed) },
+    by: { object, origin, root, placed, deliverer: WRAPPERS_ID, name: qualifiedNameOf(placed.object) },
     isCertain: true,
   };
   if ("chosenBy" in to) return [{ shipment, to: to.chosenBy, isListed: false, isOpen: true }];

@@ -1,5 +1,5 @@
 import type { Extent } from "../../core/extent.ts";
-import { describeObject, identityOf } from "../../core/identity.ts";
+import { describeObject, qualifiedNameOf } from "../../core/identity.ts";
 import { unpackLists } from "../../core/lists.ts";
 import { oncePer } from "../../core/memo.ts";
 import { within, type Sourced } from "../../core/origin.ts";
@@ -27,11 +27,6 @@ export interface WrapperHop extends Hop {
   readonly keeps: Retention | undefined;
 }
 
-export function nameOf({ object }: Sourced): string {
-  const { namespace, name } = identityOf(object);
-  return namespace ? `${namespace}/${name}` : name;
-}
-
 /** The objects that a wrapper holds, worked out once however many places get them. */
 export const unwrapped = oncePer((wrapper: Placed): Unpacked => {
   const { object, origin, root, hasTemplates } = wrapper;
@@ -39,9 +34,9 @@ export const unwrapped = oncePer((wrapper: Placed): Unpacked => {
   const via: WrapperHop = {
     deliverer: WRAPPERS_ID,
     kind: row.kind,
-    name: nameOf(wrapper),
+    name: qualifiedNameOf(object),
     isFragment: false,
-    terms: `${row.kind} ${nameOf(wrapper)}`,
+    terms: `${row.kind} ${qualifiedNameOf(object)}`,
     previous: wrapper.via,
     keeps: row.keeps?.(object),
   };

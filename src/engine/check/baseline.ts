@@ -4,18 +4,13 @@ import { openFiles } from "../../adapters/files.ts";
 import { isAtLeast } from "../../core/finding.ts";
 import { groupBy } from "../../core/groups.ts";
 import { HiddenWords } from "../../core/hidden-words.ts";
+import { objectId } from "../../core/identity.ts";
 import { jsonDocument } from "../../core/json.ts";
 import { byBytes } from "../../core/order.ts";
 import { formatPath, valueAt, type Path, type Value } from "../../core/value.ts";
 import { newerFormat } from "../../core/version.ts";
 import type { CheckFinding } from "../../model/results/check.ts";
-import {
-  fingerprintOf,
-  isStretched,
-  objectId,
-  steadyText,
-  stretched,
-} from "../../model/results/fingerprint.ts";
+import { fingerprintOf, isStretched, steadyText, stretched } from "../../model/results/fingerprint.ts";
 import * as z from "zod/mini";
 
 const VERSION = 1;
@@ -49,7 +44,7 @@ export function baselineOf(findings: readonly CheckFinding[], hidden?: HiddenWor
       const isOpen = shown === finding || fingerprintOf(shown) === fingerprint;
       return {
         rule: finding.rule,
-        about: objectId(shown) ?? finding.file,
+        about: shown.object ? objectId(shown.object) : finding.file,
         message: steadyText(shown.message),
         fingerprint: isOpen ? fingerprint : stretched(fingerprint),
         severity: finding.severity,

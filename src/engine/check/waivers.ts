@@ -1,9 +1,9 @@
 import { findingAt } from "../../core/finding.ts";
+import { objectId } from "../../core/identity.ts";
 import { didYouMean } from "../../core/suggest.ts";
 import { counted } from "../../core/words.ts";
 import type { Fleet, Waiver } from "../../model/fleet.ts";
 import type { CheckFinding, WaivedFinding } from "../../model/results/check.ts";
-import { objectId } from "../../model/results/fingerprint.ts";
 import type { RuleInfo } from "../../model/rule.ts";
 
 const EXPIRED: RuleInfo = {
@@ -56,7 +56,8 @@ export function isWaivedBy({ rule, object, file }: Waiver, finding: CheckFinding
   if (rule !== finding.rule) return false;
   const isInFile =
     file === undefined || file === "." || file === finding.file || finding.file.startsWith(`${file}/`);
-  return isInFile && (object === undefined || object.toLowerCase() === objectId(finding)?.toLowerCase());
+  const id = finding.object && objectId(finding.object);
+  return isInFile && (object === undefined || object.toLowerCase() === id?.toLowerCase());
 }
 
 function named({ rule, object, file }: Waiver): string {
@@ -76,7 +77,7 @@ function expired(waiver: Waiver, count: number): CheckFinding {
 function stale(waiver: Waiver, open: readonly CheckFinding[], fleet: Fleet): CheckFinding {
   const objects = open
     .filter(({ rule }) => rule === waiver.rule)
-    .flatMap((finding) => objectId(finding) ?? []);
+    .flatMap(({ object }) => (object ? objectId(object) : []));
   const [kind, ...rest] = (waiver.object ?? "").split("/");
   const qualified = objects.find((id) => id.startsWith(`${kind}/`) && id.endsWith(`/${rest.at(-1)}`));
   const otherRules = open.map(({ rule }) => rule).filter((rule) => rule !== waiver.rule);

@@ -1,11 +1,10 @@
 import { groupBy } from "../../core/groups.ts";
-import { identityOf } from "../../core/identity.ts";
+import { identityOf, objectKey } from "../../core/identity.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { oncePer } from "../../core/memo.ts";
 import type { Sourced } from "../../core/origin.ts";
 import { sameValue } from "../../core/value.ts";
 import type { Unpacked } from "../../model/deliverer.ts";
-import { objectKey } from "../../model/diff/pairs.ts";
 import type { LoadedFleet } from "../../model/features.ts";
 import type { Destination, Root, Shipment } from "../../model/fleet.ts";
 import { gapAt, tidyGaps, type Gap } from "../../model/gap.ts";

@@ -1,7 +1,7 @@
 // What one side could not read is missing from it, and must not pass for something that the change removes.
 import { extentOf, overlap } from "../../core/extent.ts";
+import { objectKey } from "../../core/identity.ts";
 import type { RootGap } from "../../model/diff/comparison.ts";
-import { objectKey } from "../../model/diff/pairs.ts";
 import type { MatchedDestination } from "../../model/diff/rollout.ts";
 import { both, opposite, type Both } from "../../model/diff/sides.ts";
 import { isLoose, type LoadedFleet } from "../../model/features.ts";

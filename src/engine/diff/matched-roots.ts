@@ -1,6 +1,6 @@
 // Without an inventory, a root stands for wherever it is sent, and so does each audience of its deployers.
 import { groupBy } from "../../core/groups.ts";
-import { objectKey } from "../../model/diff/pairs.ts";
+import { objectKey } from "../../core/identity.ts";
 import type { MatchedDestination } from "../../model/diff/rollout.ts";
 import { both, opposite, type Both, type SideName } from "../../model/diff/sides.ts";
 import { isLoose, type LoadedFleet } from "../../model/features.ts";

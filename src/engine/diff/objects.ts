@@ -1,11 +1,11 @@
 // Whatever differs in an object and no other area accounts for.
 import type { FieldChange } from "../../core/field-diff.ts";
 import { groupBy } from "../../core/groups.ts";
-import { describeObject } from "../../core/identity.ts";
+import { describeObject, identityOf, objectId, objectKey } from "../../core/identity.ts";
 import { fingerprint, isList, isMap, sameValue, type Value } from "../../core/value.ts";
 import type { DestinationDiff, Explained } from "../../model/diff/comparison.ts";
-import { changedFields, sitesOfFields, subjectOf } from "../../model/diff/fields.ts";
-import { objectKey, type Pair } from "../../model/diff/pairs.ts";
+import { changedFields, sitesOfFields } from "../../model/diff/fields.ts";
+import type { Pair } from "../../model/diff/pairs.ts";
 import type { RawChange } from "../../model/diff/raw-change.ts";
 import { reasonsOf, type Leftover } from "../../model/diff/rollout.ts";
 import { both, opposite, versionsPresent, type Both, type SidePosition } from "../../model/diff/sides.ts";
@@ -77,7 +77,7 @@ function changesOf(
     const { side, sites } = sitesOfFields(versions, own);
     return {
       area: "object",
-      subject: subjectOf(object),
+      subject: objectId(identityOf(object)),
       at: place.causeOf(side, sites) as SidePosition,
       fields: own,
     };

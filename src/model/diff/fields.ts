@@ -39,9 +39,3 @@ export function sitesOfFields(
       : [["metadata", "name"]];
   return { side, sites: (paths.length > 0 ? paths : [[]]).map((path) => ({ source, path })) };
 }
-
-/** `KIND/NAME` or `KIND/NAMESPACE/NAME`, as waivers write it. */
-export function subjectOf(object: ValueMap): string {
-  const { kind, namespace, name } = identityOf(object);
-  return [kind, namespace, name].filter(Boolean).join("/");
-}

@@ -1,25 +1,12 @@
 // The objects of a place that are not the same on both sides.
 import { groupBy } from "../../core/groups.ts";
-import { identityOf } from "../../core/identity.ts";
-import { sameValue, type ValueMap } from "../../core/value.ts";
+import { objectKey } from "../../core/identity.ts";
+import { sameValue } from "../../core/value.ts";
 import type { Placed } from "../placed.ts";
 import { both, type Both } from "./sides.ts";
 
 /** Every statement of one object, on each side. */
 export type Pair = Both<readonly Placed[]>;
-
-const keys = new WeakMap<ValueMap, string>();
-
-export function objectKey(object: ValueMap): string {
-  let key = keys.get(object);
-  if (key === undefined) {
-    const { group, kind, namespace, name } = identityOf(object);
-    // Kustomize sets a namespace on these too, and the server ignores it.
-    key = [group, kind, kind.startsWith("ClusterRole") ? "" : namespace, name].join("\n");
-    keys.set(object, key);
-  }
-  return key;
-}
 
 export function differingPairs(objects: Pair): Pair[] {
   const byKey = both((side) => groupBy(objects[side], ({ object }) => objectKey(object)));

@@ -1,4 +1,5 @@
 import { createHash, scryptSync } from "node:crypto";
+import { objectId } from "../../core/identity.ts";
 import type { CheckFinding } from "./check.ts";
 
 /** A message without what changes when lines move: line numbers and list indexes. */
@@ -8,15 +9,15 @@ export function steadyText(message: string): string {
     .replaceAll(/\[\d+\]/g, "[]");
 }
 
-/** `Role/web/reader`, as waivers write it. */
-export function objectId({ object }: CheckFinding): string | undefined {
-  return object && [object.kind, object.namespace, object.name].filter(Boolean).join("/");
-}
-
 /** Stays the same while a finding says the same of the same thing, wherever its line moves. */
 export function fingerprintOf(finding: CheckFinding): string {
   const texts = [finding, ...(finding.related ?? [])].map(({ message }) => steadyText(message));
-  const parts = [finding.rule, objectId(finding) ?? finding.file, ...texts, ...(finding.subjects ?? [])];
+  const parts = [
+    finding.rule,
+    finding.object ? objectId(finding.object) : finding.file,
+    ...texts,
+    ...(finding.subjects ?? []),
+  ];
   return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 20);
 }
 

@@ -1,4 +1,5 @@
 // An audit for a terminal: each cause once, under its policy, with the clusters that share it.
+import { qualifiedName } from "../../core/identity.ts";
 import { paint, printable, type Style } from "../../core/terminal-text.ts";
 import { counted, someOf } from "../../core/words.ts";
 import type {
@@ -92,7 +93,7 @@ function policyLines(
   causes: readonly Shared[],
   options: TextOptions,
 ): string[] {
-  const name = printable(policy.namespace ? `${policy.namespace}/${policy.name}` : policy.name);
+  const name = printable(qualifiedName(policy));
   const state = tallied(tally, options) || (policy.disabled ? "disabled" : "not placed on these clusters");
   const weight = ({ cause }: Shared): number => ["red", "yellow", "cyan"].indexOf(LABELS[cause.type][1]);
   const worstFirst = causes.toSorted((a, b) => weight(a) - weight(b) || b.clusters.size - a.clusters.size);

@@ -1,7 +1,7 @@
-import { errorAt, type Finding } from "../../core/finding.ts";
-import { describeObject, identityOf, type Identity } from "../../core/identity.ts";
-import { formatPosition, type Sourced } from "../../core/origin.ts";
 import type { AccessModel, User } from "../../apis/rbac/access-model.ts";
+import { errorAt, type Finding } from "../../core/finding.ts";
+import { describeObject, identityKey, identityOf } from "../../core/identity.ts";
+import { formatPosition, type Sourced } from "../../core/origin.ts";
 import { USER_FACING_ROLES } from "./shipped.ts";
 
 const RULE = "access/name-collision";
@@ -13,7 +13,7 @@ export class NameRegister {
 
   /** `manifests` are the ordinary objects beside the access files. */
   constructor(manifests: readonly Sourced[]) {
-    for (const manifest of manifests) this.#objects.set(keyOf(identityOf(manifest.object)), manifest);
+    for (const manifest of manifests) this.#objects.set(identityKey(identityOf(manifest.object)), manifest);
   }
 
   claim(model: AccessModel, objects: readonly Sourced[]): Finding[] {
@@ -32,7 +32,7 @@ export class NameRegister {
       const hint = "choose another name; binding the shipped role needs no declaration";
       return [errorAt(made.origin(["metadata", "name"]), { rule: RULE, message, hint })];
     }
-    const key = keyOf(identity);
+    const key = identityKey(identity);
     const first = this.#objects.get(key);
     if (first) return [collision(made, first, suffix)];
     this.#objects.set(key, made);
@@ -52,10 +52,6 @@ export class NameRegister {
       }),
     ];
   }
-}
-
-function keyOf({ group, kind, namespace, name }: Identity): string {
-  return `${group}/${kind}/${namespace}/${name}`;
 }
 
 function isSameUser(a: User, b: User): boolean {

@@ -1,9 +1,9 @@
 import { cloudOf } from "../../../apis/compute-firewall/cloud.ts";
 import { groupBy } from "../../../core/groups.ts";
-import { identityOf } from "../../../core/identity.ts";
+import { identityOf, objectId } from "../../../core/identity.ts";
 import type { Sourced } from "../../../core/origin.ts";
 import { sameValue, stringAt } from "../../../core/value.ts";
-import { changedFields, sitesOfFields, subjectOf } from "../../../model/diff/fields.ts";
+import { changedFields, sitesOfFields } from "../../../model/diff/fields.ts";
 import type { RawChange } from "../../../model/diff/raw-change.ts";
 import { both, linesOf, on, type Blame, type Both } from "../../../model/diff/sides.ts";
 import type { Fleet } from "../../../model/fleet.ts";
@@ -26,7 +26,7 @@ export function cloudRuleEdits(fleets: Both<Fleet>, blame: Blame): RawChange[] {
           area: "object",
           effect: "changed",
           severity: "low",
-          subject: subjectOf(source.object),
+          subject: objectId(identityOf(source.object)),
           message: `Firewall rule ${identityOf(source.object).name} changes`,
           at: blame.cause(suspects, root, on("head", source.origin([]))),
           fields,
@@ -42,6 +42,6 @@ function cloudRules({ roots }: Fleet): Map<string, { root: string; source: Sourc
     (cloudOf(root)?.objects ?? []).map((source) => ({ root: root.path, source })),
   );
   return groupBy(rules, ({ root, source: { object } }) =>
-    [root, stringAt(object, "spec", "networkRef", "external"), subjectOf(object)].join("\n"),
+    [root, stringAt(object, "spec", "networkRef", "external"), objectId(identityOf(object))].join("\n"),
   );
 }

@@ -9,10 +9,9 @@ import { harmsOfOmission } from "../../../apis/compute-firewall/manage/omissions
 import type { FirewallRule } from "../../../apis/compute-firewall/model.ts";
 import { isComputeFirewall } from "../../../apis/compute-firewall/names.ts";
 import { matchChanges } from "../../../apis/compute-firewall/traffic/changes.ts";
-import { describeObject } from "../../../core/identity.ts";
+import { describeObject, identityOf, objectId } from "../../../core/identity.ts";
 import { mapAt } from "../../../core/value.ts";
 import type { DestinationDiff } from "../../../model/diff/comparison.ts";
-import { subjectOf } from "../../../model/diff/fields.ts";
 import type { RawChange } from "../../../model/diff/raw-change.ts";
 import { both, type Both, type SidePosition } from "../../../model/diff/sides.ts";
 import type { Placed } from "../../../model/placed.ts";
@@ -30,7 +29,7 @@ export function refusedFirewallEdits(place: DestinationDiff): RawChange[] {
         area: "object",
         effect: "retained",
         severity: "high",
-        subject: subjectOf(head.object),
+        subject: objectId(identityOf(head.object)),
         message: `${describeObject(head.object)} stays in force as it was: ${refusal.cause}`,
         at: place.causeOf("head", [{ source: head, path: ["spec"] }]) as SidePosition,
         hint: refusal.hint,

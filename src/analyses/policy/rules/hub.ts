@@ -1,10 +1,10 @@
-import { identityOf } from "../../../core/identity.ts";
+import type { ManagedCluster, PlacedPolicy } from "../../../apis/ocm/placement/model.ts";
+import { describeIdentity, identityOf } from "../../../core/identity.ts";
 import type { Position } from "../../../core/origin.ts";
-import type { Placed } from "../../../model/placed.ts";
-import type { Violation } from "../../../model/rule.ts";
 import { didYouMean } from "../../../core/suggest.ts";
 import type { ValueMap } from "../../../core/value.ts";
-import type { ManagedCluster, PlacedPolicy } from "../../../apis/ocm/placement/model.ts";
+import type { Placed } from "../../../model/placed.ts";
+import type { Violation } from "../../../model/rule.ts";
 
 /** The policies, sets, placements and bindings that are applied together. */
 export interface Hub {
@@ -23,12 +23,11 @@ export interface Hub {
 }
 
 export function reference(kind: string, namespace: string, name: string): string {
-  return `${kind} ${namespace ? `${namespace}/` : ""}${name}`;
+  return describeIdentity({ kind, namespace, name });
 }
 
 export function referenceTo(object: ValueMap): string {
-  const { kind, namespace, name } = identityOf(object);
-  return reference(kind, namespace, name);
+  return describeIdentity(identityOf(object));
 }
 
 /** The hint and weight for a reference to something that is not there; undefined if it is, or may be. */

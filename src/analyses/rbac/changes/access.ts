@@ -11,8 +11,9 @@ import {
 } from "../../../apis/rbac/model.ts";
 import { gainedPermissions, type EffectivePermission } from "../../../apis/rbac/permissions.ts";
 import type { States } from "../../../apis/rbac/rollout-states.ts";
-import { describeBinding, describeRole } from "../../../apis/rbac/wording.ts";
+import { describeBinding } from "../../../apis/rbac/wording.ts";
 import { groupBy } from "../../../core/groups.ts";
+import { describeIdentity } from "../../../core/identity.ts";
 import { oncePer } from "../../../core/memo.ts";
 import { sameValue } from "../../../core/value.ts";
 import { describeScopes } from "../../../model/access.ts";
@@ -96,7 +97,7 @@ function detailsOf(held: Held, side: SideName, place: DestinationDiff): Detail[]
 
 function routeOf({ grant }: Evidence): string {
   const deployers = grant.site ? hopsTo(grant.site.source as Placed) : [];
-  return `via ${[...deployers, describeBinding(grant.binding), describeRole(grant.binding.roleRef)].join(" > ")}`;
+  return `via ${[...deployers, describeBinding(grant.binding), describeIdentity(grant.binding.roleRef)].join(" > ")}`;
 }
 
 function changeOf(effect: "gained" | "lost", held: Held, place: DestinationDiff): RawChange {
@@ -147,7 +148,7 @@ function unknownRoles(from: Rbac, to: Rbac, side: SideName, place: DestinationDi
         ? place.leftovers.filter(({ placed }) => placed.origin === sites[0]?.source.origin)
         : [];
     const verb = side === "head" ? "is now" : stays.length > 0 ? "stays" : "is no longer";
-    const role = `${describeRole(binding.roleRef)} ${describeScopes(grants.map((grant) => grant.binding.scope))}`;
+    const role = `${describeIdentity(binding.roleRef)} ${describeScopes(grants.map((grant) => grant.binding.scope))}`;
     return {
       area: "access",
       effect: stays.length > 0 ? "retained" : "unknown",

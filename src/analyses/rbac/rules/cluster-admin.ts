@@ -3,7 +3,7 @@ import type { Grant, Site } from "../../../apis/rbac/model.ts";
 import { EVERYTHING } from "../../../apis/rbac/powers.ts";
 import type { Review } from "../../../apis/rbac/review.ts";
 import { group as groupNamed, isDefaultAccount, isPublic, MASTERS } from "../../../apis/rbac/subjects.ts";
-import { describeRole } from "../../../apis/rbac/wording.ts";
+import { describeIdentity } from "../../../core/identity.ts";
 import { inWords } from "../../../core/words.ts";
 import { CLUSTER_WIDE, describeScopes } from "../../../model/access.ts";
 import type { Rule } from "../../../model/rule.ts";
@@ -33,7 +33,7 @@ export const clusterAdmin: Rule<Review> = {
         ...(open ?? group[0]).site,
         severity: open && scope === CLUSTER_WIDE ? "error" : "warning",
         subjects,
-        message: `${inWords(subjects)} may do anything ${describeScopes([scope])}, through ${describeRole(roleRef)}`,
+        message: `${inWords(subjects)} may do anything ${describeScopes([scope])}, through ${describeIdentity(roleRef)}`,
         hint: this.fix,
       };
     }

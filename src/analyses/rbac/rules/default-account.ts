@@ -1,7 +1,7 @@
-import type { Rule } from "../../../model/rule.ts";
 import type { Review } from "../../../apis/rbac/review.ts";
 import { isDefaultAccount } from "../../../apis/rbac/subjects.ts";
-import { describeRole } from "../../../apis/rbac/wording.ts";
+import { describeIdentity } from "../../../core/identity.ts";
+import type { Rule } from "../../../model/rule.ts";
 
 export const defaultAccount: Rule<Review> = {
   id: "rbac/default-account",
@@ -15,7 +15,7 @@ export const defaultAccount: Rule<Review> = {
   nist: ["AC-2"],
   *check({ grants }) {
     for (const { subject, binding, site } of grants.filter((grant) => isDefaultAccount(grant.subject))) {
-      const message = `every pod in ${subject.namespace} that names no account gets ${describeRole(binding.roleRef)}`;
+      const message = `every pod in ${subject.namespace} that names no account gets ${describeIdentity(binding.roleRef)}`;
       yield { ...site, message, hint: this.fix };
     }
   },

@@ -2,8 +2,8 @@ import { isCovered } from "../../../apis/rbac/coverage.ts";
 import { BUILTIN_GROUPS } from "../../../apis/rbac/known-resources.ts";
 import { looksTemplated, type PolicyRule } from "../../../apis/rbac/model.ts";
 import type { Review } from "../../../apis/rbac/review.ts";
-import { describeRole } from "../../../apis/rbac/wording.ts";
 import type { ApiResource } from "../../../core/api-resources.ts";
+import { describeIdentity } from "../../../core/identity.ts";
 import type { Path } from "../../../core/value.ts";
 import { CLUSTER_WIDE } from "../../../model/access.ts";
 import type { Rule } from "../../../model/rule.ts";
@@ -47,7 +47,7 @@ export const ineffectiveRule: Rule<Review> = {
         yield {
           source: site.source,
           path: [...site.path, ...at],
-          message: `in ${describeRole(owner)}, ${problem}`,
+          message: `in ${describeIdentity(owner)}, ${problem}`,
           hint,
         };
     }

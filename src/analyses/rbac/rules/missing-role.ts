@@ -1,8 +1,9 @@
 import { Declared, isProvidedRole } from "../../../apis/rbac/declared.ts";
 import { looksTemplated, roleKey, type RoleName } from "../../../apis/rbac/model.ts";
 import type { Review } from "../../../apis/rbac/review.ts";
-import { describeBinding, describeRole } from "../../../apis/rbac/wording.ts";
+import { describeBinding } from "../../../apis/rbac/wording.ts";
 import type { Severity } from "../../../core/finding.ts";
+import { describeIdentity } from "../../../core/identity.ts";
 import { inWords } from "../../../core/words.ts";
 import type { Rule } from "../../../model/rule.ts";
 import { groupByOwner } from "./grouping.ts";
@@ -34,7 +35,7 @@ export const missingRole: Rule<Review> = {
         source,
         path: ["roleRef", "name"],
         severity: weigh(isComplete && !declared.hasUnnamed(roleRef.kind), isBroken, slip !== undefined),
-        message: `no source defines ${describeRole(roleRef)}, named by ${bindings}`,
+        message: `no source defines ${describeIdentity(roleRef)}, named by ${bindings}`,
         hint: slip ?? `${this.fix}; if something else installs it, waive this`,
       };
     }

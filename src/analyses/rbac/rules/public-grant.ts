@@ -3,7 +3,7 @@ import { READ, READ_SECRETS } from "../../../apis/rbac/powers.ts";
 import { passes } from "../../../apis/rbac/probe.ts";
 import type { Review } from "../../../apis/rbac/review.ts";
 import { ALL_ACCOUNTS, AUTHENTICATED, isPublic } from "../../../apis/rbac/subjects.ts";
-import { describeRole } from "../../../apis/rbac/wording.ts";
+import { describeIdentity } from "../../../core/identity.ts";
 import { describeScopes } from "../../../model/access.ts";
 import type { Rule } from "../../../model/rule.ts";
 
@@ -28,7 +28,7 @@ export const publicGrant: Rule<Review> = {
       const others = (role && grantsOfRole.get(role)) ?? [];
       if (others.some((other) => !other.site && other.subject.id === subject.id)) continue;
       const isAnonymous = !AUDIENCES.has(subject.name);
-      const given = `${describeRole(binding.roleRef)} ${describeScopes([binding.scope])}`;
+      const given = `${describeIdentity(binding.roleRef)} ${describeScopes([binding.scope])}`;
       yield {
         ...site,
         severity: isAnonymous && role?.rules.some(isHarmful) ? "error" : "warning",

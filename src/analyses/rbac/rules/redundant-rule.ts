@@ -1,7 +1,7 @@
 import { isCovered, overlaps } from "../../../apis/rbac/coverage.ts";
 import { roleKey, type PolicyRule } from "../../../apis/rbac/model.ts";
 import type { Review } from "../../../apis/rbac/review.ts";
-import { describeRole } from "../../../apis/rbac/wording.ts";
+import { describeIdentity } from "../../../core/identity.ts";
 import { inWords } from "../../../core/words.ts";
 import { CLUSTER_WIDE } from "../../../model/access.ts";
 import type { Rule, Violation } from "../../../model/rule.ts";
@@ -51,7 +51,7 @@ function* coveredInRole(rule: PolicyRule, kept: readonly PolicyRule[]): Generato
   if (!rule.site) return;
   yield {
     ...rule.site,
-    message: `${nameOf(rule)} of ${describeRole(rule.owner)} ${how} ${inWords(covering.map(nameOf))}`,
+    message: `${nameOf(rule)} of ${describeIdentity(rule.owner)} ${how} ${inWords(covering.map(nameOf))}`,
     hint: "remove the rule",
     related: covering.map((other) => ({ message: `${nameOf(other)} stays`, ...other.site })),
   };
@@ -70,9 +70,9 @@ function* coveredClusterWide(rule: PolicyRule, { rbac, grantsOfRole }: Review): 
   yield {
     ...rule.site,
     severity: "info",
-    message: `${nameOf(rule)} of ${describeRole(rule.owner)} is covered, for all of its subjects, by ${describeRole(first.owner)}`,
+    message: `${nameOf(rule)} of ${describeIdentity(rule.owner)} is covered, for all of its subjects, by ${describeIdentity(first.owner)}`,
     hint: "remove the rule, or the cluster-wide one if this namespace is all that is needed",
-    related: [{ message: `${describeRole(first.owner)} gives it cluster-wide`, ...first.site }],
+    related: [{ message: `${describeIdentity(first.owner)} gives it cluster-wide`, ...first.site }],
   };
 }
 

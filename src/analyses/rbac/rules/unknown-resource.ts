@@ -1,10 +1,10 @@
-import { resourceSpelt, type ApiResource } from "../../../core/api-resources.ts";
-import type { Rule } from "../../../model/rule.ts";
-import { closest } from "../../../core/suggest.ts";
 import { BUILTIN_GROUPS, unservedEntries } from "../../../apis/rbac/known-resources.ts";
-import { looksTemplated, type Rbac, type PolicyRule, type Site } from "../../../apis/rbac/model.ts";
+import { looksTemplated, type PolicyRule, type Rbac, type Site } from "../../../apis/rbac/model.ts";
 import type { Review } from "../../../apis/rbac/review.ts";
-import { describeRole } from "../../../apis/rbac/wording.ts";
+import { resourceSpelt, type ApiResource } from "../../../core/api-resources.ts";
+import { describeIdentity } from "../../../core/identity.ts";
+import { closest } from "../../../core/suggest.ts";
+import type { Rule } from "../../../model/rule.ts";
 
 interface Slip {
   readonly rule: PolicyRule;
@@ -27,7 +27,7 @@ export const unknownResource: Rule<Review> = {
       ...misspelt(rbac, resources),
       ...misspeltSubresources(rbac, resources),
     ]) {
-      const message = `"${entry}" in ${describeRole(rule.owner)} is no resource, and grants nothing`;
+      const message = `"${entry}" in ${describeIdentity(rule.owner)} is no resource, and grants nothing`;
       yield { ...site, message, hint: `did you mean "${meant}"?` };
     }
   },

@@ -1,10 +1,10 @@
-import type { Rule } from "../../../model/rule.ts";
-import { closest } from "../../../core/suggest.ts";
 import { BUILTIN_GROUPS } from "../../../apis/rbac/known-resources.ts";
 import { looksTemplated } from "../../../apis/rbac/model.ts";
 import type { Review } from "../../../apis/rbac/review.ts";
 import { PATH_VERBS, RESOURCE_VERBS } from "../../../apis/rbac/verbs.ts";
-import { describeRole } from "../../../apis/rbac/wording.ts";
+import { describeIdentity } from "../../../core/identity.ts";
+import { closest } from "../../../core/suggest.ts";
+import type { Rule } from "../../../model/rule.ts";
 
 export const unknownVerb: Rule<Review> = {
   id: "rbac/unknown-verb",
@@ -26,7 +26,7 @@ export const unknownVerb: Rule<Review> = {
         yield {
           source: site.source,
           path: [...site.path, "verbs", index],
-          message: `"${verb}" in ${describeRole(owner)} is no verb, and grants nothing`,
+          message: `"${verb}" in ${describeIdentity(owner)} is no verb, and grants nothing`,
           hint: meant ? `did you mean "${meant}"?` : this.fix,
         };
       }

@@ -1,6 +1,6 @@
 import { BUILTIN_GROUPS } from "../../../apis/rbac/known-resources.ts";
 import type { Review } from "../../../apis/rbac/review.ts";
-import { describeRole } from "../../../apis/rbac/wording.ts";
+import { describeIdentity } from "../../../core/identity.ts";
 import { inWords } from "../../../core/words.ts";
 import type { Rule } from "../../../model/rule.ts";
 
@@ -28,7 +28,7 @@ export const wildcard: Rule<Review> = {
       yield {
         ...rule.site,
         severity: isContained ? "info" : "warning",
-        message: `${describeRole(rule.owner)} has * for ${inWords(fields, FIELDS.length)}${within}`,
+        message: `${describeIdentity(rule.owner)} has * for ${inWords(fields, FIELDS.length)}${within}`,
         hint: this.fix,
       };
     }

@@ -1,6 +1,6 @@
 import { BUILTIN_GROUPS, unservedEntries } from "../../../apis/rbac/known-resources.ts";
 import type { Review } from "../../../apis/rbac/review.ts";
-import { describeRole } from "../../../apis/rbac/wording.ts";
+import { describeIdentity } from "../../../core/identity.ts";
 import { closest } from "../../../core/suggest.ts";
 import { inWords } from "../../../core/words.ts";
 import type { Rule } from "../../../model/rule.ts";
@@ -24,7 +24,7 @@ export const wrongGroup: Rule<Review> = {
       const groups = inWords(rule.apiGroups.map((group) => JSON.stringify(group)));
       yield {
         ...site,
-        message: `${describeRole(rule.owner)} grants nothing on ${name}, which are not in API group ${groups}`,
+        message: `${describeIdentity(rule.owner)} grants nothing on ${name}, which are not in API group ${groups}`,
         hint: `use apiGroups: [${JSON.stringify(homes[0])}], in a rule of their own if need be`,
       };
     }

@@ -1,9 +1,9 @@
 import { extentOf } from "../../../core/extent.ts";
 import { append } from "../../../core/groups.ts";
-import { identityOf } from "../../../core/identity.ts";
+import { identityKey, identityOf, qualifiedNameOf } from "../../../core/identity.ts";
 import { fingerprint, listAt, stringAt, stringsAt, valueAt, type Value } from "../../../core/value.ts";
 import { gapAt } from "../../../model/gap.ts";
-import { OCM, ocmKindOf, qualifiedName } from "../kinds.ts";
+import { OCM, ocmKindOf } from "../kinds.ts";
 import { enforcedBy } from "../unwrap/stakes.ts";
 import { candidateFinder } from "./cluster-sets.ts";
 import { decidePlacement, decidePlacementRule } from "./decide.ts";
@@ -24,7 +24,8 @@ export function placePolicies(
   const routes = new Map<string, PlacementRoute[]>();
   for (const binding of hub.filter(({ object }) => ocmKindOf(object) === "PlacementBinding")) {
     const { object } = binding;
-    const near = (kind = "", name = ""): string => [kind, identityOf(object).namespace, name].join("/");
+    const near = (kind = "", name = ""): string =>
+      identityKey({ ...identityOf(object), group: "", kind, name });
     const name = stringAt(object, "placementRef", "name");
     const placement = index.get(near(stringAt(object, "placementRef", "kind"), name));
     const route = {
@@ -45,7 +46,7 @@ export function placePolicies(
     .map((policy) => ({
       ...policy,
       deliverer: OCM,
-      name: qualifiedName(policy.object),
+      name: qualifiedNameOf(policy.object),
       isDisabled: valueAt(policy.object, "spec", "disabled") === true,
       routes: routes.get(keyOf(policy)) ?? [],
     }))
@@ -65,8 +66,7 @@ function withStakes(route: PlacementRoute, policy: PlacedPolicy): PlacementRoute
 }
 
 function keyOf({ object }: HubObject): string {
-  const { kind, namespace, name } = identityOf(object);
-  return [kind, namespace, name].join("/");
+  return identityKey({ ...identityOf(object), group: "" });
 }
 
 /** The policies that a binding's subject stands for, each with the clusters that it is withheld from. */

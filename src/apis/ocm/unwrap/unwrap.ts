@@ -1,12 +1,12 @@
 import { apiResources, resourceOfKind, type ApiResource } from "../../../core/api-resources.ts";
-import { identityOf } from "../../../core/identity.ts";
+import { identityOf, qualifiedNameOf } from "../../../core/identity.ts";
 import { within, wrapping, type Sourced } from "../../../core/origin.ts";
 import { isMap, stringAt, valueAt, withField } from "../../../core/value.ts";
 import type { Unpacked, Unpacking } from "../../../model/deliverer.ts";
 import { gapAt, gapOfError, type Gap } from "../../../model/gap.ts";
 import { extentsOf, type Hop, type Placed } from "../../../model/placed.ts";
 import { carrierOf, deliveriesAt, type Carrier } from "../delivered.ts";
-import { OCM, ocmKindOf, qualifiedName } from "../kinds.ts";
+import { OCM, ocmKindOf } from "../kinds.ts";
 import type { Delivery } from "../placement/model.ts";
 import { placePolicies } from "../placement/routes.ts";
 import { contentsOf, type ObjectTemplate, type PolicyTemplate } from "./contents.ts";
@@ -184,7 +184,7 @@ function madeAtRunTime(policy: Sourced): Gap {
     origin([]),
     {
       rule: "policy/nested",
-      message: `Policy ${qualifiedName(object)} is created by another policy, so where it goes is unknown`,
+      message: `Policy ${qualifiedNameOf(object)} is created by another policy, so where it goes is unknown`,
       hint: "place it in the sources too, or send it to the hub directly",
     },
     { cause: "undecided", mayHide: enforcedBy(policy, "enforce") },

@@ -1,5 +1,6 @@
 import { carrierOf } from "../../../apis/ocm/delivered.ts";
 import { ocmKindOf } from "../../../apis/ocm/kinds.ts";
+import { objectKey } from "../../../core/identity.ts";
 import { sameValue } from "../../../core/value.ts";
 import {
   covering,
@@ -7,7 +8,6 @@ import {
   type DestinationDiff,
   type FleetDiff,
 } from "../../../model/diff/comparison.ts";
-import { objectKey } from "../../../model/diff/pairs.ts";
 import type { Both } from "../../../model/diff/sides.ts";
 import type { Placed } from "../../../model/placed.ts";
 import { explainedByMoves, policyMoves } from "./moves.ts";

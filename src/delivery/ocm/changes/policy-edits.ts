@@ -1,11 +1,11 @@
 // Edits to a policy itself. Its objects are compared where they arrive, and here only if they arrive nowhere.
 import { carrierOf } from "../../../apis/ocm/delivered.ts";
-import { ocmKindOf, qualifiedName } from "../../../apis/ocm/kinds.ts";
+import { ocmKindOf } from "../../../apis/ocm/kinds.ts";
 import { contentsOf } from "../../../apis/ocm/unwrap/contents.ts";
 import { enforcedBy, hiddenIn, strongestAction } from "../../../apis/ocm/unwrap/stakes.ts";
 import type { FieldChange } from "../../../core/field-diff.ts";
 import { groupBy } from "../../../core/groups.ts";
-import { describeObject, identityOf } from "../../../core/identity.ts";
+import { describeObject, identityOf, qualifiedNameOf } from "../../../core/identity.ts";
 import { within, type Sourced } from "../../../core/origin.ts";
 import { listAt, mapAt, sameValue, withField, type Path, type ValueMap } from "../../../core/value.ts";
 import type { DestinationDiff } from "../../../model/diff/comparison.ts";
@@ -118,7 +118,7 @@ function partsOf(policy: Sourced, withObjects: boolean): Part[] {
 
 function editOf(versions: Both<Placed | undefined>, place: DestinationDiff, seen: Seen): RawChange[] {
   const { object, root } = (versions.head ?? versions.base) as Placed;
-  const name = ocmKindOf(object) === "Policy" ? qualifiedName(object) : identityOf(object).name;
+  const name = ocmKindOf(object) === "Policy" ? qualifiedNameOf(object) : identityOf(object).name;
   const status = seen({ root, name });
   const said =
     versions.head && versions.base

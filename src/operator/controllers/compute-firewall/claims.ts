@@ -1,9 +1,8 @@
 import { heldTarget, targetPath, type Target } from "../../../apis/compute-firewall/manage/target.ts";
 import { ANNOTATION, resourceName } from "../../../apis/compute-firewall/names.ts";
-import { isDeleted } from "../../../core/identity.ts";
+import { isDeleted, qualifiedNameOf } from "../../../core/identity.ts";
 import { byBytes } from "../../../core/order.ts";
 import { listAt, stringAt, type ValueMap } from "../../../core/value.ts";
-import { keyOf } from "../../informer.ts";
 
 /** Config Connector's two, so that objects which it has managed can be deleted. */
 export const FINALIZERS: readonly unknown[] = [`${ANNOTATION}finalizer`, `${ANNOTATION}deletion-defender`];
@@ -48,11 +47,11 @@ export class Claims {
   /** The key of the claimant that has the rule already, or else of the oldest. */
   ownerAmong(target: Target, claimant: ValueMap, rivals: readonly ValueMap[]): string | undefined {
     const path = targetPath(target);
-    const keys = [claimant, ...rivals].toSorted(bySeniority).map(keyOf);
+    const keys = [claimant, ...rivals].toSorted(bySeniority).map(qualifiedNameOf);
     const owner = keys.find((key) => key === this.#owners.get(path)) ?? keys[0];
     if (owner) this.#owners.set(path, owner);
-    if (owner === keyOf(claimant)) this.#waiting.delete(owner);
-    else this.#waiting.add(keyOf(claimant));
+    if (owner === qualifiedNameOf(claimant)) this.#waiting.delete(owner);
+    else this.#waiting.add(qualifiedNameOf(claimant));
     return owner;
   }
 
@@ -71,6 +70,10 @@ function namesOf(object: ValueMap): string[] {
 
 function bySeniority(a: ValueMap, b: ValueMap): number {
   const rank = (object: ValueMap): string =>
-    [Number(!heldTarget(object)), stringAt(object, "metadata", "creationTimestamp"), keyOf(object)].join();
+    [
+      Number(!heldTarget(object)),
+      stringAt(object, "metadata", "creationTimestamp"),
+      qualifiedNameOf(object),
+    ].join();
   return byBytes(rank(a), rank(b));
 }

@@ -1,10 +1,9 @@
 import { Counter } from "prom-client";
 import { ComputeError } from "../../../adapters/gcp/errors.ts";
-import { isDeleted } from "../../../core/identity.ts";
-import { stringAt, type ValueMap } from "../../../core/value.ts";
 import { intervalMs } from "../../../apis/compute-firewall/manage/annotations.ts";
 import { differencesFrom } from "../../../apis/compute-firewall/manage/decide.ts";
-import { keyOf } from "../../informer.ts";
+import { isDeleted, qualifiedNameOf } from "../../../core/identity.ts";
+import { stringAt, type ValueMap } from "../../../core/value.ts";
 import type { Outcome, Queue } from "../../queue.ts";
 import { claimOf, isSettled, planFor, type Scene } from "./scene.ts";
 
@@ -62,7 +61,7 @@ export class DriftCheck {
       const resource = live?.get(plan.target.name);
       if (resource && differencesFrom(plan, resource).length === 0) continue;
       if (live) this.#drifts.inc();
-      this.#recheck(keyOf(object));
+      this.#recheck(qualifiedNameOf(object));
     }
     return { result: "done", afterMs: interval * (0.5 + Math.random()) };
   }

@@ -2,8 +2,8 @@ import { deletionPolicy } from "../../../apis/compute-firewall/manage/annotation
 import type { Refusal } from "../../../apis/compute-firewall/manage/desired.ts";
 import { hasHadRule, isOwnRule } from "../../../apis/compute-firewall/manage/ownership.ts";
 import { heldTarget, targetPath, type Target } from "../../../apis/compute-firewall/manage/target.ts";
+import { qualifiedNameOf } from "../../../core/identity.ts";
 import type { ValueMap } from "../../../core/value.ts";
-import { keyOf } from "../../informer.ts";
 import type { Outcome } from "../../queue.ts";
 import { hasFinalizer } from "./claims.ts";
 import { release, report, reportFailure } from "./record.ts";
@@ -31,7 +31,7 @@ function reasonToKeep(scene: Scene, object: ValueMap, target: Target): string | 
   const bar = barFrom(scene, object, target);
   if (bar) return bar.message;
   const heir = heirOf(scene, object, target);
-  return heir && `it is handed over to ComputeFirewall ${keyOf(heir)}`;
+  return heir && `it is handed over to ComputeFirewall ${qualifiedNameOf(heir)}`;
 }
 
 async function deleteIfOwn(scene: Scene, object: ValueMap, target: Target): Promise<Outcome> {
@@ -54,7 +54,7 @@ async function wait(scene: Scene, object: ValueMap, refusal: Refusal): Promise<O
 
 /** Lets the object go. `whyKept` says why its rule was not deleted. */
 async function finish(scene: Scene, object: ValueMap, whyKept?: string): Promise<Outcome> {
-  const [key, target] = [keyOf(object), heldTarget(object)];
+  const [key, target] = [qualifiedNameOf(object), heldTarget(object)];
   const message = whyKept ? `no rule was deleted: ${whyKept}` : "the rule is deleted";
   scene.context.log.info({ key, rule: target && targetPath(target) }, message);
   await report(scene, object, { reason: "Deleted", message });

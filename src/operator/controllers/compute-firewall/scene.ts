@@ -14,10 +14,10 @@ import {
   type ProjectAccess,
   type Target,
 } from "../../../apis/compute-firewall/manage/target.ts";
-import { identityOf, isDeleted } from "../../../core/identity.ts";
+import { identityOf, isDeleted, qualifiedNameOf } from "../../../core/identity.ts";
 import { sameValue, stringAt, valueAt, type ValueMap } from "../../../core/value.ts";
 import type { Context } from "../../controller.ts";
-import { keyOf, type Informer } from "../../informer.ts";
+import type { Informer } from "../../informer.ts";
 import type { Claims } from "./claims.ts";
 import type { Definition } from "./definition.ts";
 import type { Pauses } from "./pauses.ts";
@@ -57,7 +57,7 @@ function isAllowed({ mayManage }: Scene, object: ValueMap, { project }: Target):
 function rivalsOf(scene: Scene, object: ValueMap, target: Target): ValueMap[] {
   return scene.claims
     .keysNaming(target.name)
-    .filter((key) => key !== keyOf(object))
+    .filter((key) => key !== qualifiedNameOf(object))
     .map((key) => scene.firewalls.get(key))
     .filter((other) => other !== undefined)
     .filter(
@@ -72,7 +72,7 @@ export function barFrom(scene: Scene, object: ValueMap, target: Target): Refusal
     return { reason: "Unmanaged", message };
   }
   const owner = scene.claims.ownerAmong(target, object, rivalsOf(scene, object, target));
-  return owner === keyOf(object)
+  return owner === qualifiedNameOf(object)
     ? undefined
     : {
         reason: "ManagementConflict",
@@ -101,7 +101,7 @@ export function pauseOf(scene: Scene, object: ValueMap): Refusal | undefined {
 
 /** Whether a pause or a new annotation has come since the pass began. A read can take minutes, so ask before a write. */
 export function isOutdated(scene: Scene, object: ValueMap): boolean {
-  const current = scene.firewalls.get(keyOf(object));
+  const current = scene.firewalls.get(qualifiedNameOf(object));
   const [before, after] = [object, current].map((each) => valueAt(each, "metadata", "annotations"));
   return !current || !sameValue(before, after) || pauseOf(scene, current) !== undefined;
 }

@@ -5,10 +5,10 @@ import { hasStatus } from "../../../adapters/kube/errors.ts";
 import { referentsOf, type ReferentKind } from "../../../apis/compute-firewall/manage/desired.ts";
 import type { ProjectAccess } from "../../../apis/compute-firewall/manage/target.ts";
 import { COMPUTE_GROUP, IAM_GROUP } from "../../../apis/compute-firewall/names.ts";
-import { identityOf, isDeleted } from "../../../core/identity.ts";
+import { identityOf, isDeleted, qualifiedNameOf } from "../../../core/identity.ts";
 import type { ValueMap } from "../../../core/value.ts";
 import type { Context } from "../../controller.ts";
-import { keyOf, type Informer } from "../../informer.ts";
+import type { Informer } from "../../informer.ts";
 import type { Outcome } from "../../queue.ts";
 import { Claims } from "./claims.ts";
 import { Definition } from "./definition.ts";
@@ -33,7 +33,7 @@ export function start(context: Context, setup: Setup): void {
     reconcile: (key) => reconcile(scene, drift, key).catch(unlessRaced),
   });
   const wake = (isAffected: (object: ValueMap) => boolean): void => {
-    for (const object of scene.firewalls.values().filter(isAffected)) queue.add(keyOf(object));
+    for (const object of scene.firewalls.values().filter(isAffected)) queue.add(qualifiedNameOf(object));
   };
   const watchReferent = (kind: ReferentKind, group: string, plural: string): Informer =>
     context.watch({

@@ -7,15 +7,15 @@ import {
 import { insertBody, patchBody, type Desired } from "../../../apis/compute-firewall/manage/desired.ts";
 import { isOwnRule } from "../../../apis/compute-firewall/manage/ownership.ts";
 import { heldTarget, targetPath } from "../../../apis/compute-firewall/manage/target.ts";
+import { qualifiedNameOf } from "../../../core/identity.ts";
 import { definedFields, isMap, type ValueMap } from "../../../core/value.ts";
-import { keyOf } from "../../informer.ts";
 import type { Outcome } from "../../queue.ts";
 import { later, linkOf, report, reportFailure } from "./record.ts";
 import { isOutdated, isSettled, type Scene } from "./scene.ts";
 
 /** Brings one rule in line with its object. */
 export async function sync(scene: Scene, object: ValueMap, desired: Desired): Promise<Outcome> {
-  const [key, body] = [keyOf(object), JSON.stringify(insertBody(desired))];
+  const [key, body] = [qualifiedNameOf(object), JSON.stringify(insertBody(desired))];
   const verified = scene.verified.get(key);
   // A settled rule is watched by its project's drift check, so a restart costs no read of its own.
   const outcome: Outcome =
@@ -30,7 +30,7 @@ export async function sync(scene: Scene, object: ValueMap, desired: Desired): Pr
 
 /** The object that was worked from, with the status that this pass has given it since. */
 function latest({ firewalls }: Scene, object: ValueMap): ValueMap {
-  return { ...object, status: firewalls.get(keyOf(object))?.status ?? null };
+  return { ...object, status: firewalls.get(qualifiedNameOf(object))?.status ?? null };
 }
 
 /** One pass over one object. `link` is what its status says of its rule. */
@@ -95,7 +95,7 @@ async function write(pass: Pass, differences: readonly string[] | undefined): Pr
   const link = { ...pass.link, managedRule: targetPath(target), lastSpec: desired.spec };
   await report(scene, object, { reason: "Updating", message }, link);
   if (isOutdated(scene, object)) return { result: "retry" };
-  context.log.info({ key: keyOf(object), rule: targetPath(target) }, message);
+  context.log.info({ key: qualifiedNameOf(object), rule: targetPath(target) }, message);
   await (differences ? api.patch(target, patchBody(desired)) : api.insert(target, insertBody(desired)));
   const resource = await api.get(target);
   // What it created is its own, however it reads back.

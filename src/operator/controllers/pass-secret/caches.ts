@@ -1,11 +1,11 @@
 import { readGrant, type Grant } from "../../../apis/pass-secret/grants.ts";
 import { ownerUidOf, WATCH_LABEL } from "../../../apis/pass-secret/ownership.ts";
 import { readPassSecret } from "../../../apis/pass-secret/pass-secret.ts";
-import { uidOf } from "../../../core/identity.ts";
+import { qualifiedName, uidOf, type NamespacedName } from "../../../core/identity.ts";
 import type { ValueMap } from "../../../core/value.ts";
 import type { Context } from "../../controller.ts";
 import type { Change, Informer } from "../../informer.ts";
-import { GRANTS, keyFor, PASS_SECRETS, SECRETS, type Named } from "./resources.ts";
+import { GRANTS, PASS_SECRETS, SECRETS } from "./resources.ts";
 
 /** An informer's keys by some trait of their objects, so that no pass has to look through them all. */
 class Index {
@@ -39,7 +39,7 @@ export class Caches {
   readonly secrets: Informer;
   readonly #grants: Informer;
   readonly #byUid = new Index(uidOf);
-  readonly #byTarget = new Index((object) => keyFor(readPassSecret(object).secret));
+  readonly #byTarget = new Index((object) => qualifiedName(readPassSecret(object).secret));
   readonly #byOwner = new Index(ownerUidOf);
   readonly #grantObjects = new WeakMap<Grant, ValueMap>();
   #readGrants: readonly Grant[] | undefined;
@@ -98,8 +98,8 @@ export class Caches {
   }
 
   /** The keys of the PassSecrets that ask for a Secret. */
-  claimsOn(secret: Named): string[] {
-    return this.#byTarget.get(keyFor(secret));
+  claimsOn(secret: NamespacedName): string[] {
+    return this.#byTarget.get(qualifiedName(secret));
   }
 
   ownedBy(uid: string): ValueMap[] {

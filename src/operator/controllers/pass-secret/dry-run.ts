@@ -22,7 +22,13 @@ import {
 import { readPassSecret } from "../../../apis/pass-secret/pass-secret.ts";
 import { planSecret, recreationObstacles, type Plan } from "../../../apis/pass-secret/plan.ts";
 import type { Obstacle } from "../../../apis/pass-secret/values.ts";
-import { identityOf, isDeleted, uidOf } from "../../../core/identity.ts";
+import {
+  isDeleted,
+  qualifiedName,
+  qualifiedNameOf,
+  uidOf,
+  type NamespacedName,
+} from "../../../core/identity.ts";
 import { printable } from "../../../core/terminal-text.ts";
 import { mapAt, type ValueMap } from "../../../core/value.ts";
 import { counted } from "../../../core/words.ts";
@@ -33,7 +39,7 @@ import type { Config } from "./config.ts";
 import { leftoversOf, type Sources } from "./leftovers.ts";
 import { openStore } from "./open-store.ts";
 import { readValues, type Values } from "./read-values.ts";
-import { GRANTS, keyFor, PASS_SECRETS, secretAddress, SECRETS, type Named } from "./resources.ts";
+import { GRANTS, PASS_SECRETS, secretAddress, SECRETS } from "./resources.ts";
 import { otherReleaseFor } from "./serving.ts";
 import { teardownOf } from "./teardown.ts";
 
@@ -93,7 +99,8 @@ async function sourcesOf(
   const caches = {
     exists: (uid: string) => uids.has(uid),
     ownedBy: (uid: string) => managed.items.filter((secret) => ownerUidOf(secret) === uid),
-    claimsOn: (target: Named) => claims.filter(({ secret }) => keyFor(secret) === keyFor(target)).map(keyFor),
+    claimsOn: (target: NamespacedName) =>
+      claims.filter(({ secret }) => qualifiedName(secret) === qualifiedName(target)).map(qualifiedName),
   };
   const tenancy: Tenancy = { ...config.tenancy, grants: grants?.items.map(readGrant) ?? [] };
   return { kube, caches, tenancy, hasGrantCrd: grants !== undefined };
@@ -111,7 +118,7 @@ async function printAll(
     const { changes, obstacles, grant } = await forecast(object, claimant, world);
     const lines = [...obstacles.map(({ reason, message }) => `${reason}: ${message}`), ...changes];
     if (lines.length === 0) continue;
-    print(`# ${keyFor(claimant)}\n${lines.map((line) => `#   ${printable(line)}\n`).join("")}`);
+    print(`# ${qualifiedName(claimant)}\n${lines.map((line) => `#   ${printable(line)}\n`).join("")}`);
     if (obstacles.length > 0) blocked++;
     else changing++;
     if (grant) grants.push(grant);
@@ -167,7 +174,7 @@ async function partings(object: ValueMap, world: World): Promise<string[]> {
   const mayBeTeardown = isDeleted(object) && leftovers.length > 0;
   const teardown = mayBeTeardown && (await teardownOf(object, world.kube, world.tenancy.home));
   return leftovers.map(({ action, secret, foreign }) => {
-    const name = `Secret ${keyFor(identityOf(secret))}`;
+    const name = `Secret ${qualifiedNameOf(secret)}`;
     if (teardown) return `retain ${name}, since the PassSecret is going with ${teardown}`;
     return action === "withdraw"
       ? `withdraw from ${name}, which stays for: ${foreign.join(", ")}`
@@ -181,7 +188,7 @@ async function onceGranted(
   { data }: Values,
   world: World,
 ): Promise<Forecast> {
-  const target = keyFor(claimant.secret);
+  const target = qualifiedName(claimant.secret);
   const live = await world.kube.get(secretAddress(claimant.secret));
   const standing = live && standingOf(live, claimant, world.caches.exists);
   if (standing === "foreign" || world.taken.has(target))

@@ -2,12 +2,12 @@ import type { KubeClient } from "../../../adapters/kube/client.ts";
 import { retryingOn } from "../../../adapters/kube/retry.ts";
 import { FINALIZER, FINALIZER_ADDED, hasFinalizer } from "../../../apis/pass-secret/ownership.ts";
 import { recordedRelease, SERVED_BY } from "../../../apis/pass-secret/releases.ts";
-import { identityOf } from "../../../core/identity.ts";
+import { identityOf, qualifiedNameOf } from "../../../core/identity.ts";
 import { listAt, type ValueMap } from "../../../core/value.ts";
 import { counted } from "../../../core/words.ts";
 import type { Task } from "../../controller.ts";
 import { patchMetadata } from "../../metadata.ts";
-import { keyFor, PASS_SECRETS } from "./resources.ts";
+import { PASS_SECRETS } from "./resources.ts";
 import { releasesIn } from "./serving.ts";
 
 export function setFinalizer(
@@ -48,7 +48,7 @@ export function releaseAll(namespace: string, isDryRun: boolean): Task {
       });
       for (const object of held) {
         if (!isDryRun) await release(kube, object);
-        print(`${keyFor(identityOf(object))}\n`);
+        print(`${qualifiedNameOf(object)}\n`);
       }
       print(`${counted(held.length, "PassSecret")} ${isDryRun ? "would be released" : "released"}\n`);
       return 0;

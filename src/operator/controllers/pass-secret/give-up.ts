@@ -1,14 +1,13 @@
 // Parts with the Secrets that a PassSecret is done with.
 import { hasStatus, type ApiError } from "../../../adapters/kube/errors.ts";
 import { hasFinalizer } from "../../../apis/pass-secret/ownership.ts";
-import { identityOf, isDeleted } from "../../../core/identity.ts";
+import { isDeleted, qualifiedNameOf } from "../../../core/identity.ts";
 import type { ValueMap } from "../../../core/value.ts";
 import { someOf } from "../../../core/words.ts";
 import type { Context } from "../../controller.ts";
 import { announce, warn } from "./events.ts";
 import { setFinalizer } from "./finalizer.ts";
 import { leftoversOf, type Sources } from "./leftovers.ts";
-import { keyFor } from "./resources.ts";
 import { partWith, refusalOf } from "./secret-writes.ts";
 import { teardownOf } from "./teardown.ts";
 
@@ -18,7 +17,7 @@ export async function giveUpLeftovers(object: ValueMap, context: Context, source
   const teardown = mayBeTeardown && (await teardownOf(object, context.kube, context.namespace));
   for (const parting of partings) {
     const { action, foreign, stuck } = parting;
-    const name = `Secret ${keyFor(identityOf(parting.secret))}`;
+    const name = `Secret ${qualifiedNameOf(parting.secret)}`;
     if (teardown) {
       announce(context, object, "Retained", `${name}, since the PassSecret is going with ${teardown}`);
       continue;

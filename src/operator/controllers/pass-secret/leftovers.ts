@@ -5,10 +5,16 @@ import { isSecretName } from "../../../apis/pass-secret/locate.ts";
 import { readOptions } from "../../../apis/pass-secret/options.ts";
 import { claimantOf, lastHandled, ownerUidOf, standingOf } from "../../../apis/pass-secret/ownership.ts";
 import { partingWith, type Parting } from "../../../apis/pass-secret/parting.ts";
-import { identityOf, isDeleted } from "../../../core/identity.ts";
+import {
+  identityOf,
+  isDeleted,
+  qualifiedName,
+  qualifiedNameOf,
+  type NamespacedName,
+} from "../../../core/identity.ts";
 import { mapAt, stringAt, type ValueMap } from "../../../core/value.ts";
 import type { Caches } from "./caches.ts";
-import { keyFor, secretAddress, type Named } from "./resources.ts";
+import { secretAddress } from "./resources.ts";
 
 export interface Sources {
   readonly kube: KubeClient;
@@ -16,7 +22,7 @@ export interface Sources {
   readonly tenancy: Tenancy;
 }
 
-export function lastWritten(object: ValueMap): Named {
+export function lastWritten(object: ValueMap): NamespacedName {
   const secret = mapAt(object, "status", "secret");
   return { namespace: stringAt(secret, "namespace") ?? "", name: stringAt(secret, "name") ?? "" };
 }
@@ -24,12 +30,14 @@ export function lastWritten(object: ValueMap): Named {
 /** What is to become of each. Needs neither the store nor a key. */
 export async function leftoversOf(object: ValueMap, { kube, caches, tenancy }: Sources): Promise<Parting[]> {
   const claimant = claimantOf(object, tenancy.home);
-  const kept = isDeleted(object) ? undefined : keyFor(claimant.secret);
+  const kept = isDeleted(object) ? undefined : qualifiedName(claimant.secret);
   const handled = lastHandled(object);
-  const found = new Map(caches.ownedBy(claimant.uid).map((secret) => [keyFor(identityOf(secret)), secret]));
+  const found = new Map(caches.ownedBy(claimant.uid).map((secret) => [qualifiedNameOf(secret), secret]));
   // The cache may be behind, and never has a Secret that lacks our label.
   const likely = [claimant.secret, lastWritten(object), ...(claimant.isInherited ? [handled.secret] : [])];
-  for (const [key, named] of new Map(likely.filter(isSecretName).map((other) => [keyFor(other), other]))) {
+  for (const [key, named] of new Map(
+    likely.filter(isSecretName).map((other) => [qualifiedName(other), other]),
+  )) {
     if (key === kept) continue;
     const secret = await kube.get(secretAddress(named));
     if (secret && (ownerUidOf(secret) === claimant.uid || isInheritance(secret))) found.set(key, secret);
@@ -47,7 +55,7 @@ export async function leftoversOf(object: ValueMap, { kube, caches, tenancy }: S
 
   function inheritedKeys(target: string): string[] {
     return [claimant, handled]
-      .filter(({ secret }) => keyFor(secret) === target)
+      .filter(({ secret }) => qualifiedName(secret) === target)
       .flatMap(({ keys }) => keys.map(({ key }) => key));
   }
 
@@ -59,7 +67,7 @@ export async function leftoversOf(object: ValueMap, { kube, caches, tenancy }: S
       claimant.isInherited &&
       standingOf(secret, claimant, (uid) => caches.exists(uid)) === "adoptable" &&
       "paths" in permissionOf({ ...claimant, secret: target }, tenancy) &&
-      caches.claimsOn(target).every((key) => key === keyFor(claimant))
+      caches.claimsOn(target).every((key) => key === qualifiedName(claimant))
     );
   }
 }

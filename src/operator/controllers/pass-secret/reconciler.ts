@@ -13,7 +13,7 @@ import {
 import { planSecret, recreationObstacles, type Plan } from "../../../apis/pass-secret/plan.ts";
 import { SERVED_BY } from "../../../apis/pass-secret/releases.ts";
 import type { Obstacle } from "../../../apis/pass-secret/values.ts";
-import { isDeleted } from "../../../core/identity.ts";
+import { isDeleted, qualifiedName } from "../../../core/identity.ts";
 import { definedFields, stringAt, valueAt, type ValueMap } from "../../../core/value.ts";
 import { someOf } from "../../../core/words.ts";
 import type { Context } from "../../controller.ts";
@@ -28,7 +28,7 @@ import { lastWritten, type Sources } from "./leftovers.ts";
 import { readValues, type Values } from "./read-values.ts";
 import { Repairs } from "./repairs.ts";
 import { report, type Report } from "./report.ts";
-import { GRANTS, keyFor, secretAddress } from "./resources.ts";
+import { GRANTS, secretAddress } from "./resources.ts";
 import { restartWorkloads } from "./restart.ts";
 import { carryOut, refusalOf } from "./secret-writes.ts";
 import { otherReleaseFor } from "./serving.ts";
@@ -182,7 +182,7 @@ export class Reconciler {
   async #write(subject: Subject, { data, revision }: Values): Promise<Plan | Obstacle[]> {
     const { caches, context } = this.#parts;
     const { object, claimant, options } = subject;
-    const target = keyFor(claimant.secret);
+    const target = qualifiedName(claimant.secret);
     const live = caches.secrets.get(target) ?? (await context.kube.get(secretAddress(claimant.secret)));
     const standing = live && standingOf(live, claimant, (uid) => caches.exists(uid));
     if (standing === "foreign") return [conflictWith(claimant)];
@@ -205,16 +205,16 @@ export class Reconciler {
     const { caches, context } = this.#parts;
     if (plan.action === "keep") return plan;
     const wanted = JSON.stringify([claimant.uid, valueAt(object, "metadata", "generation"), revision]);
-    if (this.#repairs.isTooMany(keyFor(claimant), wanted)) return [CONTESTED];
+    if (this.#repairs.isTooMany(qualifiedName(claimant), wanted)) return [CONTESTED];
     const secret = await carryOut(context.kube, plan, live);
-    this.#repairs.count(keyFor(claimant), wanted);
+    this.#repairs.count(qualifiedName(claimant), wanted);
     caches.secrets.record(secret);
     const isAdoption = live && markOf(live, "ownerUid") !== claimant.uid;
     announce(
       context,
       object,
       isAdoption ? "Adopted" : DONE[plan.action],
-      `Secret ${keyFor(claimant.secret)}`,
+      `Secret ${qualifiedName(claimant.secret)}`,
     );
     return { ...plan, secret };
   }
@@ -240,7 +240,7 @@ export class Reconciler {
 
 /** Whether a Secret that is now absent held something else, as when a recreation was cut short. */
 function hadOtherValues({ object, claimant }: Subject, revision: string): boolean {
-  const isSameSecret = keyFor(lastWritten(object)) === keyFor(claimant.secret);
+  const isSameSecret = qualifiedName(lastWritten(object)) === qualifiedName(claimant.secret);
   return isSameSecret && stringAt(object, "status", "revision") !== revision;
 }
 

@@ -1,9 +1,10 @@
 import { recordedRelease } from "../../../apis/pass-secret/releases.ts";
 import type { Obstacle } from "../../../apis/pass-secret/values.ts";
+import { qualifiedNameOf } from "../../../core/identity.ts";
 import { isMap, listAt, mapAt, stringAt, type ValueMap } from "../../../core/value.ts";
 import type { Condition } from "../../conditions.ts";
 import type { Context } from "../../controller.ts";
-import { keyOf, type Informer } from "../../informer.ts";
+import type { Informer } from "../../informer.ts";
 
 const MOST_MESSAGES = 10;
 
@@ -29,7 +30,7 @@ export async function report(
 ): Promise<void> {
   const [ready, before] = [conditionOf("Ready", obstacles), readyCondition(object)];
   const conditions = [ready, conditionOf("Synced", synced ? [] : obstacles)];
-  const latest = informer.get(keyOf(object)) ?? object;
+  const latest = informer.get(qualifiedNameOf(object)) ?? object;
   const release = recordedRelease(latest);
   // Until a release has taken the object, another may do so at any moment, and its status must stand.
   if (release !== undefined && release !== context.namespace) return;

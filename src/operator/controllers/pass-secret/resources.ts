@@ -1,6 +1,7 @@
 import type { ObjectAddress } from "../../../adapters/kube/paths.ts";
 import { GRANT_API_VERSION } from "../../../apis/pass-secret/grants.ts";
 import { PASS_SECRET_GROUP } from "../../../apis/pass-secret/pass-secret.ts";
+import type { NamespacedName } from "../../../core/identity.ts";
 
 export const PASS_SECRETS = { apiVersion: `${PASS_SECRET_GROUP}/v1alpha1`, plural: "passsecrets" };
 export const PASS_SECRET_CRD = {
@@ -11,16 +12,6 @@ export const PASS_SECRET_CRD = {
 export const GRANTS = { apiVersion: GRANT_API_VERSION, plural: "passsecretgrants" };
 export const SECRETS = { apiVersion: "v1", plural: "secrets" };
 
-export interface Named {
-  readonly namespace: string;
-  readonly name: string;
-}
-
-/** As informers key their objects. */
-export function keyFor({ namespace, name }: Named): string {
-  return `${namespace}/${name}`;
-}
-
-export function secretAddress({ namespace, name }: Named): ObjectAddress {
+export function secretAddress({ namespace, name }: NamespacedName): ObjectAddress {
   return { ...SECRETS, namespace, name };
 }

@@ -1,10 +1,9 @@
 import { createHash } from "node:crypto";
 import type { KubeClient } from "../../../adapters/kube/client.ts";
 import { hasStatus } from "../../../adapters/kube/errors.ts";
-import { identityOf } from "../../../core/identity.ts";
-import { stringAt } from "../../../core/value.ts";
 import { usesSecret } from "../../../apis/pass-secret/workloads.ts";
-import type { Named } from "./resources.ts";
+import { identityOf, type NamespacedName } from "../../../core/identity.ts";
+import { stringAt } from "../../../core/value.ts";
 
 /**
  * Does what `kubectl rollout restart` does, to each workload that uses a Secret, and gives their names.
@@ -12,7 +11,7 @@ import type { Named } from "./resources.ts";
  */
 export async function restartWorkloads(
   kube: KubeClient,
-  { namespace, name }: Named,
+  { namespace, name }: NamespacedName,
   changedAt: string,
 ): Promise<string[]> {
   // A Secret's name can be too long for an annotation's.

@@ -3,6 +3,7 @@ import "reflect-metadata";
 import { createPrivateKey, createPublicKey, generateKeyPair, webcrypto, X509Certificate } from "node:crypto";
 import { promisify } from "node:util";
 import { Name, Pkcs10CertificateRequest, Pkcs10CertificateRequestGenerator } from "@peculiar/x509";
+import { orUndefined } from "../core/attempt.ts";
 
 /** What Kubernetes reads from a client certificate: the user from CN, and the groups from O. */
 interface CertificateSubject {
@@ -112,13 +113,4 @@ export function readCertificate(pem: string): CertificateFacts | undefined {
       belongsTo: (key) => orUndefined(() => certificate.checkPrivateKey(createPrivateKey(key))) === true,
     }
   );
-}
-
-/** OpenSSL's only way to say that a file is damaged is to throw. */
-function orUndefined<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }

@@ -28,3 +28,10 @@ export function groupAlike(names: readonly string[], sets: readonly ReadonlySet<
   }
   return [...groupBy(names, (name) => memberships.get(name) ?? "").values()];
 }
+
+/** The starts, and all that the edges lead to from them. */
+export function closureOf<T>(starts: Iterable<T> | undefined, edges: ReadonlyMap<T, Iterable<T>>): Set<T> {
+  const found = new Set(starts);
+  for (const each of found) for (const next of edges.get(each) ?? []) found.add(next);
+  return found;
+}

@@ -1,5 +1,5 @@
 import { oncePer } from "./memo.ts";
-import { stringAt, valueAt, type ValueMap } from "./value.ts";
+import { listAt, stringAt, valueAt, type ValueMap } from "./value.ts";
 
 /** What names an object. A part that is absent, or not a string, is empty. */
 export interface Identity {
@@ -76,4 +76,10 @@ export function uidOf(object: ValueMap | undefined): string | undefined {
 /** Whether a live object has been deleted, and only waits for its finalizers. */
 export function isDeleted(object: ValueMap | undefined): boolean {
   return Boolean(valueAt(object, "metadata", "deletionTimestamp"));
+}
+
+export function readyCondition(object: ValueMap): ValueMap | undefined {
+  return listAt(object, "status", "conditions").find(
+    (each): each is ValueMap => valueAt(each, "type") === "Ready",
+  );
 }

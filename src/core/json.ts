@@ -1,3 +1,4 @@
+import { orUndefined } from "./attempt.ts";
 import { withInvisiblesEscaped } from "./invisible-text.ts";
 import { definedFields, isList, isMap, type Value } from "./value.ts";
 
@@ -36,4 +37,13 @@ export function jsonDocument(data: object): string {
 /** One JSON value a line. */
 export function jsonLines(lines: readonly object[]): string {
   return withInvisiblesEscaped(lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
+}
+
+/** Undefined for what is not JSON. */
+export function parseJson(text: string): Value | undefined {
+  return orUndefined(() => JSON.parse(text) as Value);
+}
+
+export function isJson(text: string): boolean {
+  return parseJson(text) !== undefined;
 }

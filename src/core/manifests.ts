@@ -1,5 +1,6 @@
 // Files that are applied as they stand.
 import { warningAt, type Finding } from "./finding.ts";
+import { isJson } from "./json.ts";
 import { unpackLists } from "./lists.ts";
 import { missingFields } from "./object-checks.ts";
 import type { Sourced } from "./origin.ts";
@@ -14,13 +15,7 @@ import {
   type Path,
   type Value,
 } from "./value.ts";
-import { isJson } from "./yaml/invisible.ts";
-import { readObjects } from "./yaml/read.ts";
-
-interface Manifests {
-  readonly objects: readonly Sourced[];
-  readonly findings: readonly Finding[];
-}
+import { readObjects, type YamlObjects } from "./yaml/read.ts";
 
 /** The names of the files that kubectl takes from a folder, in any letter case. */
 export const DATA_FILE = /\.(ya?ml|json)$/i;
@@ -29,7 +24,7 @@ export const DATA_FILE = /\.(ya?ml|json)$/i;
 const DISPUTED = /(?<![\w"'./-])(?:y|n|yes|no|on|off)[ \t]*(?:[,:\]}#\r\n]|$)|\d{4}-\d\d?-\d|<</i;
 
 /** Reads a file that is applied as it stands, and so as kubectl does, warning where Kustomize would differ. */
-export function readPlainYaml({ text, positionAt }: TextSource): Manifests {
+export function readPlainYaml({ text, positionAt }: TextSource): YamlObjects {
   // kubectl reads a file by lines and ends each one, which shows in a block of text at the very end.
   const source = { text: text.endsWith("\n") ? text : `${text}\n`, positionAt };
   const strict = readObjects(source, "kustomize");
@@ -49,7 +44,7 @@ export function readPlainYaml({ text, positionAt }: TextSource): Manifests {
 }
 
 /** JSON objects one after another, as `jq` prints them and kubectl takes them. */
-function readJsonStream({ text, positionAt }: TextSource): Manifests | undefined {
+function readJsonStream({ text, positionAt }: TextSource): YamlObjects | undefined {
   const pieces = text.split(/(?<=\n)(?=\{)/);
   if (pieces.length < 2 || !pieces.every(isJson)) return undefined;
   let end = 0;
@@ -97,7 +92,7 @@ const STRAY_FRAGMENT = {
 };
 
 /** Unpacks Lists, and reports documents that are not Kubernetes objects. */
-export function asManifests(documents: readonly Sourced[]): Manifests {
+export function asManifests(documents: readonly Sourced[]): YamlObjects {
   const objects: Sourced[] = [];
   const findings: Finding[] = [];
   const besideObjects = documents.some(({ object }) => object.kind !== undefined);

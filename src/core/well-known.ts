@@ -1,8 +1,11 @@
-// Names that Kubernetes and Open Cluster Management fix, and that several domains need.
+// Names that Kubernetes, Open Cluster Management and our own API fix, and that several features need.
 
 export const RBAC_GROUP = "rbac.authorization.k8s.io";
 export const POLICY_GROUP = "policy.open-cluster-management.io";
 export const CLUSTER_GROUP = "cluster.open-cluster-management.io";
+export const APPS_GROUP = "apps.open-cluster-management.io";
+export const WORK_GROUP = "work.open-cluster-management.io";
+export const FLEETWARD_GROUP = "fleetward.dev";
 
 /** kubectl keeps a copy of the whole object in this annotation. */
 export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";

@@ -1,17 +1,20 @@
 import { kindsIn } from "../core/extent.ts";
+import { APPS_GROUP, CLUSTER_GROUP, POLICY_GROUP } from "../core/well-known.ts";
 import type { DelivererRow } from "../model/deliverer.ts";
 import { WRAPPERS } from "./wrappers/kinds.ts";
-
-const POLICY = "policy.open-cluster-management.io";
-const CLUSTER = "cluster.open-cluster-management.io";
 
 export const DELIVERERS: readonly DelivererRow[] = [
   {
     id: "ocm",
     reads: [
-      ...kindsIn(POLICY, ["Policy", "PolicySet", "PlacementBinding", "ConfigurationPolicy"]),
-      ...kindsIn(CLUSTER, ["Placement", "ManagedCluster", "ManagedClusterSet", "ManagedClusterSetBinding"]),
-      ...kindsIn("apps.open-cluster-management.io", ["PlacementRule"]),
+      ...kindsIn(POLICY_GROUP, ["Policy", "PolicySet", "PlacementBinding", "ConfigurationPolicy"]),
+      ...kindsIn(CLUSTER_GROUP, [
+        "Placement",
+        "ManagedCluster",
+        "ManagedClusterSet",
+        "ManagedClusterSetBinding",
+      ]),
+      ...kindsIn(APPS_GROUP, ["PlacementRule"]),
     ],
     reasons: {
       "policy/templated": "policy templates",

@@ -1,10 +1,10 @@
 // `--batch`: one JSON question a line.
 import type * as z from "zod/mini";
 import { errorAt, type Finding } from "../core/finding.ts";
+import { parseJson } from "../core/json.ts";
 import type { Position } from "../core/origin.ts";
 import { findMismatches, mismatchFinding } from "../core/shape.ts";
 import type { TextSource } from "../core/text-source.ts";
-import type { Value } from "../core/value.ts";
 import type { RuleInfo } from "./rule.ts";
 
 export interface BatchResult {
@@ -41,7 +41,7 @@ export function readBatch<Line>(
   for (const [index, written] of source.text.split("\n").entries()) {
     if (written.trim() === "") continue;
     const at = { file: source.positionAt(0).file, line: index + 1, column: 1 };
-    const value = parsed(written);
+    const value = parseJson(written);
     const own =
       value === undefined
         ? [badQuestion(at, "this line is not JSON", hint)]
@@ -51,14 +51,6 @@ export function readBatch<Line>(
   }
   if (questions.length + mistakes.length === 0) throw new Error("the batch holds no question");
   return { questions, mistakes };
-}
-
-function parsed(written: string): Value | undefined {
-  try {
-    return JSON.parse(written) as Value;
-  } catch {
-    return undefined;
-  }
 }
 
 /** What a file of questions, given to `--batch`, can report. */

@@ -1,7 +1,8 @@
 // Tells the files that fleetward wrote from all others. A source may have any name and any content, as what
 // Terraform's `file()` reads does, so only these marks can say that a file is safe to replace. Keep those of
 // earlier releases, whose reports are replaced too.
-import { isMap, stringAt, type Value } from "../core/value.ts";
+import { parseJson } from "../core/json.ts";
+import { isMap, stringAt } from "../core/value.ts";
 
 export type OutputKind = "report" | "baseline";
 
@@ -31,18 +32,10 @@ const BASELINE_START = /^\{\s*"version":\s*\d+,\s*"findings":/;
 export function outputKindOf(text: string): OutputKind | undefined {
   if (BASELINE_START.test(text)) return "baseline";
   if (REPORT_MARKS.some((mark) => mark.test(text))) return "report";
-  const data = parsed(text);
+  const data = parseJson(text);
   if (!isMap(data)) return undefined;
   if (Object.keys(data).toSorted().join() === "findings,version") return "baseline";
   const isSarif = stringAt(data, "runs", 0, "tool", "driver", "name") === "fleetward";
   const isResult = REPORT_FIELDS.some((fields) => fields.every((field) => field in data));
   return isSarif || isResult ? "report" : undefined;
-}
-
-function parsed(text: string): Value {
-  try {
-    return JSON.parse(text) as Value;
-  } catch {
-    return null;
-  }
 }

@@ -1,5 +1,5 @@
 import { DATA_FILE } from "../core/manifests.ts";
-import { KUSTOMIZATION_FILE } from "../core/well-known.ts";
+import { FLEETWARD_GROUP, KUSTOMIZATION_FILE } from "../core/well-known.ts";
 import { TERRAFORM_FILE, VARIABLE_FILE } from "../languages/hcl/file-names.ts";
 import type { SourceRow } from "../model/source.ts";
 import { looksLikeAccessVariables, UNNAMED_VARIABLES } from "./access/recognise.ts";
@@ -48,7 +48,7 @@ export const SOURCES: readonly SourceRow[] = [
     ],
     mayRender: (_, name) => VARIABLE_FILE.test(name),
     mayQuote: (path, text) => (VARIABLE_FILE.test(path) ? !SECRET_TERRAFORM.test(text) : undefined),
-    reads: [{ group: "fleetward.dev", kind: "Access" }],
+    reads: [{ group: FLEETWARD_GROUP, kind: "Access" }],
     load: async () => (await import("./access/index.ts")).access,
     rules: async () => (await import("./access/rules.ts")).ACCESS_RULES,
   },

@@ -3,13 +3,14 @@ import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { fileProblem, type Files } from "../../core/files.ts";
 import { groupBy } from "../../core/groups.ts";
+import { DATA_FILE } from "../../core/manifests.ts";
 import { byBytes } from "../../core/order.ts";
 import { inWords } from "../../core/words.ts";
 import type { Fleet } from "../../model/fleet.ts";
 import { openFiles } from "../files.ts";
 import type { ConnectionRequest } from "../kube/connection.ts";
 import type { ClientOptions } from "../kube/transport.ts";
-import { INDEX_FILE, MANIFEST_NAME } from "./format.ts";
+import { INDEX_FILE } from "./format.ts";
 import { unreachable, type Reader } from "./reader.ts";
 import { clusterNameIn, openSaved } from "./saved.ts";
 import { snapshotKey } from "./sealing.ts";
@@ -74,8 +75,8 @@ function foldersOf(given: string, cwd: string, inventory: Fleet["inventory"]): s
   const inner = entries.filter(isFolder);
   if (inner.some(hasIndex)) return inner;
   const isListed = (path: string): boolean =>
-    inventory?.some(({ name }) => name === basename(path).replace(MANIFEST_NAME, "")) ?? false;
-  const parts = entries.filter((path) => inner.includes(path) || MANIFEST_NAME.test(path));
+    inventory?.some(({ name }) => name === basename(path).replace(DATA_FILE, "")) ?? false;
+  const parts = entries.filter((path) => inner.includes(path) || DATA_FILE.test(path));
   const named = parts.filter(isListed);
   if (isListed(folder) || named.length < 2) return [folder];
   if (parts.length === inner.length) return inner;

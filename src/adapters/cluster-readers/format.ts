@@ -8,9 +8,6 @@ export const INDEX_FILE = "fleetward-snapshot.json";
 export const OBJECTS_FILE = "objects.jsonl";
 export const FORMAT_VERSION = 1;
 
-/** What is read of a folder without an index. */
-export const MANIFEST_NAME = /\.(ya?ml|json)$/i;
-
 /** What is sealed to tell whether a key is the snapshot's. */
 export const KEY_CHECK = "fleetward snapshot key";
 

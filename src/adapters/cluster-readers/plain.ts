@@ -7,6 +7,7 @@ import { warningAt, type Finding } from "../../core/finding.ts";
 import { groupBy } from "../../core/groups.ts";
 import { describeObject, identityOf } from "../../core/identity.ts";
 import { unpackLists } from "../../core/lists.ts";
+import { DATA_FILE } from "../../core/manifests.ts";
 import { missingFields } from "../../core/object-checks.ts";
 import { formatPosition, type Sourced } from "../../core/origin.ts";
 import { kindsDefinedBy, SHIPPED_KINDS } from "../../core/schemas/known-kinds.ts";
@@ -14,7 +15,7 @@ import { sameValue, stringAt, withField, type ValueMap } from "../../core/value.
 import { readObjects } from "../../core/yaml/read.ts";
 import type { Answer, Query, Scope } from "../../model/cluster-view.ts";
 import { combine } from "../../model/rendered.ts";
-import { digestOf, MANIFEST_NAME } from "./format.ts";
+import { digestOf } from "./format.ts";
 import { keyOf, lookUp, OFFLINE, Shelf, unreachable, type Reader } from "./reader.ts";
 
 const BUILT_IN = new Set(
@@ -87,7 +88,7 @@ function manifestsIn(folder: string, files: Files, seen: Set<string>): string[] 
     const path = join(folder, name);
     if (name.startsWith(".")) return [];
     if (files.kind(path) === "directory") return manifestsIn(path, files, seen);
-    return MANIFEST_NAME.test(name) ? path : [];
+    return DATA_FILE.test(name) ? path : [];
   });
 }
 

@@ -1,11 +1,12 @@
 // Reads a snapshot that fleetward took. What its index does not list is unknown, never absent.
 import { join } from "node:path";
 import { SEALED } from "../../apis/ocm/credentials.ts";
+import { orUndefined } from "../../core/attempt.ts";
 import type { Files } from "../../core/files.ts";
-import { isList, isMap, mapAt, stringAt, valueAt, type Value, type ValueMap } from "../../core/value.ts";
+import { isList, isMap, stringAt, valueAt, type Value, type ValueMap } from "../../core/value.ts";
 import { newerFormat } from "../../core/version.ts";
 import type { Answer, Query, Scope } from "../../model/cluster-view.ts";
-import { decodeJson } from "../kube/wire-json.ts";
+import { parseBody } from "../kube/wire-json.ts";
 import {
   digestOf,
   dryRunKey,
@@ -20,21 +21,9 @@ import { isSealOf } from "./sealing.ts";
 
 const AGAIN = "take the snapshot again";
 
-function parsed(text: string): ValueMap {
-  try {
-    return mapAt(decodeJson(text));
-  } catch {
-    return {};
-  }
-}
-
 /** Undefined for an index that is damaged. */
 export function clusterNameIn(folder: string, files: () => Files): string | undefined {
-  try {
-    return stringAt(parsed(files().read(join(folder, INDEX_FILE)).text), "cluster");
-  } catch {
-    return undefined;
-  }
+  return orUndefined(() => stringAt(parseBody(files().read(join(folder, INDEX_FILE)).text), "cluster"));
 }
 
 function areTexts(value: Value, ...fields: readonly string[]): boolean {
@@ -65,7 +54,7 @@ function isWhole(index: ValueMap): boolean {
 export function openSaved(folder: string, files: Files, key: string | undefined): Reader {
   const [indexPath, objectsPath] = [join(folder, INDEX_FILE), join(folder, OBJECTS_FILE)];
   const { text } = files.read(indexPath);
-  const written = parsed(text);
+  const written = parseBody(text) ?? {};
   const newer = newerFormat(files.display(indexPath), written.version, FORMAT_VERSION);
   if (newer) return unreachable(newer);
   if (written.version !== FORMAT_VERSION || !isWhole(written))
@@ -77,7 +66,10 @@ export function openSaved(folder: string, files: Files, key: string | undefined)
   const lines = files.read(objectsPath).text;
   if (digestOf(lines) !== index.objects)
     return unreachable(`${files.display(objectsPath)} is not the file that its index describes; ${AGAIN}`);
-  const objects = lines.split("\n").slice(0, -1).map(parsed);
+  const objects = lines
+    .split("\n")
+    .slice(0, -1)
+    .map((line) => parseBody(line) ?? {});
   const file = files.display(objectsPath);
   const isRightKey = key !== undefined && isSealOf(String(index.keyCheck), KEY_CHECK, key);
   return {

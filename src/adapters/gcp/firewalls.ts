@@ -1,13 +1,9 @@
 import { randomUUID } from "node:crypto";
+import type { Target } from "../../apis/compute-firewall/manage/target.ts";
 import { isMap, listAt, stringAt, type ValueMap } from "../../core/value.ts";
 import { polling } from "../backoff.ts";
 import { ComputeError, operationError } from "./errors.ts";
 import { Transport, type Call, type TransportOptions } from "./transport.ts";
-
-interface Address {
-  readonly project: string;
-  readonly name: string;
-}
 
 const PAGE_SIZE = "500";
 const POLLS = { firstMs: 100, maxMs: 5000, timeoutMs: 600_000 };
@@ -23,7 +19,7 @@ export class FirewallApi {
   }
 
   /** Undefined when there is no such rule. */
-  get({ project, name }: Address): Promise<ValueMap | undefined> {
+  get({ project, name }: Target): Promise<ValueMap | undefined> {
     return this.#transport
       .send({ name: "get", method: "GET", project, path: ["firewalls", name] })
       .catch(unlessMissing);
@@ -47,17 +43,17 @@ export class FirewallApi {
     return rules;
   }
 
-  insert({ project }: Address, body: ValueMap): Promise<void> {
+  insert({ project }: Target, body: ValueMap): Promise<void> {
     return this.#write({ name: "insert", method: "POST", project, path: ["firewalls"], body });
   }
 
   /** A JSON merge patch: fields that the body omits keep their values. */
-  patch({ project, name }: Address, body: ValueMap): Promise<void> {
+  patch({ project, name }: Target, body: ValueMap): Promise<void> {
     return this.#write({ name: "patch", method: "PATCH", project, path: ["firewalls", name], body });
   }
 
   /** A rule that is gone already is no error. */
-  async delete({ project, name }: Address): Promise<void> {
+  async delete({ project, name }: Target): Promise<void> {
     await this.#write({ name: "delete", method: "DELETE", project, path: ["firewalls", name] }).catch(
       unlessMissing,
     );

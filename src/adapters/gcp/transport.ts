@@ -1,3 +1,4 @@
+import { parseJson } from "../../core/json.ts";
 import { isMap, type Value, type ValueMap } from "../../core/value.ts";
 import { backoffDelay, pause, retryAfterMs, retrying } from "../backoff.ts";
 import type { Credentials } from "./credentials.ts";
@@ -94,7 +95,7 @@ export class Transport {
     try {
       const request = { method: call.method, headers, body: call.body && JSON.stringify(call.body) };
       const response = await fetch(url, { ...request, redirect: "error", signal: cut.signal });
-      return { status: response.status, headers: response.headers, body: parsed(await response.text()) };
+      return { status: response.status, headers: response.headers, body: parseJson(await response.text()) };
     } catch (error) {
       signal.throwIfAborted();
       const { message } = ((error as Error).cause ?? error) as Error;
@@ -109,12 +110,4 @@ export class Transport {
 function retryDelay(error: unknown, failures: number): number | undefined {
   const mayPass = error instanceof ComputeError && ["transient", "rate-limit"].includes(error.failure);
   return mayPass && failures < ATTEMPTS ? backoffDelay(failures, RETRIES) : undefined;
-}
-
-function parsed(text: string): Value | undefined {
-  try {
-    return JSON.parse(text) as Value;
-  } catch {
-    return undefined;
-  }
 }

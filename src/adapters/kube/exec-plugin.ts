@@ -5,7 +5,7 @@ import { onEarlyExit } from "../early-exit.ts";
 import { findProgram } from "../programs.ts";
 import type { Connection } from "./connection.ts";
 import { KubeconfigError } from "./errors.ts";
-import { decodeJson, encodeJson } from "./wire-json.ts";
+import { encodeJson, parseBody } from "./wire-json.ts";
 
 const API_VERSIONS = ["client.authentication.k8s.io/v1", "client.authentication.k8s.io/v1beta1"];
 /** Long enough for a login in a browser. */
@@ -29,7 +29,7 @@ export async function runExecPlugin(connection: Connection, options: PluginOptio
   const cluster = exec.provideClusterInfo === true ? clusterInfo(connection) : undefined;
   const spec = definedFields({ interactive: isInteractive, cluster });
   const info = encodeJson({ kind: "ExecCredential", apiVersion, spec });
-  const answer = parseAnswer(await output(connection, info, { ...options, isInteractive }));
+  const answer = parseBody(await output(connection, info, { ...options, isInteractive })) ?? {};
   const status = mapAt(answer, "status");
   if (answer.apiVersion !== apiVersion) throw failure(exec, `printed no ExecCredential of ${apiVersion}`);
   if (!status.token && !(status.clientCertificateData && status.clientKeyData))
@@ -39,15 +39,6 @@ export async function runExecPlugin(connection: Connection, options: PluginOptio
 
 function failure(exec: ValueMap, what: string): KubeconfigError {
   return new KubeconfigError(`the credential plugin "${stringAt(exec, "command") ?? ""}" ${what}`);
-}
-
-/** The parser's error is dropped, because it quotes the output. */
-function parseAnswer(text: string): ValueMap {
-  try {
-    return mapAt(decodeJson(text));
-  } catch {
-    return {};
-  }
 }
 
 function clusterInfo({ server, certificateAuthority, cluster: { fields } }: Connection): ValueMap {

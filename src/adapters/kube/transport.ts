@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
-import { isMap, type ValueMap } from "../../core/value.ts";
+import type { ValueMap } from "../../core/value.ts";
 import { VERSION } from "../../core/version.ts";
 import { pause, retryAfterMs } from "../backoff.ts";
 import { createAgent } from "./agent.ts";
@@ -9,7 +9,7 @@ import type { Connection } from "./connection.ts";
 import { Credentials, impersonationHeaders, type Credential } from "./credentials.ts";
 import { ApiError, ConnectionError, hasStatus, KubeError } from "./errors.ts";
 import { retryDelay } from "./retry.ts";
-import { decodeJson } from "./wire-json.ts";
+import { parseBody } from "./wire-json.ts";
 import http from "node:http";
 import https from "node:https";
 
@@ -192,16 +192,6 @@ async function readText(response: http.IncomingMessage): Promise<string> {
   return (
     response.headers["content-encoding"] === "gzip" ? await promisify(gunzip)(bytes) : bytes
   ).toString();
-}
-
-/** The parser's error is dropped, because it quotes the text. */
-export function parseBody(text: string): ValueMap | undefined {
-  try {
-    const body = decodeJson(text);
-    return isMap(body) ? body : undefined;
-  } catch {
-    return undefined;
-  }
 }
 
 async function refusalOf(response: http.IncomingMessage, { authorization }: Credential): Promise<ApiError> {

@@ -1,6 +1,7 @@
 // Which authorities a TLS connection trusts, by Go's rules and so as in kubectl.
 import { readdirSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { orUndefined } from "../../core/attempt.ts";
 import { oncePer } from "../../core/memo.ts";
 import type { Environment } from "../programs.ts";
 import tls from "node:tls";
@@ -28,7 +29,7 @@ export const systemAuthorities = oncePer((env: Environment): string[] => {
   const stored = [
     ...(bundles.map(certificatesAt).find((found) => found.length > 0) ?? []),
     ...folders.flatMap((folder) =>
-      orNone(() => readdirSync(folder)).flatMap((name) => certificatesAt(join(folder, name))),
+      (orUndefined(() => readdirSync(folder)) ?? []).flatMap((name) => certificatesAt(join(folder, name))),
     ),
   ];
   // A slim image has no store, and that of macOS or Windows is not kept in files.
@@ -56,14 +57,6 @@ export function trusting(
 export const trustingSystem = oncePer((env: Environment) => trusting(systemAuthorities(env)));
 
 function certificatesAt(path: string): string[] {
-  return orNone(() => certificatesIn(readFileSync(path, "latin1")));
-}
-
-/** What cannot be read adds no trust. */
-function orNone(read: () => string[]): string[] {
-  try {
-    return read();
-  } catch {
-    return [];
-  }
+  // What cannot be read adds no trust.
+  return orUndefined(() => certificatesIn(readFileSync(path, "latin1"))) ?? [];
 }

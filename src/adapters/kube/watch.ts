@@ -1,7 +1,8 @@
 import { mapAt, stringAt, type ValueMap } from "../../core/value.ts";
 import { ApiError, ConnectionError } from "./errors.ts";
 import { pathOf, type Collection } from "./paths.ts";
-import { connectionError, parseBody, type Transport } from "./transport.ts";
+import { connectionError, type Transport } from "./transport.ts";
+import { parseBody } from "./wire-json.ts";
 
 const DEFAULT_SECONDS = 300;
 /** A healthy server ends the watch itself, at about the time that was asked for. */

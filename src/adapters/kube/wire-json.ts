@@ -1,5 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { isList, isMap, type Value } from "../../core/value.ts";
+import { orUndefined } from "../../core/attempt.ts";
+import { escaped } from "../../core/invisible-text.ts";
+import { isList, isMap, type Value, type ValueMap } from "../../core/value.ts";
 
 const MAY_HOLD_LONG_INTEGER = /[:,[]\s*-?\d{16}/;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
@@ -21,10 +23,7 @@ export function decodeJson(text: string): Value {
 
 /** Compact JSON, since the server limits a request's size, with exact integers. */
 export function encodeJson(value: Value): string {
-  return compact(value).replaceAll(
-    UNSAFE_IN_YAML,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  return compact(value).replaceAll(UNSAFE_IN_YAML, escaped);
 }
 
 function compact(value: Value): string {
@@ -36,4 +35,10 @@ function compact(value: Value): string {
   if (typeof value === "bigint") return String(value);
   // Infinity would become `null`, which deletes a field. As a string, the server refuses it.
   return JSON.stringify(typeof value === "number" && !Number.isFinite(value) ? String(value) : value);
+}
+
+/** Undefined unless the text is a JSON object. The parser's error is dropped, because it quotes the text. */
+export function parseBody(text: string): ValueMap | undefined {
+  const body = orUndefined(() => decodeJson(text));
+  return isMap(body) ? body : undefined;
 }

@@ -1,8 +1,7 @@
 // The objects and fields that decide what policies demand, and where.
 import { fieldsIn, type Extent } from "../../core/extent.ts";
-import { CLUSTER_GROUP } from "../../core/well-known.ts";
+import { APPS_GROUP, CLUSTER_GROUP, POLICY_GROUP } from "../../core/well-known.ts";
 
-const POLICY_GROUP = "policy.open-cluster-management.io";
 const NO_TEMPLATES = ["metadata", "annotations", `${POLICY_GROUP}/disable-templates`];
 
 export const POLICY_READS: readonly Extent[] = [
@@ -12,6 +11,6 @@ export const POLICY_READS: readonly Extent[] = [
     ["PlacementBinding"],
     [["placementRef"], ["subjects"], ["subFilter"], ["bindingOverrides"]],
   ),
-  ...fieldsIn("apps.open-cluster-management.io", ["PlacementRule"], [["spec"]]),
+  ...fieldsIn(APPS_GROUP, ["PlacementRule"], [["spec"]]),
   ...fieldsIn(CLUSTER_GROUP, ["Placement", "ManagedClusterSet", "ManagedClusterSetBinding"], [["spec"]]),
 ];

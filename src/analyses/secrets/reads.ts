@@ -2,10 +2,11 @@
 import { PASS_SECRET_GROUP } from "../../apis/pass-secret/pass-secret.ts";
 import { RBAC_READS } from "../../apis/rbac/reads.ts";
 import { fieldsIn, kindsIn, type Extent } from "../../core/extent.ts";
+import { FLEETWARD_GROUP } from "../../core/well-known.ts";
 
 export const CLAIM_READS: readonly Extent[] = [
   ...fieldsIn(PASS_SECRET_GROUP, ["PassSecret"], [["spec"]]),
-  ...fieldsIn("fleetward.dev", ["PassSecretGrant"], [["spec"]]),
+  ...fieldsIn(FLEETWARD_GROUP, ["PassSecretGrant"], [["spec"]]),
   { kind: "pass-store" },
 ];
 

@@ -6,6 +6,7 @@ import { writersOf } from "../../apis/rbac/goals.ts";
 import type { AccessGraph, Route } from "../../apis/rbac/graph.ts";
 import { identityOf } from "../../core/identity.ts";
 import { isDnsLabel } from "../../core/names.ts";
+import { FLEETWARD_GROUP } from "../../core/well-known.ts";
 import type { Placed } from "../../model/placed.ts";
 
 export interface SecretReaders {
@@ -65,7 +66,7 @@ export function sureTenantsOf(
 }
 
 export function grantWriters(graph: AccessGraph): Route[] {
-  const grants = { group: "fleetward.dev", resource: "passsecretgrants", namespace: "" };
+  const grants = { group: FLEETWARD_GROUP, resource: "passsecretgrants", namespace: "" };
   return writersOf(graph, grants, {
     action: "grants itself the entries",
     assumption: "it can write a PassSecret somewhere",

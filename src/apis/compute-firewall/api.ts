@@ -10,13 +10,13 @@ import {
   type Value,
   type ValueMap,
 } from "../../core/value.ts";
+import { ACCOUNT_FIELDS } from "./names.ts";
 import { ALL_METADATA } from "./read-rule.ts";
 
 export const API_KIND = "compute#firewall";
 
 const SAME = ["description", "direction", "priority", "disabled"];
 const LISTS = ["sourceRanges", "destinationRanges", "sourceTags", "targetTags"];
-const ACCOUNTS = ["sourceServiceAccounts", "targetServiceAccounts"];
 
 const API_NAMES: ReadonlyMap<unknown, string> = new Map(
   Object.entries({ allow: "allowed", deny: "denied", protocol: "IPProtocol", networkRef: "network" }),
@@ -33,7 +33,7 @@ export function fromApi({ object: resource, origin }: Sourced): Sourced {
   const metadata = stringAt(resource, "logConfig", "metadata") ?? ALL_METADATA;
   const spec = definedFields({
     ...Object.fromEntries([...SAME, ...LISTS].map((field) => [field, childOf(resource, field)])),
-    ...Object.fromEntries(ACCOUNTS.map((field) => [field, each(field, (external) => ({ external }))])),
+    ...Object.fromEntries(ACCOUNT_FIELDS.map((field) => [field, each(field, (external) => ({ external }))])),
     networkRef: { external: resource.network ?? "global/networks/default" },
     allow: each("allowed", service),
     deny: each("denied", service),

@@ -62,3 +62,5 @@ export function referentOf(reference: Value | undefined, referrer: ValueMap): Re
   const namespace = stringAt(reference, "namespace") || identityOf(referrer).namespace;
   return name ? { namespace, name } : undefined;
 }
+
+export const ACCOUNT_FIELDS = ["sourceServiceAccounts", "targetServiceAccounts"];

@@ -1,6 +1,7 @@
 // Tenancy: which PassSecret may put which entries where.
 import { identityOf } from "../../core/identity.ts";
 import { stringAt, stringsAt, valueAt, type ValueMap } from "../../core/value.ts";
+import { FLEETWARD_GROUP } from "../../core/well-known.ts";
 import { entryOf, type PassSecret } from "./pass-secret.ts";
 import { recordedRelease } from "./releases.ts";
 import { SECRET_TYPES } from "./secret-types.ts";
@@ -44,7 +45,7 @@ type Permission =
   | { readonly reason: "NotGranted" | "ProtectedSecret"; readonly message: string };
 
 export function isGrant(object: ValueMap): boolean {
-  return object.kind === "PassSecretGrant" && identityOf(object).group === "fleetward.dev";
+  return object.kind === "PassSecretGrant" && identityOf(object).group === FLEETWARD_GROUP;
 }
 
 export function readGrant(object: ValueMap): Grant {

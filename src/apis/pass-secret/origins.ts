@@ -1,5 +1,6 @@
 // Where each piece of encrypted data first appeared in a store. Copying a file takes no key, so the place where
 // it lies says nothing about whose it is.
+import { closureOf } from "../../core/groups.ts";
 
 /** By `dataIdOf`. Several entries when history cannot tell which came first. */
 export type Origins = ReadonlyMap<string, readonly string[]>;
@@ -33,10 +34,7 @@ export function firstAppearances(appearances: readonly Appearance[], lineage: Li
 function descentIn(lineage: Lineage): (commit: string, ancestor: string) => boolean {
   let [walked, ancestors] = ["", new Set<string>()];
   return (commit, ancestor) => {
-    if (commit !== walked) {
-      [walked, ancestors] = [commit, new Set(lineage.get(commit))];
-      for (const found of ancestors) for (const parent of lineage.get(found) ?? []) ancestors.add(parent);
-    }
+    if (commit !== walked) [walked, ancestors] = [commit, closureOf(lineage.get(commit), lineage)];
     return ancestors.has(ancestor);
   };
 }

@@ -1,6 +1,7 @@
 // The marks on a managed Secret, and what they allow.
 import { identityOf, uidOf } from "../../core/identity.ts";
-import { listAt, mapAt, stringAt, valueAt, withField, type Value, type ValueMap } from "../../core/value.ts";
+import { parseJson } from "../../core/json.ts";
+import { listAt, mapAt, stringAt, valueAt, withField, type ValueMap } from "../../core/value.ts";
 import { readPassSecret, type PassSecret } from "./pass-secret.ts";
 import type { Obstacle } from "./values.ts";
 
@@ -103,9 +104,5 @@ export function lastHandled(object: ValueMap): PassSecret {
 
 /** Anyone who can edit the object can spoil an annotation, and it then says nothing. */
 export function parseMark(json: string | undefined): ValueMap {
-  try {
-    return mapAt(JSON.parse(json ?? "{}") as Value);
-  } catch {
-    return {};
-  }
+  return mapAt(parseJson(json ?? "{}"));
 }

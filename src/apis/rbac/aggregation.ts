@@ -1,3 +1,4 @@
+import { closureOf } from "../../core/groups.ts";
 import { matchesSelector } from "../../core/selector.ts";
 import type { PolicyRule, Role } from "./model.ts";
 
@@ -14,7 +15,7 @@ export function aggregate(clusterRoles: readonly Written[]): Map<Written, Policy
       ),
     ]),
   );
-  const feeders = new Map(aggregating.map((role) => [role, reachable(role, selected)]));
+  const feeders = new Map(aggregating.map((role) => [role, closureOf(selected.get(role), selected)]));
   // The controller leaves hand-written rules alone while it finds none to replace them. In a cycle they
   // can come back from a role that copied them, which depends on timing, so there they are counted.
   const replaced = new Set(
@@ -31,10 +32,4 @@ export function aggregate(clusterRoles: readonly Written[]): Map<Written, Policy
       ),
     ]),
   );
-}
-
-function reachable(start: Written, selected: ReadonlyMap<Written, readonly Written[]>): Set<Written> {
-  const found = new Set(selected.get(start));
-  for (const role of found) for (const next of selected.get(role) ?? []) found.add(next);
-  return found;
 }

@@ -1,3 +1,4 @@
+import { parseJson } from "../../core/json.ts";
 import { byBytes } from "../../core/order.ts";
 import {
   childOf,
@@ -34,11 +35,8 @@ function owns(fields: ValueMap, value: Value | undefined, [step, ...rest]: Path)
 function namesItem(key: string, item: Value): boolean {
   if (key.startsWith("v:")) return typeof item === "string" && key === `v:${JSON.stringify(item)}`;
   if (!key.startsWith("k:")) return false;
-  try {
-    const keys = Object.entries(mapAt(JSON.parse(key.slice(2)) as Value));
-    return keys.every(([name, value]) => sameValue(value, childOf(item, name)));
-  } catch {
-    // Only a hand-written file holds such a key, and it names no item.
-    return false;
-  }
+  const keys = parseJson(key.slice(2));
+  // Only a hand-written file holds such a key, and it names no item.
+  if (keys === undefined) return false;
+  return Object.entries(mapAt(keys)).every(([name, value]) => sameValue(value, childOf(item, name)));
 }

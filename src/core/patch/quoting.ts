@@ -1,7 +1,6 @@
 import { childOf, setKey, type Scalar, type Value, type ValueMap } from "../value.ts";
-import { BOOLEANS, NULLS, parseNumber, parseTimestamp, WORD_BOOLEANS } from "../yaml/scalars.ts";
+import { looksTyped } from "../yaml/scalars.ts";
 
-const BASE_60 = /^[-+]?\d[\d_]*(:[0-5]?\d)+(\.[\d_]*)?$/;
 const SYNTAX = /^([ #,[\]{}&*!|>'"%@`]|[-?]( |$)|---|\.\.\.)|:( |$)| #| $/;
 /** One line that YAML reads as a list or a map. A `{{ template }}` is neither, but a syntax error. */
 const COLLECTION = /^(?!.*\n)(- |\[.*\]$|\{(?!\{).*\}$|\w.*:( |$))/;
@@ -60,12 +59,6 @@ function regainsQuotes(text: string): boolean {
 /** Whether Go writes a value in quotes or as a block. */
 function isWrittenQuoted(value: Value): boolean {
   return typeof value === "string" && (looksTyped(value) || SYNTAX.test(value) || UNPRINTABLE.test(value));
-}
-
-/** Whether the text would be read as something other than a string without its quotes. */
-function looksTyped(text: string): boolean {
-  if (NULLS.has(text) || BOOLEANS.has(text) || WORD_BOOLEANS.has(text)) return true;
-  return parseNumber(text) !== undefined || parseTimestamp(text) !== undefined || BASE_60.test(text);
 }
 
 /** A scalar as Go writes it. */

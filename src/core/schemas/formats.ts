@@ -1,5 +1,5 @@
 // The fields of the custom kinds that fleetward works with, so that they are checked without their CRDs.
-import { CLUSTER_GROUP, POLICY_GROUP } from "../well-known.ts";
+import { APPS_GROUP, CLUSTER_GROUP, POLICY_GROUP } from "../well-known.ts";
 import type { Notation } from "./notation.ts";
 
 const STRINGS = ["string"];
@@ -11,7 +11,6 @@ const SEVERITY = "low|medium|high|critical|Low|Medium|High|Critical";
 const MUST_HAVE = "musthave|mustonlyhave|Musthave|Mustonlyhave|MustHave|MustOnlyHave";
 const VERDICT = "Compliant|NonCompliant";
 const TAINT_EFFECT = "NoSelect|PreferNoSelect|NoSelectIfNew";
-const APPS_GROUP = "apps.open-cluster-management.io";
 
 const DEPENDENCIES = [
   {

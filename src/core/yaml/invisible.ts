@@ -1,5 +1,6 @@
 // Characters that nobody sees, and that Go's YAML libraries read differently from our parser.
 import { errorAt, type Finding } from "../finding.ts";
+import { isJson } from "../json.ts";
 import type { TextSource } from "../text-source.ts";
 
 /** Go ends a line, and so a comment, at each of these. An editor or a review page shows no break there. */
@@ -15,15 +16,6 @@ export function hiddenBreak({ text, positionAt }: TextSource): Finding | undefin
     message: `Kubernetes tools take the invisible character U+${code} here for the end of a line`,
     hint: `remove it, or write it as \\u${code} inside double quotes`,
   });
-}
-
-export function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 /** Files that were joined keep a byte-order mark at the start of each document. Offsets do not change. */

@@ -71,3 +71,11 @@ export function parseTimestamp(text: string): string | undefined {
 function pad(part = "0"): string {
   return part.padStart(2, "0");
 }
+
+const BASE_60 = /^[-+]?\d[\d_]*(:[0-5]?\d)+(\.[\d_]*)?$/;
+
+/** Whether the text would be read as something other than a string without its quotes. */
+export function looksTyped(text: string): boolean {
+  if (NULLS.has(text) || BOOLEANS.has(text) || WORD_BOOLEANS.has(text)) return true;
+  return parseNumber(text) !== undefined || parseTimestamp(text) !== undefined || BASE_60.test(text);
+}

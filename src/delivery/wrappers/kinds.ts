@@ -1,6 +1,7 @@
 // Kinds whose controllers, or `oc process`, apply the objects that they hold. A further one is a row here.
 import { identityOf } from "../../core/identity.ts";
 import { fingerprint, listAt, mapAt, stringAt, type Path, type ValueMap } from "../../core/value.ts";
+import { WORK_GROUP } from "../../core/well-known.ts";
 import type { Retention } from "../../model/diff/rollout.ts";
 
 export interface Wrapper {
@@ -42,18 +43,16 @@ const SYNC_SET = {
         },
 };
 
-const WORK = "work.open-cluster-management.io";
-
 export const WRAPPERS: readonly Wrapper[] = [
   {
-    group: WORK,
+    group: WORK_GROUP,
     kind: "ManifestWork",
     holds: ["spec", "workload", "manifests"],
     to: (object) => ({ names: [identityOf(object).namespace || "default"] }),
     keeps: orphaning("spec"),
   },
   {
-    group: WORK,
+    group: WORK_GROUP,
     kind: "ManifestWorkReplicaSet",
     holds: ["spec", "manifestWorkTemplate", "workload", "manifests"],
     to: (object) => ({ chosenBy: `placement ${namesAt(object, "spec", "placementRefs").join(", ")}` }),

@@ -1,5 +1,6 @@
 import type { Extent } from "../../core/extent.ts";
 import { describeObject, qualifiedNameOf } from "../../core/identity.ts";
+import { isJson } from "../../core/json.ts";
 import { unpackLists } from "../../core/lists.ts";
 import { oncePer } from "../../core/memo.ts";
 import { within, type Sourced } from "../../core/origin.ts";
@@ -14,7 +15,6 @@ import {
   type Value,
   type ValueMap,
 } from "../../core/value.ts";
-import { isJson } from "../../core/yaml/invisible.ts";
 import type { Unpacked } from "../../model/deliverer.ts";
 import type { Retention } from "../../model/diff/rollout.ts";
 import { gapAt, type Gap, type Unseen } from "../../model/gap.ts";

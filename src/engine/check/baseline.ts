@@ -5,9 +5,9 @@ import { isAtLeast } from "../../core/finding.ts";
 import { groupBy } from "../../core/groups.ts";
 import { HiddenWords } from "../../core/hidden-words.ts";
 import { objectId } from "../../core/identity.ts";
-import { jsonDocument } from "../../core/json.ts";
+import { jsonDocument, parseJson } from "../../core/json.ts";
 import { byBytes } from "../../core/order.ts";
-import { formatPath, valueAt, type Path, type Value } from "../../core/value.ts";
+import { formatPath, valueAt, type Path } from "../../core/value.ts";
 import { newerFormat } from "../../core/version.ts";
 import type { CheckFinding } from "../../model/results/check.ts";
 import { fingerprintOf, isStretched, steadyText, stretched } from "../../model/results/fingerprint.ts";
@@ -65,12 +65,8 @@ export function readBaseline(file: string, cwd: string): Baseline {
   const path = resolve(folder, file);
   const { text } = openFiles(folder, folder, [path]).read(path);
   const unusable = (why: string): Error => new Error(`${file} ${why}; write it again with --write-baseline`);
-  let content: Value;
-  try {
-    content = JSON.parse(text) as Value;
-  } catch {
-    throw unusable("is not JSON");
-  }
+  const content = parseJson(text);
+  if (content === undefined) throw unusable("is not JSON");
   const newer = newerFormat(file, valueAt(content, "version"), VERSION);
   if (newer) throw new Error(newer);
   if (valueAt(content, "version") !== VERSION)
@@ -135,11 +131,7 @@ function excuses(
 /** The entries of a text that is a baseline, and none for any other. */
 export function baselineIn(text = ""): Baseline {
   if (!/^\s*\{/.test(text)) return [];
-  try {
-    return ENTRIES.parse(JSON.parse(text)).findings;
-  } catch {
-    return [];
-  }
+  return ENTRIES.safeParse(parseJson(text)).data?.findings ?? [];
 }
 
 /** The entries that accept something which the earlier baseline did not. */

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { FileError } from "../../core/files.ts";
+import { orNothing } from "../../core/files.ts";
 import { secretPaths } from "../../core/masking.ts";
 import { hasSecretFields, pointsAtSecretField, spellsSecretField } from "../../core/secret-fields.ts";
 import { withoutInlineSecrets } from "../../core/secret-text.ts";
@@ -39,13 +39,8 @@ function filesOfSecretValues({ roots, destinations }: Fleet): Set<string> {
 function safeText(file: string, root: Root, { secrecy, features }: LoadedFleet): string {
   const path = resolve(root.cwd, file);
   if (secrecy && secrecy.standingOf(path, root.files) !== "open") return "";
-  try {
-    const { text } = root.files.read(path);
-    return mayBeShown(path, text, root, features.sources) ? text : "";
-  } catch (error) {
-    if (error instanceof FileError) return "";
-    throw error;
-  }
+  const text = orNothing(() => root.files.read(path).text) ?? "";
+  return orNothing(() => mayBeShown(path, text, root, features.sources)) ? text : "";
 }
 
 function mayBeShown(path: string, text: string, root: Root, sources: readonly SourceRow[]): boolean {

@@ -1,5 +1,6 @@
 import { SEVERITIES } from "../../core/finding.ts";
 import { groupBy, type Group } from "../../core/groups.ts";
+import { oncePer } from "../../core/memo.ts";
 import { byBytes } from "../../core/order.ts";
 import { formatPosition } from "../../core/origin.ts";
 import type { CheckFinding } from "../../model/results/check.ts";
@@ -81,15 +82,13 @@ function joined(group: Group<CheckFinding>): CheckFinding {
 }
 
 const NONE: readonly string[] = [];
-const unions = new WeakMap<readonly string[], WeakMap<readonly string[], readonly string[]>>();
+const unionWith = oncePer((sorted: readonly string[]) =>
+  oncePer((more: readonly string[]): readonly string[] => [...new Set([...sorted, ...more])].toSorted()),
+);
 
 /** Remembered, because thousands of findings share the same few lists of thousands of clusters. */
 function unionOf(sorted: readonly string[], more: readonly string[]): readonly string[] {
-  if (more.length === 0 || more === sorted) return sorted;
-  const known = unions.get(sorted) ?? new WeakMap<readonly string[], readonly string[]>();
-  const union = known.get(more) ?? [...new Set([...sorted, ...more])].toSorted();
-  unions.set(sorted, known.set(more, union));
-  return union;
+  return more.length === 0 || more === sorted ? sorted : unionWith(sorted)(more);
 }
 
 function worstFirst(a: CheckFinding, b: CheckFinding): number {

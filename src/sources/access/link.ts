@@ -5,6 +5,7 @@ import { accessModelsOf, type AccessFact, type ReadAccess } from "../../apis/rba
 import { identityOf } from "../../core/identity.ts";
 import { within, type Sourced } from "../../core/origin.ts";
 import { isMap, stringAt } from "../../core/value.ts";
+import { FLEETWARD_GROUP } from "../../core/well-known.ts";
 import type { Linked } from "../../model/context.ts";
 import type { Rendered } from "../../model/rendered.ts";
 import { expandAccess } from "./expand.ts";
@@ -43,7 +44,7 @@ export async function link<T extends Rendered>(given: readonly T[]): Promise<Lin
 
 /** Any version counts, so that a wrong one gets a message instead of passing for a manifest. */
 function isAccess({ object }: Sourced): boolean {
-  return object.kind === "Access" && identityOf(object).group === "fleetward.dev";
+  return object.kind === "Access" && identityOf(object).group === FLEETWARD_GROUP;
 }
 
 async function read(file: Sourced | ReadVariables): Promise<ReadAccess> {

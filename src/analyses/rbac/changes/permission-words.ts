@@ -5,7 +5,7 @@ import { EDIT, READ, READ_SECRETS, REQUEST_TOKENS, WRITE } from "../../../apis/r
 import { passes, probe } from "../../../apis/rbac/probe.ts";
 import { isPublic } from "../../../apis/rbac/subjects.ts";
 import { groupBy } from "../../../core/groups.ts";
-import { POLICY_GROUP, RBAC_GROUP } from "../../../core/well-known.ts";
+import { FLEETWARD_GROUP, POLICY_GROUP, RBAC_GROUP, WORK_GROUP } from "../../../core/well-known.ts";
 import { CLUSTER_WIDE, describePermission, describeScopes, type Permission } from "../../../model/access.ts";
 import { LEVELS, type Level } from "../../../model/results/diff.ts";
 
@@ -44,9 +44,9 @@ const POWERFUL = [
   ),
   // Their controllers act with far more rights than whoever writes them.
   probe(WRITE, PASS_SECRET_GROUP, "passsecrets"),
-  probe(WRITE, "fleetward.dev", "passsecretgrants"),
+  probe(WRITE, FLEETWARD_GROUP, "passsecretgrants"),
   probe(WRITE, POLICY_GROUP, "policies", "configurationpolicies", "operatorpolicies", "placementbindings"),
-  probe(WRITE, "work.open-cluster-management.io", "manifestworks"),
+  probe(WRITE, WORK_GROUP, "manifestworks"),
 ];
 
 function isPowerful(permission: Permission): boolean {

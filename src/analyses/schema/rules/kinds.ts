@@ -1,9 +1,9 @@
 import type { Identity } from "../../../core/identity.ts";
+import { KUBERNETES_VERSION, type KnownKind } from "../../../core/schemas/known-kinds.ts";
+import { closest, didYouMean } from "../../../core/suggest.ts";
+import { FLEETWARD_GROUP, POLICY_GROUP } from "../../../core/well-known.ts";
 import { isTemplated } from "../../../model/placed.ts";
 import type { Rule, Violation } from "../../../model/rule.ts";
-import { closest, didYouMean } from "../../../core/suggest.ts";
-import { POLICY_GROUP } from "../../../core/well-known.ts";
-import { KUBERNETES_VERSION, type KnownKind } from "../../../core/schemas/known-kinds.ts";
 import type { Judged } from "./judged.ts";
 
 type Verdict = Omit<Violation, "source">;
@@ -75,7 +75,7 @@ function verdictOn(
   if (home) return useVersion(home);
   const kinds = inGroup.map((known) => known.kind);
   // An Access is expanded before any schema is applied, so it has none here.
-  if (group === "fleetward.dev" && kind !== "Access")
+  if (group === FLEETWARD_GROUP && kind !== "Access")
     return {
       path: ["kind"],
       message,

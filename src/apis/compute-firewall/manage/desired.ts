@@ -1,5 +1,6 @@
 // From a live ComputeFirewall to the rule that it asks for.
 import { formatRanges, parseRange } from "../../../core/addresses.ts";
+import { readyCondition } from "../../../core/identity.ts";
 import { startOf } from "../../../core/origin.ts";
 import {
   formatPath,
@@ -14,6 +15,7 @@ import { ACCOUNT, TAG, type Label } from "../../../model/traffic.ts";
 import { foreignNetwork } from "../declared.ts";
 import type { FirewallRule } from "../model.ts";
 import {
+  ACCOUNT_FIELDS,
   isComputeName,
   isProjectId,
   networkPath,
@@ -43,7 +45,6 @@ export interface Desired {
   readonly warnings: readonly string[];
 }
 
-const ACCOUNT_FIELDS = ["sourceServiceAccounts", "targetServiceAccounts"];
 const WARNINGS: ReadonlySet<Flaw["kind"]> = new Set(["no-source", "host-bits", "last-priority"]);
 
 export function readSpec(name: string, spec: ValueMap): ReadRule {
@@ -103,12 +104,6 @@ function valueOf(
   const fields = kind === "ComputeNetwork" ? ["externalRef", "selfLink"] : ["email"];
   const value = fields.map((field) => stringAt(found, "status", field)).find(Boolean);
   return value ?? { reason: "DependencyInvalid", message: `${what} has no status.${fields.at(-1)}` };
-}
-
-export function readyCondition(object: ValueMap): ValueMap | undefined {
-  return listAt(object, "status", "conditions").find(
-    (each): each is ValueMap => valueAt(each, "type") === "Ready",
-  );
 }
 
 /** Every object that a ComputeFirewall refers to, as `KIND/NAMESPACE/NAME`. */

@@ -1,5 +1,6 @@
 // The entry point of Open Cluster Management's templates. docs/templates.md describes their behaviour.
 import { errorAt } from "../../../core/finding.ts";
+import { oncePer } from "../../../core/memo.ts";
 import type { Origin, Sourced } from "../../../core/origin.ts";
 import { embeddedSource } from "../../../core/text-source.ts";
 import { describeType, isList, isMap, type Value, type ValueMap } from "../../../core/value.ts";
@@ -34,7 +35,9 @@ export async function loadTemplates(
 ): Promise<Templates> {
   const needsPatterns = sources?.some((source) => holdsTemplate(source, /[rR]egex/)) ?? true;
   const patterns = needsPatterns ? await import("../../../core/patterns.ts") : undefined;
-  const dumps = new WeakMap<ValueMap, Written | undefined>();
+  const dumpOf = oncePer((object: ValueMap) =>
+    holdsTemplate(object, TEMPLATED) ? writtenForm(object) : undefined,
+  );
   const parsed = {
     hub: textCache<Compiled>(),
     definition: textCache<Compiled>(),
@@ -58,9 +61,7 @@ export async function loadTemplates(
     renderDefinition: (definition, context) =>
       run(context, (state) => {
         const { object, origin } = definition;
-        if (!dumps.has(object))
-          dumps.set(object, holdsTemplate(object, TEMPLATED) ? writtenForm(object) : undefined);
-        const [written, form] = [dumps.get(object), context.phase === "hub" ? HUB : DEFINITION];
+        const [written, form] = [dumpOf(object), context.phase === "hub" ? HUB : DEFINITION];
         if (!written || (form === HUB && !written.text.includes(HUB.delimiters.open)))
           return { status: "rendered", value: definition };
         return asDefinition(renderAs(form, written, origin, state), definition);

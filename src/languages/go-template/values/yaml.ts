@@ -1,7 +1,7 @@
 // Writes YAML exactly as Go's yaml.v3 does. Templates are run over that text, so the choice of quotes,
 // the order of keys and each space of indentation decide what they render.
 import { isList, isMap, type Path, type Value, type ValueMap } from "../../../core/value.ts";
-import { BOOLEANS, NULLS, parseNumber, parseTimestamp, WORD_BOOLEANS } from "../../../core/yaml/scalars.ts";
+import { looksTyped } from "../../../core/yaml/scalars.ts";
 import { hex } from "./bytes.ts";
 
 /** From `offset` on, the text stands for the field at `path`: for a string, from its character `inString`. */
@@ -58,7 +58,6 @@ function writeMap(dump: Dump, map: ValueMap, path: Path, indent: string): void {
 
 const SPECIAL = /[^\t\n -~\u00a0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd]/;
 const NOT_PLAIN = /^(?:---|\.\.\.|[ #,[\]{}&*!|>'"%@`]|[-?](?: |$))|:(?: |$)| #| $/;
-const BASE_60 = /^[-+]?\d[\d_]*(?::[0-5]?\d)+(?:\.[\d_]*)?$/;
 
 function writeString(dump: Dump, text: string, path: Path, indent: string): void {
   if (!text.includes("\n") || SPECIAL.test(text) || / (\n|$)/.test(text)) {
@@ -88,14 +87,9 @@ function writeInline(dump: Dump, text: string, path: Path): void {
 }
 
 function inlineString(text: string): string {
-  if (looksTyped(text) || SPECIAL.test(text) || /[\t\n]/.test(text)) return `"${escapeText(text)}"`;
+  const isTyped = text.length <= 400 && looksTyped(text);
+  if (isTyped || SPECIAL.test(text) || /[\t\n]/.test(text)) return `"${escapeText(text)}"`;
   return NOT_PLAIN.test(text) ? `'${text.replaceAll("'", "''")}'` : text;
-}
-
-function looksTyped(text: string): boolean {
-  if (NULLS.has(text) || BOOLEANS.has(text) || WORD_BOOLEANS.has(text)) return true;
-  if (text.length > 400) return false;
-  return parseNumber(text) !== undefined || parseTimestamp(text) !== undefined || BASE_60.test(text);
 }
 
 const ESCAPES = new Map(

@@ -1,3 +1,4 @@
+import { escaped } from "../../../core/invisible-text.ts";
 import { evaluate } from "../evaluate/evaluate.ts";
 import { closedScope } from "../evaluate/scope.ts";
 import { parseJson } from "../syntax/json.ts";
@@ -11,10 +12,7 @@ import { anythingOrNull, define, text, type FunctionTable } from "./define.ts";
 
 /** Go also escapes what would be unsafe inside HTML. */
 export function quoteJson(value: string): string {
-  return JSON.stringify(value).replace(
-    /[<>&\u2028\u2029]/g,
-    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  return JSON.stringify(value).replace(/[<>&\u2028\u2029]/g, escaped);
 }
 
 export function encodeJson(value: HclValue): string {

@@ -1,3 +1,4 @@
+import { oncePer } from "../../../core/memo.ts";
 import { byBytes } from "../../../core/order.ts";
 
 export type HclType =
@@ -46,14 +47,11 @@ export function innerTypes(type: HclType): readonly HclType[] {
   return "element" in type ? [type.element] : [];
 }
 
-const OPEN = new WeakMap<HclType, boolean>();
+const holdsAny = oncePer((type: HclType) => type.kind === "any" || innerTypes(type).some(isOpenType));
 
 /** Whether `any` occurs anywhere in a type. */
 export function isOpenType(type: HclType): boolean {
-  if (isPrimitiveType(type)) return false;
-  const open = OPEN.get(type) ?? (type.kind === "any" || innerTypes(type).some(isOpenType));
-  OPEN.set(type, open);
-  return open;
+  return !isPrimitiveType(type) && holdsAny(type);
 }
 
 export function sameType(a: HclType, b: HclType | undefined): boolean {

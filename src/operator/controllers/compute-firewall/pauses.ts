@@ -1,7 +1,7 @@
 import { ACTUATION_MODE } from "../../../apis/compute-firewall/manage/annotations.ts";
-import { readyCondition, type Refusal } from "../../../apis/compute-firewall/manage/desired.ts";
+import type { Refusal } from "../../../apis/compute-firewall/manage/desired.ts";
 import { annotationOf } from "../../../apis/compute-firewall/names.ts";
-import { identityOf, isDeleted } from "../../../core/identity.ts";
+import { identityOf, isDeleted, readyCondition } from "../../../core/identity.ts";
 import { stringAt, type ValueMap } from "../../../core/value.ts";
 import type { Context } from "../../controller.ts";
 import type { Informer } from "../../informer.ts";

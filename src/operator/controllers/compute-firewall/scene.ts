@@ -2,7 +2,6 @@
 import type { FirewallApi } from "../../../adapters/gcp/firewalls.ts";
 import {
   desiredOf,
-  readyCondition,
   type Desired,
   type ReferentKind,
   type Refusal,
@@ -14,7 +13,7 @@ import {
   type ProjectAccess,
   type Target,
 } from "../../../apis/compute-firewall/manage/target.ts";
-import { identityOf, isDeleted, qualifiedNameOf } from "../../../core/identity.ts";
+import { identityOf, isDeleted, qualifiedNameOf, readyCondition } from "../../../core/identity.ts";
 import { sameValue, stringAt, valueAt, type ValueMap } from "../../../core/value.ts";
 import type { Context } from "../../controller.ts";
 import type { Informer } from "../../informer.ts";

@@ -5,6 +5,7 @@ import type { KubeClient } from "../../../adapters/kube/client.ts";
 import type { History } from "../../../adapters/pass-store/history.ts";
 import type { Remote } from "../../../adapters/pass-store/remote.ts";
 import { LIMITS } from "../../../core/limits.ts";
+import { oncePer } from "../../../core/memo.ts";
 import { definedFields, stringAt } from "../../../core/value.ts";
 import * as z from "zod/mini";
 
@@ -61,15 +62,10 @@ export async function readAcceptedCommit(
 }
 
 /** Each fetch asks again, nearly always about the same history. */
-const packed = new WeakMap<History, Buffer>();
-
-function pack(history: History): string | undefined {
-  const { commit, origins } = history;
-  const bytes =
-    packed.get(history) ?? gzipSync(JSON.stringify({ version: 1, commit, origins: [...origins] }));
-  packed.set(history, bytes);
+const pack = oncePer(({ commit, origins }: History): string | undefined => {
+  const bytes = gzipSync(JSON.stringify({ version: 1, commit, origins: [...origins] }));
   return bytes.length <= MOST_BYTES ? bytes.toString("base64") : undefined;
-}
+});
 
 function unpack(stored: string): History {
   try {

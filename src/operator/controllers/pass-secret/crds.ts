@@ -3,6 +3,7 @@ import { NAMESPACE_PATTERNS } from "../../../apis/pass-secret/grants.ts";
 import { PASS_SECRET_GROUP } from "../../../apis/pass-secret/pass-secret.ts";
 import { SECRET_TYPES } from "../../../apis/pass-secret/secret-types.ts";
 import type { ValueMap } from "../../../core/value.ts";
+import { FLEETWARD_GROUP } from "../../../core/well-known.ts";
 import { STATUS_FIELDS } from "../../conditions.ts";
 import { defineCrd } from "../../crd.ts";
 
@@ -130,7 +131,7 @@ export function crds(): ValueMap[] {
       ),
     }),
     defineCrd({
-      group: "fleetward.dev",
+      group: FLEETWARD_GROUP,
       version: "v1alpha1",
       kind: "PassSecretGrant",
       plural: "passsecretgrants",

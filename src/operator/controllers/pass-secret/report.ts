@@ -1,7 +1,7 @@
 import { recordedRelease } from "../../../apis/pass-secret/releases.ts";
 import type { Obstacle } from "../../../apis/pass-secret/values.ts";
-import { qualifiedNameOf } from "../../../core/identity.ts";
-import { isMap, listAt, mapAt, stringAt, type ValueMap } from "../../../core/value.ts";
+import { qualifiedNameOf, readyCondition } from "../../../core/identity.ts";
+import { mapAt, stringAt, type ValueMap } from "../../../core/value.ts";
 import type { Condition } from "../../conditions.ts";
 import type { Context } from "../../controller.ts";
 import type { Informer } from "../../informer.ts";
@@ -13,12 +13,6 @@ export interface Report {
   readonly obstacles: readonly Obstacle[];
   /** The status fields of a Secret that matches the last accepted commit. Without them, the old ones stay. */
   readonly synced?: ValueMap;
-}
-
-export function readyCondition(object: ValueMap): ValueMap | undefined {
-  return listAt(object, "status", "conditions")
-    .filter(isMap)
-    .find(({ type }) => type === "Ready");
 }
 
 /** Writes the status if it differs, and an Event for a problem that is new. */

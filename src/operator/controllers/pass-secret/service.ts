@@ -1,4 +1,5 @@
 import { Gauge } from "prom-client";
+import { readyCondition } from "../../../core/identity.ts";
 import { stringAt } from "../../../core/value.ts";
 import type { Context } from "../../controller.ts";
 import { Caches } from "./caches.ts";
@@ -6,7 +7,6 @@ import type { Config } from "./config.ts";
 import { startFetching } from "./fetching.ts";
 import { openStore } from "./open-store.ts";
 import { Reconciler } from "./reconciler.ts";
-import { readyCondition } from "./report.ts";
 import { answerWebhook } from "./webhook.ts";
 
 /** Wires the parts together for one term as the leader. */

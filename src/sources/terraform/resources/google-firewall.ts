@@ -1,4 +1,5 @@
 // google_compute_firewall, given the shape of a ComputeFirewall. It is analysed, and sent to no cluster.
+import { ACCOUNT_FIELDS } from "../../../apis/compute-firewall/names.ts";
 import { definedFields, listAt, type Value, type ValueMap } from "../../../core/value.ts";
 import { originOf, toData } from "../../../languages/hcl/values/data.ts";
 import { positionOf } from "../../../languages/hcl/values/place.ts";
@@ -97,8 +98,6 @@ function standIn(value: HclValue, address: string): string | undefined {
   );
   return `<${isWhole ? value.cause.address.replace(/_(id|name|self_link)$/, "") : address}>`;
 }
-
-const ACCOUNT_FIELDS = ["sourceServiceAccounts", "targetServiceAccounts"];
 
 /** An account that this module makes has no email yet, but rules can still be compared by it. */
 function accountReference(value: HclValue): Value | undefined {

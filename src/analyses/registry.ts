@@ -19,6 +19,8 @@ export const ANALYSES: readonly AnalysisRow[] = [
   row({
     id: "firewall",
     reasons: { "firewall/not-analysed": "firewall rules not analysed" },
+    // Baselines of 0.1.0 hold every missing source as a warning.
+    raised: { "firewall/no-source": "error" },
     reads: [...RULE_READS, ...REFERENT_READS],
     loadsFor: RULE_READS,
     load: async () => (await import("./firewall/index.ts")).firewall,
@@ -38,6 +40,7 @@ export const ANALYSES: readonly AnalysisRow[] = [
   row({
     id: "rbac",
     reasons: { "rbac/not-evaluated": "roles or bindings not judged in full" },
+    echoes: [[/^schema\//, /^rbac\/rejected-object$/]],
     reads: RBAC_READS,
     load: async () => (await import("./rbac/index.ts")).rbac,
     questions: {

@@ -24,6 +24,10 @@ export interface LoadedFleet extends Fleet {
   readonly secrecy?: Secrecy;
 }
 
+export function everyRow({ sources, deliverers, analyses, evaluators }: Features): Row<unknown>[] {
+  return [...sources, ...deliverers, ...analyses, ...evaluators];
+}
+
 /** The kinds that make a cluster send things on to others. */
 export function onwardKinds({ deliverers }: Features): Extent[] {
   return deliverers.filter(({ sendsOnward }) => sendsOnward).flatMap(({ reads = [] }) => reads);

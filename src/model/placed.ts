@@ -23,12 +23,16 @@ export interface Hop {
   /** Together these name the deployer in messages, as in `Policy policies/support`. */
   readonly kind: string;
   readonly name: string;
+  /** What running text calls it, where that is not its kind. */
+  readonly noun?: string;
   /** The object need not be complete: it is a pattern to compare with, or adds to what is there. */
   readonly isFragment: boolean;
   /** It deletes a forbidden object, and does not only report it. */
   readonly deletes?: boolean;
   /** Set when the namespace comes from a selector, even one that selects none that is known. */
   readonly usesNamespaceSelector?: boolean;
+  /** It can give a namespace, on the cluster, to an object that has none. */
+  readonly picksNamespaces?: boolean;
   /** Differs between two revisions when the same object is sent to a different effect. */
   readonly terms: string;
   /** How the deployer itself came, unless it was sent directly. */
@@ -40,8 +44,8 @@ export function hopsTo({ via }: Pick<Placed, "via">): string[] {
   return via ? [...hopsTo({ via: via.previous }), describeHop(via)] : [];
 }
 
-export function describeHop({ kind, name }: Hop): string {
-  return `${kind === "Policy" ? "policy" : kind} ${name}`;
+export function describeHop({ kind, noun = kind, name }: Hop): string {
+  return `${noun} ${name}`;
 }
 
 export function isFragment({ via }: Placed): boolean {

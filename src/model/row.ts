@@ -1,4 +1,5 @@
 import { isOfKinds, type Extent } from "../core/extent.ts";
+import type { Severity } from "../core/finding.ts";
 import type { ValueMap } from "../core/value.ts";
 import type { RuleInfo } from "./rule.ts";
 
@@ -14,10 +15,16 @@ export interface Row<Feature> {
   readonly isAlwaysLoaded?: boolean;
   /** The words for why a root is not complete, by rule, where the rule's id would not do. */
   readonly reasons?: Readonly<Record<string, string>>;
+  /** Pairs of rules that can find one mistake at one place. The more severe is kept; of equals, the first, which says more. */
+  readonly echoes?: readonly Echo[];
+  /** Rules that released baselines hold at a lower severity, each with the one that such an entry accepts. */
+  readonly raised?: Readonly<Record<string, Severity>>;
   load(): Promise<Feature>;
   /** Every rule that it can report. It is apart from `load`, since most runs never need these texts. */
   rules(): Promise<readonly RuleInfo[]>;
 }
+
+export type Echo = readonly [RegExp, RegExp];
 
 /** Whether some of the objects are of a kind that a row reads. */
 export function isNeeded(

@@ -49,6 +49,7 @@ export const SOURCES: readonly SourceRow[] = [
     mayRender: (_, name) => VARIABLE_FILE.test(name),
     mayQuote: (path, text) => (VARIABLE_FILE.test(path) ? !SECRET_TERRAFORM.test(text) : undefined),
     reads: [{ group: FLEETWARD_GROUP, kind: "Access" }],
+    echoes: [[/^access\/undeclared-/, /^rbac\/missing-/]],
     load: async () => (await import("./access/index.ts")).access,
     rules: async () => (await import("./access/rules.ts")).ACCESS_RULES,
   },
@@ -84,6 +85,10 @@ export const SOURCES: readonly SourceRow[] = [
       },
     ],
     mayRender: (text) => text.includes("PolicyGenerator"),
+    echoes: [
+      [/^generator\//, /^schema\//],
+      [/^generator\/(invalid-name|invalid-selector|name-collision|unknown-value)$/, /^policy\//],
+    ],
     load: async () => (await import("./generator/index.ts")).generator,
     rules: async () => (await import("./generator/rules.ts")).GENERATOR_RULES,
   },

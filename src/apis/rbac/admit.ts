@@ -79,10 +79,8 @@ function whyUnplaced(
   if (!name && !stringAt(source.object, "metadata", "generateName"))
     return { path: ["metadata"], message: "it names no one object", hint: "set metadata.name" };
   if (!namespace && source.via && !kind.startsWith("Cluster")) {
-    const message =
-      source.via.kind === "Policy"
-        ? "its policy picks the namespaces on the cluster"
-        : `its ${source.via.kind} gives it no namespace`;
+    const { kind: deployer, noun = deployer, picksNamespaces } = source.via;
+    const message = `its ${noun} ${picksNamespaces ? "picks the namespaces on the cluster" : "gives it no namespace"}`;
     return { path: ["metadata"], message, hint: "set metadata.namespace to have it analysed" };
   }
   return undefined;

@@ -11,6 +11,7 @@ import { formatPath, valueAt, type Path } from "../../core/value.ts";
 import { newerFormat } from "../../core/version.ts";
 import type { CheckFinding } from "../../model/results/check.ts";
 import { fingerprintOf, isStretched, steadyText, stretched } from "../../model/results/fingerprint.ts";
+import type { Row } from "../../model/row.ts";
 import * as z from "zod/mini";
 
 const VERSION = 1;
@@ -73,12 +74,13 @@ export function readBaseline(file: string, cwd: string): Baseline {
     throw unusable(`is not a baseline of format version ${VERSION}, the one that this fleetward reads`);
   const { data, error } = ENTRIES.safeParse(content);
   if (error) throw unusable(`is damaged at ${formatPath((error.issues[0]?.path ?? []) as Path)}`);
-  return data.findings.map(withPresentSeverity);
+  return data.findings;
 }
 
-/** Baselines of 0.1.0 hold every missing source as a warning. The finding has not grown; its rating has. */
-function withPresentSeverity(entry: Entry): Entry {
-  return entry.rule === "firewall/no-source" ? { ...entry, severity: "error" } : entry;
+/** Where only a rule's rating has grown, its findings have not, and their entries still excuse them. */
+export function withPresentSeverities(baseline: Baseline, rows: readonly Row<unknown>[]): Baseline {
+  const present = new Map(rows.flatMap(({ raised = {} }) => Object.entries(raised)));
+  return baseline.map((entry) => ({ ...entry, severity: present.get(entry.rule) ?? entry.severity }));
 }
 
 export function applyBaseline(

@@ -1,20 +1,15 @@
 import { SNAPSHOT_RULES } from "../../adapters/cluster-readers/rules.ts";
 import { byBytes } from "../../core/order.ts";
 import { BATCH_RULES } from "../../model/batch.ts";
-import type { Features } from "../../model/features.ts";
+import { everyRow, type Features } from "../../model/features.ts";
 import type { RuleInfo } from "../../model/rule.ts";
 import { FLEET_RULES } from "./catalogue/fleet.ts";
 import { SOURCE_RULES } from "./catalogue/sources.ts";
 import { WAIVER_RULES } from "./waivers.ts";
 
 /** The rules of `check`, the mistakes that reading the sources finds, and the `further` ones of other commands. */
-export async function allRules(
-  { sources, deliverers, analyses, evaluators }: Features,
-  further: readonly RuleInfo[] = [],
-): Promise<RuleInfo[]> {
-  const ofRows = await Promise.all(
-    [...sources, ...deliverers, ...analyses, ...evaluators].map((row) => row.rules()),
-  );
+export async function allRules(features: Features, further: readonly RuleInfo[] = []): Promise<RuleInfo[]> {
+  const ofRows = await Promise.all(everyRow(features).map((row) => row.rules()));
   return [
     ...ofRows.flat(),
     ...further,

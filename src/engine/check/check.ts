@@ -1,11 +1,11 @@
 import type { Severity } from "../../core/finding.ts";
 import { HiddenWords } from "../../core/hidden-words.ts";
-import type { LoadedFleet } from "../../model/features.ts";
+import { everyRow, type LoadedFleet } from "../../model/features.ts";
 import { combine } from "../../model/rendered.ts";
 import type { CheckFinding, CheckResult } from "../../model/results/check.ts";
 import { rootKindOf } from "../../model/source.ts";
 import { isHarmless } from "../gaps.ts";
-import { applyBaseline, baselineOf, type Baseline } from "./baseline.ts";
+import { applyBaseline, baselineOf, withPresentSeverities, type Baseline } from "./baseline.ts";
 import { collectFindings } from "./collect.ts";
 import { mergeRepeats, mergeVariants, withoutEchoes } from "./merge.ts";
 import { applyWaivers } from "./waivers.ts";
@@ -20,12 +20,17 @@ export interface Review {
 export async function checkFleet(loaded: LoadedFleet, now: Date): Promise<Review> {
   const { findings: all, roots } = await collectFindings(loaded);
   const fleet = { ...loaded, roots };
+  const rows = everyRow(fleet.features);
+  const echoes = rows.flatMap((row) => row.echoes ?? []);
   // Waivers and baselines name objects, so they act before one line's variants are folded together.
-  const { open, waived, notices } = applyWaivers(mergeRepeats(withoutEchoes(all)), fleet, now);
+  const { open, waived, notices } = applyWaivers(mergeRepeats(withoutEchoes(all, echoes)), fleet, now);
   return {
     baseline: (hidden) => baselineOf(open, hidden),
     against(baseline) {
-      const { fresh, baselined, unused } = applyBaseline(open, baseline);
+      const { fresh, baselined, unused } = applyBaseline(
+        open,
+        baseline && withPresentSeverities(baseline, rows),
+      );
       const findings = mergeVariants([...fresh, ...notices]);
       return {
         findings,

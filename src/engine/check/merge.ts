@@ -4,29 +4,22 @@ import { oncePer } from "../../core/memo.ts";
 import { byBytes } from "../../core/order.ts";
 import { formatPosition } from "../../core/origin.ts";
 import type { CheckFinding } from "../../model/results/check.ts";
+import type { Echo } from "../../model/row.ts";
 
-/** Rules that can find one mistake at one place. The more severe is kept; of equals, the first, which says more. */
-const ECHOES: readonly (readonly [RegExp, RegExp])[] = [
-  [/^generator\//, /^schema\//],
-  [/^generator\/(invalid-name|invalid-selector|name-collision|unknown-value)$/, /^policy\//],
-  [/^schema\//, /^rbac\/rejected-object$/],
-  [/^access\/undeclared-/, /^rbac\/missing-/],
-];
-
-export function withoutEchoes(findings: readonly CheckFinding[]): CheckFinding[] {
+export function withoutEchoes(findings: readonly CheckFinding[], echoes: readonly Echo[]): CheckFinding[] {
   const alike = groupBy(findings, (finding) => `${lineKey(finding)}\n${finding.severity}`);
   const byPlace = groupBy(
     Array.from(alike.values(), ([first]) => first),
     formatPosition,
   );
   return findings.filter(
-    (finding) => !byPlace.get(formatPosition(finding))?.some((other) => outweighs(other, finding)),
+    (finding) => !byPlace.get(formatPosition(finding))?.some((other) => outweighs(other, finding, echoes)),
   );
 }
 
-function outweighs(other: CheckFinding, finding: CheckFinding): boolean {
+function outweighs(other: CheckFinding, finding: CheckFinding, echoes: readonly Echo[]): boolean {
   const lead = SEVERITIES.indexOf(finding.severity) - SEVERITIES.indexOf(other.severity);
-  return ECHOES.some(
+  return echoes.some(
     ([first, second]) =>
       (first.test(other.rule) && second.test(finding.rule) && lead >= 0) ||
       (second.test(other.rule) && first.test(finding.rule) && lead > 0),

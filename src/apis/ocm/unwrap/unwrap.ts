@@ -90,6 +90,8 @@ function carrier(
     ...settings,
     deliverer: OCM,
     kind: "Policy",
+    noun: "policy",
+    picksNamespaces: true,
     isFragment: complianceType !== "mustonlyhave",
     deletes: complianceType === "mustnothave" && remediationAction === "enforce",
     terms: [name, template, complianceType, remediationAction].join("\n"),

@@ -108,6 +108,15 @@ describe("orderManifests", () => {
   });
 });
 
+test("with orderPolicies, each policy waits for the one just before it", async () => {
+  const made = await generate({ orderPolicies: true }, ...["p", "q", "r"].map((name) => policy(name, ["a"])));
+  expect(made.map(({ spec }) => spec.dependencies?.map(({ name }) => name))).toEqual([
+    undefined,
+    ["p"],
+    ["q"],
+  ]);
+});
+
 describe.for([true, false])(
   "metadataComplianceType, with consolidateManifests: %s",
   (consolidateManifests) => {

@@ -41,6 +41,12 @@ export const EXAMPLES = {
     rule("proxy", { sourceRanges: "[35.235.240.0/20]", allow: ports(22) }),
     rule("direct", { sourceRanges: "[«203.0.113.7→10.0.113.7»]", allow: ports(22) }),
   ),
+  "firewall/invalid-annotation": manifests(
+    rule("web").replace(
+      "namespace: net",
+      "$&, annotations: {cnrm.cloud.google.com/deletion-policy: «abandom→abandon»}",
+    ),
+  ),
   "firewall/invalid-name": manifests(rule("«web.v2→web-v2»")),
   "firewall/invalid-range": one({ sourceRanges: "[10.0.0.0/«33→32»]" }),
   "firewall/invalid-rule": one({ priority: "«65536→65534»" }),

@@ -17,7 +17,7 @@ const audited = (files) => ({
 export const EXAMPLES = {
   "snapshot/duplicate-object": at(
     "apiVersion",
-    audited({ ...INVENTORY, "saved/east/b.yaml": configMap("web/«flags→other»") }),
+    audited({ ...INVENTORY, "saved/east/b.yaml": FLAGS.replace("flags", "«flags→other»") }),
   ),
   "snapshot/unlisted-cluster": {
     ...at(

@@ -5,6 +5,8 @@ import { onTestFinished, vi } from "vitest";
 import { at, configMap, manifests, object, withFiles } from "../support/rule-examples.ts";
 
 const A = configMap("web/a");
+const ACCENTED = `${A}# café\n`;
+const LFS_POINTER = `version https://git-lfs.github.com/spec/v1\noid sha256:${"0".repeat(64)}\nsize 80\n`;
 const listing = (entry, more = "") => ({
   files: { "app/kustomization.yaml": `resources:\n  - ${entry}\n${more}`, "app/a.yaml": A },
 });
@@ -23,10 +25,8 @@ export const EXAMPLES = {
     listing("a.yaml\n  - b.yaml"),
   ),
   "source/encoding": {
-    files: {},
-    file: "all.yaml",
-    prepare: ({ cwd, fires }) =>
-      writeFileSync(join(cwd, "all.yaml"), `${A}# café\n`, fires ? "latin1" : "utf8"),
+    ...at("café", manifests(ACCENTED), "all.yaml"),
+    prepare: ({ cwd, fires }) => fires && writeFileSync(join(cwd, "all.yaml"), ACCENTED, "latin1"),
   },
   // Kustomize builds in a temporary folder, and here there is nowhere to make one.
   "source/failed": {
@@ -60,6 +60,7 @@ export const EXAMPLES = {
     prepare: gitInit,
   },
   "source/incomplete-object": manifests(A.replace("name: a, ", "«→$&»")),
+  "source/left-out": { files: { "a.yaml": A, "b.yaml": `«${LFS_POINTER}→${configMap("web/b")}»` } },
   "source/limit": {
     ...at("a.yaml", listing("a.yaml"), "app/kustomization.yaml"),
     prepare: ({ cwd, fires }) => fires && truncateSync(join(cwd, "app/a.yaml"), 64 * 2 ** 20 + 1),

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { Decimal } from "decimal.js";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { encodeJson } from "../src/languages/hcl/functions/json.ts";
+import { encodeHclJson } from "../src/languages/hcl/functions/json.ts";
 import { HclError } from "../src/languages/hcl/values/errors.ts";
 import type { HclType } from "../src/languages/hcl/values/types.ts";
 import { typeOf } from "../src/languages/hcl/values/value.ts";
@@ -27,7 +27,7 @@ function askOpenTofu(expressions: string[]) {
 function askOurs(text: string) {
   try {
     const value = hcl(text);
-    return shown(encodeJson(value).normalize(), typeJson(typeOf(value)));
+    return shown(encodeHclJson(value).normalize(), typeJson(typeOf(value)));
   } catch (error) {
     if (error instanceof HclError) return "error";
     throw new Error(`crashed on ${text}`, { cause: error });

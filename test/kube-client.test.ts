@@ -8,7 +8,7 @@ import { delimiter, dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { connect } from "../src/adapters/kube/client.ts";
-import { discover } from "../src/adapters/kube/discovery.ts";
+import { discoverApis } from "../src/adapters/kube/discovery.ts";
 import { certificatesIn, systemAuthorities } from "../src/adapters/kube/trust.ts";
 import { issueCertificate } from "./support/cluster-credentials.ts";
 import { CLUSTER_PROGRAMS, startCluster } from "./support/cluster.ts";
@@ -37,7 +37,7 @@ describeWith(CLUSTER_PROGRAMS, "the Kubernetes client on a real API server", () 
   });
 
   test("discovery lists kinds with their scope and subresources", async () => {
-    const { resources, unavailable } = await discover(client);
+    const { resources, unavailable } = await discoverApis(client);
     expect(unavailable).toEqual([]);
     expect(resources.find(({ kind }) => kind === "Deployment")).toMatchObject({
       apiVersion: "apps/v1",
@@ -118,8 +118,8 @@ describeWith(CLUSTER_PROGRAMS, "the Kubernetes client on a real API server", () 
       resources
         .map((r) => [r.apiVersion, r.plural, r.kind, r.isNamespaced, r.subresources].join())
         .toSorted();
-    expect(gist(await discover(open({ kubeconfig: proxy.kubeconfig() })))).toEqual(
-      gist(await discover(client)),
+    expect(gist(await discoverApis(open({ kubeconfig: proxy.kubeconfig() })))).toEqual(
+      gist(await discoverApis(client)),
     );
     expect(proxy.seen.length).toBeGreaterThan(10);
   });

@@ -14,8 +14,8 @@ import { dirname, join, resolve } from "node:path";
 import { inMebibytes, LIMITS } from "../core/limits.ts";
 import {
   commitOf,
+  gitObjectsOf,
   indexOf,
-  objectsOf,
   otherRepository,
   trackOnly,
   treeOf,
@@ -61,7 +61,7 @@ function writeFiles(repository: Repository, files: readonly TreeEntry[], folder:
   for (const batch of batchesOf(
     files.filter(({ size, isLacking }) => !isLacking && size <= LIMITS.fileBytes),
   )) {
-    const contents = objectsOf(
+    const contents = gitObjectsOf(
       repository,
       batch.map(({ id }) => id),
     );

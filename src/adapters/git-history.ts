@@ -1,7 +1,7 @@
 // Reads commits and their files, without touching the working tree.
 import { spawnSync } from "node:child_process";
 import { inertEnvironment, inertly } from "./git.ts";
-import { findProgram, type Environment, type Outcome } from "./programs.ts";
+import { findProgram, type Environment, type ProgramOutcome } from "./programs.ts";
 
 /** The top of a checkout, or a bare repository, and the environment in which to run Git there. */
 export interface Repository {
@@ -32,7 +32,7 @@ export interface TreeEntry extends GitEntry {
 const AS_STORED = { GIT_NO_REPLACE_OBJECTS: "1", GIT_GRAFT_FILE: "" };
 
 /** Runs Git with standard input. Names that come from a user go there, where none can be an option. */
-function askGit({ folder, env, ownEnv }: Repository, args: readonly string[], input = ""): Outcome {
+function askGit({ folder, env, ownEnv }: Repository, args: readonly string[], input = ""): ProgramOutcome {
   const git = findProgram("git", env);
   if (!git) throw new Error("reading a revision needs git on PATH; install it, or compare two folders");
   const options = {
@@ -91,7 +91,7 @@ export function ancestryOf(repository: Repository, tips: readonly string[]): Map
     const rows = linesOf(repository, walk, next).map((line) => line.split(" "));
     const edge = rows.flatMap(([id = "", first]) => (first || parents.has(id) ? [] : id));
     for (const [id = "", ...own] of rows) if (!parents.has(id)) parents.set(id, own);
-    for (const [index, bytes] of objectsOf(repository, edge).entries()) {
+    for (const [index, bytes] of gitObjectsOf(repository, edge).entries()) {
       const [, lines = ""] = /^tree \w+\n((?:parent \w+\n)*)/.exec(bytes.toString()) ?? [];
       parents.set(edge[index] as string, lines.match(/[\da-f]{40,}/g) ?? []);
     }
@@ -157,7 +157,7 @@ function entriesBelow(
 }
 
 /** The contents as they are stored: no filter, textconv or end-of-line conversion is applied. */
-export function objectsOf(repository: Repository, ids: readonly string[]): Buffer[] {
+export function gitObjectsOf(repository: Repository, ids: readonly string[]): Buffer[] {
   const all = answerOf(repository, ["cat-file", "--batch"], ids.map((id) => `${id}\n`).join(""));
   let end = -1;
   return ids.map((id) => {

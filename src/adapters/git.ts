@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { findProgram, runProgram, type Environment, type Outcome } from "./programs.ts";
+import { findProgram, runProgram, type Environment, type ProgramOutcome } from "./programs.ts";
 
 /** A repository's own config can name programs, which these settings keep Git from starting. */
 const INERT = ["core.fsmonitor=false", "core.hooksPath=/dev/null", "protocol.allow=never"];
@@ -21,7 +21,7 @@ export async function runGit(
   folder: string,
   args: readonly string[],
   env: Environment,
-): Promise<Outcome | undefined> {
+): Promise<ProgramOutcome | undefined> {
   const git = findProgram("git", env);
   if (!git) return undefined;
   return runProgram(git, inertly(args), { cwd: folder, env: inertEnvironment(env) });

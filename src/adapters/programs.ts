@@ -7,7 +7,7 @@ import { onEarlyExit } from "./early-exit.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
-export interface Outcome {
+export interface ProgramOutcome {
   readonly succeeded: boolean;
   readonly stdout: Buffer;
   readonly stderr: string;
@@ -42,7 +42,7 @@ export function runProgram(
   program: string,
   args: readonly string[],
   { bounds, ...options }: { readonly cwd: string; readonly env: Environment; readonly bounds?: Bounds },
-): Promise<Outcome> {
+): Promise<ProgramOutcome> {
   return new Promise((resolve, reject) => {
     const child = spawn(program, args, { ...options, stdio: ["ignore", "pipe", "pipe"] });
     const stdout: Buffer[] = [];
@@ -62,9 +62,9 @@ export function runProgram(
 }
 
 /** Stops a program at either bound. The returned function tells which one that was. */
-function keepWithin(child: ChildProcess, bounds: Bounds): () => Outcome["passed"] {
+function keepWithin(child: ChildProcess, bounds: Bounds): () => ProgramOutcome["passed"] {
   const streams = [child.stdout, child.stderr];
-  let passed: Outcome["passed"];
+  let passed: ProgramOutcome["passed"];
   let bytes = 0;
   const stop = (bound: keyof Bounds): void => {
     passed ??= bound;

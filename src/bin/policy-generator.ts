@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { main } from "../cli/policy-generator.ts";
+import { runPolicyGenerator } from "../cli/policy-generator.ts";
 import { tuneForShortRun } from "./engine.ts";
 import { start } from "./start.ts";
 
@@ -16,4 +16,4 @@ function isLargeConfig(argument: string): boolean {
 }
 
 if (process.argv.slice(2).some(isLargeConfig)) tuneForShortRun();
-start(main);
+start(runPolicyGenerator);

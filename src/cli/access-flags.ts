@@ -32,6 +32,6 @@ export function spellingOf(command: Command): Spelling {
   return { verb, resource, name, subresource, namespace: allNamespaces ? "" : namespace || undefined };
 }
 
-export async function fleetOf(command: Command, terminal: Terminal): Promise<LoadedFleet> {
+export async function fleetFromFlags(command: Command, terminal: Terminal): Promise<LoadedFleet> {
   return sourcesOrState(command.opts<AccessFlags>().filename ?? [], command, terminal);
 }

@@ -4,7 +4,7 @@ import { jsonDocument } from "../core/json.ts";
 import { ask } from "../engine/ask.ts";
 import type { Caller } from "../model/access.ts";
 import { canIText, listText } from "../report/access/text.ts";
-import { addAccessFlags, fleetOf, spellingOf, type AccessFlags } from "./access-flags.ts";
+import { addAccessFlags, fleetFromFlags, spellingOf, type AccessFlags } from "./access-flags.ts";
 import { batchSource, printBatch } from "./batch.ts";
 import { examples } from "./command.ts";
 import { repeated } from "./common-flags.ts";
@@ -56,11 +56,11 @@ export async function run(command: Command, terminal: Terminal): Promise<ExitCod
     throw new Error("--list and --batch take no verb or resource; name sources with -f PATH");
   if (flags.batch !== undefined) {
     const source = await batchSource(flags.batch, command, terminal);
-    return printBatch(await ask("can-i --batch", await fleetOf(command, terminal), source), terminal);
+    return printBatch(await ask("can-i --batch", await fleetFromFlags(command, terminal), source), terminal);
   }
   const caller = callerOf(flags);
   if (flags.list) {
-    const result = await ask("can-i --list", await fleetOf(command, terminal), {
+    const result = await ask("can-i --list", await fleetFromFlags(command, terminal), {
       caller,
       namespace: flags.namespace,
     });
@@ -68,7 +68,7 @@ export async function run(command: Command, terminal: Terminal): Promise<ExitCod
     return 0;
   }
   const spelling = spellingOf(command);
-  const result = await ask("can-i", await fleetOf(command, terminal), { caller, spelling });
+  const result = await ask("can-i", await fleetFromFlags(command, terminal), { caller, spelling });
   terminal.out(flags.output === "json" ? jsonDocument(result) : canIText(result));
   return result.allowed ? 0 : 1;
 }

@@ -5,7 +5,7 @@ import { isAtLeast, SEVERITIES, type Finding, type Severity } from "../core/find
 import { jsonDocument } from "../core/json.ts";
 import { counted } from "../core/words.ts";
 import { formatBaseline, readBaseline } from "../engine/check/baseline.ts";
-import { checkFleet, type Review } from "../engine/check/check.ts";
+import { checkFleet, type CheckedFleet } from "../engine/check/check.ts";
 import { excerptReader } from "../engine/check/excerpts.ts";
 import type { LoadedFleet } from "../model/features.ts";
 import { isRiskyGap, type CheckFinding, type CheckResult } from "../model/results/check.ts";
@@ -108,7 +108,7 @@ export async function run(command: Command, terminal: Terminal): Promise<ExitCod
   return exitCode(result, flags, terminal);
 }
 
-function record(review: Review, file: string, terminal: Terminal): CheckResult {
+function record(review: CheckedFleet, file: string, terminal: Terminal): CheckResult {
   const unchanged = review.against(undefined);
   // A run from the wrong folder must not empty the file.
   if (unchanged.summary.coverage === "none") return unchanged;

@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { didYouMean } from "../core/suggest.ts";
-import type { Setting, Settings } from "../operator/controller.ts";
 import { CONTROLLERS } from "../operator/controller-table.ts";
+import type { ControllerFlag, FlagValues } from "../operator/controller.ts";
 import type { Terminal } from "./terminal.ts";
 
 /** Reads `a,b`. The flag may be repeated. */
@@ -15,7 +15,7 @@ export function controllerNames(text: string, earlier: readonly string[] = []): 
   return [...new Set([...earlier, ...names])];
 }
 
-export function addSettings(command: Command, heading: string, settings: readonly Setting[]): void {
+export function addSettings(command: Command, heading: string, settings: readonly ControllerFlag[]): void {
   for (const { flag, description, variable, default: fallback, choices } of settings) {
     const notes = [
       choices && `one of ${choices.join(", ")}`,
@@ -28,7 +28,11 @@ export function addSettings(command: Command, heading: string, settings: readonl
 }
 
 /** Commander's own reading of variables takes an empty one for a value, and `false` for a set switch. */
-export function readSettings(command: Command, settings: readonly Setting[], env: Terminal["env"]): Settings {
+export function readSettings(
+  command: Command,
+  settings: readonly ControllerFlag[],
+  env: Terminal["env"],
+): FlagValues {
   const read = settings.map((setting) => readSetting(command, setting, env));
   const mistakes = read.flatMap(({ mistake }) => mistake ?? []);
   if (mistakes.length > 0) throw new Error(mistakes.join("; "));
@@ -37,7 +41,7 @@ export function readSettings(command: Command, settings: readonly Setting[], env
 
 function readSetting(
   command: Command,
-  setting: Setting,
+  setting: ControllerFlag,
   env: Terminal["env"],
 ): { name: string; value?: string; mistake?: string } {
   const option = new Option(setting.flag);

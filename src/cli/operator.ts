@@ -4,14 +4,20 @@ import { connect } from "../adapters/kube/client.ts";
 import { parseDuration } from "../core/duration.ts";
 import { isDnsLabel } from "../core/names.ts";
 import { CONTROLLERS } from "../operator/controller-table.ts";
-import type { Controller, Service, Setting, Surroundings, Task } from "../operator/controller.ts";
+import type {
+  Controller,
+  ControllerFlag,
+  ControllerService,
+  Surroundings,
+  Task,
+} from "../operator/controller.ts";
 import type { ListenAddress } from "../operator/listener.ts";
 import { addClusterFlags, clusterRequest } from "./cluster-flags.ts";
 import { examples, type CommandModule } from "./command.ts";
 import { addSettings, controllerNames, readSettings } from "./controller-flags.ts";
 import type { ExitCode, Terminal } from "./terminal.ts";
 
-const SETTINGS: readonly Setting[] = [
+const SETTINGS: readonly ControllerFlag[] = [
   {
     flag: "--namespace <NAME>",
     description: "the operator's own namespace; without it, that of the pod or the context",
@@ -107,9 +113,9 @@ async function prepare(
   command: Command,
   controllers: Controllers,
   surroundings: Surroundings,
-): Promise<{ services: Map<string, Service>; task: Task | undefined }> {
+): Promise<{ services: Map<string, ControllerService>; task: Task | undefined }> {
   const chosen = command.opts<{ controllers: string[] }>().controllers;
-  const services = new Map<string, Service>();
+  const services = new Map<string, ControllerService>();
   let task: Task | undefined;
   for (const [name, controller] of controllers) {
     if (!chosen.includes(name)) {
@@ -126,7 +132,7 @@ async function prepare(
 }
 
 /** Ignoring one controller's `--dry-run` would start another in earnest. */
-function refuseFlags(command: Command, controller: string, settings: readonly Setting[]): void {
+function refuseFlags(command: Command, controller: string, settings: readonly ControllerFlag[]): void {
   const given = command.options.find(
     (option) =>
       settings.some(({ flag }) => flag === option.flags) &&

@@ -48,7 +48,7 @@ interface Invocation {
   };
 }
 
-export async function main(args: readonly string[], terminal: Terminal): Promise<ExitCode> {
+export async function runPolicyGenerator(args: readonly string[], terminal: Terminal): Promise<ExitCode> {
   try {
     return await run(parse(args, terminal), terminal);
   } catch (error) {

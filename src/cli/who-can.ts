@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { jsonDocument } from "../core/json.ts";
 import { ask } from "../engine/ask.ts";
 import { whoCanText } from "../report/access/text.ts";
-import { addAccessFlags, fleetOf, spellingOf, type AccessFlags } from "./access-flags.ts";
+import { addAccessFlags, fleetFromFlags, spellingOf, type AccessFlags } from "./access-flags.ts";
 import { examples } from "./command.ts";
 import type { ExitCode, Terminal } from "./terminal.ts";
 
@@ -29,7 +29,7 @@ export function define(command: Command): void {
 
 export async function run(command: Command, terminal: Terminal): Promise<ExitCode> {
   const { output, builtin = false } = command.opts<AccessFlags & { builtin?: boolean }>();
-  const result = await ask("who-can", await fleetOf(command, terminal), spellingOf(command));
+  const result = await ask("who-can", await fleetFromFlags(command, terminal), spellingOf(command));
   terminal.out(output === "json" ? jsonDocument(result) : whoCanText(result, builtin));
   return 0;
 }

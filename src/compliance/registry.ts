@@ -9,7 +9,7 @@ export const EVALUATORS: readonly Row<Evaluator>[] = [
     id: "policy",
     // A hub template may print any of its metadata.
     reads: kindsIn(POLICY_GROUP, ["Policy"], [["metadata"], ["spec"]]),
-    load: async () => (await import("./policy/index.ts")).policy,
+    load: async () => (await import("./policy/index.ts")).policyEvaluator,
     rules: async () => (await import("../apis/ocm/templates/rules.ts")).TEMPLATE_RULES,
   },
   {

@@ -1,5 +1,5 @@
 import { Address6 } from "ip-address";
-import { fromSpans, spansOf, subtract, type Bound, type Intervals, type Span } from "./intervals.ts";
+import { fromSpans, spansOf, subtract, type Bound, type Interval, type Intervals } from "./intervals.ts";
 
 export type Family = 4 | 6;
 export const FAMILIES: readonly Family[] = [4, 6];
@@ -10,7 +10,7 @@ export const EVERY_ADDRESS: Addresses = { 4: [0, 2 ** 32], 6: [0n, 1n << 128n] }
 
 export interface Range {
   readonly family: Family;
-  readonly span: Span;
+  readonly span: Interval;
   /** The address has bits set beyond the prefix. They are left out of `span`. */
   readonly hasHostBits: boolean;
 }
@@ -31,7 +31,7 @@ export function parseRange(text: string): Range | undefined {
   return { family, span, hasHostBits: span[0] !== address };
 }
 
-function spanAround(address: Bound, hostBits: number): Span {
+function spanAround(address: Bound, hostBits: number): Interval {
   if (typeof address === "number") {
     const start = address - (address % 2 ** hostBits);
     return [start, start + 2 ** hostBits];

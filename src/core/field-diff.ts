@@ -10,7 +10,7 @@ export interface FieldChange {
 }
 
 /** One version of an object, and which of its scalars to hide besides the data of Secrets. */
-export interface Version {
+export interface ObjectVersion {
   readonly object: Value;
   readonly isHidden?: Parameters<typeof masked>[1];
 }
@@ -24,8 +24,11 @@ interface Side {
 const ABSENT: Side = { real: undefined, shown: undefined };
 
 /** The fields that differ, safe to show: a secret that changed is listed, without its values. */
-export function fieldChanges(before: Version, after: Version): FieldChange[] {
-  const sideOf = ({ object, isHidden }: Version): Side => ({ real: object, shown: masked(object, isHidden) });
+export function fieldChanges(before: ObjectVersion, after: ObjectVersion): FieldChange[] {
+  const sideOf = ({ object, isHidden }: ObjectVersion): Side => ({
+    real: object,
+    shown: masked(object, isHidden),
+  });
   return compare(sideOf(before), sideOf(after), []);
 }
 

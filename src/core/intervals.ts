@@ -4,15 +4,15 @@ export type Bound = number | bigint;
 /** A set of integers as ascending bounds: each pair is a first member and the first non-member after it. */
 export type Intervals = readonly Bound[];
 
-export type Span = readonly [start: Bound, end: Bound];
+export type Interval = readonly [start: Bound, end: Bound];
 
-export function spansOf(set: Intervals): Span[] {
-  const spans: Span[] = [];
+export function spansOf(set: Intervals): Interval[] {
+  const spans: Interval[] = [];
   for (let i = 0; i < set.length; i += 2) spans.push([set[i] as Bound, set[i + 1] as Bound]);
   return spans;
 }
 
-export function fromSpans(spans: readonly Span[]): Intervals {
+export function fromSpans(spans: readonly Interval[]): Intervals {
   const set: Bound[] = [];
   for (const span of spans.length > 1 ? spans.toSorted((a, b) => (a[0] < b[0] ? -1 : 1)) : spans) {
     const last = set.at(-1);
@@ -23,7 +23,7 @@ export function fromSpans(spans: readonly Span[]): Intervals {
 }
 
 export function union(sets: readonly Intervals[]): Intervals {
-  const spans: Span[] = [];
+  const spans: Interval[] = [];
   for (const set of sets) for (const span of spansOf(set)) spans.push(span);
   return fromSpans(spans);
 }

@@ -37,7 +37,7 @@ export function masked(value: Value, isHidden: ScalarTest = () => false): Value 
 }
 
 /** The same, but each scalar is either whole or hidden, so that none can be mistaken for the real one. */
-export function withheld(value: Value, isHidden: ScalarTest = () => false): Value {
+export function wholeOrHidden(value: Value, isHidden: ScalarTest = () => false): Value {
   return mapScalars(value, (scalar, path, shown) =>
     Object.is(shown, scalar) && !isHidden(scalar, path) ? scalar : HIDDEN,
   );

@@ -18,7 +18,7 @@ export const BUILTIN_NAMESPACES: readonly string[] = [
   "kube-system",
 ];
 
-export const CRD = { apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition" };
+export const CRD_TYPE = { apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition" };
 /** The names that Kustomize looks for in a folder. */
 export const KUSTOMIZATION_FILE = /^(kustomization\.ya?ml|Kustomization)$/;
 

@@ -24,7 +24,7 @@ export type Answer =
 export type Lookup = (query: Query) => Answer;
 
 /** `either` is for a kind of which a folder holds only objects without a namespace, and no CRD. */
-export type Scope =
+export type KindScope =
   | { readonly status: "namespaced" | "cluster"; readonly plural: string }
   | { readonly status: "either" | "not-served" }
   | { readonly status: "unknown"; readonly cause: string };
@@ -36,7 +36,7 @@ export type DryRun =
 
 /** One cluster, live or saved. Every answer is immediate, so that evaluation stays pure. */
 export interface ClusterView {
-  scopeOf(apiVersion: string, kind: string): Scope;
+  scopeOf(apiVersion: string, kind: string): KindScope;
   readonly lookup: Lookup;
   /** Undefined when no server can be asked. Unless `isDecisive`, the answer only refines a violation. */
   dryRun(live: ValueMap, merged: ValueMap, isDecisive: boolean): DryRun | undefined;

@@ -9,14 +9,14 @@ export type Direction = "INGRESS" | "EGRESS";
 export type Label = string;
 
 export const TAG = "tag:";
-export const ACCOUNT = "sa:";
+export const ACCOUNT_PREFIX = "sa:";
 
-export interface Instance {
+export interface VmInstance {
   readonly tags?: readonly string[];
   readonly serviceAccount?: string;
 }
 
-interface FlowEnd extends Instance {
+interface FlowEnd extends VmInstance {
   /** Addresses, CIDR ranges and `FIRST-LAST`. */
   readonly ranges: readonly string[];
 }
@@ -26,8 +26,8 @@ export interface Packet {
   readonly direction: Direction;
   readonly protocol: string;
   readonly port?: number;
-  readonly source: Instance & { readonly ip: string };
-  readonly destination: Instance & { readonly ip: string };
+  readonly source: VmInstance & { readonly ip: string };
+  readonly destination: VmInstance & { readonly ip: string };
 }
 
 /** Packets between instances with just these tags and accounts. Further tags may bring other rules in. */
@@ -47,10 +47,10 @@ export interface RuleReference extends Position {
   readonly priority: number;
 }
 
-export function labelsOfInstance({ tags = [], serviceAccount }: Instance): Label[] {
+export function labelsOfInstance({ tags = [], serviceAccount }: VmInstance): Label[] {
   return [
     ...tags.map((tag) => TAG + tag),
-    ...(serviceAccount ? [ACCOUNT + serviceAccount.toLowerCase()] : []),
+    ...(serviceAccount ? [ACCOUNT_PREFIX + serviceAccount.toLowerCase()] : []),
   ];
 }
 

@@ -10,15 +10,15 @@ import type { Queue, QueueOptions } from "./queue.ts";
 
 /** Its module is loaded for `--help` and `crds` too, so `prepare` imports whatever is heavy. */
 export interface Controller {
-  readonly settings: readonly Setting[];
+  readonly settings: readonly ControllerFlag[];
   /** Made with `defineCrd`. */
   readonly crds: () => readonly ValueMap[];
   /** Runs once on every replica, before the election. It checks the settings: a thrown error exits 2. */
-  prepare(settings: Settings, surroundings: Surroundings): Promise<Service | Task>;
+  prepare(settings: FlagValues, surroundings: Surroundings): Promise<ControllerService | Task>;
 }
 
 /** A flag of `fleetward operator`, with the variable that sets it too. The flag wins. */
-export interface Setting {
+export interface ControllerFlag {
   /** As in help: `--git-url <URL>`, or `--strict-tenancy` for a switch. */
   readonly flag: string;
   readonly description: string;
@@ -29,7 +29,7 @@ export interface Setting {
 }
 
 /** Values by the flag's name in camel case (`gitUrl`). A switch is `"true"` or undefined. */
-export type Settings = Readonly<Record<string, string | undefined>>;
+export type FlagValues = Readonly<Record<string, string | undefined>>;
 
 export interface Surroundings {
   /** The operator's own. */
@@ -39,12 +39,12 @@ export interface Surroundings {
   readonly log: Logger;
 }
 
-export interface Service {
+export interface ControllerService {
   /**
    * Called each time this replica becomes the leader, so all state belongs inside it. It sets up
    * informers and queues, and returns. The queues run once every informer has its first list.
    */
-  start(context: Context): void | Promise<void>;
+  start(context: LeaderContext): void | Promise<void>;
 }
 
 /** What settings such as a dry run ask for: one job and an exit code, with no election or listener. */
@@ -53,7 +53,7 @@ export interface Task {
 }
 
 /** What a controller works with for one term as the leader. */
-export interface Context extends Surroundings {
+export interface LeaderContext extends Surroundings {
   /** Refuses every call once the term is over. */
   readonly kube: KubeClient;
   /** Aborted when the term is over. Pass it to all other I/O, and end timers and threads on it. */

@@ -15,10 +15,10 @@ export interface InformerOptions extends Collection {
   /** Keeps quiet about changes to `status` alone, such as the controller's own writes. */
   readonly ignoresStatus?: boolean;
   /** Hears of every addition, change and removal, after the cache has it. It should only queue keys. */
-  readonly onChange?: (change: Change) => void;
+  readonly onChange?: (change: CacheChange) => void;
 }
 
-export interface Change {
+export interface CacheChange {
   readonly key: string;
   /** Undefined when the object is gone, or no longer matches the selector. */
   readonly now: ValueMap | undefined;
@@ -185,7 +185,7 @@ export class Informer {
     this.#wiring.onList?.();
   }
 
-  #announce(change: Change): void {
+  #announce(change: CacheChange): void {
     const { now, before } = change;
     if (this.#options.ignoresStatus && now && before && sameValue(intent(now), intent(before))) return;
     try {

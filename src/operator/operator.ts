@@ -4,14 +4,14 @@ import { hostname } from "node:os";
 import { collectDefaultMetrics, Registry } from "prom-client";
 import type { KubeClient } from "../adapters/kube/client.ts";
 import { VERSION } from "../core/version.ts";
-import type { Service, Surroundings } from "./controller.ts";
+import type { ControllerService, Surroundings } from "./controller.ts";
 import { Election } from "./election.ts";
 import { listen, type ListenAddress } from "./listener.ts";
 import { Metrics } from "./metrics.ts";
 import { Runner } from "./runner.ts";
 
 interface OperatorRequest {
-  readonly services: ReadonlyMap<string, Service>;
+  readonly services: ReadonlyMap<string, ControllerService>;
   readonly surroundings: Surroundings;
   readonly kube: KubeClient;
   readonly timeoutMs: number | undefined;

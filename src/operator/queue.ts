@@ -1,7 +1,7 @@
 import { backoffDelay } from "../adapters/backoff.ts";
 
 /** How one pass over a key ended. A pass that throws counts as `retry`. */
-export type Outcome =
+export type PassOutcome =
   /** In order. `afterMs` asks for another pass then, as a drift check does. */
   | { readonly result: "done"; readonly afterMs?: number }
   /** Failed for a reason that may go away. Tried again with backoff, and no sooner than `afterMs`. */
@@ -13,11 +13,11 @@ export interface QueueOptions {
   /** How many keys are worked on at once. */
   readonly workers: number;
   /** Works from current state: the key says what to look at, never what happened. */
-  readonly reconcile: (key: string) => Promise<Outcome>;
+  readonly reconcile: (key: string) => Promise<PassOutcome>;
 }
 
 interface QueueObserver {
-  finished(key: string, result: Outcome["result"], seconds: number): void;
+  finished(key: string, result: PassOutcome["result"], seconds: number): void;
   threw(key: string, error: unknown): void;
 }
 
@@ -98,7 +98,7 @@ export class Queue {
     this.#dispatch();
   }
 
-  async #attempt(key: string): Promise<Outcome> {
+  async #attempt(key: string): Promise<PassOutcome> {
     try {
       return await this.#options.reconcile(key);
     } catch (error) {
@@ -107,7 +107,7 @@ export class Queue {
     }
   }
 
-  #delayAfter(key: string, { result, afterMs }: Outcome): number | undefined {
+  #delayAfter(key: string, { result, afterMs }: PassOutcome): number | undefined {
     if (result !== "retry") {
       this.#failures.delete(key);
       return afterMs;

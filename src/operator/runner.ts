@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import type { Registry } from "prom-client";
 import { pause } from "../adapters/backoff.ts";
-import type { Reply, Service, WebhookRequest } from "./controller.ts";
+import type { ControllerService, Reply, WebhookRequest } from "./controller.ts";
 import type { Election } from "./election.ts";
 import { forwardWebhook } from "./forward.ts";
 import { Term, type TermParts } from "./term.ts";
@@ -14,12 +14,12 @@ const ABORT_MS = 3000;
 /** Runs one controller whenever this replica holds its Lease, and stands by when it does not. */
 export class Runner {
   readonly name: string;
-  readonly #service: Service;
+  readonly #service: ControllerService;
   readonly #election: Election;
   readonly #parts: TermParts;
   #term: Term | undefined;
 
-  constructor(service: Service, election: Election, parts: Omit<TermParts, "isLeading">) {
+  constructor(service: ControllerService, election: Election, parts: Omit<TermParts, "isLeading">) {
     this.name = parts.controller;
     this.#service = service;
     this.#election = election;

@@ -3,7 +3,7 @@ import { Registry } from "prom-client";
 import { KubeClient } from "../adapters/kube/client.ts";
 import type { Request } from "../adapters/kube/transport.ts";
 import type { ValueMap } from "../core/value.ts";
-import type { Context, Reply, Service, Surroundings, WebhookRequest } from "./controller.ts";
+import type { ControllerService, LeaderContext, Reply, Surroundings, WebhookRequest } from "./controller.ts";
 import { EventRecorder } from "./events.ts";
 import { Informer, type InformerOptions } from "./informer.ts";
 import type { Metrics } from "./metrics.ts";
@@ -59,7 +59,7 @@ export class Term {
     setMaxListeners(0, this.#over.signal);
   }
 
-  async start(service: Service): Promise<void> {
+  async start(service: ControllerService): Promise<void> {
     await service.start(this.#context());
     this.#hasStarted = true;
     this.#startQueuesIfSynced();
@@ -99,7 +99,7 @@ export class Term {
     this.#over.signal.throwIfAborted();
   }
 
-  #context(): Context {
+  #context(): LeaderContext {
     return {
       ...this.#parts.surroundings,
       kube: this.#kube,

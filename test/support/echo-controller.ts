@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Counter } from "prom-client";
 import * as z from "zod/mini";
 import { STATUS_FIELDS } from "../../src/operator/conditions.ts";
-import type { Context, Controller } from "../../src/operator/controller.ts";
+import type { LeaderContext, Controller } from "../../src/operator/controller.ts";
 import { defineCrd } from "../../src/operator/crd.ts";
 
 export const ECHOES = { apiVersion: "example.com/v1", plural: "echoes" };
@@ -48,7 +48,7 @@ export const echo: Controller = {
 
 const failure = (message) => Object.assign(new Error(message), { config: { token: "MARKER" } });
 
-function start(context: Context, by) {
+function start(context: LeaderContext, by) {
   if (by === "broken") throw new Error("this replica cannot start");
   if (by === "careless") void Promise.reject(failure("nobody caught this"));
   const { kube, log, namespace } = context;

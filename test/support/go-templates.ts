@@ -1,9 +1,9 @@
 import { spawnSync } from "node:child_process";
 import * as patterns from "../../src/core/patterns.ts";
 import { Failure } from "../../src/languages/go-template/failure.ts";
-import { FUNCTIONS } from "../../src/languages/go-template/functions/index.ts";
+import { GO_FUNCTIONS } from "../../src/languages/go-template/functions/index.ts";
 import { execute } from "../../src/languages/go-template/language/execute.ts";
-import { parseTemplate } from "../../src/languages/go-template/language/parser.ts";
+import { parseGoTemplate } from "../../src/languages/go-template/language/parser.ts";
 import { Dict } from "../../src/languages/go-template/values/value.ts";
 import { folder } from "./folder.ts";
 
@@ -12,11 +12,11 @@ export const UNKNOWN = "(unknown)";
 
 /** What our engine prints for a template over an empty map, without the YAML steps around it. */
 export function ours(text: string): string {
-  const { template, calls, mistakes } = parseTemplate(text, { open: "{{", close: "}}" });
-  if (mistakes.length > 0 || calls.some(({ name }) => !FUNCTIONS.has(name))) return FAILS;
+  const { template, calls, mistakes } = parseGoTemplate(text, { open: "{{", close: "}}" });
+  if (mistakes.length > 0 || calls.some(({ name }) => !GO_FUNCTIONS.has(name))) return FAILS;
   const run = { outside: {}, patterns, traits: {}, steps: 0 };
   try {
-    return execute(template, new Dict([]), FUNCTIONS, run).text;
+    return execute(template, new Dict([]), GO_FUNCTIONS, run).text;
   } catch (error) {
     if (error instanceof Failure) return error.status === "error" ? FAILS : UNKNOWN;
     throw error;

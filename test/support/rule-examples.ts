@@ -1,7 +1,7 @@
 // What the examples in test/rule-examples are made of, and how they are run.
 import { join } from "node:path";
 import { main } from "../../src/cli/main.ts";
-import { main as pluginMain } from "../../src/cli/policy-generator.ts";
+import { runPolicyGenerator } from "../../src/cli/policy-generator.ts";
 import type { Cluster } from "./cluster.ts";
 import { folder } from "./folder.ts";
 
@@ -68,7 +68,7 @@ export async function runExample(example: Example, fires: boolean, cluster?: Clu
     readStdin: async () => new Uint8Array(),
   };
   const args = chosen(example.command ?? "check", fires).match(/\S+/g);
-  if (args[0] === "PolicyGenerator") await pluginMain(args.slice(1), terminal);
+  if (args[0] === "PolicyGenerator") await runPolicyGenerator(args.slice(1), terminal);
   else await main(args[0] in READERS ? [...args, "-o", "json"] : args, terminal);
 
   const read = printed.out ? READERS[args[0]]?.(JSON.parse(printed.out)) : undefined;

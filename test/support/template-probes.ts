@@ -1,6 +1,6 @@
 // Seeded templates for comparing the engine with Go's.
 import fc from "fast-check";
-import { FUNCTIONS } from "../../src/languages/go-template/functions/index.ts";
+import { GO_FUNCTIONS } from "../../src/languages/go-template/functions/index.ts";
 
 const one = (words: string, separator = " ") => fc.constantFrom(...words.split(separator));
 const joined = (...parts) =>
@@ -135,7 +135,7 @@ const { body } = fc.letrec((tie) => ({
 }));
 
 export const GENERATORS = {
-  functions: fc.oneof(...[...FUNCTIONS].filter(([name]) => !NOT_COMPARED.test(name)).map(callOf)),
+  functions: fc.oneof(...[...GO_FUNCTIONS].filter(([name]) => !NOT_COMPARED.test(name)).map(callOf)),
   printf: joined('{{ printf "', verb, many(verb, 1), '" ', any, " ", many(any, 2, " "), " }}"),
   control: joined("{{ $x := 1 }}", body),
   cases: joined(

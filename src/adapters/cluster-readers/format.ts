@@ -1,12 +1,12 @@
 // A snapshot of one cluster is a folder with two files: an index, and the objects, one JSON line each.
 import { createHash } from "node:crypto";
 import { fingerprint, type ValueMap } from "../../core/value.ts";
-import type { DryRun, Query, Scope } from "../../model/cluster-view.ts";
+import type { DryRun, KindScope, Query } from "../../model/cluster-view.ts";
 
 export const INDEX_FILE = "fleetward-snapshot.json";
 /** Not `.json`, so that without its index it cannot be taken for a whole cluster. */
 export const OBJECTS_FILE = "objects.jsonl";
-export const FORMAT_VERSION = 1;
+export const SNAPSHOT_VERSION = 1;
 
 /** What is sealed to tell whether a key is the snapshot's. */
 export const KEY_CHECK = "fleetward snapshot key";
@@ -26,7 +26,7 @@ export interface SnapshotIndex {
   readonly objects: string;
   readonly keyCheck?: string;
   /** By `APIVERSION KIND`. */
-  readonly kinds: Readonly<Record<string, Scope>>;
+  readonly kinds: Readonly<Record<string, KindScope>>;
   readonly reads: readonly Read[];
   /** By the digest of the object that was sent. */
   readonly dryRuns: Readonly<Record<string, DryRun>>;

@@ -4,20 +4,20 @@ import { groupBy } from "../../core/groups.ts";
 import { identityOf } from "../../core/identity.ts";
 import { isDnsLabel } from "../../core/names.ts";
 import { fingerprint, type ValueMap } from "../../core/value.ts";
-import { CRD } from "../../core/well-known.ts";
-import type { Answer, DryRun, Query, Scope } from "../../model/cluster-view.ts";
+import { CRD_TYPE } from "../../core/well-known.ts";
+import type { Answer, DryRun, KindScope, Query } from "../../model/cluster-view.ts";
 import { connect, type KubeClient } from "../kube/client.ts";
 import type { ConnectionRequest } from "../kube/connection.ts";
-import { discover, type Discovery } from "../kube/discovery.ts";
+import { discoverApis, type Discovery } from "../kube/discovery.ts";
 import { ApiError, hasStatus, KubeError } from "../kube/errors.ts";
 import type { Collection } from "../kube/paths.ts";
 import type { ClientOptions } from "../kube/transport.ts";
 import { tryUpdate } from "./dry-run.ts";
 import {
   describeQuery,
-  keyOf,
   lookUp,
   OFFLINE,
+  queryKey,
   Shelf,
   unreachable,
   widening,
@@ -34,7 +34,7 @@ export async function openLive(request: ConnectionRequest & ClientOptions): Prom
   let client: KubeClient | undefined;
   try {
     client = connect(request);
-    return new LiveCluster(client, await discover(client));
+    return new LiveCluster(client, await discoverApis(client));
   } catch (error) {
     client?.close();
     if (error instanceof KubeError) return unreachable(error.message);
@@ -46,7 +46,7 @@ class LiveCluster implements Reader {
   readonly findings = [];
   readonly isSealedFrom = OFFLINE.isSealedFrom;
   readonly #client: KubeClient;
-  readonly #scopes: ReadonlyMap<string, Scope>;
+  readonly #scopes: ReadonlyMap<string, KindScope>;
   readonly #unavailable: readonly string[];
   readonly #shelf = new Shelf();
   /** Every read that was made: true, or why it failed. */
@@ -77,7 +77,7 @@ class LiveCluster implements Reader {
     close: (): void => this.#client.close(),
   };
 
-  scopeOf(apiVersion: string, kind: string): Scope {
+  scopeOf(apiVersion: string, kind: string): KindScope {
     if (this.#unavailable.includes(apiVersion))
       return { status: "unknown", cause: `the server of ${apiVersion} is down` };
     return this.#scopes.get(`${apiVersion} ${kind}`) ?? { status: "not-served" };
@@ -100,12 +100,12 @@ class LiveCluster implements Reader {
 
   #answer(query: Query): Answer {
     if (this.#isRead(query) || cannotExist(query)) return this.#shelf.answer(query);
-    const failure = this.#reads.get(keyOf(query));
+    const failure = this.#reads.get(queryKey(query));
     if (typeof failure === "string") return { status: "unknown", cause: failure };
     const list = { ...query, name: "" };
     // Credentials may allow one object by name and no list. CRDs are too large to list for the sake of one.
-    const next = this.#reads.has(keyOf(list)) || query.kind === CRD.kind ? query : list;
-    this.#wantedReads.set(keyOf(next), next);
+    const next = this.#reads.has(queryKey(list)) || query.kind === CRD_TYPE.kind ? query : list;
+    this.#wantedReads.set(queryKey(next), next);
     this.#putOff++;
     return { status: "unknown", cause: "too many lookups depend on one another" };
   }
@@ -138,7 +138,7 @@ class LiveCluster implements Reader {
   }
 
   async #read(query: Query): Promise<void> {
-    if (this.#reads.has(keyOf(query)) || this.#isRead(query)) return;
+    if (this.#reads.has(queryKey(query)) || this.#isRead(query)) return;
     const { name } = query;
     const collection = this.#collectionOf(query);
     try {
@@ -146,10 +146,10 @@ class LiveCluster implements Reader {
         ? [await this.#client.get({ ...collection, name })]
         : (await this.#client.list(collection)).items;
       for (const item of items) if (item) this.#shelf.put(item);
-      this.#reads.set(keyOf(query), true);
+      this.#reads.set(queryKey(query), true);
     } catch (error) {
       if (!(error instanceof KubeError)) throw error;
-      this.#reads.set(keyOf(query), `${describeQuery(query)} ${failureOf(error)}`);
+      this.#reads.set(queryKey(query), `${describeQuery(query)} ${failureOf(error)}`);
     }
   }
 
@@ -158,12 +158,12 @@ class LiveCluster implements Reader {
     const identity = identityOf(live);
     const address = { ...this.#collectionOf(identity), name: identity.name };
     const outcome = await tryUpdate(this.#client, address, live, merged);
-    const conflicts = this.#conflicts.get(keyOf(identity)) ?? 0;
+    const conflicts = this.#conflicts.get(queryKey(identity)) ?? 0;
     if (outcome?.status !== "stale") this.#dryRuns.set(key, outcome);
     else if (conflicts >= MOST_CONFLICTS) this.#dryRuns.set(key, undefined);
     else {
       // The next round compares the newer object, and asks again.
-      this.#conflicts.set(keyOf(identity), conflicts + 1);
+      this.#conflicts.set(queryKey(identity), conflicts + 1);
       this.#shelf.put(outcome.current);
     }
   }

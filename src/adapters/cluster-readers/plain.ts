@@ -13,10 +13,10 @@ import { formatPosition, type Sourced } from "../../core/origin.ts";
 import { kindsDefinedBy, SHIPPED_KINDS } from "../../core/schemas/known-kinds.ts";
 import { sameValue, stringAt, withField, type ValueMap } from "../../core/value.ts";
 import { readObjects } from "../../core/yaml/read.ts";
-import type { Answer, Query, Scope } from "../../model/cluster-view.ts";
+import type { Answer, KindScope, Query } from "../../model/cluster-view.ts";
 import { combine } from "../../model/rendered.ts";
 import { digestOf } from "./format.ts";
-import { keyOf, lookUp, OFFLINE, Shelf, unreachable, type Reader } from "./reader.ts";
+import { lookUp, OFFLINE, queryKey, Shelf, unreachable, type Reader } from "./reader.ts";
 
 const BUILT_IN = new Set(
   SHIPPED_KINDS.filter(({ from }) => from === "kubernetes").map(
@@ -131,10 +131,10 @@ function store(
   for (const source of sources) {
     const { apiVersion, kind } = identityOf(source.object);
     const object = asStored(source.object, scopeOf(apiVersion, kind));
-    const first = firsts.get(keyOf(identityOf(object)));
+    const first = firsts.get(queryKey(identityOf(object)));
     if (first) twins.push([first, source]);
     else {
-      firsts.set(keyOf(identityOf(object)), source);
+      firsts.set(queryKey(identityOf(object)), source);
       stored.set(object, source);
     }
   }
@@ -161,7 +161,7 @@ function mayBeOfTwoClusters([first, later]: Twins): boolean {
   return here !== there || !addsNothing;
 }
 
-function asStored(object: ValueMap, { status }: Scope): ValueMap {
+function asStored(object: ValueMap, { status }: KindScope): ValueMap {
   const written = identityOf(object).namespace;
   const namespace = status === "namespaced" ? written || "default" : "";
   return withEncodedData(

@@ -2,7 +2,7 @@ import type { Finding } from "../../core/finding.ts";
 import { identityOf } from "../../core/identity.ts";
 import type { Origin } from "../../core/origin.ts";
 import type { ValueMap } from "../../core/value.ts";
-import type { Answer, ClusterView, Query, Scope } from "../../model/cluster-view.ts";
+import type { Answer, ClusterView, KindScope, Query } from "../../model/cluster-view.ts";
 
 /** An open cluster. A live one answers "unknown" to a new question, and knows better after `fetch`. */
 export interface Reader extends ClusterView {
@@ -42,7 +42,7 @@ export function unreachable(cause: string, findings: readonly Finding[] = []): R
 export const OFFLINE = { dryRun: () => undefined, isSealedFrom: () => undefined };
 
 /** Settles what the scope alone settles, and asks `read` the rest, without a namespace where none applies. */
-export function lookUp(query: Query, scope: Scope, read: (query: Query) => Answer): Answer {
+export function lookUp(query: Query, scope: KindScope, read: (query: Query) => Answer): Answer {
   if (scope.status === "unknown") return scope;
   if (scope.status === "not-served") return { status: "not-served" };
   const isClusterScoped = scope.status === "cluster";
@@ -80,13 +80,13 @@ function inner<T>(outer: Map<string, Map<string, T>>, key: string): Map<string, 
   return fresh;
 }
 
-export function keyOf({ apiVersion, kind, namespace, name }: Query): string {
+export function queryKey({ apiVersion, kind, namespace, name }: Query): string {
   return `${apiVersion}\n${kind}\n${namespace}\n${name}`;
 }
 
 /** The keys of a query and of the lists that would answer it too. */
 export function widening(query: Query): string[] {
-  return [keyOf(query), keyOf({ ...query, name: "" }), keyOf({ ...query, namespace: "", name: "" })];
+  return [queryKey(query), queryKey({ ...query, name: "" }), queryKey({ ...query, namespace: "", name: "" })];
 }
 
 export function describeQuery({ kind, namespace, name }: Query): string {

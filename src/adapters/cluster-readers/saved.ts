@@ -5,18 +5,18 @@ import { orUndefined } from "../../core/attempt.ts";
 import type { Files } from "../../core/files.ts";
 import { isList, isMap, stringAt, valueAt, type Value, type ValueMap } from "../../core/value.ts";
 import { newerFormat } from "../../core/version.ts";
-import type { Answer, Query, Scope } from "../../model/cluster-view.ts";
+import type { Answer, KindScope, Query } from "../../model/cluster-view.ts";
 import { parseBody } from "../kube/wire-json.ts";
 import {
   digestOf,
   dryRunKey,
-  FORMAT_VERSION,
   INDEX_FILE,
   KEY_CHECK,
   OBJECTS_FILE,
+  SNAPSHOT_VERSION,
   type SnapshotIndex,
 } from "./format.ts";
-import { describeQuery, keyOf, lookUp, Shelf, unreachable, widening, type Reader } from "./reader.ts";
+import { describeQuery, lookUp, queryKey, Shelf, unreachable, widening, type Reader } from "./reader.ts";
 import { isSealOf } from "./sealing.ts";
 
 const AGAIN = "take the snapshot again";
@@ -55,9 +55,9 @@ export function openSaved(folder: string, files: Files, key: string | undefined)
   const [indexPath, objectsPath] = [join(folder, INDEX_FILE), join(folder, OBJECTS_FILE)];
   const { text } = files.read(indexPath);
   const written = parseBody(text) ?? {};
-  const newer = newerFormat(files.display(indexPath), written.version, FORMAT_VERSION);
+  const newer = newerFormat(files.display(indexPath), written.version, SNAPSHOT_VERSION);
   if (newer) return unreachable(newer);
-  if (written.version !== FORMAT_VERSION || !isWhole(written))
+  if (written.version !== SNAPSHOT_VERSION || !isWhole(written))
     return unreachable(`${files.display(indexPath)} is damaged; ${AGAIN}`);
   const index = written as unknown as SnapshotIndex;
   // The index holds the digest of the objects, so its own covers both files.
@@ -88,10 +88,10 @@ function replaying(
 ): Pick<Reader, "scopeOf" | "lookup" | "dryRun"> {
   const shelf = new Shelf();
   for (const object of objects) shelf.put(object);
-  const reads = new Map(index.reads.map((read) => [keyOf(read), read]));
+  const reads = new Map(index.reads.map((read) => [queryKey(read), read]));
   const lacking = (what: string) =>
     ({ status: "unknown", cause: `the snapshot was taken without ${what}; ${AGAIN}` }) as const;
-  const scopeOf = (apiVersion: string, kind: string): Scope =>
+  const scopeOf = (apiVersion: string, kind: string): KindScope =>
     index.kinds[`${apiVersion} ${kind}`] ?? lacking(`the kind ${kind}`);
 
   function read(query: Query): Answer {

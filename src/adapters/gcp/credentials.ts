@@ -1,14 +1,14 @@
 import { ComputeError } from "./errors.ts";
 
 /** Gives the headers that authenticate one call. */
-export type Credentials = () => Promise<Readonly<Record<string, string>>>;
+export type GcpCredentials = () => Promise<Readonly<Record<string, string>>>;
 
 const TOKEN = "GOOGLE_OAUTH_ACCESS_TOKEN";
 
 /** A token in the environment skips all discovery: the library is then not even loaded. */
 export async function credentialsFrom(
   env: Readonly<Record<string, string | undefined>>,
-): Promise<Credentials> {
+): Promise<GcpCredentials> {
   const token = env[TOKEN]?.trim();
   if (token) {
     // Node would quote a header that it refuses in its error.

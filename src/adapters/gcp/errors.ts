@@ -1,20 +1,20 @@
 import { listAt, stringAt, valueAt, type Value, type ValueMap } from "../../core/value.ts";
 
 /** What a caller should do about a failure. */
-export type Failure = "transient" | "rate-limit" | "quota" | "invalid" | "not-found" | "other";
+export type ComputeFailure = "transient" | "rate-limit" | "quota" | "invalid" | "not-found" | "other";
 
 /** A failed call or operation. Its message never holds a credential. */
 export class ComputeError extends Error {
-  readonly failure: Failure;
+  readonly failure: ComputeFailure;
 
-  constructor(message: string, failure: Failure) {
+  constructor(message: string, failure: ComputeFailure) {
     super(message);
     this.failure = failure;
   }
 }
 
 /** Replies spell a reason `quotaExceeded`, and operations `QUOTA_EXCEEDED`. */
-function failureOf(status: number, reasons: readonly string[]): Failure {
+function failureOf(status: number, reasons: readonly string[]): ComputeFailure {
   const has = (pattern: RegExp): boolean =>
     reasons.some((reason) => pattern.test(reason.replaceAll("_", "")));
   if (status === 429 || has(/rateLimitExceeded|rateExceeded/i)) return "rate-limit";

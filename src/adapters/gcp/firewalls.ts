@@ -1,25 +1,25 @@
 import { randomUUID } from "node:crypto";
-import type { Target } from "../../apis/compute-firewall/manage/target.ts";
+import type { RuleTarget } from "../../apis/compute-firewall/manage/target.ts";
 import { isMap, listAt, stringAt, type ValueMap } from "../../core/value.ts";
 import { polling } from "../backoff.ts";
 import { ComputeError, operationError } from "./errors.ts";
-import { Transport, type Call, type TransportOptions } from "./transport.ts";
+import { GcpTransport, type ApiCall, type TransportOptions } from "./transport.ts";
 
 const PAGE_SIZE = "500";
 const POLLS = { firstMs: 100, maxMs: 5000, timeoutMs: 600_000 };
 
 /** The `firewalls` collection of Compute Engine. Calls throw a `ComputeError`; writes return when they are done. */
 export class FirewallApi {
-  readonly #transport: Transport;
+  readonly #transport: GcpTransport;
   readonly #signal: AbortSignal;
 
   constructor(options: TransportOptions) {
-    this.#transport = new Transport(options);
+    this.#transport = new GcpTransport(options);
     this.#signal = options.signal;
   }
 
   /** Undefined when there is no such rule. */
-  get({ project, name }: Target): Promise<ValueMap | undefined> {
+  get({ project, name }: RuleTarget): Promise<ValueMap | undefined> {
     return this.#transport
       .send({ name: "get", method: "GET", project, path: ["firewalls", name] })
       .catch(unlessMissing);
@@ -43,23 +43,23 @@ export class FirewallApi {
     return rules;
   }
 
-  insert({ project }: Target, body: ValueMap): Promise<void> {
+  insert({ project }: RuleTarget, body: ValueMap): Promise<void> {
     return this.#write({ name: "insert", method: "POST", project, path: ["firewalls"], body });
   }
 
   /** A JSON merge patch: fields that the body omits keep their values. */
-  patch({ project, name }: Target, body: ValueMap): Promise<void> {
+  patch({ project, name }: RuleTarget, body: ValueMap): Promise<void> {
     return this.#write({ name: "patch", method: "PATCH", project, path: ["firewalls", name], body });
   }
 
   /** A rule that is gone already is no error. */
-  async delete({ project, name }: Target): Promise<void> {
+  async delete({ project, name }: RuleTarget): Promise<void> {
     await this.#write({ name: "delete", method: "DELETE", project, path: ["firewalls", name] }).catch(
       unlessMissing,
     );
   }
 
-  async #write(call: Call): Promise<void> {
+  async #write(call: ApiCall): Promise<void> {
     // The server ignores an id that it has seen, so each attempt needs its own, or a later repair would be lost.
     const started = await this.#transport.send({ ...call, query: { requestId: randomUUID() } });
     const name = stringAt(started, "name") ?? "";

@@ -1,18 +1,18 @@
 import { parseJson } from "../../core/json.ts";
 import { isMap, type Value, type ValueMap } from "../../core/value.ts";
 import { backoffDelay, pause, retryAfterMs, retrying } from "../backoff.ts";
-import type { Credentials } from "./credentials.ts";
+import type { GcpCredentials } from "./credentials.ts";
 import { ComputeError, replyError } from "./errors.ts";
 
 export interface TransportOptions {
   readonly origin: string;
-  readonly credentials: Credentials;
+  readonly credentials: GcpCredentials;
   readonly signal: AbortSignal;
   /** Runs right before each request is sent, and may throw to stop it. */
   readonly beforeCall: (name: string) => void;
 }
 
-export interface Call {
+export interface ApiCall {
   /** The API's name for the method, such as `list`. */
   readonly name: string;
   readonly method: "GET" | "POST" | "PATCH" | "DELETE";
@@ -39,7 +39,7 @@ export function parseOrigin(text: string): string {
   throw new Error("--compute-endpoint must be https://HOST[:PORT] with no path; http is for loopback only");
 }
 
-export class Transport {
+export class GcpTransport {
   readonly #options: TransportOptions;
   /** By project. Every worker waits, so that they do not use up each refill in turn. */
   readonly #limited = new Map<string, { readonly count: number; readonly until: number }>();
@@ -49,11 +49,11 @@ export class Transport {
   }
 
   /** Repeats the very same request after a passing failure, so a write must carry a `requestId`. */
-  send(call: Call): Promise<ValueMap> {
+  send(call: ApiCall): Promise<ValueMap> {
     return retrying(() => this.#once(call), retryDelay, this.#options.signal);
   }
 
-  async #once(call: Call): Promise<ValueMap> {
+  async #once(call: ApiCall): Promise<ValueMap> {
     const waitMs = (this.#limited.get(call.project)?.until ?? 0) - Date.now();
     if (waitMs > 0) await pause(waitMs, this.#options.signal);
     const { status, headers, body } = await this.#exchange(call);
@@ -76,7 +76,7 @@ export class Transport {
     throw error;
   }
 
-  async #exchange(call: Call): Promise<{ status: number; headers: Headers; body: Value | undefined }> {
+  async #exchange(call: ApiCall): Promise<{ status: number; headers: Headers; body: Value | undefined }> {
     const { origin, credentials, signal, beforeCall } = this.#options;
     const path = ["projects", call.project, "global", ...call.path].map(encodeURIComponent).join("/");
     const url = new URL(`/compute/v1/${path}`, origin);

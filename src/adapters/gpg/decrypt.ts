@@ -12,7 +12,7 @@ import {
 import { dataIdOf } from "../../apis/pass-secret/packets.ts";
 import { inMebibytes, LIMITS } from "../../core/limits.ts";
 import { armorOf } from "./keys.ts";
-import type { Decrypted, Failure } from "./protocol.ts";
+import type { Decrypted, GpgFailure } from "./protocol.ts";
 
 // The library's declarations leave out these members, which its own decryption uses.
 interface SessionKeyPacket {
@@ -94,7 +94,7 @@ async function open(message: unknown, sessionKey: SessionKey, dataId: string): P
   };
 }
 
-function explain(error: unknown): Failure {
+function explain(error: unknown): GpgFailure {
   const isTooLarge = /decompressed.* size/i.test(String(error));
   return { failure: isTooLarge ? `unpacks to more than ${inMebibytes(LIMITS.storeEntryBytes)}` : DAMAGED };
 }

@@ -1,5 +1,5 @@
 import { Worker } from "node:worker_threads";
-import type { Answer, Jobs, KeyMaterial } from "./protocol.ts";
+import type { Jobs, KeyMaterial, WorkerAnswer } from "./protocol.ts";
 
 interface Waiter {
   resolve(result: unknown): void;
@@ -42,7 +42,7 @@ export class Keyring {
       resourceLimits: { maxYoungGenerationSizeMb: 2 },
     });
     let cause = "it was closed";
-    worker.on("message", ({ id, result, error }: Answer) => {
+    worker.on("message", ({ id, result, error }: WorkerAnswer) => {
       const waiter = this.#waiting.get(id);
       this.#waiting.delete(id);
       if (this.#waiting.size === 0) worker.unref();

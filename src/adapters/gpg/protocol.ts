@@ -1,12 +1,12 @@
 // What passes between Keyring and its thread.
 
 /** One of our own phrases, to follow "the entry": the library's may quote what it read. */
-export interface Failure {
+export interface GpgFailure {
   readonly failure: string;
 }
 
 /** `dataId` names the encrypted data that the plaintext came from. */
-export type Decrypted = { readonly plaintext: Uint8Array; readonly dataId: string } | Failure;
+export type Decrypted = { readonly plaintext: Uint8Array; readonly dataId: string } | GpgFailure;
 
 export interface KeyMaterial {
   readonly privateKeys: Uint8Array;
@@ -21,7 +21,7 @@ export interface Jobs {
   verify(payload: Uint8Array, signature: string): Promise<boolean>;
 }
 
-export interface Answer {
+export interface WorkerAnswer {
   readonly id: number;
   readonly result?: unknown;
   readonly error?: string;

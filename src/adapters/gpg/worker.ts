@@ -3,7 +3,7 @@ import { parentPort, workerData } from "node:worker_threads";
 import { createMessage, readSignature, verify, type Key } from "openpgp";
 import { decrypt } from "./decrypt.ts";
 import { parseKeys, unlockKeys } from "./keys.ts";
-import type { Answer, Jobs, KeyMaterial } from "./protocol.ts";
+import type { Jobs, KeyMaterial, WorkerAnswer } from "./protocol.ts";
 
 const { privateKeys, passphrase, signers } = workerData as KeyMaterial;
 const loaded = Promise.all([unlockKeys(privateKeys, passphrase), readSigners()]);
@@ -37,7 +37,7 @@ const jobs: Jobs = {
 parentPort?.on(
   "message",
   ({ id, job, args }: { id: number; job: keyof Jobs; args: [Uint8Array, string] }) => {
-    const answer = (outcome: Omit<Answer, "id">): void => parentPort?.postMessage({ id, ...outcome });
+    const answer = (outcome: Omit<WorkerAnswer, "id">): void => parentPort?.postMessage({ id, ...outcome });
     jobs[job](...args).then(
       (result) => answer({ result }),
       (error: unknown) => answer({ error: (error as Error).message }),

@@ -1,7 +1,7 @@
 import { definedFields, isMap, listAt, stringAt, type Value, type ValueMap } from "../../core/value.ts";
 import { resolveConnection, type Connection, type ConnectionRequest } from "./connection.ts";
 import { ApiError, ConnectionError } from "./errors.ts";
-import { pathOf, type Collection, type ObjectAddress, type Query } from "./paths.ts";
+import { pathOf, type Collection, type ObjectAddress, type UrlQuery } from "./paths.ts";
 import { retryingOn } from "./retry.ts";
 import { Transport, type CallOptions, type ClientOptions, type Request } from "./transport.ts";
 import { metadataAccept, watchEvents, type WatchEvent, type WatchOptions } from "./watch.ts";
@@ -165,7 +165,7 @@ export class KubeClient {
     target: Collection | ObjectAddress,
     value: Value,
     options: WriteOptions & Pick<Request, "method" | "contentType">,
-    query: Query = {},
+    query: UrlQuery = {},
   ): Promise<ValueMap> {
     const { fieldManager = "fleetward", dryRun } = options;
     const settings = { fieldManager, fieldValidation: "Strict", dryRun: dryRun ? "All" : undefined };

@@ -10,8 +10,8 @@ import {
   kubeconfigPaths,
   loadKubeconfig,
   readNamedFile,
-  type Entry,
   type Kubeconfig,
+  type KubeconfigEntry,
   type KubeconfigRequest,
 } from "./kubeconfig.ts";
 import { proxyFor } from "./proxy.ts";
@@ -37,8 +37,8 @@ export interface Connection {
   readonly certificateAuthority: Buffer | undefined;
   readonly proxy: URL | undefined;
   /** The kubeconfig's own entries. */
-  readonly cluster: Entry;
-  readonly user: Entry;
+  readonly cluster: KubeconfigEntry;
+  readonly user: KubeconfigEntry;
   readonly env: Environment;
 }
 
@@ -69,7 +69,7 @@ function fromKubeconfig(config: Kubeconfig, { context: wanted, env }: Connection
   });
 }
 
-function lookUp(config: Kubeconfig, kind: "context" | "cluster" | "user", name: string): Entry {
+function lookUp(config: Kubeconfig, kind: "context" | "cluster" | "user", name: string): KubeconfigEntry {
   const entries = config[`${kind}s`];
   const entry = entries.get(name);
   if (entry) return entry;

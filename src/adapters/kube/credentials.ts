@@ -4,7 +4,7 @@ import { isMap, listAt, mapAt, stringAt, type Value, type ValueMap } from "../..
 import type { Connection } from "./connection.ts";
 import { KubeconfigError } from "./errors.ts";
 import { runExecPlugin, type PluginOptions } from "./exec-plugin.ts";
-import { embeddedOrFile, readNamedFile, type Entry } from "./kubeconfig.ts";
+import { embeddedOrFile, readNamedFile, type KubeconfigEntry } from "./kubeconfig.ts";
 
 /** The kubelet replaces a pod's token minutes before it expires. */
 const REREAD_FILES_MS = 60_000;
@@ -58,7 +58,7 @@ async function fetchCredential(connection: Connection, options: PluginOptions): 
   };
 }
 
-function writtenCredential(user: Entry): Credential {
+function writtenCredential(user: KubeconfigEntry): Credential {
   const cert = embeddedOrFile(user, "client-certificate")?.toString();
   const key = embeddedOrFile(user, "client-key")?.toString();
   if (cert && !key) throw new KubeconfigError("the kubeconfig's user has a client certificate but no key");
@@ -66,7 +66,7 @@ function writtenCredential(user: Entry): Credential {
   return { authorization, cert, key, expiresAt: Date.now() + REREAD_FILES_MS };
 }
 
-function writtenToken({ fields, folder }: Entry): string | undefined {
+function writtenToken({ fields, folder }: KubeconfigEntry): string | undefined {
   const file = stringAt(fields, "tokenFile");
   if (file) return readNamedFile(resolve(folder, file), "token").toString();
   const token = stringAt(fields, "token") || stringAt(fields, "auth-provider", "config", "id-token");

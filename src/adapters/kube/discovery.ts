@@ -23,7 +23,7 @@ export interface Discovery {
 }
 
 /** What a cluster serves now: two requests, or one for each version on a server older than 1.27. */
-export async function discover(client: KubeClient, options: CallOptions = {}): Promise<Discovery> {
+export async function discoverApis(client: KubeClient, options: CallOptions = {}): Promise<Discovery> {
   const read = (path: string, accept?: string): Promise<ValueMap> =>
     client.request({ ...options, method: "GET", path, accept });
   const readVersion = (apiVersion: string): Promise<Discovery> =>

@@ -15,7 +15,7 @@ export interface KubeconfigRequest {
 }
 
 /** A named cluster, user or context. */
-export interface Entry {
+export interface KubeconfigEntry {
   readonly fields: ValueMap;
   /** The folder of its file, where its relative paths start. */
   readonly folder: string;
@@ -25,9 +25,9 @@ export interface Kubeconfig {
   /** The files that were read. */
   readonly files: readonly string[];
   readonly currentContext: string | undefined;
-  readonly clusters: ReadonlyMap<string, Entry>;
-  readonly users: ReadonlyMap<string, Entry>;
-  readonly contexts: ReadonlyMap<string, Entry>;
+  readonly clusters: ReadonlyMap<string, KubeconfigEntry>;
+  readonly users: ReadonlyMap<string, KubeconfigEntry>;
+  readonly contexts: ReadonlyMap<string, KubeconfigEntry>;
 }
 
 /** The files where a kubeconfig is looked for, in order of precedence. */
@@ -63,8 +63,8 @@ function readDocument(file: string): ValueMap {
   return objects[0]?.object ?? {};
 }
 
-function entriesOf(documents: readonly Entry[], kind: string): Map<string, Entry> {
-  const entries = new Map<string, Entry>();
+function entriesOf(documents: readonly KubeconfigEntry[], kind: string): Map<string, KubeconfigEntry> {
+  const entries = new Map<string, KubeconfigEntry>();
   for (const { fields, folder } of documents) {
     for (const item of listAt(fields, `${kind}s`)) {
       const name = stringAt(item, "name") ?? "";
@@ -75,7 +75,7 @@ function entriesOf(documents: readonly Entry[], kind: string): Map<string, Entry
 }
 
 /** The bytes of a field that is given either as base64 in `FIELD-data` or as the path of a file. */
-export function embeddedOrFile({ fields, folder }: Entry, field: string): Buffer | undefined {
+export function embeddedOrFile({ fields, folder }: KubeconfigEntry, field: string): Buffer | undefined {
   const [data, path] = [stringAt(fields, `${field}-data`), stringAt(fields, field)];
   if (data) return Buffer.from(data, "base64");
   // A key that was pasted where its path belongs must not be quoted as a missing file.

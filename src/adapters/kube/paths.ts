@@ -14,9 +14,9 @@ export interface ObjectAddress extends Collection {
   readonly subresource?: string;
 }
 
-export type Query = Readonly<Record<string, string | number | boolean | undefined>>;
+export type UrlQuery = Readonly<Record<string, string | number | boolean | undefined>>;
 
-export function pathOf(target: Collection | ObjectAddress, query: Query = {}): string {
+export function pathOf(target: Collection | ObjectAddress, query: UrlQuery = {}): string {
   const { apiVersion, plural, namespace } = target;
   const slash = apiVersion.indexOf("/");
   const parts =

@@ -1,6 +1,6 @@
 import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
 import { once } from "node:events";
-import type { Environment, Outcome } from "../programs.ts";
+import type { Environment, ProgramOutcome } from "../programs.ts";
 
 /** All that git inherits. The operator's own variables hold its keys. */
 const INHERITED = /^(PATH|HOME|TMPDIR|SSL_CERT_(FILE|DIR)|GIT_SSL_CAINFO|(https|all|no)_proxy)$/i;
@@ -42,7 +42,7 @@ export class Git {
     return child;
   }
 
-  async attempt(args: readonly string[], env?: Environment, input = ""): Promise<Outcome> {
+  async attempt(args: readonly string[], env?: Environment, input = ""): Promise<ProgramOutcome> {
     const child = this.start(args, env);
     const stdout: Buffer[] = [];
     let stderr = "";

@@ -6,7 +6,7 @@ import { perFleet } from "../../model/rule-group.ts";
 import type { Rule, Violation } from "../../model/rule.ts";
 import type { Declarer } from "./declarers.ts";
 import { contentOf, firewallsOf, isListed, membersOf, type Member } from "./rule-sets.ts";
-import { redundantRule, shadowedRule } from "./rules/dead.ts";
+import { redundantFirewallRule, shadowedRule } from "./rules/dead.ts";
 import { defaultNetwork, iapBypass, openRdp, openSensitivePort, openSsh } from "./rules/exposure.ts";
 import { FIELD_RULES, notAnalysed } from "./rules/fields.ts";
 import { viewOf } from "./rules/view.ts";
@@ -75,7 +75,7 @@ export const groups = [
   ),
   perFleet([contestedRule, driftedRule], (fleet) => claimsIn(firewalls(fleet).declarers)),
   perFleet(
-    [shadowedRule, redundantRule, openSsh, openRdp, openSensitivePort, iapBypass, defaultNetwork],
+    [shadowedRule, redundantFirewallRule, openSsh, openRdp, openSensitivePort, iapBypass, defaultNetwork],
     (fleet) => firewalls(fleet).sets.map(viewOf),
   ),
 ];

@@ -1,6 +1,6 @@
+import { verdictChanges, type TrafficChanges } from "../../apis/compute-firewall/traffic/changes.ts";
 import { tidyFindings, type Finding } from "../../core/finding.ts";
 import { groupBy } from "../../core/groups.ts";
-import { trafficChanges, type TrafficChanges } from "../../apis/compute-firewall/traffic/changes.ts";
 import type { Fleet } from "../../model/fleet.ts";
 import { firewallsOf, type FleetRuleSet } from "./rule-sets.ts";
 
@@ -30,7 +30,7 @@ export function compareTraffic(base: Fleet, head: Fleet): TrafficComparison {
         network,
         scope: (next ?? old)?.scope,
         clusters: own.length > 0 ? own : [...clusters],
-        ...trafficChanges(old?.rules ?? [], next?.rules ?? []),
+        ...verdictChanges(old?.rules ?? [], next?.rules ?? []),
       };
     }),
   );

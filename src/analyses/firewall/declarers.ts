@@ -1,6 +1,6 @@
 // The places that declare firewall rules: each destination, and each root with rules of its own.
 import { cloudOf } from "../../apis/compute-firewall/cloud.ts";
-import { readDeclared, type Declared } from "../../apis/compute-firewall/declared.ts";
+import { readDeclared, type DeclaredRule } from "../../apis/compute-firewall/declared.ts";
 import { isComputeFirewall } from "../../apis/compute-firewall/names.ts";
 import { deliveriesAt } from "../../apis/ocm/delivered.ts";
 import { appliedObjects } from "../../apis/ocm/fragments.ts";
@@ -19,9 +19,9 @@ export interface Declarer {
   readonly clusters: readonly string[];
   /** False for what is sent to no cluster. It is reviewed, but must not pass for a rule that is in force. */
   readonly isLive: boolean;
-  readonly declared: readonly Declared[];
+  readonly declared: readonly DeclaredRule[];
   /** Rules that policies only expect. Their fields are checked, and they decide nothing. */
-  readonly expected: readonly Declared[];
+  readonly expected: readonly DeclaredRule[];
   readonly gaps: readonly Gap[];
 }
 

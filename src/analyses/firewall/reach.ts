@@ -15,7 +15,7 @@ import {
 import { parseService } from "../../apis/compute-firewall/services.ts";
 import { planesOf, reach, reachable, type Planes } from "../../apis/compute-firewall/traffic/reach.ts";
 import type { Finding } from "../../core/finding.ts";
-import { fromSpans, type Span } from "../../core/intervals.ts";
+import { fromSpans, type Interval } from "../../core/intervals.ts";
 import { formatPosition } from "../../core/origin.ts";
 import { didYouMean } from "../../core/suggest.ts";
 import { someOf } from "../../core/words.ts";
@@ -23,7 +23,7 @@ import { selectClusters } from "../../model/cluster-filter.ts";
 import type { Cluster, Fleet } from "../../model/fleet.ts";
 import type { Answerer, ReachQuestion } from "../../model/questions.ts";
 import type { NetworkReach, ReachResult, TrafficVerdict } from "../../model/results/reach.ts";
-import { ACCOUNT, type Direction, type Label } from "../../model/traffic.ts";
+import { ACCOUNT_PREFIX, type Direction, type Label } from "../../model/traffic.ts";
 import { firewallsOf, type FleetRuleSet } from "./rule-sets.ts";
 
 /** A rule set that is ready for questions. */
@@ -55,7 +55,7 @@ function questionOf(flags: ReachQuestion): Question {
 }
 
 /** Read as a protocol, `--port 22` would be denied where SSH is open. */
-function serviceFlag(text: string): Span {
+function serviceFlag(text: string): Interval {
   if (/^[\d-]+$/.test(text))
     throw new Error(
       `give each port its protocol, as in tcp/${text}; a protocol's number is written protocol/58`,
@@ -64,7 +64,7 @@ function serviceFlag(text: string): Span {
 }
 
 /** Throws if the text is no service. */
-export function serviceOf(written: string): Span {
+export function serviceOf(written: string): Interval {
   const span = parseService(written);
   if (span) return span;
   throw new Error(
@@ -161,7 +161,7 @@ function overall(verdicts: ReadonlySet<TrafficVerdict>): TrafficVerdict {
 
 function unseenBy({ gaps, unresolved }: Askable, { from, to }: Question): string[] {
   const asksByEmail = [...from.labels, ...to.labels].some(
-    (label) => label.startsWith(ACCOUNT) && label.includes("@"),
+    (label) => label.startsWith(ACCOUNT_PREFIX) && label.includes("@"),
   );
   const accounts = asksByEmail ? unresolved : [];
   return [

@@ -1,7 +1,7 @@
 // Rules act on a network, not on a cluster, so they are gathered from the whole fleet. Only a stated project
 // says that two places mean one network: `default` in a namespace `net` may be another in each environment.
 import { API_KIND } from "../../apis/compute-firewall/api.ts";
-import type { Declared } from "../../apis/compute-firewall/declared.ts";
+import type { DeclaredRule } from "../../apis/compute-firewall/declared.ts";
 import { ACTUATION_MODE, isPaused } from "../../apis/compute-firewall/manage/annotations.ts";
 import { trafficKey, type RuleSet } from "../../apis/compute-firewall/model.ts";
 import { resourceName } from "../../apis/compute-firewall/names.ts";
@@ -28,7 +28,7 @@ export interface Firewalls {
   readonly gaps: readonly Finding[];
 }
 
-export interface Member extends Declared {
+export interface Member extends DeclaredRule {
   readonly declarer: Declarer;
   /** Set when it belongs to no network beyond its declarer. */
   readonly scope: Declarer | undefined;
@@ -56,11 +56,11 @@ export function membersOf(declarers: readonly Declarer[]): Member[] {
   });
 }
 
-export function isListed({ source }: Declared): boolean {
+export function isListed({ source }: DeclaredRule): boolean {
   return source.object.kind === API_KIND;
 }
 
-export function contentOf({ rule, network }: Declared): string {
+export function contentOf({ rule, network }: DeclaredRule): string {
   return rule ? network + trafficKey(rule) : "";
 }
 
@@ -111,7 +111,7 @@ function setOf(
 }
 
 /** A rule that cannot be read is left out. One that Google would refuse counts as it is meant, but may not exist. */
-function gapsOfRule(declared: Declared): Finding[] {
+function gapsOfRule(declared: DeclaredRule): Finding[] {
   const { rule, source, flaws } = declared;
   const flaw = flaws.find((each) => (rule ? !isListed(declared) && isRefusal(declared, each) : each.isFatal));
   if (!flaw) return isPaused(source.object) ? [pausedRule(declared)] : [];
@@ -121,7 +121,7 @@ function gapsOfRule(declared: Declared): Finding[] {
   return [warningAt(source.origin(flaw.path), { rule: "firewall/not-analysed", message, hint: flaw.hint })];
 }
 
-function pausedRule({ source }: Declared): Finding {
+function pausedRule({ source }: DeclaredRule): Finding {
   return warningAt(source.origin(["metadata", "annotations", ACTUATION_MODE]), {
     rule: "firewall/not-analysed",
     message: `the rule ${resourceName(source.object)} counts, but is paused, so the cloud may differ`,

@@ -9,12 +9,12 @@ import { formatPosition } from "../../core/origin.ts";
 import type { Destination, Fleet, Root } from "../../model/fleet.ts";
 import { factsOf } from "../../model/rendered.ts";
 import { perDestination } from "../../model/rule-group.ts";
-import type { Arrival } from "./rules/arrival.ts";
+import type { Received } from "./rules/arrival.ts";
 import { danglingBinding, unplaced } from "./rules/bindings.ts";
 import { contradiction } from "./rules/conflicts.ts";
 import { invalidTemplate, neverEnforced, noNamespace } from "./rules/contents.ts";
 import { circularDependency, missingDependency, strandedDependency } from "./rules/dependencies.ts";
-import { reference, referenceTo, type Hub } from "./rules/hub.ts";
+import { hubReferenceTo, reference, type Hub } from "./rules/hub.ts";
 import { nameCollision, nameTooLong } from "./rules/names.ts";
 import { emptySelector, impossibleSelector, matchesNothing, misspeltLabel } from "./rules/selectors.ts";
 
@@ -27,11 +27,11 @@ const namesIn = oncePer(({ roots, destinations, deployers }: Fleet): Pick<Hub, "
   const templates = policies.flatMap(contentsOf).map(({ object }) => identityOf(object));
   return {
     known: new Set([
-      ...objects.map(({ object }) => referenceTo(object)),
+      ...objects.map(({ object }) => hubReferenceTo(object)),
       ...templates.map(({ kind, name }) => reference(kind, "", name)),
     ]),
     bound: new Set(
-      policies.filter(({ routes }) => routes.some(addsClusters)).map(({ object }) => referenceTo(object)),
+      policies.filter(({ routes }) => routes.some(addsClusters)).map(({ object }) => hubReferenceTo(object)),
     ),
   };
 });
@@ -65,7 +65,7 @@ const impliedSelectors = oncePer(
     ),
 );
 
-function arrivalAt(destination: Destination, fleet: Fleet): Arrival {
+function arrivalAt(destination: Destination, fleet: Fleet): Received {
   const { objects, clusters } = destination;
   const deliveries = deliveriesAt(destination);
   const mayArrive = new Set([...deliveries, ...possibleAt(destination)].map(({ policy }) => policy.name));

@@ -7,7 +7,7 @@ import type { Placed } from "../../model/placed.ts";
 import { perDestination } from "../../model/rule-group.ts";
 import { conflictingDefinitions } from "./rules/conflicts.ts";
 import { brokenConstraint } from "./rules/constraints.ts";
-import { missingField, unknownField, wrongType, wrongValue } from "./rules/fields.ts";
+import { missingField, unknownField, wrongTypeRule, wrongValue } from "./rules/fields.ts";
 import { judgeWith } from "./rules/judged.ts";
 import { unknownKind } from "./rules/kinds.ts";
 import { invalidName } from "./rules/names.ts";
@@ -38,7 +38,7 @@ function wrappers(destination: Destination): Placed[] {
 
 export const groups = [
   perDestination(
-    [unknownKind, unknownField, wrongType, wrongValue, missingField, invalidName, brokenConstraint],
+    [unknownKind, unknownField, wrongTypeRule, wrongValue, missingField, invalidName, brokenConstraint],
     (destination, fleet) => [...destination.objects, ...wrappers(destination)].map(judgeOf(fleet)),
   ),
   perDestination([misspeltNamespace], ({ objects }) => objects),

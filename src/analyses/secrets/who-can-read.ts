@@ -1,13 +1,13 @@
 // `who-can read passsecret/NAME`: joins RBAC, the PassSecrets and the store's recipients.
 import {
-  entryOf,
   isPassSecret,
   PASS_SECRET_GROUP,
   readPassSecret,
+  storePathOf,
   type PassSecret,
 } from "../../apis/pass-secret/pass-secret.ts";
 import { compareRecipients } from "../../apis/pass-secret/recipients.ts";
-import type { Entry, Store } from "../../apis/pass-secret/store.ts";
+import type { Store, StoreEntry } from "../../apis/pass-secret/store.ts";
 import {
   answerEach,
   missingRolesIn,
@@ -94,7 +94,7 @@ function notFound(
 }
 
 function entriesOf({ keys }: PassSecret): string[] {
-  return keys.flatMap(({ path }) => entryOf(path) ?? []);
+  return keys.flatMap(({ path }) => storePathOf(path) ?? []);
 }
 
 function describeClaim({ namespace, name, secret }: PassSecret): string {
@@ -152,7 +152,7 @@ function unseenOn({ rbac }: AccessView, claims: readonly PassSecret[]): string[]
 }
 
 function unseenIn(path: string, stores: readonly Store[]): string[] {
-  const entries = stores.flatMap((store): Entry | [] => store.entries.get(path) ?? []);
+  const entries = stores.flatMap((store): StoreEntry | [] => store.entries.get(path) ?? []);
   if (entries.length === 0) return [`the recipients of ${path}, which is in no store among the sources`];
   const isOpaque = entries.some(({ recipients }) => !recipients || recipients.hidden > 0);
   return isOpaque ? [`the recipients of ${path} that its ciphertext does not name`] : [];

@@ -1,7 +1,7 @@
 // What an answer about traffic leaves out.
 import { FAMILIES, INTERNET } from "../../core/addresses.ts";
-import { overlaps, type Span } from "../../core/intervals.ts";
-import { ACCOUNT, type Label } from "../../model/traffic.ts";
+import { overlaps, type Interval } from "../../core/intervals.ts";
+import { ACCOUNT_PREFIX, type Label } from "../../model/traffic.ts";
 import type { FirewallRule } from "./model.ts";
 import { isComputeFirewall } from "./names.ts";
 import { addressesAt, type Question } from "./question.ts";
@@ -15,7 +15,7 @@ export const OUTSIDE_THE_MODEL =
 /** Where Google treats traffic in its own way, whatever the rules say. */
 export function notesOn(question: Question): string[] {
   const { from, to, services, directions } = question;
-  const asksOnly = (text: string): boolean => String(services) === String(parseService(text) as Span);
+  const asksOnly = (text: string): boolean => String(services) === String(parseService(text) as Interval);
   const isOutward =
     directions.join() === "EGRESS" &&
     FAMILIES.some((family) => overlaps(addressesAt(to, family), INTERNET[family]));
@@ -51,5 +51,5 @@ export function notesOnRules(rules: readonly FirewallRule[]): string[] {
 
 /** Accounts that rules name by reference, and whose email the sources do not give. */
 export function unresolvedAccounts(labels: Iterable<Label>): Label[] {
-  return [...labels].filter((label) => label.startsWith(ACCOUNT) && label.includes("/"));
+  return [...labels].filter((label) => label.startsWith(ACCOUNT_PREFIX) && label.includes("/"));
 }

@@ -17,7 +17,7 @@ import {
 } from "./names.ts";
 import { readRule, unresolvedAccount, type ReadRule } from "./read-rule.ts";
 
-export interface Declared extends ReadRule {
+export interface DeclaredRule extends ReadRule {
   readonly network: string;
   readonly project: string | undefined;
   /** A source states the project's id, so the network is the same one wherever it is named. */
@@ -25,7 +25,7 @@ export interface Declared extends ReadRule {
 }
 
 /** Reads rules, taking namespaces, networks and accounts from the objects that are applied beside them. */
-export function readDeclared(rules: readonly Sourced[], beside: readonly Sourced[]): Declared[] {
+export function readDeclared(rules: readonly Sourced[], beside: readonly Sourced[]): DeclaredRule[] {
   const index = new Map<string, ValueMap>();
   for (const { object } of beside) {
     const identity = identityOf(object);

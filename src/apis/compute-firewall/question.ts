@@ -10,7 +10,7 @@ import {
   type Range,
 } from "../../core/addresses.ts";
 import { covers, union, type Intervals } from "../../core/intervals.ts";
-import { ACCOUNT, TAG, type Direction, type Label } from "../../model/traffic.ts";
+import { ACCOUNT_PREFIX, TAG, type Direction, type Label } from "../../model/traffic.ts";
 
 export interface Endpoint {
   /** Undefined means any address. */
@@ -34,9 +34,9 @@ export function parseEndpoint(text: string): Endpoint {
   const words = text.split(",").map((word) => word.trim());
   const labels = words.flatMap((word) => {
     if (word.startsWith(TAG) && word !== TAG) return [word];
-    return word.startsWith(ACCOUNT) && word !== ACCOUNT ? [word.toLowerCase()] : [];
+    return word.startsWith(ACCOUNT_PREFIX) && word !== ACCOUNT_PREFIX ? [word.toLowerCase()] : [];
   });
-  if (new Set(labels.filter((label) => label.startsWith(ACCOUNT))).size > 1)
+  if (new Set(labels.filter((label) => label.startsWith(ACCOUNT_PREFIX))).size > 1)
     throw new Error("an instance has at most one service account");
   const others = words.filter((word) => !/^((tag|sa):.|instance$|internet$)/.test(word));
   const written = addressesOf(others.map(rangeOf));

@@ -6,16 +6,16 @@ import type { Direction, Label } from "../../model/traffic.ts";
 import { annotationFlaws } from "./manage/annotations.ts";
 import { DIRECTIONS, type FirewallRule } from "./model.ts";
 import { isComputeName, resourceName, type Referent } from "./names.ts";
-import { checkCombinations, SOURCE_FIELDS } from "./spec-checks.ts";
+import { checkRuleCombinations, SOURCE_FIELDS } from "./spec-checks.ts";
 import {
   checkReference,
+  noteWrongType,
   readAccounts,
   readRanges,
   readServices,
   readTags,
-  wrongType,
   type Flaw,
-  type Reading,
+  type SpecReading,
 } from "./spec-fields.ts";
 
 export interface ReadRule {
@@ -36,7 +36,7 @@ export function unresolvedAccount({ namespace, name }: Referent): string {
 /** Reads an object in the shape of a ComputeFirewall, and finds all of its mistakes. */
 export function readRule(source: Sourced, accountOf = unresolvedAccount): ReadRule {
   const { object } = source;
-  const reading: Reading = { object, flaws: [], accountOf };
+  const reading: SpecReading = { object, flaws: [], accountOf };
   const spec = mapAt(object, "spec");
   checkReference(reading, spec.networkRef, ["spec", "networkRef"]);
   const direction = readDirection(reading, spec);
@@ -66,7 +66,7 @@ export function readRule(source: Sourced, accountOf = unresolvedAccount): ReadRu
     source,
   };
   const { flaws } = reading;
-  flaws.push(...checkCombinations(spec, rule, families.size), ...annotationFlaws(object));
+  flaws.push(...checkRuleCombinations(spec, rule, families.size), ...annotationFlaws(object));
   return { source, flaws, rule: flaws.some(({ isFatal }) => isFatal) ? undefined : rule };
 }
 
@@ -74,7 +74,7 @@ function sorted(tags: readonly Label[], accounts: readonly Label[]): Label[] {
   return [...new Set([...tags, ...accounts])].toSorted();
 }
 
-function readName({ object, flaws }: Reading): string {
+function readName({ object, flaws }: SpecReading): string {
   const name = resourceName(object);
   if (isComputeName(name)) return name;
   const isOwn = Boolean(stringAt(object, "spec", "resourceID"));
@@ -87,7 +87,7 @@ function readName({ object, flaws }: Reading): string {
   return name;
 }
 
-function readDirection({ flaws }: Reading, spec: ValueMap): Direction {
+function readDirection({ flaws }: SpecReading, spec: ValueMap): Direction {
   const written = spec.direction || "INGRESS";
   const direction = DIRECTIONS.find((each) => each === written);
   if (direction) return direction;
@@ -102,10 +102,11 @@ function readDirection({ flaws }: Reading, spec: ValueMap): Direction {
   return SOURCE_FIELDS.some((field) => listAt(spec, field).length > 0) ? "INGRESS" : "EGRESS";
 }
 
-function readPriority(reading: Reading, spec: ValueMap): number {
+function readPriority(reading: SpecReading, spec: ValueMap): number {
   const priority = spec.priority ?? 1000;
   const path = ["spec", "priority"];
-  if (typeof priority !== "bigint" && !Number.isInteger(priority)) wrongType(reading, path, "a whole number");
+  if (typeof priority !== "bigint" && !Number.isInteger(priority))
+    noteWrongType(reading, path, "a whole number");
   else if (Number(priority) < 0 || Number(priority) > 65_535) {
     const [message, hint] = [
       "priority is outside 0-65535",
@@ -116,14 +117,14 @@ function readPriority(reading: Reading, spec: ValueMap): number {
   return typeof priority === "number" ? priority : 1000;
 }
 
-function readFlag(reading: Reading, field: string): boolean | undefined {
+function readFlag(reading: SpecReading, field: string): boolean | undefined {
   const flag = valueAt(reading.object, "spec", field) ?? undefined;
   if (flag === undefined || typeof flag === "boolean") return flag;
-  wrongType(reading, ["spec", field], "true or false");
+  noteWrongType(reading, ["spec", field], "true or false");
   return undefined;
 }
 
-function readLogging(reading: Reading, spec: ValueMap): string | undefined {
+function readLogging(reading: SpecReading, spec: ValueMap): string | undefined {
   const isEnabled = readFlag(reading, "enableLogging");
   if (!spec.logConfig) return isEnabled ? ALL_METADATA : undefined;
   const metadata = stringAt(spec, "logConfig", "metadata") ?? "";

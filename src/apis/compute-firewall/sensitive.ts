@@ -1,21 +1,28 @@
 import { INTERNET, type Family } from "../../core/addresses.ts";
-import { fromSpans, intersect, overlaps, sizeOf, type Intervals, type Span } from "../../core/intervals.ts";
+import {
+  fromSpans,
+  intersect,
+  overlaps,
+  sizeOf,
+  type Interval,
+  type Intervals,
+} from "../../core/intervals.ts";
 import { parseService } from "./services.ts";
 
-export interface Service {
+export interface SensitiveService {
   readonly name: string;
   readonly ports: Intervals;
 }
 
-function service(name: string, ...ports: readonly string[]): Service {
-  return { name, ports: fromSpans(ports.map((text) => parseService(text) as Span)) };
+function service(name: string, ...ports: readonly string[]): SensitiveService {
+  return { name, ports: fromSpans(ports.map((text) => parseService(text) as Interval)) };
 }
 
 export const SSH = service("SSH", "tcp/22");
 export const RDP = service("RDP", "tcp/3389");
 
 /** Remote control, data stores and cluster internals: none is meant to face the internet. */
-export const OTHER_SENSITIVE: readonly Service[] = [
+export const OTHER_SENSITIVE: readonly SensitiveService[] = [
   service("FTP", "tcp/20-21"),
   service("Telnet", "tcp/23"),
   service("RPC", "tcp/111", "udp/111", "tcp/135"),

@@ -1,5 +1,5 @@
 // A protocol and a destination port are one number, so that a rule's services are one set of intervals.
-import { spansOf, type Intervals, type Span } from "../../core/intervals.ts";
+import { spansOf, type Interval, type Intervals } from "../../core/intervals.ts";
 
 const PORTS = 65_536;
 
@@ -10,7 +10,7 @@ export const PROTOCOLS: ReadonlyMap<string, number> = new Map(
 const NAMES = new Map([...PROTOCOLS].map(([name, number]) => [number, name]));
 
 /** Protocol 0, IPv6's hop-by-hop header, cannot be named in a rule. */
-export const EVERY_SERVICE: Span = [PORTS, 256 * PORTS];
+export const EVERY_SERVICE: Interval = [PORTS, 256 * PORTS];
 
 export type Protocol = number | "all";
 
@@ -26,19 +26,19 @@ export function hasPorts(protocol: Protocol): boolean {
   return protocol === 6 || protocol === 17 || protocol === 132;
 }
 
-export function wholeProtocol(protocol: Protocol): Span {
+export function wholeProtocol(protocol: Protocol): Interval {
   return protocol === "all" ? EVERY_SERVICE : [protocol * PORTS, (protocol + 1) * PORTS];
 }
 
 /** `N` or `N-M`. */
-export function parsePorts(protocol: number, text: string): Span | undefined {
+export function parsePorts(protocol: number, text: string): Interval | undefined {
   const [, first, last = first] = /^(\d{1,5})(?:-(\d{1,5}))?$/.exec(text) ?? [];
   const [low, high] = [Number(first), Number(last)];
   return low <= high && high < PORTS ? [protocol * PORTS + low, protocol * PORTS + high + 1] : undefined;
 }
 
 /** As gcloud writes one, `tcp:22`, or with a slash. */
-export function parseService(text: string): Span | undefined {
+export function parseService(text: string): Interval | undefined {
   const [name = "", ports, surplus] = text.split(/[/:]/);
   const protocol = parseProtocol(name);
   if (protocol === undefined || surplus !== undefined) return undefined;

@@ -20,7 +20,7 @@ export function isOpenByOmission({ allows, direction, source }: FirewallRule): b
   return allows && direction === "INGRESS" && !hasSource;
 }
 
-export function* checkCombinations(spec: ValueMap, rule: FirewallRule, families: number): Iterable<Flaw> {
+export function* checkRuleCombinations(spec: ValueMap, rule: FirewallRule, families: number): Iterable<Flaw> {
   // A value of the wrong type counts as set, so that it is not also reported as missing.
   const has = (field: string): boolean =>
     isList(spec[field]) ? spec[field].length > 0 : Boolean(spec[field]);

@@ -1,6 +1,6 @@
 // Reads the lists of a ComputeFirewall's spec, noting each mistake.
 import { formatRanges, parseRange, type Range } from "../../core/addresses.ts";
-import { fromSpans, type Intervals, type Span } from "../../core/intervals.ts";
+import { fromSpans, type Interval, type Intervals } from "../../core/intervals.ts";
 import { didYouMean } from "../../core/suggest.ts";
 import {
   childOf,
@@ -13,7 +13,7 @@ import {
   type Value,
   type ValueMap,
 } from "../../core/value.ts";
-import { ACCOUNT, TAG, type Label } from "../../model/traffic.ts";
+import { ACCOUNT_PREFIX, TAG, type Label } from "../../model/traffic.ts";
 import { isComputeName, referentOf, type Referent } from "./names.ts";
 import { hasPorts, parsePorts, parseProtocol, PROTOCOLS, wholeProtocol } from "./services.ts";
 
@@ -40,40 +40,40 @@ export interface Flaw {
   readonly isFatal?: boolean;
 }
 
-export interface Reading {
+export interface SpecReading {
   readonly object: ValueMap;
   readonly flaws: Flaw[];
   /** The email of an IAMServiceAccount, or whatever stands for it. */
   readonly accountOf: (referent: Referent) => string;
 }
 
-export function wrongType({ flaws }: Reading, path: Path, expected: string): void {
+export function noteWrongType({ flaws }: SpecReading, path: Path, expected: string): void {
   const message = `${formatPath(path.slice(1))} must be ${expected}`;
   flaws.push({ kind: "wrong-type", path, message, hint: `write ${expected} here`, isFatal: true });
 }
 
-function itemsAt(reading: Reading, path: Path): [Value, Path][] {
+function itemsAt(reading: SpecReading, path: Path): [Value, Path][] {
   const list = valueAt(reading.object, ...path) ?? [];
   if (isList(list)) return list.map((item, index) => [item, [...path, index]]);
-  wrongType(reading, path, "a list");
+  noteWrongType(reading, path, "a list");
   return [];
 }
 
 /** A number is taken as its text: the schema check already asks for quotes, and its meaning is plain. */
-function textOf(reading: Reading, value: Value | undefined, path: Path): string | undefined {
+function textOf(reading: SpecReading, value: Value | undefined, path: Path): string | undefined {
   if (typeof value === "string" || typeof value === "number") return String(value);
-  wrongType(reading, path, "a string");
+  noteWrongType(reading, path, "a string");
   return undefined;
 }
 
-function textsAt(reading: Reading, path: Path): [string, Path][] {
+function textsAt(reading: SpecReading, path: Path): [string, Path][] {
   return itemsAt(reading, path).flatMap(([item, at]): [string, Path][] => {
     const text = textOf(reading, item, at);
     return text === undefined ? [] : [[text, at]];
   });
 }
 
-export function readRanges(reading: Reading, field: string): Range[] {
+export function readRanges(reading: SpecReading, field: string): Range[] {
   return textsAt(reading, ["spec", field]).flatMap(([text, path]) => {
     const range = parseRange(text);
     if (!range) {
@@ -91,7 +91,7 @@ export function readRanges(reading: Reading, field: string): Range[] {
   });
 }
 
-export function readTags(reading: Reading, field: string): Label[] {
+export function readTags(reading: SpecReading, field: string): Label[] {
   return textsAt(reading, ["spec", field]).map(([tag, path]) => {
     const hint = "use at most 63 lower-case letters, digits and -, starting with a letter";
     if (!isComputeName(tag))
@@ -100,7 +100,7 @@ export function readTags(reading: Reading, field: string): Label[] {
   });
 }
 
-export function readAccounts(reading: Reading, field: string): Label[] {
+export function readAccounts(reading: SpecReading, field: string): Label[] {
   return itemsAt(reading, ["spec", field]).flatMap(([reference, path]) => {
     if (!checkReference(reading, reference, path)) return [];
     const referent = referentOf(reference, reading.object);
@@ -114,13 +114,13 @@ export function readAccounts(reading: Reading, field: string): Label[] {
         hint,
       });
     }
-    return ACCOUNT + email.toLowerCase();
+    return ACCOUNT_PREFIX + email.toLowerCase();
   });
 }
 
-export function checkReference(reading: Reading, reference: Value | undefined, path: Path): boolean {
+export function checkReference(reading: SpecReading, reference: Value | undefined, path: Path): boolean {
   if (!isMap(reference)) {
-    wrongType(reading, path, "a map with name or external");
+    noteWrongType(reading, path, "a map with name or external");
     return false;
   }
   const [external, name, namespace] = ["external", "name", "namespace"].map((key) =>
@@ -133,13 +133,13 @@ export function checkReference(reading: Reading, reference: Value | undefined, p
   return false;
 }
 
-export function readServices(reading: Reading, field: string, isIpv6: boolean): Intervals {
+export function readServices(reading: SpecReading, field: string, isIpv6: boolean): Intervals {
   return fromSpans(
     itemsAt(reading, ["spec", field]).flatMap(([entry, path]) => readService(reading, entry, path, isIpv6)),
   );
 }
 
-function readService(reading: Reading, entry: Value, path: Path, isIpv6: boolean): Span[] {
+function readService(reading: SpecReading, entry: Value, path: Path, isIpv6: boolean): Interval[] {
   const refuse = (at: Path, message: string, hint: string): [] => {
     reading.flaws.push({ kind: "invalid-service", path: at, message, hint, isFatal: true });
     return [];

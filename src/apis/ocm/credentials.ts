@@ -1,5 +1,5 @@
 // What a snapshot puts in the place of secret values.
-import { HIDDEN, withheld } from "../../core/masking.ts";
+import { HIDDEN, wholeOrHidden } from "../../core/masking.ts";
 import { oncePer } from "../../core/memo.ts";
 import { isList, type Path, type Value, type ValueMap } from "../../core/value.ts";
 
@@ -8,7 +8,7 @@ export const SEALED = "(sealed) ";
 
 /** A cluster's object with each scalar hidden that is, or holds, a secret. */
 export const withoutCredentials = oncePer((object: ValueMap): Value =>
-  withheld(object, (_, path) => isSecretsAnnotation(object, path)),
+  wholeOrHidden(object, (_, path) => isSecretsAnnotation(object, path)),
 );
 
 /** Many tools keep a copy of what they applied in an annotation, each in an encoding of its own. */

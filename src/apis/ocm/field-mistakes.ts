@@ -4,7 +4,7 @@ import { identityOf } from "../../core/identity.ts";
 import { oncePer } from "../../core/memo.ts";
 import type { Sourced } from "../../core/origin.ts";
 import { SHIPPED_KINDS } from "../../core/schemas/known-kinds.ts";
-import { ANY, type Schema } from "../../core/schemas/schema.ts";
+import { ANY_SCHEMA, type Schema } from "../../core/schemas/schema.ts";
 import { validate, type Departure } from "../../core/schemas/validate.ts";
 import { mismatchFinding } from "../../core/shape.ts";
 import { closest } from "../../core/suggest.ts";
@@ -17,7 +17,7 @@ const SCHEMAS = new Map(
 const ENTRIES = "object-templates";
 
 const TEXT: Schema = { type: "string" };
-const MAP: Schema = { type: "object", others: ANY };
+const MAP: Schema = { type: "object", others: ANY_SCHEMA };
 const mapOf = (fields: Record<string, Schema>): Schema => ({
   type: "object",
   fields: new Map(Object.entries(fields)),

@@ -2,14 +2,14 @@
 import { identityOf } from "../../core/identity.ts";
 import { listAt, stringAt, type Value } from "../../core/value.ts";
 import type { Placed } from "../../model/placed.ts";
-import { coverageOf, isGrant, readGrant, type Grant } from "./grants.ts";
+import { grantLevelOf, isGrant, readGrant, type SecretGrant } from "./grants.ts";
 import type { PassSecret } from "./pass-secret.ts";
 
-export interface DeclaredGrant extends Grant {
+export interface DeclaredGrant extends SecretGrant {
   readonly source: Placed;
 }
 
-export interface Operator {
+export interface DeclaredOperator {
   readonly home: string;
   readonly isStrict: boolean;
 }
@@ -17,7 +17,7 @@ export interface Operator {
 export interface DeclaredTenancy {
   readonly grants: readonly DeclaredGrant[];
   /** Those whose Deployments the sources hold. */
-  readonly operators: readonly Operator[];
+  readonly operators: readonly DeclaredOperator[];
 }
 
 export function declaredTenancy(objects: readonly Placed[]): DeclaredTenancy {
@@ -31,24 +31,24 @@ export function declaredTenancy(objects: readonly Placed[]): DeclaredTenancy {
 }
 
 /** The operators with a Deployment in the sources, and those that grants name. */
-export function knownOperators({ grants, operators }: DeclaredTenancy): Operator[] {
+export function knownOperators({ grants, operators }: DeclaredTenancy): DeclaredOperator[] {
   const named = new Set(grants.flatMap(({ release }) => release ?? []));
   for (const { home } of operators) named.delete(home);
   return [...operators, ...[...named].map((home) => ({ home, isStrict: false }))];
 }
 
 /** Of the known operators, those that may come to serve a PassSecret. It is served by one. */
-export function serversOf(passSecret: PassSecret, tenancy: DeclaredTenancy): Operator[] {
+export function serversOf(passSecret: PassSecret, tenancy: DeclaredTenancy): DeclaredOperator[] {
   const known = knownOperators(tenancy);
   const own = known.filter(({ home }) => home === passSecret.namespace);
   if (own.length > 0) return own;
   const coverages = known.map((operator) =>
-    coverageOf(passSecret, { ...operator, grants: tenancy.grants, protectedSecrets: [] }),
+    grantLevelOf(passSecret, { ...operator, grants: tenancy.grants, protectedSecrets: [] }),
   );
   return known.filter((_, i) => coverages[i] === Math.max(...coverages));
 }
 
-function operatorsIn({ object }: Placed): Operator[] {
+function operatorsIn({ object }: Placed): DeclaredOperator[] {
   if (object.kind !== "Deployment") return [];
   return listAt(object, "spec", "template", "spec", "containers").flatMap((container) => {
     const words = [...listAt(container, "command"), ...listAt(container, "args")].filter(

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { covers, grantFor, permissionOf, readGrant } from "./grants.ts";
+import { coversPath, grantFor, permissionOf, readGrant } from "./grants.ts";
 import { followLinks } from "./tree.ts";
 
 const TOKEN = "kubernetes.io/service-account-token";
@@ -78,7 +78,7 @@ test.for([
   ["//", "any", false],
   ["teams/..", "any", false],
 ])("the path %j covers %s: %s", ([path, entry, expected]) => {
-  expect(covers([path], entry)).toBe(expected);
+  expect(coversPath([path], entry)).toBe(expected);
 });
 
 test.for([

@@ -2,7 +2,7 @@
 import { identityOf } from "../../core/identity.ts";
 import { stringAt, stringsAt, valueAt, type ValueMap } from "../../core/value.ts";
 import { FLEETWARD_GROUP } from "../../core/well-known.ts";
-import { entryOf, type PassSecret } from "./pass-secret.ts";
+import { storePathOf, type PassSecret } from "./pass-secret.ts";
 import { recordedRelease } from "./releases.ts";
 import { SECRET_TYPES } from "./secret-types.ts";
 
@@ -15,7 +15,7 @@ export const NAMESPACE_PATTERNS = {
   targetNamespaces: /^(([a-z0-9-]|\{namespace\})+\*?|\*)$/,
 };
 
-export interface Grant {
+export interface SecretGrant {
   readonly name: string;
   /** The namespace of the release that it belongs to. Undefined until one uses it, unless it names one. */
   readonly release: string | undefined;
@@ -36,19 +36,19 @@ export interface Tenancy {
   /** Secrets in home that hold the operator's own keys. */
   readonly protectedSecrets: readonly string[];
   /** Other releases' too. */
-  readonly grants: readonly Grant[];
+  readonly grants: readonly SecretGrant[];
 }
 
 /** The store paths that a PassSecret may read, or why it may not write its Secret at all. */
 type Permission =
-  | { readonly paths: readonly string[]; readonly grants: readonly Grant[] }
+  | { readonly paths: readonly string[]; readonly grants: readonly SecretGrant[] }
   | { readonly reason: "NotGranted" | "ProtectedSecret"; readonly message: string };
 
 export function isGrant(object: ValueMap): boolean {
   return object.kind === "PassSecretGrant" && identityOf(object).group === FLEETWARD_GROUP;
 }
 
-export function readGrant(object: ValueMap): Grant {
+export function readGrant(object: ValueMap): SecretGrant {
   const texts = (field: string): string[] | undefined =>
     (valueAt(object, "spec", field) ?? undefined) === undefined
       ? undefined
@@ -84,39 +84,39 @@ export function permissionOf(passSecret: PassSecret, tenancy: Tenancy): Permissi
 }
 
 /** How far a release may serve a PassSecret: 0 not at all, 1 but for some of its paths, 2 wholly. */
-export function coverageOf(passSecret: PassSecret, tenancy: Tenancy): 0 | 1 | 2 {
+export function grantLevelOf(passSecret: PassSecret, tenancy: Tenancy): 0 | 1 | 2 {
   const permission = permissionOf(passSecret, { ...tenancy, protectedSecrets: [] });
   if (!("paths" in permission)) return 0;
-  const entries = passSecret.keys.flatMap(({ path }) => entryOf(path) ?? []);
-  return entries.every((entry) => covers(permission.paths, entry)) ? 2 : 1;
+  const entries = passSecret.keys.flatMap(({ path }) => storePathOf(path) ?? []);
+  return entries.every((entry) => coversPath(permission.paths, entry)) ? 2 : 1;
 }
 
 /** Of the grants that allow a PassSecret, those that cover one of its entries and that no release has yet. */
 export function unclaimedGrants(
-  grants: readonly Grant[],
+  grants: readonly SecretGrant[],
   namespace: string,
   entries: readonly string[],
-): Grant[] {
-  const isUsed = (grant: Grant): boolean =>
+): SecretGrant[] {
+  const isUsed = (grant: SecretGrant): boolean =>
     entries.length === 0 || entries.some((entry) => letsRead(grant, namespace, entry));
   return grants.filter((grant) => grant.release === undefined && isUsed(grant));
 }
 
-export function isFor({ namespaces }: Grant, namespace: string): boolean {
+export function isFor({ namespaces }: SecretGrant, namespace: string): boolean {
   return namespaces.some((pattern) => matches(pattern, namespace));
 }
 
-function pathsFor({ paths }: Grant, namespace: string): string[] {
+function pathsFor({ paths }: SecretGrant, namespace: string): string[] {
   return paths.map((path) => path.replaceAll(OWN_NAMESPACE, namespace));
 }
 
 /** Whether a grant lets some PassSecret of a namespace read an entry. */
-export function letsRead(grant: Grant, namespace: string, entry: string): boolean {
-  return isFor(grant, namespace) && covers(pathsFor(grant, namespace), entry);
+export function letsRead(grant: SecretGrant, namespace: string, entry: string): boolean {
+  return isFor(grant, namespace) && coversPath(pathsFor(grant, namespace), entry);
 }
 
 /** By whole segments: `teams/web` covers `teams/web/db`, and not `teams/website`. Only `/` covers all. */
-export function covers(paths: readonly string[], entry: string): boolean {
+export function coversPath(paths: readonly string[], entry: string): boolean {
   return paths.some((path) => {
     if (path === "/") return true;
     const prefix = isGrantPath(path) ? path.replace(/^\/|\/$/g, "") : undefined;
@@ -134,7 +134,7 @@ export function isGrantPath(path: string): boolean {
 /** The narrowest grant under which a PassSecret works. `entries` are those that it reads besides the written ones. */
 export function grantFor(passSecret: PassSecret, home: string, entries: readonly string[] = []): ValueMap {
   const { namespace, name, keys, secret } = passSecret;
-  const paths = new Set([...keys.flatMap(({ path }) => entryOf(path) ?? []), ...entries]);
+  const paths = new Set([...keys.flatMap(({ path }) => storePathOf(path) ?? []), ...entries]);
   return {
     apiVersion: GRANT_API_VERSION,
     kind: "PassSecretGrant",
@@ -149,7 +149,10 @@ export function grantFor(passSecret: PassSecret, home: string, entries: readonly
   };
 }
 
-function allowsTarget({ namespaces, targetNamespaces }: Grant, { namespace, secret }: PassSecret): boolean {
+function allowsTarget(
+  { namespaces, targetNamespaces }: SecretGrant,
+  { namespace, secret }: PassSecret,
+): boolean {
   const target = secret.namespace;
   // No pattern reaches a system namespace: the grant has to spell out its name.
   if (isSystem(target)) {
@@ -159,7 +162,7 @@ function allowsTarget({ namespaces, targetNamespaces }: Grant, { namespace, secr
   return targetNamespaces.some((pattern) => matches(pattern.replaceAll(OWN_NAMESPACE, namespace), target));
 }
 
-function allowsType({ types }: Grant, type: string): boolean {
+function allowsType({ types }: SecretGrant, type: string): boolean {
   return types ? types.includes(type) : !isCredential(type);
 }
 

@@ -1,9 +1,9 @@
 // All that is decided before anything is decrypted: is the PassSecret valid, allowed, and in the store.
 import { inMebibytes, LIMITS } from "../../core/limits.ts";
 import { isDnsLabel, isDnsSubdomain } from "../../core/names.ts";
-import { covers } from "./grants.ts";
+import { coversPath } from "./grants.ts";
 import type { Options } from "./options.ts";
-import { entryOf, type PassSecret } from "./pass-secret.ts";
+import { storePathOf, type PassSecret } from "./pass-secret.ts";
 import { isSecretKey } from "./secret-types.ts";
 import { followLinks, type Tree, type TreeFile } from "./tree.ts";
 import { optionFlaws, type Obstacle } from "./values.ts";
@@ -42,7 +42,7 @@ export function locateEntries(
 
 /** Refuses data that a grant does not cover at each of its origins, or whose origin is unknown. */
 export function copiedEntry(key: string, origins: readonly string[], granted: readonly string[]): Obstacle[] {
-  const isCovered = origins.length > 0 && origins.every((entry) => covers(granted, entry));
+  const isCovered = origins.length > 0 && origins.every((entry) => coversPath(granted, entry));
   if (isCovered || granted.includes("/")) return [];
   const message = `the entry for key ${key} was copied or moved from a path that no PassSecretGrant covers; encrypt its value anew`;
   return [{ reason: "NotGranted", message }];
@@ -54,13 +54,13 @@ export function realEntryOf(path: string, tree: Tree): string | undefined {
 }
 
 function fileOf(path: string, tree: Tree): string | undefined {
-  const entry = path.length > LIMITS.storePathLength ? undefined : entryOf(path);
+  const entry = path.length > LIMITS.storePathLength ? undefined : storePathOf(path);
   return entry && followLinks(tree, `${entry}.gpg`);
 }
 
 // No message quotes a path: people mistake `encryptedData` for the place to paste the value itself.
 function locate(key: string, path: string, granted: readonly string[], tree: Tree): TreeFile | Obstacle {
-  const [entry, real] = [entryOf(path), fileOf(path, tree)];
+  const [entry, real] = [storePathOf(path), fileOf(path, tree)];
   const outside = {
     reason: "InvalidPath",
     message: `the path of key ${key} names no entry inside the store`,
@@ -68,9 +68,9 @@ function locate(key: string, path: string, granted: readonly string[], tree: Tre
   // The same words whether or not the entry exists, and whichever end of a link is out of bounds.
   const denied = { reason: "NotGranted", message: `no PassSecretGrant covers the path of key ${key}` };
   if (entry === undefined) return outside;
-  if (!covers(granted, entry)) return denied;
+  if (!coversPath(granted, entry)) return denied;
   if (real === undefined) return outside;
-  if (!covers(granted, real.replace(/\.gpg$/, ""))) return denied;
+  if (!coversPath(granted, real.replace(/\.gpg$/, ""))) return denied;
   const file = tree.get(real);
   if (!file) return { reason: "EntryMissing", message: `the entry for key ${key} is not in the store` };
   if (file.size <= LIMITS.storeEntryBytes) return file;

@@ -6,7 +6,7 @@ export const PASS_SECRET_GROUP = "secrets.premiscale.com";
 /** One key of the Secret, and the store entry that fills it. */
 interface SecretKey {
   readonly key: string;
-  /** As written: `entryOf` gives the entry that it names. */
+  /** As written: `storePathOf` gives the entry that it names. */
   readonly path: string;
 }
 
@@ -56,7 +56,7 @@ function textFields(map: ValueMap): [string, string][] {
  * The store entry that a path names, without `.gpg`; undefined when it names none inside the store.
  * A leading `/` counts from the store's top, as it does for `pass show`.
  */
-export function entryOf(path: string): string | undefined {
+export function storePathOf(path: string): string | undefined {
   const segments: string[] = [];
   for (const segment of path.split("/")) {
     if (segment === ".." && segments.pop() === undefined) return undefined;

@@ -23,7 +23,7 @@ interface Wanted {
   readonly restarts: boolean;
 }
 
-export interface Plan {
+export interface SecretPlan {
   /** `recreate` is for what Kubernetes does not let an update change. */
   readonly action: "create" | "update" | "recreate" | "keep";
   /** The whole Secret. For an update it has the resourceVersion that the decision rests on. */
@@ -36,7 +36,7 @@ export interface Plan {
 }
 
 /** `live` is ours, or ours to adopt. */
-export function planSecret(wanted: Wanted, live: ValueMap | undefined, now: Date): Plan {
+export function planSecret(wanted: Wanted, live: ValueMap | undefined, now: Date): SecretPlan {
   const { type, immutable } = wanted.claimant.secret;
   const before = mapAt(live, "data");
   const liveType = stringAt(live, "type");
@@ -67,7 +67,11 @@ export function planSecret(wanted: Wanted, live: ValueMap | undefined, now: Date
 }
 
 /** What stands in the way of a plan to recreate. Others' keys exist only in the plan until the new Secret is there. */
-export function recreationObstacles(plan: Plan, live: ValueMap | undefined, isAllowed: boolean): Obstacle[] {
+export function recreationObstacles(
+  plan: SecretPlan,
+  live: ValueMap | undefined,
+  isAllowed: boolean,
+): Obstacle[] {
   if (plan.action !== "recreate") return [];
   if (!isAllowed) return [RECREATE_NEEDED];
   return plan.foreign.length > 0 && listAt(live, "metadata", "finalizers").length > 0 ? [RECREATE_HELD] : [];
@@ -77,7 +81,7 @@ function actionFor(
   live: ValueMap | undefined,
   { type, immutable, metadata }: { type: string; immutable: boolean; metadata: ValueMap },
   isSameData: boolean,
-): Plan["action"] {
+): SecretPlan["action"] {
   if (!live) return "create";
   const isFrozen = live.immutable === true;
   if (live.type !== type || (isFrozen && !(immutable && isSameData))) return "recreate";

@@ -1,10 +1,10 @@
 import { keyIdOf, type PublicKey } from "./packets.ts";
-import type { Entry, IdFile, Store } from "./store.ts";
+import type { IdFile, Store, StoreEntry } from "./store.ts";
 
 type Listed = IdFile["ids"][number];
 
 /** Someone who can decrypt an entry. */
-export interface Reader {
+export interface EntryReader {
   readonly keyId: string;
   /** A user id, if the store holds the public key. */
   readonly owner: string | undefined;
@@ -13,10 +13,10 @@ export interface Reader {
 }
 
 /** How an entry's ciphertext compares with its `.gpg-id`. */
-export interface Comparison {
-  readonly readers: readonly Reader[];
+export interface RecipientComparison {
+  readonly readers: readonly EntryReader[];
   /** Readers that `.gpg-id` certainly does not name. */
-  readonly extra: readonly Reader[];
+  readonly extra: readonly EntryReader[];
   /** Ids for which the entry is certainly not encrypted. */
   readonly missing: readonly Listed[];
   /** Ids that may or may not stand for one of the other recipients: that takes their public keys. */
@@ -25,7 +25,7 @@ export interface Comparison {
   readonly surplus: number;
 }
 
-export function compareRecipients({ recipients, idFile }: Entry, { keys }: Store): Comparison {
+export function compareRecipients({ recipients, idFile }: StoreEntry, { keys }: Store): RecipientComparison {
   const { keyIds = [], hidden = 0 } = recipients ?? {};
   const ids = [...new Map(idFile?.ids.map((listed) => [listed.id.toLowerCase(), listed])).values()];
   const keyOf = (keyId: string): PublicKey | undefined =>
@@ -47,7 +47,7 @@ export function compareRecipients({ recipients, idFile }: Entry, { keys }: Store
   const mayBeAmongThem = (listed: Listed): boolean =>
     isGroup(listed) ? keyIds.length + hidden > 0 : anonymous > 0;
   const undecided = unmatched.filter((listed) => mayBeAmongThem(listed) && !isPinned(listed));
-  const isExtra = ({ keyId }: Reader): boolean => undecided.length === 0 || keyOf(keyId) !== undefined;
+  const isExtra = ({ keyId }: EntryReader): boolean => undecided.length === 0 || keyOf(keyId) !== undefined;
   const extra = mayBeAny ? [] : strangers.filter(isExtra);
   const unexplained = hidden + strangers.length - extra.length;
   return {

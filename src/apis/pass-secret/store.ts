@@ -12,7 +12,7 @@ export interface IdFile {
   readonly ids: readonly { readonly id: string; readonly at: Position }[];
 }
 
-export interface Entry {
+export interface StoreEntry {
   /** Inside the store, without `.gpg`: what `entryOf` gives. */
   readonly path: string;
   readonly at: Position;
@@ -27,7 +27,7 @@ export interface Entry {
 export interface Store {
   /** As findings spell it. */
   readonly path: string;
-  readonly entries: ReadonlyMap<string, Entry>;
+  readonly entries: ReadonlyMap<string, StoreEntry>;
   /** The exported public keys kept in the store. They alone tie a subkey or an address to its owner. */
   readonly keys: readonly PublicKey[];
 }
@@ -46,10 +46,10 @@ const KEY_FILE = /\.(asc|pub|pgp)$/;
  */
 export function readStore(directory: string, files: Files): Store {
   const top = files.realPath(directory);
-  const entries = new Map<string, Entry>();
+  const entries = new Map<string, StoreEntry>();
   const keys: PublicKey[] = [];
 
-  function readEntry(path: string, name: string, idFile: IdFile | undefined): Entry {
+  function readEntry(path: string, name: string, idFile: IdFile | undefined): StoreEntry {
     const entry = { path: name, at: startOf(files.display(path)), idFile, recipients: undefined };
     const bytes = orNothing(() => isInside(top, files.realPath(path)) && files.readBytes(path));
     if (bytes) return { ...entry, recipients: recipientsOf(bytes) };

@@ -9,10 +9,10 @@ export type Word = Sourced<string>;
 /** What a variable file of the RBAC module and an `Access` object both say, with defaults filled in. */
 export interface AccessModel {
   readonly form: "variables" | "Access";
-  readonly roles: readonly Role[];
+  readonly roles: readonly AccessRole[];
   readonly serviceAccounts: readonly ServiceAccount[];
   readonly users: readonly User[];
-  readonly bindings: readonly Binding[];
+  readonly bindings: readonly AccessBinding[];
   readonly kubeconfig: KubeconfigSettings;
 }
 
@@ -22,28 +22,28 @@ export interface ReadAccess {
   readonly findings: readonly Finding[];
 }
 
-export interface Entry {
+export interface AccessEntry {
   readonly origin: Origin;
   /** Maps with `labels` and `annotations`. A later one overrides an earlier one, key by key. */
   readonly metadata: readonly Sourced[];
 }
 
 /** The namespaces that are listed, and those that the selector matches. */
-export interface Scope {
+export interface AccessScope {
   readonly namespaces: readonly Word[];
   readonly selector?: Sourced<LabelSelector>;
 }
 
-export interface Role extends Entry {
+export interface AccessRole extends AccessEntry {
   readonly name: Word;
   /** Absent for a ClusterRole. */
-  readonly scope?: Scope;
+  readonly scope?: AccessScope;
   /** As Kubernetes spells them. */
   readonly rules: readonly Sourced[];
   readonly aggregationRule?: Sourced;
 }
 
-export interface ServiceAccount extends Entry {
+export interface ServiceAccount extends AccessEntry {
   readonly name: Word;
   readonly namespace: Word;
   readonly automountServiceAccountToken?: boolean;
@@ -61,7 +61,7 @@ export interface User {
   readonly origin: Origin;
 }
 
-export type Subject = Sourced<{
+export type AccessSubject = Sourced<{
   readonly kind: string;
   readonly name: string;
   readonly namespace?: string;
@@ -74,13 +74,13 @@ export interface RoleReference {
 }
 
 /** Stands for one object per namespace and role. */
-export interface Binding extends Entry {
+export interface AccessBinding extends AccessEntry {
   /** Absent for a ClusterRoleBinding. */
-  readonly scope?: Scope;
+  readonly scope?: AccessScope;
   /** An exact name, or the part that follows the role's name. */
   readonly naming: { readonly exact: boolean; readonly text: Word };
   readonly roles: readonly RoleReference[];
-  readonly subjects: readonly Subject[];
+  readonly subjects: readonly AccessSubject[];
 }
 
 /** The module's `k8s_*` variables and `output_files_path`. Only issuing credentials needs them. */

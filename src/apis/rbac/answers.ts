@@ -13,7 +13,7 @@ import { borrowedBy } from "./borrowed.ts";
 import { buildRbac } from "./build.ts";
 import { hopsOf, ruleSite } from "./chain.ts";
 import { isBuiltin, type AccessGraph, type Route } from "./graph.ts";
-import type { Evidence, Grant, Rbac, Site } from "./model.ts";
+import type { Grant, Justification, Rbac, RbacSite } from "./model.ts";
 import type { Vocabulary } from "./spelling.ts";
 import { describeBinding } from "./wording.ts";
 
@@ -121,11 +121,11 @@ export function answerEach<Answer extends { readonly unseen: readonly string[] }
   });
 }
 
-function positionOf(site: Site | undefined): Position | undefined {
+function positionOf(site: RbacSite | undefined): Position | undefined {
   return site?.source.origin(site.path);
 }
 
-export function granted({ grant, rule }: Evidence): Granted {
+export function granted({ grant, rule }: Justification): Granted {
   const { verbs, apiGroups, resources, resourceNames, nonResourceURLs } = rule;
   const { subject, binding, site } = grant;
   return {

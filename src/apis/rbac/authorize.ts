@@ -1,12 +1,12 @@
 import { CLUSTER_WIDE, type AccessRequest, type Caller, type Permission } from "../../model/access.ts";
 import { hasEntry, hasName, hasPath, hasResource } from "./match.ts";
-import type { Evidence, Grant, Rbac } from "./model.ts";
+import type { Grant, Justification, Rbac } from "./model.ts";
 import { group, MASTERS, user } from "./subjects.ts";
 
 interface Decision {
   readonly allowed: boolean;
   /** Every binding and rule that allows it. `system:masters` needs none. */
-  readonly evidence: readonly Evidence[];
+  readonly evidence: readonly Justification[];
 }
 
 /** The answer of kube-apiserver's RBAC authorizer. */
@@ -29,7 +29,7 @@ export function grantsFor(rbac: Rbac, caller: Caller, namespace?: string): Grant
   });
 }
 
-export function evidenceFor(grants: readonly Grant[], request: AccessRequest): Evidence[] {
+export function evidenceFor(grants: readonly Grant[], request: AccessRequest): Justification[] {
   return grants.flatMap((grant) =>
     (grant.role?.rules ?? []).filter((rule) => allows(rule, request)).map((rule) => ({ grant, rule })),
   );

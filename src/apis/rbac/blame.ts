@@ -6,7 +6,7 @@ import type { Leftover } from "../../model/diff/rollout.ts";
 import { on, opposite, type SideName, type SidePosition } from "../../model/diff/sides.ts";
 import { hopsOf } from "./chain.ts";
 import type { Route } from "./graph.ts";
-import { roleKey, type Evidence, type Site } from "./model.ts";
+import { roleKey, type Justification, type RbacSite } from "./model.ts";
 
 /** `Group support`. */
 export function spoken(id: string): string {
@@ -14,7 +14,7 @@ export function spoken(id: string): string {
 }
 
 /** The fields that make a permission what it is. */
-function sitesOf({ grant, rule }: Evidence): Site[] {
+function sitesOf({ grant, rule }: Justification): RbacSite[] {
   const { source } = grant.binding;
   const role = rule.site?.source;
   const isAggregated = role && grant.role && roleKey(rule.owner) !== roleKey(grant.role);
@@ -27,7 +27,7 @@ function sitesOf({ grant, rule }: Evidence): Site[] {
   ].filter((site) => site !== undefined);
 }
 
-export function sourcesBehind(evidence: readonly Evidence[]): Sourced[] {
+export function sourcesBehind(evidence: readonly Justification[]): Sourced[] {
   return [...new Set(evidence.flatMap(sitesOf).map(({ source }) => source))];
 }
 
@@ -37,7 +37,11 @@ export function sideOf(source: Sourced, { stale }: DestinationDiff, side: SideNa
 }
 
 /** The edited line behind some evidence. */
-export function causeOf(evidence: readonly Evidence[], side: SideName, place: DestinationDiff): SidePosition {
+export function causeOf(
+  evidence: readonly Justification[],
+  side: SideName,
+  place: DestinationDiff,
+): SidePosition {
   const own = evidence.flatMap(sitesOf).filter(({ source }) => sideOf(source, place, side) === side);
   // Where Kubernetes ships both the grant and the rule, some edited role must have joined them.
   const editedRole = (each: SideName): SidePosition | undefined => {
@@ -57,18 +61,21 @@ export function causeOf(evidence: readonly Evidence[], side: SideName, place: De
 }
 
 /** What keeps some evidence alive. */
-export function leftoversBehind(evidence: readonly Evidence[], { leftovers }: DestinationDiff): Leftover[] {
+export function leftoversBehind(
+  evidence: readonly Justification[],
+  { leftovers }: DestinationDiff,
+): Leftover[] {
   const sources = new Set(sourcesBehind(evidence));
   const direct = leftovers.filter(({ placed }) => sources.has(placed));
   // Otherwise it is a label or a selector of aggregation that stays.
   return direct.length > 0 ? direct : leftovers.filter(({ placed }) => placed.object.kind === "ClusterRole");
 }
 
-export function causeOfRetention(evidence: readonly Evidence[], place: DestinationDiff): SidePosition {
+export function causeOfRetention(evidence: readonly Justification[], place: DestinationDiff): SidePosition {
   const sites = evidence.flatMap(sitesOf).filter(({ source }) => sideOf(source, place, "head") === "base");
   return place.causeOf("base", sites) ?? causeOf(evidence, "base", place);
 }
 
-export function evidenceAlong(route: Route): Evidence[] {
+export function evidenceAlong(route: Route): Justification[] {
   return hopsOf(route).flatMap(({ proof }) => proof);
 }

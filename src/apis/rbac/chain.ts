@@ -2,7 +2,7 @@ import { describeIdentity } from "../../core/identity.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Route } from "./graph.ts";
 import type { Proof } from "./holder.ts";
-import type { Site } from "./model.ts";
+import type { RbacSite } from "./model.ts";
 import { describeBinding } from "./wording.ts";
 
 /** One step of a route, in words. */
@@ -24,17 +24,17 @@ export function hopsOf(route: Route): Hop[] {
   return hops;
 }
 
-export function describeHop({ subject, action, becomes, proof: [{ grant, rule }] }: Hop): string {
+export function describeEscalation({ subject, action, becomes, proof: [{ grant, rule }] }: Hop): string {
   const binding = grant.binding.name ? `${describeBinding(grant.binding)} > ` : "";
   return `${subject} ${action}${becomes ? `, and so acts as ${becomes}` : ""} (${binding}${describeIdentity(rule.owner)})`;
 }
 
 /** The first rule of a proof that the sources write. */
-export function ruleSite(proof: Proof): Site | undefined {
+export function ruleSite(proof: Proof): RbacSite | undefined {
   return proof.find(({ rule }) => rule.site)?.rule.site;
 }
 
 /** The first of a proof's bindings that the sources write, at the subject. */
-export function grantSite(proof: Proof): Site | undefined {
+export function grantSite(proof: Proof): RbacSite | undefined {
   return proof.find(({ grant }) => grant.site)?.grant.site;
 }

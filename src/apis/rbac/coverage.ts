@@ -18,16 +18,16 @@ const NAMED_AXES: readonly Axis[] = [...RESOURCE_AXES, { field: "resourceNames",
 const PATH_AXES: readonly Axis[] = [{ field: "nonResourceURLs", has: hasPath }, VERBS];
 
 /** The parts of a permission that none of the others gives. They do not overlap, save through wildcards. */
-export function subtract(permission: Permission, others: readonly Permission[]): Permission[] {
+export function permissionsLeft(permission: Permission, others: readonly Permission[]): Permission[] {
   return [...uncovered(permission, others)];
 }
 
-export function isCovered(permission: Permission, others: readonly Permission[]): boolean {
+export function isPermitted(permission: Permission, others: readonly Permission[]): boolean {
   return uncovered(permission, others).next().done === true;
 }
 
 /** Whether the other covers some tuple of the permission. */
-export function overlaps(permission: Permission, other: Permission): boolean {
+export function sharesTuple(permission: Permission, other: Permission): boolean {
   // No list of names covers "any name".
   if (permission.resourceNames.length === 0 && other.resourceNames.length > 0) return false;
   return axesOf(permission).every(({ field, has }) =>
@@ -42,7 +42,7 @@ function axesOf({ nonResourceURLs, resourceNames }: Permission): readonly Axis[]
 
 function uncovered(permission: Permission, others: readonly Permission[]): Generator<Permission> {
   const { verbs, apiGroups, resources, resourceNames, nonResourceURLs } = permission;
-  const overlapping = others.filter((other) => overlaps(permission, other));
+  const overlapping = others.filter((other) => sharesTuple(permission, other));
   return split(
     { verbs, apiGroups, resources, resourceNames, nonResourceURLs },
     overlapping,

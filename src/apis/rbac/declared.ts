@@ -32,7 +32,7 @@ export function isProvidedRole({ kind, namespace, name }: RoleName): boolean {
 }
 
 /** What Kubernetes ships, and what the sources apply or expect. An object that is rejected has its own finding. */
-export class Declared {
+export class DeclaredNames {
   /** Names, by kind and namespace. */
   readonly #names = new Map<string, Set<string>>();
   /** Namespaces, by kind and name. */

@@ -2,7 +2,7 @@
 import { CLUSTER_WIDE, describePermission, type AccessRequest } from "../../model/access.ts";
 import { evidenceFor, namespaceOf } from "./authorize.ts";
 import { routesTo, type AccessGraph, type Goal, type Route } from "./graph.ts";
-import { allOf, find, named, ownGrantsIn } from "./holder.ts";
+import { allOf, findProofs, named, ownGrantsIn } from "./holder.ts";
 import type { Act } from "./moves.ts";
 import { anyOf, entersPods, proxiesNodes, READ_SECRETS, runsPods, WRITE } from "./powers.ts";
 import { probe } from "./probe.ts";
@@ -14,7 +14,7 @@ export interface AccessRoute {
   readonly route: Route;
 }
 
-export function whoCan(graph: AccessGraph, request: AccessRequest): AccessRoute[] {
+export function routesToRequest(graph: AccessGraph, request: AccessRequest): AccessRoute[] {
   const scope = namespaceOf(request);
   const attain: Goal["attain"] = (holder) => {
     const proof = allOf(evidenceFor(ownGrantsIn(holder, scope), request)[0]);
@@ -34,7 +34,7 @@ export function secretReaders(
   const scope = secret.namespace;
   const throughPods = new Set<Act>();
   const attain: Goal["attain"] = (holder) => {
-    const own = find(holder, READ_SECRETS, scope).filter(
+    const own = findProofs(holder, READ_SECRETS, scope).filter(
       ({ grant }) => grant.subject.id === holder.subject.id,
     );
     const reading = allOf(named(own, secret.name));

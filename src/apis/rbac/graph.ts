@@ -4,7 +4,7 @@ import { describeIdentity } from "../../core/identity.ts";
 import { CLUSTER_WIDE, describeScopes } from "../../model/access.ts";
 import { holdersOf, isOwn, ownGrantsIn, scopesReaching, type Holder } from "./holder.ts";
 import { roleKey, type Grant, type Rbac } from "./model.ts";
-import { handles, identityMoves, storedTokens, type Act, type Move } from "./moves.ts";
+import { handles, identityMoves, storedTokens, type AccessMove, type Act } from "./moves.ts";
 import { holdsEverything } from "./powers.ts";
 import { probeIndex } from "./probe.ts";
 import { bindable, escalatable, type RoleGain } from "./role-gains.ts";
@@ -15,8 +15,8 @@ export interface AccessGraph {
   /** By subject id. */
   readonly holders: ReadonlyMap<string, Holder>;
   readonly holdersByScope: ReadonlyMap<string, readonly Holder[]>;
-  readonly moves: readonly Move[];
-  readonly movesByTarget: ReadonlyMap<string, readonly Move[]>;
+  readonly moves: readonly AccessMove[];
+  readonly movesByTarget: ReadonlyMap<string, readonly AccessMove[]>;
 }
 
 /** A subject's next act on its way. Without `onward`, that act is the goal itself. */
@@ -38,7 +38,7 @@ export interface Goal {
 export function buildGraph(rbac: Rbac): AccessGraph {
   const holders = new Map(holdersOf(rbac).map((holder) => [holder.subject.id, holder]));
   const tokens = storedTokens(rbac);
-  const moves: Move[] = [];
+  const moves: AccessMove[] = [];
   // Roles that someone can take are added as holders on the way, and so are searched in their turn.
   for (const holder of holders.values()) {
     // Every route ends at whoever holds everything.
@@ -49,7 +49,7 @@ export function buildGraph(rbac: Rbac): AccessGraph {
   const holdersByScope = new Map<string, Holder[]>();
   for (const holder of holders.values())
     for (const scope of holder.own.keys()) append(holdersByScope, scope, holder);
-  const movesByTarget = new Map<string, Move[]>();
+  const movesByTarget = new Map<string, AccessMove[]>();
   for (const move of moves) for (const target of move.targets) append(movesByTarget, target, move);
   return { rbac, holders, holdersByScope, moves, movesByTarget };
 }
@@ -58,7 +58,7 @@ function holdsAll(holder: Holder): boolean {
   return holder.own.has(CLUSTER_WIDE) && holdsEverything(holder, CLUSTER_WIDE) !== undefined;
 }
 
-function roleMoves(rbac: Rbac, holder: Holder, holders: Map<string, Holder>): Move[] {
+function roleMoves(rbac: Rbac, holder: Holder, holders: Map<string, Holder>): AccessMove[] {
   return [...holder.own.keys()].flatMap((scope) => {
     if (holdsEverything(holder, scope)) return [];
     const gains = [

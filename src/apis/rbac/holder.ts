@@ -1,7 +1,7 @@
 // Searches one subject's grants for a kind of permission.
 import { CLUSTER_WIDE, EACH_NAMESPACE } from "../../model/access.ts";
 import { hasEntry, hasName } from "./match.ts";
-import type { Evidence, Grant, GrantsByScope, Rbac } from "./model.ts";
+import type { Grant, GrantsByScope, Justification, Rbac } from "./model.ts";
 import { passes, probe, probeIndex, type Probe, type ProbeIndex } from "./probe.ts";
 import { group, implicitGroups, type Subject } from "./subjects.ts";
 
@@ -16,7 +16,7 @@ export interface Holder {
 }
 
 /** The permissions that together give a power. The first is the one to point at. */
-export type Proof = readonly [Evidence, ...Evidence[]];
+export type Proof = readonly [Justification, ...Justification[]];
 
 export function holdersOf({ grants, bySubject }: Rbac): Holder[] {
   const subjects = new Map(grants.map(({ subject }) => [subject.id, subject]));
@@ -40,7 +40,11 @@ export function ownGrantsIn({ own }: Holder, scope: string): Grant[] {
 }
 
 /** Everything that lets the holder pass a probe in a scope, its own and narrowest grants first. */
-export function find({ ids, index, all }: Holder, wanted: Probe, scope: string): readonly Evidence[] {
+export function findProofs(
+  { ids, index, all }: Holder,
+  wanted: Probe,
+  scope: string,
+): readonly Justification[] {
   const byScope = index(wanted);
   let found = NOTHING;
   if (byScope.size === 0) return found;
@@ -56,10 +60,10 @@ export function find({ ids, index, all }: Holder, wanted: Probe, scope: string):
   return found.filter((evidence) => isUsable(evidence, wanted, held));
 }
 
-const NOTHING: readonly Evidence[] = [];
+const NOTHING: readonly Justification[] = [];
 
 /** A POST has no name for `resourceNames` to match. Server-side apply has one, but needs `patch` too. */
-function isUsable({ rule }: Evidence, wanted: Probe, held: () => readonly Grant[]): boolean {
+function isUsable({ rule }: Justification, wanted: Probe, held: () => readonly Grant[]): boolean {
   if (hasName(rule.resourceNames, "")) return true;
   if (wanted.verbs.some((verb) => verb !== "create" && hasEntry(rule.verbs, verb))) return true;
   const subresources = wanted.resources.filter((resource) => resource.includes("/"));
@@ -73,20 +77,23 @@ function isUsable({ rule }: Evidence, wanted: Probe, held: () => readonly Grant[
     );
 }
 
-export function unnamed(evidence: readonly Evidence[]): Evidence | undefined {
+export function unnamed(evidence: readonly Justification[]): Justification | undefined {
   return evidence.find(({ rule }) => rule.resourceNames.length === 0);
 }
 
-export function named(evidence: readonly Evidence[], name: string): Evidence | undefined {
+export function named(evidence: readonly Justification[], name: string): Justification | undefined {
   return evidence.find(({ rule }) => hasName(rule.resourceNames, name));
 }
 
 /** The evidence without a limit on names if there is any, or else the first. */
-export function widest(evidence: readonly Evidence[]): Evidence | undefined {
+export function widest(evidence: readonly Justification[]): Justification | undefined {
   return unnamed(evidence) ?? evidence[0];
 }
 
-export function allOf(first: Evidence | undefined, ...rest: (Evidence | undefined)[]): Proof | undefined {
+export function allOf(
+  first: Justification | undefined,
+  ...rest: (Justification | undefined)[]
+): Proof | undefined {
   return first && rest.every((one) => one !== undefined) ? [first, ...rest] : undefined;
 }
 

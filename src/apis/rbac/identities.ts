@@ -23,13 +23,13 @@ export interface AccountIdentity extends Declared {
   readonly tokenSecret: string | undefined;
 }
 
-export type Identity = UserIdentity | AccountIdentity;
+export type AccessIdentity = UserIdentity | AccountIdentity;
 
 /** The identities that go by any of the names, or all of them. Throws for a name that none goes by. */
 export function chooseIdentities(
   models: readonly AccessModel[],
   names: readonly string[],
-): { identities: Identity[]; findings: Finding[] } {
+): { identities: AccessIdentity[]; findings: Finding[] } {
   const all = models.flatMap(identitiesOf);
   const known = new Set(all.flatMap(namesOf));
   const stranger = names.find((name) => !known.has(name));
@@ -37,7 +37,7 @@ export function chooseIdentities(
   const chosen = all.filter(
     (identity) => names.length === 0 || namesOf(identity).some((name) => names.includes(name)),
   );
-  const byFolder = new Map<string, Identity>();
+  const byFolder = new Map<string, AccessIdentity>();
   const findings = chosen.flatMap(reservedNames);
   for (const identity of chosen) {
     // Some file systems ignore letter case.
@@ -48,11 +48,11 @@ export function chooseIdentities(
   return { identities: [...byFolder.values()], findings };
 }
 
-function identitiesOf({ users, serviceAccounts }: AccessModel): Identity[] {
+function identitiesOf({ users, serviceAccounts }: AccessModel): AccessIdentity[] {
   return [
     ...users
       .filter(({ certificate }) => certificate)
-      .map(({ id, name, groups, origin }): Identity => ({
+      .map(({ id, name, groups, origin }): AccessIdentity => ({
         kind: "User",
         id,
         name,
@@ -60,7 +60,7 @@ function identitiesOf({ users, serviceAccounts }: AccessModel): Identity[] {
         origin,
         folder: `users/${asFileName(id)}`,
       })),
-    ...serviceAccounts.map(({ name, namespace, tokenSecret, origin }): Identity => ({
+    ...serviceAccounts.map(({ name, namespace, tokenSecret, origin }): AccessIdentity => ({
       kind: "ServiceAccount",
       name: name.object,
       namespace: namespace.object,
@@ -79,12 +79,12 @@ function asFileName(name: string): string {
   );
 }
 
-function namesOf(identity: Identity): string[] {
+function namesOf(identity: AccessIdentity): string[] {
   if (identity.kind === "User") return [identity.name, identity.id];
   return [identity.name, `${identity.namespace}/${identity.name}`, `${identity.name}_${identity.namespace}`];
 }
 
-function subjectOf(identity: Identity): string {
+function subjectOf(identity: AccessIdentity): string {
   return JSON.stringify(
     identity.kind === "User" ? [identity.name, identity.groups.toSorted()] : namesOf(identity),
   );
@@ -98,7 +98,7 @@ function whyUnknown(name: string, known: ReadonlySet<string>, models: readonly A
 }
 
 /** Kubernetes gives its own identities powers that no binding shows, and no one can take back. */
-function reservedNames(identity: Identity): Finding[] {
+function reservedNames(identity: AccessIdentity): Finding[] {
   if (identity.kind !== "User") return [];
   return [identity.name, ...identity.groups]
     .filter((name) => name.trim().toLowerCase().startsWith("system:"))
@@ -111,7 +111,7 @@ function reservedNames(identity: Identity): Finding[] {
     );
 }
 
-function sharedFolder(identity: Identity, first: Identity): Finding {
+function sharedFolder(identity: AccessIdentity, first: AccessIdentity): Finding {
   const { file, line } = first.origin([]);
   return errorAt(identity.origin([]), {
     rule: "access/name-collision",

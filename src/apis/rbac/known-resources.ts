@@ -1,6 +1,6 @@
 import { BUILTIN_RESOURCES, type ApiResource } from "../../core/api-resources.ts";
 import { append } from "../../core/groups.ts";
-import { looksTemplated, type PolicyRule, type Rbac, type Site } from "./model.ts";
+import { looksTemplated, type PolicyRule, type Rbac, type RbacSite } from "./model.ts";
 
 /** Groups whose resources are all known. Old rules still name `extensions`, which serves nothing now. */
 export const BUILTIN_GROUPS: ReadonlySet<string> = new Set([
@@ -19,7 +19,7 @@ export const VIRTUAL_RESOURCES: ReadonlyMap<string, string> = new Map([
 
 interface Unserved {
   readonly rule: PolicyRule;
-  readonly site: Site;
+  readonly site: RbacSite;
   /** Without its subresource. */
   readonly name: string;
 }

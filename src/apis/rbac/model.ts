@@ -7,7 +7,7 @@ import type { Placed } from "../../model/placed.ts";
 import type { Subject } from "./subjects.ts";
 
 /** Where something is written. What Kubernetes itself provides has no site. */
-export interface Site {
+export interface RbacSite {
   readonly source: Sourced;
   readonly path: Path;
 }
@@ -22,7 +22,7 @@ export interface RoleName {
 export interface PolicyRule extends Permission {
   /** The role that it is written in, which after aggregation is not the only one to hold it. */
   readonly owner: RoleName;
-  readonly site: Site | undefined;
+  readonly site: RbacSite | undefined;
 }
 
 export interface Role extends RoleName {
@@ -50,17 +50,17 @@ export interface Grant {
   readonly binding: Binding;
   /** Undefined when no source defines it. */
   readonly role: Role | undefined;
-  readonly site: Site | undefined;
+  readonly site: RbacSite | undefined;
 }
 
 /** Why something is allowed. */
-export interface Evidence {
+export interface Justification {
   readonly grant: Grant;
   readonly rule: PolicyRule;
 }
 
 /** Part of the sources whose effect is not counted, or not in full. */
-export interface RbacDefect extends Site {
+export interface RbacDefect extends RbacSite {
   /** `rejected` by the API server; `incomplete`, as a musthave fragment may be; or `unknown` offline. */
   readonly kind: "rejected" | "incomplete" | "unknown";
   readonly message: string;

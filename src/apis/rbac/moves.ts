@@ -4,7 +4,7 @@ import { identityOf } from "../../core/identity.ts";
 import { stringAt } from "../../core/value.ts";
 import { inWords } from "../../core/words.ts";
 import { CLUSTER_WIDE, describeScopes, EACH_NAMESPACE } from "../../model/access.ts";
-import { find, isOwn, named, type Holder, type Proof } from "./holder.ts";
+import { findProofs, isOwn, named, type Holder, type Proof } from "./holder.ts";
 import type { Rbac } from "./model.ts";
 import {
   account,
@@ -26,13 +26,13 @@ export interface Act {
   readonly proof: Proof;
 }
 
-export interface Move extends Act {
+export interface AccessMove extends Act {
   readonly from: Subject;
   /** It reaches every subject that has one of these among its `handles`. */
   readonly targets: readonly string[];
 }
 
-type Way = Omit<Move, "from">;
+type Way = Omit<AccessMove, "from">;
 
 /** The token Secrets in the sources, by namespace. */
 type StoredTokens = ReadonlyMap<string, readonly { secret: string; owner: Subject }[]>;
@@ -69,7 +69,7 @@ function accountsIn(set: "accounts" | "running", scope: string, names: readonly 
   );
 }
 
-export function identityMoves(holder: Holder, tokens: StoredTokens): Move[] {
+export function identityMoves(holder: Holder, tokens: StoredTokens): AccessMove[] {
   return [...holder.own.keys()].flatMap((scope) =>
     [
       ...accountWays(holder, scope),
@@ -84,11 +84,11 @@ export function identityMoves(holder: Holder, tokens: StoredTokens): Move[] {
 
 function* accountWays(holder: Holder, scope: string): Generator<Way> {
   const where = describeScopes([scope]);
-  for (const evidence of find(holder, powers.IMPERSONATE_ACCOUNTS, scope)) {
+  for (const evidence of findProofs(holder, powers.IMPERSONATE_ACCOUNTS, scope)) {
     const targets = accountsIn("accounts", scope, evidence.rule.resourceNames);
     yield { action: `impersonates service accounts ${where}`, proof: [evidence], targets };
   }
-  for (const evidence of find(holder, powers.REQUEST_TOKENS, scope)) {
+  for (const evidence of findProofs(holder, powers.REQUEST_TOKENS, scope)) {
     const targets = accountsIn("accounts", scope, evidence.rule.resourceNames);
     yield {
       action: `requests tokens ${where}`,
@@ -132,7 +132,7 @@ function* podWays(holder: Holder, scope: string): Generator<Way> {
 }
 
 function* storedTokenWays(holder: Holder, scope: string, tokens: StoredTokens): Generator<Way> {
-  const reading = tokens.size > 0 ? find(holder, powers.READ_SECRETS, scope) : [];
+  const reading = tokens.size > 0 ? findProofs(holder, powers.READ_SECRETS, scope) : [];
   if (reading.length === 0) return;
   for (const { secret, owner } of isEverywhere(scope)
     ? [...tokens.values()].flat()
@@ -149,7 +149,7 @@ function* clusterWays(holder: Holder): Generator<Way> {
     const targets = names.length > 0 ? names.map((name) => group(name).id) : ["groups"];
     yield { action: "impersonates groups", proof, targets };
   }
-  for (const evidence of find(holder, powers.IMPERSONATE_USERS, CLUSTER_WIDE)) {
+  for (const evidence of findProofs(holder, powers.IMPERSONATE_USERS, CLUSTER_WIDE)) {
     const names = evidence.rule.resourceNames;
     // The server checks an account's user name against `serviceaccounts`, never against `users`.
     const users = names.map(user).filter(({ kind }) => kind === "User");

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { binding, grant, placed, rule } from "../../../test/support/rbac.ts";
 import { authorize } from "./authorize.ts";
 import { buildRbac } from "./build.ts";
-import { isCovered } from "./coverage.ts";
+import { isPermitted } from "./coverage.ts";
 import { gainedPermissions } from "./permissions.ts";
 import { describePermission } from "./wording.ts";
 
@@ -48,7 +48,7 @@ test("long lists do not multiply", () => {
   const many = Array.from({ length: 2000 }, (_, i) => `v${i}`);
   const all = { verbs: many, apiGroups: many, resources: many, resourceNames: many, nonResourceURLs: [] };
   const halves = [many.slice(0, 1000), many.slice(1000)].map((resourceNames) => ({ ...all, resourceNames }));
-  expect([isCovered(all, halves), isCovered(all, halves.slice(1))]).toEqual([true, false]);
+  expect([isPermitted(all, halves), isPermitted(all, halves.slice(1))]).toEqual([true, false]);
 });
 
 test("the difference accounts for exactly the requests that become allowed", () => {

@@ -1,10 +1,10 @@
 // Effective permissions per subject and scope, and how those of two clusters differ.
 import { CLUSTER_WIDE, type Permission } from "../../model/access.ts";
-import { subtract } from "./coverage.ts";
-import type { Evidence, Grant, Rbac } from "./model.ts";
+import { permissionsLeft } from "./coverage.ts";
+import type { Grant, Justification, Rbac } from "./model.ts";
 import { group, implicitGroups, MASTERS, type Subject } from "./subjects.ts";
 
-export interface EffectivePermission extends Evidence {
+export interface EffectivePermission extends Justification {
   readonly subject: Subject;
   /** A namespace, or `CLUSTER_WIDE`. */
   readonly scope: string;
@@ -60,7 +60,7 @@ function gainedIn(
     ...listed.map((one) => one.permission),
   ];
   return effectivePermissions(grants).flatMap((held) => {
-    const parts = subtract(held.permission, known);
+    const parts = permissionsLeft(held.permission, known);
     if (parts.length > 0) known.push(held.permission);
     return parts.map((permission) => ({ ...held, permission }));
   });

@@ -1,7 +1,7 @@
 // The exact conditions under which permissions amount to more than they say.
 import { CLUSTER_WIDE } from "../../model/access.ts";
-import { allOf, find, named, unnamed, widest, type Holder, type Proof } from "./holder.ts";
-import type { Evidence } from "./model.ts";
+import { allOf, findProofs, named, unnamed, widest, type Holder, type Proof } from "./holder.ts";
+import type { Justification } from "./model.ts";
 import { probe, type Probe } from "./probe.ts";
 
 /** Whether a holder can do something in a scope, and by what. */
@@ -14,9 +14,9 @@ export const REMOVE = ["delete", "deletecollection"];
 
 export function anyOf(...probes: Probe[]): Power {
   return (holder, scope) => {
-    let limited: Evidence | undefined;
+    let limited: Justification | undefined;
     for (const one of probes) {
-      const found = find(holder, one, scope);
+      const found = findProofs(holder, one, scope);
       const whole = unnamed(found);
       if (whole) return [whole];
       limited ??= found[0];
@@ -30,8 +30,9 @@ export function clusterWide(power: Power): Power {
   return (holder, scope) => (scope === CLUSTER_WIDE ? power(holder, scope) : undefined);
 }
 
-export const EVERYTHING = probe(["*"], "*", "*");
-export const holdsEverything: Power = (holder, scope) => allOf(unnamed(find(holder, EVERYTHING, scope)));
+export const EVERY_PERMISSION = probe(["*"], "*", "*");
+export const holdsEverything: Power = (holder, scope) =>
+  allOf(unnamed(findProofs(holder, EVERY_PERMISSION, scope)));
 
 export const READ_SECRETS = probe(READ, "", "secrets");
 
@@ -58,9 +59,9 @@ const CREATE_SECRETS = probe(["create"], "", "secrets");
 
 /** The token controller fills in a Secret that names an account. */
 export const mintsTokenSecrets: Power = (holder, scope) => {
-  const creating = widest(find(holder, CREATE_SECRETS, scope));
+  const creating = widest(findProofs(holder, CREATE_SECRETS, scope));
   if (!creating) return undefined;
-  const reading = find(holder, READ_SECRETS, scope);
+  const reading = findProofs(holder, READ_SECRETS, scope);
   const names = creating.rule.resourceNames;
   return allOf(
     creating,
@@ -74,12 +75,12 @@ const APPROVE_REQUESTS = probe(EDIT, CERTIFICATES, "certificatesigningrequests/a
 const APPROVE_SIGNERS = probe(["approve"], CERTIFICATES, "signers");
 
 export const issuesCertificates = clusterWide((holder, scope) => {
-  const signers = find(holder, APPROVE_SIGNERS, scope);
+  const signers = findProofs(holder, APPROVE_SIGNERS, scope);
   return allOf(
     // Admission also asks for the signer's domain followed by a literal star.
     named(signers, "kubernetes.io/kube-apiserver-client") ?? named(signers, "kubernetes.io/*"),
-    widest(find(holder, APPROVE_REQUESTS, scope)),
-    widest(find(holder, CREATE_REQUESTS, scope)),
+    widest(findProofs(holder, APPROVE_REQUESTS, scope)),
+    widest(findProofs(holder, CREATE_REQUESTS, scope)),
   );
 });
 
@@ -89,12 +90,12 @@ const IMPERSONATE_GROUPS = probe(["impersonate"], "", "groups");
 
 /** The server refuses a request that impersonates a group without also a user or an account. */
 export function groupImpersonations(holder: Holder): Proof[] {
-  const groups = find(holder, IMPERSONATE_GROUPS, CLUSTER_WIDE);
+  const groups = findProofs(holder, IMPERSONATE_GROUPS, CLUSTER_WIDE);
   if (groups.length === 0) return [];
   const scopes = holder.all.flatMap((byScope) => [...byScope.keys()]);
-  const [someone]: Evidence[] = [
-    ...find(holder, IMPERSONATE_USERS, CLUSTER_WIDE),
-    ...scopes.flatMap((scope) => find(holder, IMPERSONATE_ACCOUNTS, scope)),
+  const [someone]: Justification[] = [
+    ...findProofs(holder, IMPERSONATE_USERS, CLUSTER_WIDE),
+    ...scopes.flatMap((scope) => findProofs(holder, IMPERSONATE_ACCOUNTS, scope)),
   ];
   return someone ? groups.map((evidence) => [evidence, someone]) : [];
 }

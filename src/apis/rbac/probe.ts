@@ -2,7 +2,7 @@
 import { append } from "../../core/groups.ts";
 import type { Permission } from "../../model/access.ts";
 import { hasEntry } from "./match.ts";
-import type { Evidence, Grant, Role } from "./model.ts";
+import type { Grant, Justification, Role } from "./model.ts";
 
 /** Any of the verbs on any of the resources, under whatever names. */
 export interface Probe {
@@ -27,20 +27,20 @@ export function passes(rule: Permission, { verbs, group, entries }: Probe): bool
 }
 
 /** What passes a probe, by scope and then by subject id. */
-export type ProbeIndex = (probe: Probe) => ReadonlyMap<string, ReadonlyMap<string, readonly Evidence[]>>;
+export type ProbeIndex = (probe: Probe) => ReadonlyMap<string, ReadonlyMap<string, readonly Justification[]>>;
 
 export function probeIndex(grants: readonly Grant[]): ProbeIndex {
   const byRole = new Map<Role, Grant[]>();
   for (const grant of grants) if (grant.role) append(byRole, grant.role, grant);
   const rules = [...byRole].flatMap(([role, bound]) => role.rules.map((rule) => ({ rule, bound })));
-  const answers = new Map<Probe, Map<string, Map<string, Evidence[]>>>();
+  const answers = new Map<Probe, Map<string, Map<string, Justification[]>>>();
   return (wanted) => {
     const known = answers.get(wanted);
     if (known) return known;
-    const found = new Map<string, Map<string, Evidence[]>>();
+    const found = new Map<string, Map<string, Justification[]>>();
     for (const { rule, bound } of rules.filter((one) => passes(one.rule, wanted))) {
       for (const grant of bound) {
-        const bySubject = found.get(grant.binding.scope) ?? new Map<string, Evidence[]>();
+        const bySubject = found.get(grant.binding.scope) ?? new Map<string, Justification[]>();
         append(bySubject, grant.subject.id, { grant, rule });
         found.set(grant.binding.scope, bySubject);
       }

@@ -1,14 +1,23 @@
 // Turns the fields of roles and bindings into the model's parts. Templates stay as text that matches nothing.
 import type { Sourced } from "../../core/origin.ts";
-import type { LabelSelector, Labels } from "../../core/selector.ts";
-import { isList, isMap, listAt, mapAt, stringAt, valueAt } from "../../core/value.ts";
-import type { Path, Value, ValueMap } from "../../core/value.ts";
-import { looksTemplated, type PolicyRule, type RoleName, type Site } from "./model.ts";
+import type { Labels, LabelSelector } from "../../core/selector.ts";
+import {
+  isList,
+  isMap,
+  listAt,
+  mapAt,
+  stringAt,
+  valueAt,
+  type Path,
+  type Value,
+  type ValueMap,
+} from "../../core/value.ts";
+import { looksTemplated, type PolicyRule, type RbacSite, type RoleName } from "./model.ts";
 import { account, group, user, type Subject } from "./subjects.ts";
 
 interface ListedSubject {
   readonly subject: Subject;
-  readonly site: Site | undefined;
+  readonly site: RbacSite | undefined;
 }
 
 const NONE: readonly string[] = [];

@@ -5,7 +5,7 @@ import type { Sourced } from "../../core/origin.ts";
 import type { Placed } from "../../model/placed.ts";
 import { routesToClusterAdmin, type AccessGraph, type Route } from "./graph.ts";
 import type { Holder } from "./holder.ts";
-import type { Grant, Rbac, Role, Site } from "./model.ts";
+import type { Grant, Rbac, RbacSite, Role } from "./model.ts";
 import { holdsEverything } from "./powers.ts";
 
 export interface Review {
@@ -19,7 +19,7 @@ export interface Review {
   /** By subject id. */
   readonly adminRoutes: ReadonlyMap<string, Route>;
   /** The grants that the sources write. */
-  readonly grants: readonly (Grant & { readonly site: Site })[];
+  readonly grants: readonly (Grant & { readonly site: RbacSite })[];
   readonly grantsOfRole: ReadonlyMap<Role, readonly Grant[]>;
   /** Each subject in each scope where it is bound, unless it holds everything there. */
   readonly seats: readonly { readonly holder: Holder; readonly scope: string }[];
@@ -42,7 +42,7 @@ export function reviewOf(graph: AccessGraph, isComplete: boolean, borrowed: read
     borrowed: new Set(borrowed),
     resources: apiResources(rbac.objects),
     adminRoutes: new Map(routesToClusterAdmin(graph).map((route) => [route.subject.id, route])),
-    grants: rbac.grants.filter((grant): grant is Grant & { site: Site } => grant.site !== undefined),
+    grants: rbac.grants.filter((grant): grant is Grant & { site: RbacSite } => grant.site !== undefined),
     grantsOfRole,
     seats,
   };

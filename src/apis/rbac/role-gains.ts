@@ -2,8 +2,8 @@
 // its access, so write verbs alone give nothing here, and neither do `bind` and `escalate` alone.
 import { RBAC_GROUP } from "../../core/well-known.ts";
 import { CLUSTER_WIDE, EACH_NAMESPACE } from "../../model/access.ts";
-import { allOf, find, named, unnamed, widest, type Holder, type Proof } from "./holder.ts";
-import { roleKey, type Evidence, type Grant, type Rbac, type RoleName } from "./model.ts";
+import { allOf, findProofs, named, unnamed, widest, type Holder, type Proof } from "./holder.ts";
+import { roleKey, type Grant, type Justification, type Rbac, type RoleName } from "./model.ts";
 import { EDIT, REMOVE } from "./powers.ts";
 import { probe, type Probe } from "./probe.ts";
 
@@ -36,13 +36,16 @@ const CLUSTER_BINDINGS = verbsOn("clusterrolebindings");
 
 /** `scope` is that of the holder's own permissions. */
 export function bindable(rbac: Rbac, holder: Holder, scope: string): RoleGain[] {
-  if (find(holder, CLUSTER_ROLES.bind, scope).length + find(holder, ROLES.bind, scope).length === 0)
+  if (
+    findProofs(holder, CLUSTER_ROLES.bind, scope).length + findProofs(holder, ROLES.bind, scope).length ===
+    0
+  )
     return [];
-  const clusterRoles = find(holder, CLUSTER_ROLES.bind, scope).flatMap((bind) => {
+  const clusterRoles = findProofs(holder, CLUSTER_ROLES.bind, scope).flatMap((bind) => {
     const roles = bind.rule.resourceNames.map((name) => ({ ...CLUSTER_ADMIN, name }));
     return (roles.length > 0 ? roles : [undefined]).map((role) => ({ kind: "ClusterRole", bind, role }));
   });
-  const roles = find(holder, ROLES.bind, scope).flatMap((bind) =>
+  const roles = findProofs(holder, ROLES.bind, scope).flatMap((bind) =>
     inScope(rbac.rolesByNamespace, scope)
       .filter((role) => role.kind === "Role" && named([bind], role.name))
       .map((role) => ({ kind: "Role", bind, role })),
@@ -65,9 +68,9 @@ function inScope<T>(byNamespace: ReadonlyMap<string, readonly T[]>, scope: strin
 }
 
 /** Where the holder can create bindings, widest first. */
-function newBindings(holder: Holder, scope: string): { scope: string; evidence: Evidence }[] {
-  const everywhere = scope === CLUSTER_WIDE && widest(find(holder, CLUSTER_BINDINGS.create, scope));
-  const within = widest(find(holder, BINDINGS.create, scope));
+function newBindings(holder: Holder, scope: string): { scope: string; evidence: Justification }[] {
+  const everywhere = scope === CLUSTER_WIDE && widest(findProofs(holder, CLUSTER_BINDINGS.create, scope));
+  const within = widest(findProofs(holder, BINDINGS.create, scope));
   return [
     ...(everywhere ? [{ scope: CLUSTER_WIDE, evidence: everywhere }] : []),
     ...(within ? [{ scope: scope || EACH_NAMESPACE, evidence: within }] : []),
@@ -75,15 +78,15 @@ function newBindings(holder: Holder, scope: string): { scope: string; evidence: 
 }
 
 /** A roleRef cannot change, so without `create` the holder can only add itself to a binding that exists. */
-function joinable(rbac: Rbac, holder: Holder, scope: string, bind: Evidence): RoleGain[] {
-  const editing = (verbs: Verbs): readonly Evidence[] =>
-    unnamed(find(holder, verbs.create, scope)) ? [] : find(holder, verbs.edit, scope);
+function joinable(rbac: Rbac, holder: Holder, scope: string, bind: Justification): RoleGain[] {
+  const editing = (verbs: Verbs): readonly Justification[] =>
+    unnamed(findProofs(holder, verbs.create, scope)) ? [] : findProofs(holder, verbs.edit, scope);
   const [everywhere, within] = [scope === CLUSTER_WIDE ? editing(CLUSTER_BINDINGS) : [], editing(BINDINGS)];
   if (everywhere.length + within.length === 0) return [];
   return [...new Set(inScope(rbac.byScope, scope).map(({ binding }) => binding))].flatMap(
     ({ scope: bound, name, roleRef }) => {
       const edit = named(bound === CLUSTER_WIDE ? everywhere : within, name);
-      const canBind = find(holder, (roleRef.kind === "Role" ? ROLES : CLUSTER_ROLES).bind, scope).some(
+      const canBind = findProofs(holder, (roleRef.kind === "Role" ? ROLES : CLUSTER_ROLES).bind, scope).some(
         ({ rule }) => rule === bind.rule,
       );
       return edit && canBind ? [{ role: roleRef, scope: bound, proof: [bind, edit] as const }] : [];
@@ -95,7 +98,7 @@ export function escalatable(holder: Holder, scope: string): RoleGain[] {
   const kinds = scope === CLUSTER_WIDE ? ["ClusterRole", "Role"] : ["Role"];
   return kinds.flatMap((kind) => {
     const verbs = kind === "Role" ? ROLES : CLUSTER_ROLES;
-    if (find(holder, verbs.escalate, scope).length === 0) return [];
+    if (findProofs(holder, verbs.escalate, scope).length === 0) return [];
     const writer = roleWriter(holder, verbs, scope);
     const held = holder.all
       .flatMap((byScope) => inScope(byScope, scope))
@@ -121,7 +124,7 @@ interface RoleWriter {
 }
 
 function roleWriter(holder: Holder, verbs: Verbs, scope: string): RoleWriter {
-  const all = (verb: keyof Verbs): readonly Evidence[] => find(holder, verbs[verb], scope);
+  const all = (verb: keyof Verbs): readonly Justification[] => findProofs(holder, verbs[verb], scope);
   const [escalating, editing, removing] = [all("escalate"), all("edit"), all("remove")];
   const create = allOf(unnamed(escalating), unnamed(all("create")));
   const rewrite = (name: string): Proof | undefined =>

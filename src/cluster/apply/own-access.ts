@@ -2,7 +2,7 @@
 import pMap from "p-map";
 import type { KubeClient } from "../../adapters/kube/client.ts";
 import { hasStatus } from "../../adapters/kube/errors.ts";
-import { overlaps, subtract } from "../../apis/rbac/coverage.ts";
+import { permissionsLeft, sharesTuple } from "../../apis/rbac/coverage.ts";
 import type { RoleName } from "../../apis/rbac/model.ts";
 import { readRoleRef, readRules, readSubjects } from "../../apis/rbac/read.ts";
 import { group, MASTERS, user, type Subject } from "../../apis/rbac/subjects.ts";
@@ -128,7 +128,7 @@ async function neededSources(
   const unmet = needs.map((need) => ({ ...need, permissions: lacking(need, staying) }));
   const meets = (grant: Grant, need: Scoped): boolean =>
     reaches(grant, need) &&
-    need.permissions.some((part) => grant.permissions.some((own) => overlaps(part, own)));
+    need.permissions.some((part) => grant.permissions.some((own) => sharesTuple(part, own)));
   return new Set(
     grants
       .filter((grant) => isGoing(grant) && unmet.some((need) => meets(grant, need)))
@@ -226,7 +226,7 @@ function reaches(grant: Scoped, need: Scoped): boolean {
 
 function lacking(need: Scoped, grants: readonly Grant[]): Permission[] {
   const held = grants.filter((grant) => reaches(grant, need)).flatMap(({ permissions }) => permissions);
-  return need.permissions.flatMap((permission) => subtract(permission, held));
+  return need.permissions.flatMap((permission) => permissionsLeft(permission, held));
 }
 
 /** Other groups have kinds of the same names. */

@@ -1,7 +1,7 @@
-import { discover, type Discovery } from "../../adapters/kube/discovery.ts";
+import { discoverApis, type Discovery } from "../../adapters/kube/discovery.ts";
 import { hasStatus, KubeError } from "../../adapters/kube/errors.ts";
-import { isWrite } from "../../model/results/apply.ts";
 import { sameValue, stringAt } from "../../core/value.ts";
+import { isWrite } from "../../model/results/apply.ts";
 import { openBooks, provenanceFor, type Books } from "./bookkeeping.ts";
 import { compare } from "./compare.ts";
 import { annotate, annotationsOf, cannotWrite, type Inventory } from "./inventory.ts";
@@ -27,7 +27,7 @@ export async function planCluster(session: Session, target: Target): Promise<Pla
   if (options.prune && target.objects.length === 0)
     throw new KubeError("the sources send this cluster nothing, so --prune would empty its inventory");
   const inventory = await session.openInventory();
-  const discovery = await discover(client);
+  const discovery = await discoverApis(client);
   const prepared = prepareSteps(target.objects, discovery, client.connection.namespace);
   if (!inventory)
     return { discovery, steps: await compareAll(session, prepared, { discovery }), leftovers: [] };

@@ -1,6 +1,6 @@
 // Deleting one leftover, or withdrawing from it, on what the cluster says at that moment.
 import type { KubeClient } from "../../adapters/kube/client.ts";
-import { discover } from "../../adapters/kube/discovery.ts";
+import { discoverApis } from "../../adapters/kube/discovery.ts";
 import { ApiError, hasStatus, KubeError } from "../../adapters/kube/errors.ts";
 import type { ObjectAddress } from "../../adapters/kube/paths.ts";
 import { retryingOn } from "../../adapters/kube/retry.ts";
@@ -66,7 +66,7 @@ async function find(
     return await read(address.apiVersion);
   } catch (error) {
     if (!hasStatus(error, 404)) throw error;
-    const { resources } = await discover(client);
+    const { resources } = await discoverApis(client);
     const served = resources.find((each) => groupKind(each) === groupKindOf(object));
     if (served) return read(served.apiVersion);
     const isDefined = await client.get({ ...CRDS, name: `${address.plural}.${identityOf(object).group}` });

@@ -1,10 +1,10 @@
 import { hasStatus } from "../../adapters/kube/errors.ts";
+import type { AccountIdentity } from "../../apis/rbac/identities.ts";
 import { textFromBase64 } from "../../core/encodings.ts";
 import { fileSource } from "../../core/text-source.ts";
 import { stringAt, valueAt, type ValueMap } from "../../core/value.ts";
 import { readObjects } from "../../core/yaml/read.ts";
-import type { AccountIdentity } from "../../apis/rbac/identities.ts";
-import { awaited, isAccepted, isFresh, outlastsTtl, type Credential, type Issuer } from "./issuer.ts";
+import { awaited, isAccepted, isFresh, outlastsTtl, type IssuedCredential, type Issuer } from "./issuer.ts";
 
 const DEFAULT_TTL_SECONDS = 24 * 3600;
 const NOT_APPLIED = "is not on the cluster; run `fleetward apply` first";
@@ -13,7 +13,7 @@ export async function accountCredential(
   account: AccountIdentity,
   { earlier, longLived }: { readonly earlier: ValueMap | undefined; readonly longLived: boolean },
   issuer: Issuer,
-): Promise<Credential> {
+): Promise<IssuedCredential> {
   const old = stringAt(earlier, "token");
   const isKept =
     old !== undefined && !issuer.renew && !longLived && (await isStillGood(old, account, issuer));

@@ -5,7 +5,7 @@ import type { KubeconfigRequest } from "../../adapters/kube/kubeconfig.ts";
 import { holdsOnly, ignoreFolder, wouldBeAdded } from "../../adapters/out-of-git.ts";
 import { checkWritable, realLocation } from "../../adapters/output-path.ts";
 import { textAt } from "../../adapters/whole-file.ts";
-import type { Identity } from "../../apis/rbac/identities.ts";
+import type { AccessIdentity } from "../../apis/rbac/identities.ts";
 import { isInside } from "../../core/paths.ts";
 import { isIssuedKubeconfig, KUBECONFIG_NAME, TLS_FILES } from "./kubeconfig-file.ts";
 import { settingPath } from "./own-kubeconfig.ts";
@@ -23,17 +23,20 @@ interface Choice extends KubeconfigRequest {
   readonly repositories: readonly string[];
 }
 
-export interface Destination {
+export interface KubeconfigOutput {
   /** As results spell it. */
   readonly out: string;
   /** Writes the `.gitignore` files that must come before any credential. */
   prepare(): void;
 }
 
-export async function planDestination(identities: readonly Identity[], choice: Choice): Promise<Destination> {
+export async function planDestination(
+  identities: readonly AccessIdentity[],
+  choice: Choice,
+): Promise<KubeconfigOutput> {
   const { out, setting, cwd, env } = choice;
   const top = out === undefined ? settingPath(setting ?? DEFAULT_FOLDER, choice) : resolve(cwd, out);
-  const owners = new Map<string, Identity>();
+  const owners = new Map<string, AccessIdentity>();
   for (const identity of identities) {
     const folder = join(top, identity.folder);
     const paths = filesOf(identity).map((name) => join(folder, name));
@@ -58,7 +61,7 @@ export async function planDestination(identities: readonly Identity[], choice: C
   };
 }
 
-function filesOf({ kind }: Identity): readonly string[] {
+function filesOf({ kind }: AccessIdentity): readonly string[] {
   return kind === "User" ? USER_FILES : [KUBECONFIG_NAME];
 }
 
@@ -85,7 +88,7 @@ function refuseForeign(path: string): void {
 }
 
 /** The whole output folder, or else each identity's own: no file of the user's may vanish from Git's sight. */
-function foldersToIgnore(top: string, exposed: readonly Identity[]): string[] {
+function foldersToIgnore(top: string, exposed: readonly AccessIdentity[]): string[] {
   if (exposed.length === 0) return [];
   const folders = exposed.map(({ folder }) => join(top, folder));
   const isCredential = (name: string): boolean =>

@@ -9,7 +9,7 @@ import type { ClientOptions } from "../../adapters/kube/transport.ts";
 import { checkoutOf } from "../../adapters/out-of-git.ts";
 import { privateFolder } from "../../adapters/private-files.ts";
 import { accessModelsOf, type AccessModel, type KubeconfigSettings } from "../../apis/rbac/access-model.ts";
-import { chooseIdentities, type Identity } from "../../apis/rbac/identities.ts";
+import { chooseIdentities, type AccessIdentity } from "../../apis/rbac/identities.ts";
 import { hasErrors, tidyFindings } from "../../core/finding.ts";
 import { fingerprint } from "../../core/value.ts";
 import { readSources, type SourceRequest } from "../../engine/sources.ts";
@@ -76,7 +76,7 @@ export async function issueCredentials(request: IssueRequest): Promise<Credentia
     renew: request.renew,
   };
   const run = { request, issuer, entry: clusterEntry(settings, own), out: destination.out };
-  const issueCounted = (identity: Identity): Promise<Issued> =>
+  const issueCounted = (identity: AccessIdentity): Promise<Issued> =>
     issueOne(identity, run).finally(() => request.onProgress(identities.length));
   try {
     // A cluster that is out of reach is one failure, not one for each identity.
@@ -92,7 +92,7 @@ export async function issueCredentials(request: IssueRequest): Promise<Credentia
   }
 }
 
-function checkChoice(identities: readonly Identity[], { csr }: IssueRequest): void {
+function checkChoice(identities: readonly AccessIdentity[], { csr }: IssueRequest): void {
   if (identities.length === 0)
     throw new Error("the sources declare no service account, and no user with a certificate");
   if (csr !== undefined && (identities.length > 1 || identities[0]?.kind !== "User")) {
@@ -124,7 +124,7 @@ function ownConnection(
   return resolveConnection({ ...request, kubeconfig, context: request.context ?? configContext });
 }
 
-async function issueOne(identity: Identity, run: Run): Promise<Issued> {
+async function issueOne(identity: AccessIdentity, run: Run): Promise<Issued> {
   const { kind, name } = identity;
   const who =
     kind === "User" ? { kind, name, groups: identity.groups } : { kind, name, namespace: identity.namespace };
@@ -137,7 +137,7 @@ async function issueOne(identity: Identity, run: Run): Promise<Issued> {
 }
 
 async function writeCredential(
-  identity: Identity,
+  identity: AccessIdentity,
   { request, issuer, entry, out }: Run,
 ): Promise<Pick<Issued, "outcome" | "expires">> {
   const folder = privateFolder(resolve(request.cluster.cwd, out, identity.folder));

@@ -13,7 +13,7 @@ export interface Issuer {
 }
 
 /** A credential, ready to be written. */
-export interface Credential {
+export interface IssuedCredential {
   readonly isNew: boolean;
   /** Undefined for one that never expires. */
   readonly until: Date | undefined;

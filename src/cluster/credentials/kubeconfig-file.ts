@@ -1,6 +1,6 @@
 import type { Connection } from "../../adapters/kube/connection.ts";
 import type { KubeconfigSettings } from "../../apis/rbac/access-model.ts";
-import type { Identity } from "../../apis/rbac/identities.ts";
+import type { AccessIdentity } from "../../apis/rbac/identities.ts";
 import { fileSource } from "../../core/text-source.ts";
 import { definedFields, listAt, mapAt, stringAt, type ValueMap } from "../../core/value.ts";
 import { readObjects } from "../../core/yaml/read.ts";
@@ -33,7 +33,7 @@ export function clusterEntry(settings: KubeconfigSettings, connection: Connectio
 }
 
 /** The user and the context share a name that no other identity or cluster has, so that files can be merged. */
-export function kubeconfigText(identity: Identity, user: ValueMap, entry: ClusterEntry): string {
+export function kubeconfigText(identity: AccessIdentity, user: ValueMap, entry: ClusterEntry): string {
   const isUser = identity.kind === "User";
   const name = `${isUser ? identity.id : `${identity.name}_${identity.namespace}`}-${entry.name}`;
   const context = definedFields({

@@ -3,7 +3,7 @@ import type { PrivateFolder } from "../../adapters/private-files.ts";
 import type { UserIdentity } from "../../apis/rbac/identities.ts";
 import { textFromBase64, toBase64 } from "../../core/encodings.ts";
 import { stringAt, type ValueMap } from "../../core/value.ts";
-import { isAccepted, isFresh, outlastsTtl, type Credential, type Issuer } from "./issuer.ts";
+import { isAccepted, isFresh, outlastsTtl, type IssuedCredential, type Issuer } from "./issuer.ts";
 import { TLS_FILES } from "./kubeconfig-file.ts";
 import { sign } from "./signing.ts";
 
@@ -21,7 +21,7 @@ export async function userCredential(
   user: UserIdentity,
   files: UserFiles,
   issuer: Issuer,
-): Promise<Credential> {
+): Promise<IssuedCredential> {
   const kept =
     files.request === undefined && !issuer.renew ? await stillGood(user, files, issuer) : undefined;
   if (kept) return kept;
@@ -56,7 +56,7 @@ async function stillGood(
   user: UserIdentity,
   { earlier }: UserFiles,
   issuer: Issuer,
-): Promise<Credential | undefined> {
+): Promise<IssuedCredential | undefined> {
   const certificate = textFromBase64(stringAt(earlier, "client-certificate-data"));
   const key = earlier?.["client-key"] ? undefined : textFromBase64(stringAt(earlier, "client-key-data"));
   const facts = readCertificate(certificate);

@@ -6,7 +6,7 @@ import {
   type ClustersRequest,
   type GivenCluster,
 } from "../../adapters/cluster-readers/clusters.ts";
-import { keyOf, untilAnswered } from "../../adapters/cluster-readers/reader.ts";
+import { queryKey, untilAnswered } from "../../adapters/cluster-readers/reader.ts";
 import { identityOf } from "../../core/identity.ts";
 import { startOf, type Sourced } from "../../core/origin.ts";
 import { labelsOf } from "../../core/selector.ts";
@@ -42,7 +42,7 @@ const DEFAULTS = new Map(
 );
 
 function nameKey(object: ValueMap): string {
-  return keyOf({ ...identityOf(object), apiVersion: "" });
+  return queryKey({ ...identityOf(object), apiVersion: "" });
 }
 
 /** The analyses know Kubernetes' own roles and bindings, and report on them only where someone changed one. */

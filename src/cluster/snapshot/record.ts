@@ -3,12 +3,12 @@
 import {
   digestOf,
   dryRunKey,
-  FORMAT_VERSION,
   KEY_CHECK,
+  SNAPSHOT_VERSION,
   type Read,
   type SnapshotIndex,
 } from "../../adapters/cluster-readers/format.ts";
-import { keyOf, lookUp, type Reader } from "../../adapters/cluster-readers/reader.ts";
+import { lookUp, queryKey, type Reader } from "../../adapters/cluster-readers/reader.ts";
 import { isSealOf, seal, withoutSecrets } from "../../adapters/cluster-readers/sealing.ts";
 import { encodeJson } from "../../adapters/kube/wire-json.ts";
 import { SEALED } from "../../apis/ocm/credentials.ts";
@@ -17,7 +17,7 @@ import { HIDDEN } from "../../core/masking.ts";
 import { byBytes } from "../../core/order.ts";
 import { fingerprint, withField, type ValueMap } from "../../core/value.ts";
 import { LAST_APPLIED } from "../../core/well-known.ts";
-import type { Answer, DryRun, Query, Scope } from "../../model/cluster-view.ts";
+import type { Answer, DryRun, KindScope, Query } from "../../model/cluster-view.ts";
 
 export interface Recording {
   readonly index: SnapshotIndex;
@@ -30,20 +30,20 @@ export interface Recorder extends Reader {
 }
 
 export function recording(reader: Reader, key: string | undefined): Recorder {
-  const kinds = new Map<string, Scope>();
+  const kinds = new Map<string, KindScope>();
   const reads = new Map<string, Read>();
   const dryRuns = new Map<string, DryRun>();
   const saved = new Map<string, { readonly live: ValueMap; readonly safe: ValueMap }>();
 
   function save(live: ValueMap): ValueMap {
-    const identity = keyOf(identityOf(live));
+    const identity = queryKey(identityOf(live));
     const known = saved.get(identity);
     const safe = known?.live === live ? known.safe : withoutSecrets(live, key);
     saved.set(identity, { live, safe });
     return safe;
   }
 
-  function scopeOf(apiVersion: string, kind: string): Scope {
+  function scopeOf(apiVersion: string, kind: string): KindScope {
     const scope = reader.scopeOf(apiVersion, kind);
     kinds.set(`${apiVersion} ${kind}`, scope);
     return scope;
@@ -51,7 +51,7 @@ export function recording(reader: Reader, key: string | undefined): Recorder {
 
   function read(query: Query): Answer {
     const answer = reader.lookup(query);
-    reads.set(keyOf(query), answer.status === "unknown" ? { ...query, failure: answer.cause } : query);
+    reads.set(queryKey(query), answer.status === "unknown" ? { ...query, failure: answer.cause } : query);
     if (answer.status !== "found") return answer;
     return { status: "found", objects: answer.objects.map(save) };
   }
@@ -75,7 +75,7 @@ export function recording(reader: Reader, key: string | undefined): Recorder {
         .map(([, { safe }]) => `${encodeJson(safe)}\n`)
         .join("");
       const index = {
-        version: FORMAT_VERSION,
+        version: SNAPSHOT_VERSION,
         cluster,
         takenAt,
         unreachable: reader.unreachable,

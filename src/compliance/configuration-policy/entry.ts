@@ -6,7 +6,7 @@ import { unrendered } from "../../apis/ocm/templates/render.ts";
 import { identityOf } from "../../core/identity.ts";
 import { within, type Sourced } from "../../core/origin.ts";
 import { isMap, mapAt, withField, type ValueMap } from "../../core/value.ts";
-import type { ClusterView, Scope } from "../../model/cluster-view.ts";
+import type { ClusterView, KindScope } from "../../model/cluster-view.ts";
 import { holdsTemplate } from "../../model/placed.ts";
 import { because, describeName, together, type Verdict } from "../../model/verdict.ts";
 import { chooseNamespaces, chooseObjects, hasNamespaceSelector } from "./choosing.ts";
@@ -86,7 +86,7 @@ function trimmedIdentity(object: ValueMap): Record<"apiVersion" | "kind" | "name
 }
 
 /** Where a folder leaves the scope open, the policy is believed. */
-function scopeIn(object: ValueMap, { view, policy }: Setting): Scope {
+function scopeIn(object: ValueMap, { view, policy }: Setting): KindScope {
   const { apiVersion, kind, namespace } = trimmedIdentity(object);
   const scope = view.scopeOf(apiVersion, kind);
   if (scope.status !== "either") return scope;
@@ -175,7 +175,7 @@ function judgeChosen(
 function faultOf(
   definition: Definition,
   address: Address,
-  scope: Scope,
+  scope: KindScope,
   { policy }: Setting,
 ): Verdict | undefined {
   const { name, namespace } = identityOf(definition.object);

@@ -1,5 +1,5 @@
 // What an API server would make of a change, as far as that can be told without asking it.
-import { isZero, type Change, type Rules } from "../../apis/ocm/comparison/compare.ts";
+import { isZero, type ComparedField, type Rules } from "../../apis/ocm/comparison/compare.ts";
 import { BUILTIN_RESOURCES, resourceOfKind } from "../../core/api-resources.ts";
 import { identityOf } from "../../core/identity.ts";
 import { SHIPPED_KINDS } from "../../core/schemas/known-kinds.ts";
@@ -15,7 +15,7 @@ import {
   type Value,
   type ValueMap,
 } from "../../core/value.ts";
-import { CRD } from "../../core/well-known.ts";
+import { CRD_TYPE } from "../../core/well-known.ts";
 import type { ClusterView } from "../../model/cluster-view.ts";
 import { DEFAULTS, FILLED_IN, KEEPS_ZERO } from "./server-fields.ts";
 
@@ -51,7 +51,7 @@ function stepInto(schema: Schema | undefined, step: string | number): Schema | u
 }
 
 function survivesInBuiltIn(
-  { path, expected, actual }: Change,
+  { path, expected, actual }: ComparedField,
   kind: string,
   schema: Schema | undefined,
 ): boolean | undefined {
@@ -82,7 +82,7 @@ function mayComeBack(field: string, actual: Value, schema: Schema | undefined): 
 
 /** A custom resource keeps zero values, and gets back only what its CRD gives a default. */
 function survivesInCustom(
-  { path, expected, actual }: Change,
+  { path, expected, actual }: ComparedField,
   schema: () => Value | undefined,
 ): boolean | undefined {
   const isRemoved = expected === undefined || expected === null;
@@ -106,7 +106,7 @@ function customSchema(live: ValueMap, view: ClusterView): Value | undefined {
   const { apiVersion, group, version, kind } = identityOf(live);
   const scope = view.scopeOf(apiVersion, kind);
   if (!("plural" in scope) || resourceOfKind(BUILTIN_RESOURCES, group, kind)) return undefined;
-  const answer = view.lookup({ ...CRD, namespace: "", name: `${scope.plural}.${group}` });
+  const answer = view.lookup({ ...CRD_TYPE, namespace: "", name: `${scope.plural}.${group}` });
   if (answer.status !== "found") return undefined;
   const served = listAt(answer.objects[0], "spec", "versions").find(
     (each) => childOf(each, "name") === version,

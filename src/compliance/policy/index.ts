@@ -7,7 +7,7 @@ import type { Verdict } from "../../model/verdict.ts";
 import { dependencyKey } from "./dependencies.ts";
 import { policyJudge } from "./policies.ts";
 
-export const policy: Evaluator = {
+export const policyEvaluator: Evaluator = {
   async prepare(sources, outside) {
     const objects = sources
       .map(({ object }) => object)

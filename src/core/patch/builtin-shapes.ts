@@ -1,14 +1,14 @@
 import { KINDS, TYPES } from "./builtin-schema.ts";
-import type { MergeSchema, Shape } from "./merge-schema.ts";
+import type { MergeSchema, MergeShape } from "./merge-schema.ts";
 
 interface BuiltinKind {
-  readonly shape: Shape;
+  readonly shape: MergeShape;
   readonly isClusterScoped: boolean;
 }
 
 // The table is expanded piece by piece as patches reach it, since most runs need little or none of it.
 const kindsByVersion = new Map<string, ReadonlyMap<string, BuiltinKind>>();
-const shapes = new Map<string, Shape>();
+const shapes = new Map<string, MergeShape>();
 
 /** The merge keys that Kustomize knows, which are those of Kubernetes 1.21. Later kinds count as custom. */
 export const BUILTIN_SCHEMA: MergeSchema = {
@@ -28,10 +28,10 @@ function readKind(entry: string): [string, BuiltinKind] {
   return [kind, { shape: shapeOf(type), isClusterScoped: entry.startsWith("!") }];
 }
 
-function shapeOf(type: string): Shape {
+function shapeOf(type: string): MergeShape {
   let shape = shapes.get(type);
   if (shape) return shape;
-  let fields: ReadonlyMap<string, Shape> | undefined;
+  let fields: ReadonlyMap<string, MergeShape> | undefined;
   shape = {
     keys: undefined,
     field: (name) => (fields ??= new Map(TYPES[type]?.split(" ").map(readField))).get(name),
@@ -41,7 +41,7 @@ function shapeOf(type: string): Shape {
   return shape;
 }
 
-function readField(entry: string): [string, Shape] {
+function readField(entry: string): [string, MergeShape] {
   const [field = "", type = ""] = entry.split(":");
   const [name = "", keys] = field.split(/[[\]]/);
   const inner = shapeOf(type);

@@ -4,7 +4,7 @@
 // later key but not an earlier one, and an empty item can wipe out the items before it.
 import { append } from "../groups.ts";
 import { childOf, isMap, withField, type Value, type ValueMap } from "../value.ts";
-import { keysInUse, keyText, type Item, type KeyedMerge } from "./keyed-list.ts";
+import { keysInUse, keyText, type KeyedItem, type KeyedMerge } from "./keyed-list.ts";
 
 /** One value for each key of the list. Empty where an item lacks that key. */
 type Id = readonly string[];
@@ -12,16 +12,16 @@ type Id = readonly string[];
 interface KeyedResult {
   readonly list: Value[];
   /** Items of the patch that had no effect. */
-  readonly ignored: readonly Item[];
+  readonly ignored: readonly KeyedItem[];
   /** Items of the object that are gone, or there twice, though the patch did not ask for it. */
-  readonly damaged: readonly Item[];
+  readonly damaged: readonly KeyedItem[];
 }
 
 const idOf = (item: Value, keys: readonly string[]): Id => keys.map((key) => keyText(item, key) ?? "");
 const isBlank = (item: Value): boolean => item === null || (isMap(item) && Object.keys(item).length === 0);
 
 interface Slot {
-  item: Item | undefined;
+  item: KeyedItem | undefined;
 }
 
 /** A list that finds items in constant time, by grouping them on the keys that all of them have. */
@@ -31,16 +31,16 @@ class ItemList {
   readonly #keys: readonly string[];
   readonly #groupOf: (id: Id) => string;
 
-  constructor(keys: readonly string[], groupOf: (id: Id) => string, items: readonly Item[]) {
+  constructor(keys: readonly string[], groupOf: (id: Id) => string, items: readonly KeyedItem[]) {
     [this.#keys, this.#groupOf] = [keys, groupOf];
     for (const item of items) if (!isBlank(item.value)) this.append(item);
   }
 
-  items(): Item[] {
+  items(): KeyedItem[] {
     return this.#slots.map(({ item }) => item).filter((item) => item !== undefined);
   }
 
-  append(item: Item): void {
+  append(item: KeyedItem): void {
     const slot = { item };
     this.#slots.push(slot);
     append(this.#groups, this.#groupOf(idOf(item.value, this.#keys)), slot);
@@ -51,7 +51,7 @@ class ItemList {
   }
 
   /** The first item with the given parts of an id. An id without any is only matched literally. */
-  find(id: Id): Item | undefined {
+  find(id: Id): KeyedItem | undefined {
     const isEmpty = id.every((part) => part === "");
     return this.#matching(id, (text, part) => text === part || (part === "" && !isEmpty))[0]?.item;
   }
@@ -68,7 +68,7 @@ class ItemList {
   }
 
   /** Overwrites what `remove` would remove, or else appends. */
-  put(id: Id, item: Item): void {
+  put(id: Id, item: KeyedItem): void {
     const slots = this.#matching(id, covers);
     for (const slot of slots) slot.item = item;
     if (slots.length === 0) this.append(item);
@@ -102,7 +102,7 @@ export function mergeFlawedKeys(merge: KeyedMerge): KeyedResult {
   const own = new ItemList(keys, groupOf, merge.own);
   const patch = merge.patch === merge.own ? own : new ItemList(keys, groupOf, merge.patch);
   const result = new ItemList(keys, groupOf, []);
-  const outcomes = new Map<Item, Item | undefined>();
+  const outcomes = new Map<KeyedItem, KeyedItem | undefined>();
   for (const id of isShared.every(Boolean) ? ids : completed(ids, groupOf, keys.length < merge.keys.length)) {
     const [ownItem, patchItem] = [own.find(id), patch.find(id)];
     const merged = mergePair(merge, ownItem, patchItem);
@@ -115,7 +115,11 @@ export function mergeFlawedKeys(merge: KeyedMerge): KeyedResult {
 }
 
 /** The item that now holds the pair's merged value, or undefined when it is deleted. */
-function mergePair(merge: KeyedMerge, own: Item | undefined, patch: Item | undefined): Item | undefined {
+function mergePair(
+  merge: KeyedMerge,
+  own: KeyedItem | undefined,
+  patch: KeyedItem | undefined,
+): KeyedItem | undefined {
   const value = own || patch ? merge.mergeItem(own, patch) : undefined;
   const directive = childOf(patch?.value, "$patch");
   // An id can come round twice, and a directive is spent the first time.
@@ -143,7 +147,7 @@ function completed(ids: readonly Id[], groupOf: (id: Id) => string, agreeAnyway:
   return cells.map(({ id }) => id);
 }
 
-function withId(item: Item, keys: readonly string[], id: Id): Item {
+function withId(item: KeyedItem, keys: readonly string[], id: Id): KeyedItem {
   for (const [i, key] of keys.entries()) {
     if (id[i] && isMap(item.value) && keyText(item.value, key) === undefined) {
       item.value = withField(item.value, [key], id[i]);
@@ -153,7 +157,7 @@ function withId(item: Item, keys: readonly string[], id: Id): Item {
 }
 
 /** The object's own items are written over the merged ones last. With several keys, that moves them to the end. */
-function restore(result: ItemList, item: Item, keys: readonly string[]): void {
+function restore(result: ItemList, item: KeyedItem, keys: readonly string[]): void {
   const present = keys.map((key) => keyText(item.value, key)).filter((text) => text !== undefined);
   if (present.length === 0) result.clear();
   if (present.length < keys.length) {
@@ -168,12 +172,12 @@ function restore(result: ItemList, item: Item, keys: readonly string[]): void {
 
 function summarise(
   merge: KeyedMerge,
-  items: readonly Item[],
-  outcomes: Map<Item, Item | undefined>,
+  items: readonly KeyedItem[],
+  outcomes: Map<KeyedItem, KeyedItem | undefined>,
 ): KeyedResult {
-  const counts = new Map<Item | undefined, number>();
+  const counts = new Map<KeyedItem | undefined, number>();
   for (const item of items) counts.set(item, (counts.get(item) ?? 0) + 1);
-  const isAmiss = (item: Item): boolean => {
+  const isAmiss = (item: KeyedItem): boolean => {
     const holder = outcomes.has(item) ? outcomes.get(item) : item;
     return holder !== undefined && counts.get(holder) !== 1;
   };

@@ -1,7 +1,7 @@
 import { childOf, type Value } from "../value.ts";
 import { scalarText } from "./quoting.ts";
 
-export interface Item {
+export interface KeyedItem {
   value: Value;
   /** Its place in the list that it was written in. */
   readonly index: number;
@@ -9,11 +9,11 @@ export interface Item {
 
 export interface KeyedMerge {
   readonly keys: readonly string[];
-  readonly own: readonly Item[];
+  readonly own: readonly KeyedItem[];
   /** The same array as `own` when the patch brings the whole list. */
-  readonly patch: readonly Item[];
+  readonly patch: readonly KeyedItem[];
   /** Undefined deletes the item. */
-  mergeItem(own: Item | undefined, patch: Item | undefined): Value | undefined;
+  mergeItem(own: KeyedItem | undefined, patch: KeyedItem | undefined): Value | undefined;
 }
 
 /** Keys are compared as text, so 80 matches "80". A null is as good as an empty string. */
@@ -26,7 +26,7 @@ export function keyText(item: Value, key: string): string | undefined {
 /** A key that no item has, as `protocol` often is, plays no part. */
 export function keysInUse({ keys, own, patch }: KeyedMerge): readonly string[] {
   if (keys.length === 1) return keys;
-  const isIn = (items: readonly Item[], key: string): boolean =>
+  const isIn = (items: readonly KeyedItem[], key: string): boolean =>
     items.some(({ value }) => keyText(value, key));
   const used = keys.filter((key) => isIn(own, key) || isIn(patch, key));
   return used.length > 0 ? used : keys;
@@ -71,8 +71,8 @@ function wholeId(item: Value, keys: readonly string[]): string {
   return id;
 }
 
-function byId(items: readonly Item[], keys: readonly string[]): Map<string, Item> | undefined {
-  const found = new Map<string, Item>();
+function byId(items: readonly KeyedItem[], keys: readonly string[]): Map<string, KeyedItem> | undefined {
+  const found = new Map<string, KeyedItem>();
   for (const item of items) {
     const id = wholeId(item.value, keys);
     // Kustomize mishandles an item that asks to be replaced, much as it does a repeated key.

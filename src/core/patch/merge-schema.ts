@@ -5,16 +5,16 @@ import { childOf, isMap, listAt, mapAt, stringAt, valueAt, type Value } from "..
 import { readYaml } from "../yaml/read.ts";
 
 /** What a schema says about merging one value. */
-export interface Shape {
+export interface MergeShape {
   /** Set on a list that is merged, not replaced: the fields that name an item, or none for plain values. */
   readonly keys: readonly string[] | undefined;
-  field(name: string): Shape | undefined;
-  item(): Shape | undefined;
+  field(name: string): MergeShape | undefined;
+  item(): MergeShape | undefined;
 }
 
 /** The part of an OpenAPI document that patching needs. Both answers are undefined for an unknown kind. */
 export interface MergeSchema {
-  shapeOf(apiVersion: string, kind: string): Shape | undefined;
+  shapeOf(apiVersion: string, kind: string): MergeShape | undefined;
   isClusterScoped(apiVersion: string, kind: string): boolean | undefined;
 }
 
@@ -118,7 +118,7 @@ function readScopes(document: Value): Map<string, boolean> {
   return scopes;
 }
 
-function shapeIn(document: Value, written: Value | undefined): Shape | undefined {
+function shapeIn(document: Value, written: Value | undefined): MergeShape | undefined {
   const node = followReferences(document, written);
   if (!isMap(node)) return undefined;
   return {

@@ -1,7 +1,7 @@
 import { childOf, isList, isMap, setKey, type Path, type Value, type ValueMap } from "../value.ts";
 import { mergeFlawedKeys } from "./flawed-keys.ts";
-import { hasSoundKeys, mergeSoundKeys, type Item, type KeyedMerge } from "./keyed-list.ts";
-import type { MergeSchema, Shape } from "./merge-schema.ts";
+import { hasSoundKeys, mergeSoundKeys, type KeyedItem, type KeyedMerge } from "./keyed-list.ts";
+import type { MergeSchema, MergeShape } from "./merge-schema.ts";
 import { scalarText, type Quoting } from "./quoting.ts";
 
 type Flaw =
@@ -23,7 +23,7 @@ export interface Merge {
 /** Where the merge stands. List items can have different indexes in the object and in the patch. */
 interface Place {
   readonly merge: Merge;
-  readonly shape: Shape | undefined;
+  readonly shape: MergeShape | undefined;
   readonly up?: Place;
   readonly inObject?: string | number | undefined;
   readonly inPatch?: string | number | undefined;
@@ -51,7 +51,7 @@ function report(place: Place, flaw: Flaw): void {
   place.merge.issues.push({ ...flaw, objectPath, patchPath });
 }
 
-function atField(up: Place, shape: Shape | undefined, key: string): Place {
+function atField(up: Place, shape: MergeShape | undefined, key: string): Place {
   return { merge: up.merge, shape: shape?.field(key), up, inObject: key, inPatch: key };
 }
 
@@ -82,7 +82,7 @@ function readDirective(holder: Value | undefined, place: Place): Value | undefin
 }
 
 /** An object embedded in a field without a schema is merged by the schema of its own kind. */
-function shapeByKind(map: ValueMap | undefined, { schema }: Merge): Shape | undefined {
+function shapeByKind(map: ValueMap | undefined, { schema }: Merge): MergeShape | undefined {
   if (typeof map?.kind !== "string" || typeof map.apiVersion !== "string") return undefined;
   return schema.shapeOf(map.apiVersion, map.kind);
 }
@@ -101,7 +101,7 @@ function mergeMaps(
   return mergeFields(base, patch, shape, place);
 }
 
-function tidyMap(own: ValueMap, shape: Shape | undefined, place: Place): ValueMap {
+function tidyMap(own: ValueMap, shape: MergeShape | undefined, place: Place): ValueMap {
   let copy: Record<string, Value> | undefined;
   for (const key in own) {
     const tidied = tidyField(own[key] ?? null, key, shape, place);
@@ -112,14 +112,14 @@ function tidyMap(own: ValueMap, shape: Shape | undefined, place: Place): ValueMa
 }
 
 /** Even what a patch leaves alone is visited, since Kustomize tidies every keyed list of a patched object. */
-function tidyField(value: Value, key: string, shape: Shape | undefined, place: Place): Value {
+function tidyField(value: Value, key: string, shape: MergeShape | undefined, place: Place): Value {
   if (typeof value !== "object" || value === null) return value;
   if (place.merge.quoting.isPlain && isTidy(value, shape?.field(key), place.merge)) return value;
   return mergeValues(value, undefined, atField(place, shape, key)) ?? null;
 }
 
 /** A look that copies nothing, and nearly always shows that there is nothing to do. */
-function isTidy(value: Value | undefined, shape: Shape | undefined, merge: Merge): boolean {
+function isTidy(value: Value | undefined, shape: MergeShape | undefined, merge: Merge): boolean {
   if (isList(value)) {
     if (!shape?.keys) return true;
     return hasSoundKeys(value, shape.keys) && value.every((item) => isTidy(item, shape.item(), merge));
@@ -133,7 +133,7 @@ function isTidy(value: Value | undefined, shape: Shape | undefined, merge: Merge
   return true;
 }
 
-function mergeFields(own: ValueMap, patch: ValueMap, shape: Shape | undefined, place: Place): ValueMap {
+function mergeFields(own: ValueMap, patch: ValueMap, shape: MergeShape | undefined, place: Place): ValueMap {
   const result: Record<string, Value> = {};
   for (const key in own) {
     if (!Object.hasOwn(patch, key)) setKey(result, key, tidyField(own[key] ?? null, key, shape, place));
@@ -156,17 +156,17 @@ function mergeLists(
 ): readonly Value[] | undefined {
   const keys = place.shape?.keys;
   if (!keys) return patch ? replaceList(patch, place) : own;
-  const written = (patch ?? []).map((value, index): Item => ({ value, index }));
+  const written = (patch ?? []).map((value, index): KeyedItem => ({ value, index }));
   const directive = own && listDirective(written, place);
   if (directive === "delete") return undefined;
   const given = directive ? written.filter(({ value }) => childOf(value, DIRECTIVE) !== directive) : written;
   const isWhole = !own || own === patch || directive === "replace";
-  const kept = isWhole ? given : own.map((value, index): Item => ({ value, index }));
+  const kept = isWhole ? given : own.map((value, index): KeyedItem => ({ value, index }));
   return keys.length > 0 ? mergeItems(kept, given, keys, place) : unite([...given, ...kept], place);
 }
 
 /** An item with nothing but `$patch` speaks for its list, if no item before it has a directive. */
-function listDirective(patch: readonly Item[], place: Place): Value | undefined {
+function listDirective(patch: readonly KeyedItem[], place: Place): Value | undefined {
   const first = patch.find(({ value }) => childOf(value, DIRECTIVE) !== undefined);
   if (!first || Object.keys(first.value ?? {}).length > 1) return undefined;
   return readDirective(first.value, atItem(place, undefined, first.index));
@@ -179,7 +179,7 @@ function replaceList(patch: readonly Value[], place: Place): readonly Value[] {
   return patch;
 }
 
-function unite(items: readonly Item[], place: Place): Value[] {
+function unite(items: readonly KeyedItem[], place: Place): Value[] {
   const values = new Map<string, Value>();
   for (const { value } of items) {
     if (typeof value !== "object") values.set(scalarText(value), value);
@@ -191,8 +191,8 @@ function unite(items: readonly Item[], place: Place): Value[] {
 }
 
 function mergeItems(
-  own: readonly Item[],
-  patch: readonly Item[],
+  own: readonly KeyedItem[],
+  patch: readonly KeyedItem[],
   keys: readonly string[],
   place: Place,
 ): Value[] {

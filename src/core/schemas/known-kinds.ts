@@ -1,9 +1,9 @@
 import { identityOf } from "../identity.ts";
 import { listAt, stringAt, valueAt, type Value, type ValueMap } from "../value.ts";
-import builtin from "./builtin.generated.json" with { type: "json" };
 import { FORMAT_KINDS } from "./formats.ts";
 import { notationReader } from "./notation.ts";
-import { ANY, fromOpenApi, type Schema } from "./schema.ts";
+import { ANY_SCHEMA, fromOpenApi, type Schema } from "./schema.ts";
+import builtin from "./builtin.generated.json" with { type: "json" };
 
 export const KUBERNETES_VERSION = builtin.version;
 
@@ -20,8 +20,8 @@ const read = notationReader(builtin.types);
 /** Whatever its kind, an object has these fields. */
 function asObject(schema: Schema, status?: Schema): Schema {
   const fields = new Map(schema.fields)
-    .set("apiVersion", ANY)
-    .set("kind", ANY)
+    .set("apiVersion", ANY_SCHEMA)
+    .set("kind", ANY_SCHEMA)
     .set("metadata", read("#ObjectMeta"));
   return { ...schema, type: "object", fields: status ? fields.set("status", status) : fields };
 }
@@ -35,12 +35,12 @@ function known(name: string, from: KnownKind["from"], make: () => Schema): Known
 export const SHIPPED_KINDS: readonly KnownKind[] = [
   ...Object.entries(builtin.kinds).map(([name, type]) => known(name, "kubernetes", () => read(type))),
   ...Object.entries(FORMAT_KINDS).map(([name, fields]) =>
-    known(name, "fleetward", () => asObject(read(fields), ANY)),
+    known(name, "fleetward", () => asObject(read(fields), ANY_SCHEMA)),
   ),
 ];
 
 /** For a kind that nothing describes: only its metadata is judged. */
-export const ANY_OBJECT = asObject({ type: "object", others: ANY });
+export const ANY_OBJECT = asObject({ type: "object", others: ANY_SCHEMA });
 
 /** The kinds that an object defines, if it is a CRD. */
 export function kindsDefinedBy(object: ValueMap): KnownKind[] {
@@ -49,7 +49,7 @@ export function kindsDefinedBy(object: ValueMap): KnownKind[] {
   const [group, kind] = [stringAt(object, "spec", "group"), stringAt(object, "spec", "names", "kind")];
   const schemaOf = (version: Value): Schema => {
     const schema = fromOpenApi(valueAt(version, "schema", "openAPIV3Schema"));
-    return schema.fields ? asObject(schema, schema.fields.get("status") ?? ANY) : ANY_OBJECT;
+    return schema.fields ? asObject(schema, schema.fields.get("status") ?? ANY_SCHEMA) : ANY_OBJECT;
   };
   return listAt(object, "spec", "versions")
     .filter((version) => group && kind && valueAt(version, "served") === true)

@@ -1,4 +1,4 @@
-import { ANY, type Schema } from "./schema.ts";
+import { ANY_SCHEMA, type Schema } from "./schema.ts";
 
 /**
  * A schema, written briefly:
@@ -34,7 +34,7 @@ export function notationReader(types: Readonly<Record<string, Notation>>): (nota
     const notation = types[name];
     if (notation === undefined) throw new Error(`no schema is named ${name}`);
     // Entered while still empty, since a type may contain itself.
-    const schema = { ...ANY };
+    const schema = { ...ANY_SCHEMA };
     named.set(name, schema);
     return Object.assign(schema, read(notation));
   }

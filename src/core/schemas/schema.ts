@@ -11,7 +11,7 @@ export interface Schema {
   readonly others?: Schema;
 }
 
-export const ANY: Schema = { type: "any" };
+export const ANY_SCHEMA: Schema = { type: "any" };
 
 /** Reads the structural schema of a CRD. Patterns, bounds and CEL rules are left to the API server. */
 export function fromOpenApi(node: Value | undefined): Schema {
@@ -27,7 +27,7 @@ function objectSchema(node: Value | undefined): Schema {
   const properties = mapAt(node, "properties");
   const fields = new Map(Object.entries(properties).map(([name, field]) => [name, fromOpenApi(field)]));
   if (valueAt(node, "x-kubernetes-embedded-resource") === true)
-    for (const name of ["apiVersion", "kind", "metadata"]) fields.set(name, ANY);
+    for (const name of ["apiVersion", "kind", "metadata"]) fields.set(name, ANY_SCHEMA);
   const required = listAt(node, "required").filter(
     (name): name is string => typeof name === "string" && valueAt(properties, name, "default") === undefined,
   );

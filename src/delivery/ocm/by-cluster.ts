@@ -6,7 +6,7 @@ import type { Delivery, ManagedCluster, PlacedPolicy } from "../../apis/ocm/plac
 import { append, groupAlike, groupBy, numbering } from "../../core/groups.ts";
 import type { DeliveryContext, Routing, Sender } from "../../model/deliverer.ts";
 import { gapOfError } from "../../model/gap.ts";
-import { unplaced } from "./by-selector.ts";
+import { unplacedAudiences } from "./by-selector.ts";
 import { loadHubResolver, type HubResolver } from "./hub-templates.ts";
 import { policiesAt } from "./policies.ts";
 
@@ -51,7 +51,7 @@ export async function routeToClusters(
       gaps: same[0].gaps,
     })),
     // Each is reviewed once, however many hubs hold it.
-    audiences: unplaced(deployers, ({ object }) => arrived.has(object) || !arrived.add(object)),
+    audiences: unplacedAudiences(deployers, ({ object }) => arrived.has(object) || !arrived.add(object)),
   };
 }
 

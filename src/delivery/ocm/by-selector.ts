@@ -12,7 +12,11 @@ export function routeToSelectors(senders: readonly Sender[]): Routing {
   const policies = [...groupBy(policiesAt(senders, [], 0), ({ object }) => object).values()].map(
     ([first]) => first,
   );
-  return { deployers: policies, loads: [], audiences: [...selected(policies), ...unplaced(policies)] };
+  return {
+    deployers: policies,
+    loads: [],
+    audiences: [...selected(policies), ...unplacedAudiences(policies)],
+  };
 }
 
 function selected(policies: readonly PlacedPolicy[]): Audience[] {
@@ -41,7 +45,7 @@ function selected(policies: readonly PlacedPolicy[]): Audience[] {
 }
 
 /** An audience for each policy that reaches no other. They share no cluster, so they cannot conflict. */
-export function unplaced(policies: readonly PlacedPolicy[], isPlaced = isBound): Audience[] {
+export function unplacedAudiences(policies: readonly PlacedPolicy[], isPlaced = isBound): Audience[] {
   return policies
     .filter((policy) => !isPlaced(policy))
     .map((policy) => {

@@ -4,7 +4,7 @@ import type { Deliverer } from "../../model/deliverer.ts";
 import { routeToClusters } from "./by-cluster.ts";
 import { routeToSelectors } from "./by-selector.ts";
 import { alignAudiences } from "./changes/audiences.ts";
-import { compare } from "./changes/compare.ts";
+import { comparePolicies } from "./changes/compare.ts";
 import { fatesAt } from "./changes/fates.ts";
 import { mayStillSend } from "./changes/hidden.ts";
 import { moveFinder } from "./changes/presence.ts";
@@ -16,7 +16,7 @@ export const ocm: Deliverer = {
   unpack: unwrap,
   addUp: appliedObjects,
   reviewer,
-  compare,
+  compare: comparePolicies,
   alignAudiences,
   mayStillSend,
   moveFinder,

@@ -4,27 +4,27 @@ import { tidyFindings, type Finding } from "../../core/finding.ts";
 import { identityOf } from "../../core/identity.ts";
 import type { Sourced } from "../../core/origin.ts";
 import type {
+  AuditCause,
   AuditedPolicy,
   AuditResult,
-  Cause,
   ClusterAudit,
   PolicyVerdict,
 } from "../../model/results/audit.ts";
 import { worstOf } from "../../model/verdict.ts";
 import { evidenceOf } from "./evidence.ts";
-import type { Judged } from "./judge.ts";
+import type { JudgedPolicy } from "./judge.ts";
 import { surveyFleet, type Progress, type Survey } from "./survey.ts";
 
 export async function auditFleet(survey: Survey, progress?: Progress): Promise<AuditResult> {
   const { gaps, policies } = survey;
   const numbers = new Map(policies.map(({ object }, index) => [object, index]));
-  const [causes, verdicts] = [new Table<Cause>(), new Table<PolicyVerdict>()];
+  const [causes, verdicts] = [new Table<AuditCause>(), new Table<PolicyVerdict>()];
   const findings: Finding[] = [...gaps];
 
-  function finish(cluster: GivenCluster, reader: Reader, judged: readonly Judged[]): ClusterAudit {
+  function finish(cluster: GivenCluster, reader: Reader, judged: readonly JudgedPolicy[]): ClusterAudit {
     const { unreachable, snapshot } = reader;
     findings.push(...reader.findings);
-    const lost: Cause | undefined =
+    const lost: AuditCause | undefined =
       unreachable === undefined
         ? undefined
         : { type: "unknown", message: `the cluster cannot be read: ${unreachable}`, fields: [] };
@@ -81,7 +81,7 @@ class Table<T> {
 /** Clusters answer in any order. Numbering causes as they are first met makes the output repeatable. */
 function inReadingOrder(
   clusters: readonly ClusterAudit[],
-  met: readonly Cause[],
+  met: readonly AuditCause[],
 ): Pick<AuditResult, "clusters" | "causes"> {
   const order = new Table<number>();
   const renumbered = new Map<PolicyVerdict, PolicyVerdict>();

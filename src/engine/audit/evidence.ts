@@ -1,7 +1,13 @@
 // What ties a report to the sources and the snapshots that it was made from.
 import { join } from "node:path";
 import { digestOf } from "../../adapters/cluster-readers/format.ts";
-import { commitOf, objectsOf, treeOf, type GitEntry, type Repository } from "../../adapters/git-history.ts";
+import {
+  commitOf,
+  gitObjectsOf,
+  treeOf,
+  type GitEntry,
+  type Repository,
+} from "../../adapters/git-history.ts";
 import { isGitTop } from "../../adapters/git.ts";
 import type { Environment } from "../../adapters/programs.ts";
 import { orNothing } from "../../core/files.ts";
@@ -63,7 +69,7 @@ function differsFrom(tree: readonly GitEntry[], repository: Repository, roots: r
   }
   const entries = [...read.keys()].flatMap((path) => tracked.get(path) ?? []);
   if (entries.length < read.size) return true;
-  const stored = objectsOf(
+  const stored = gitObjectsOf(
     repository,
     entries.map(({ id }) => id),
   );

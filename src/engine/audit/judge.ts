@@ -17,7 +17,7 @@ export interface AuditSources {
   readonly time: Date;
 }
 
-export interface Judged {
+export interface JudgedPolicy {
   readonly source: Sourced;
   readonly verdict: Verdict;
   readonly isEnforced: boolean;
@@ -29,7 +29,7 @@ export async function clusterJudge({
   bare,
   policies,
   time,
-}: AuditSources): Promise<(name: string, view: ClusterView, hub: ClusterView | undefined) => Judged[]> {
+}: AuditSources): Promise<(name: string, view: ClusterView, hub: ClusterView | undefined) => JudgedPolicy[]> {
   const seed = randomBytes(32);
   let drawn = 0;
   // Each round must render what the last did, or a random value would be sent for a dry run for ever.

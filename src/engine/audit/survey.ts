@@ -14,7 +14,7 @@ import { didYouMean } from "../../core/suggest.ts";
 import { findingOfGap } from "../../model/gap.ts";
 import { isNeeded } from "../../model/row.ts";
 import { loadFleet, type FleetRequest } from "../load.ts";
-import { clusterJudge, type AuditSources, type Judged } from "./judge.ts";
+import { clusterJudge, type AuditSources, type JudgedPolicy } from "./judge.ts";
 import pMap from "p-map";
 
 export interface SurveyRequest extends FleetRequest, ClustersRequest {
@@ -37,7 +37,7 @@ export type Progress = () => void;
 
 interface Steps<R extends Reader, T> {
   open(cluster: GivenCluster): Promise<R>;
-  finish(cluster: GivenCluster, reader: R, verdicts: readonly Judged[]): T | Promise<T>;
+  finish(cluster: GivenCluster, reader: R, verdicts: readonly JudgedPolicy[]): T | Promise<T>;
 }
 
 const CLUSTERS_AT_ONCE = 8;

@@ -11,13 +11,13 @@ import { mergeRepeats, mergeVariants, withoutEchoes } from "./merge.ts";
 import { applyWaivers } from "./waivers.ts";
 
 /** A finished analysis, with its waivers applied. */
-export interface Review {
+export interface CheckedFleet {
   against(baseline: Baseline | undefined): CheckResult;
   /** The baseline that accepts today's findings. */
   baseline(hidden?: HiddenWords): Baseline;
 }
 
-export async function checkFleet(loaded: LoadedFleet, now: Date): Promise<Review> {
+export async function checkFleet(loaded: LoadedFleet, now: Date): Promise<CheckedFleet> {
   const { findings: all, roots } = await collectFindings(loaded);
   const fleet = { ...loaded, roots };
   const rows = everyRow(fleet.features);

@@ -21,14 +21,14 @@ export interface ListedCluster extends Cluster {
 type Listed = Omit<ListedCluster, "kubeContext">;
 
 /** The config being read, and where its mistakes go. */
-export interface Reading extends Sourced {
+export interface ConfigReading extends Sourced {
   readonly path: string;
   readonly files: Files;
   readonly findings: Finding[];
 }
 
 /** Undefined when the config lists no clusters. */
-export function readInventory(reading: Reading): ListedCluster[] | undefined {
+export function readClusterList(reading: ConfigReading): ListedCluster[] | undefined {
   const { object, origin, findings } = reading;
   const clusters = typeof object.clusters === "string" ? exported(object.clusters, reading) : listed(reading);
   const names = clusters.map(({ name }) => name);
@@ -57,7 +57,7 @@ export function unknownCluster(name: string, names: readonly string[]): Problem 
 }
 
 /** A label of the wrong type has its own message. Reading it as text keeps further ones from following. */
-export function labelsOf(written: Value | undefined): Labels {
+export function writtenLabels(written: Value | undefined): Labels {
   return Object.fromEntries(
     Object.entries(mapAt(written)).map(([key, value]) => [
       key,
@@ -66,9 +66,9 @@ export function labelsOf(written: Value | undefined): Labels {
   );
 }
 
-function listed({ object, origin, findings }: Reading): Listed[] {
+function listed({ object, origin, findings }: ConfigReading): Listed[] {
   return Object.entries(mapAt(object, "clusters")).map(([name, written]) => {
-    const labels = labelsOf(written);
+    const labels = writtenLabels(written);
     for (const [key, value] of Object.entries(labels)) {
       if (isLabelKey(key) && isLabelValue(value)) continue;
       findings.push(
@@ -83,7 +83,7 @@ function listed({ object, origin, findings }: Reading): Listed[] {
   });
 }
 
-function exported(written: string, { path, origin, files, findings }: Reading): Listed[] {
+function exported(written: string, { path, origin, files, findings }: ConfigReading): Listed[] {
   const clusters = new Map<string, Listed>();
   try {
     const read = combine(
@@ -99,7 +99,7 @@ function exported(written: string, { path, origin, files, findings }: Reading): 
         hint: "keep one of the two",
       };
       if (clusters.has(name)) mistakes.push(errorAt(source.origin(["metadata", "name"]), twice));
-      const labels = labelsOf(isMap(source.object.metadata) ? source.object.metadata.labels : undefined);
+      const labels = writtenLabels(isMap(source.object.metadata) ? source.object.metadata.labels : undefined);
       clusters.set(name, { name, labels, exported: source.object });
     }
     if (clusters.size === 0 && !hasErrors(mistakes)) {

@@ -8,7 +8,7 @@ import { readObjects } from "../../core/yaml/read.ts";
 import type { Waiver } from "../../model/fleet.ts";
 import { gapOfError, type Gap } from "../../model/gap.ts";
 import { Trace } from "../trace.ts";
-import { readInventory, type ListedCluster, type Reading } from "./inventory.ts";
+import { readClusterList, type ConfigReading, type ListedCluster } from "./inventory.ts";
 import { configSchema, FORMAT_VERSION, formWrittenIn, sourceSchema, waiverSchema } from "./schema.ts";
 import { readSource, type ConfiguredSource } from "./sources.ts";
 import * as z from "zod/mini";
@@ -42,11 +42,11 @@ export function readConfig(path: string, repository: Files): FleetConfig {
       gaps: fatal.map(gapOfError),
     };
   const { object, origin } = document;
-  const reading: Reading = { object, origin, path, files, findings: [] };
+  const reading: ConfigReading = { object, origin, path, files, findings: [] };
   reading.findings.push(
     ...mismatches(configSchema(formWrittenIn(object), z.unknown(), z.unknown()), document),
   );
-  const clusters = readInventory(reading);
+  const clusters = readClusterList(reading);
   const sources = itemsOf(document, "sources").flatMap((source) => {
     reading.findings.push(...mismatches(sourceSchema(formWrittenIn(source.object)), source));
     return readSource(source, clusters ?? [], { ...reading, files: repository }) ?? [];
@@ -111,7 +111,7 @@ function mismatches(schema: z.ZodMiniType, { object, origin }: Sourced<Value>): 
 
 function readWaiver(
   { object: written, origin }: Sourced<Value>,
-  { path, files, findings }: Reading,
+  { path, files, findings }: ConfigReading,
 ): Waiver | undefined {
   // YAML reads a day without quotes as its first moment.
   const until = stringAt(written, "until")?.replace(/T00:00:00Z$/, "");

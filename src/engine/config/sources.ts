@@ -8,7 +8,7 @@ import { didYouMean } from "../../core/suggest.ts";
 import { isList, isMap, mapAt, stringAt, valueAt, type Path, type Value } from "../../core/value.ts";
 import type { VariableInput } from "../../model/context.ts";
 import type { Cluster } from "../../model/fleet.ts";
-import { labelsOf, unknownCluster, type Reading } from "./inventory.ts";
+import { unknownCluster, writtenLabels, type ConfigReading } from "./inventory.ts";
 
 export interface ConfiguredSource {
   /** Absolute, and inside the repository. */
@@ -25,7 +25,7 @@ export interface ConfiguredSource {
 export function readSource(
   entry: Sourced<Value>,
   clusters: readonly Cluster[],
-  reading: Reading,
+  reading: ConfigReading,
 ): ConfiguredSource | undefined {
   const { files, findings } = reading;
   const home = dirname(reading.path);
@@ -52,7 +52,7 @@ export function readSource(
     value: typeof value === "string" ? value : writeJson(value),
   }));
   const variables = [...varFiles.map((file) => ({ file })), ...vars];
-  return { path, to, isListed: true, variables, locals: labelsOf(valueAt(entry.object, "locals")) };
+  return { path, to, isListed: true, variables, locals: writtenLabels(valueAt(entry.object, "locals")) };
 }
 
 /** The strings of a field that takes one or a list, each with its path. */
@@ -67,13 +67,13 @@ function textsAt(holder: Value, field: string): [string, Path][] {
 function targetsOf(
   { object, origin }: Sourced<Value>,
   clusters: readonly Cluster[],
-  { findings }: Reading,
+  { findings }: ConfigReading,
 ): ReadonlySet<string> | undefined {
   const to = valueAt(object, "to");
   if (to === undefined) return undefined;
   const names = clusters.map(({ name }) => name);
   if (isMap(to)) {
-    const matchLabels = labelsOf(to);
+    const matchLabels = writtenLabels(to);
     const chosen = clusters.filter(({ labels }) => matchesSelector({ matchLabels }, labels));
     if (chosen.length === 0)
       findings.push(warningAt(origin(["to"]), { ...NO_CLUSTER, hint: labelHint(matchLabels, clusters) }));

@@ -9,7 +9,7 @@ import { onwardKinds, type Features, type LoadedFleet } from "../../model/featur
 import type { Destination, SentRoot } from "../../model/fleet.ts";
 import type { Gap } from "../../model/gap.ts";
 import { gapsOf } from "../../model/rendered.ts";
-import { destinationOf, type Contents } from "./destination.ts";
+import { destinationOf, type DestinationContents } from "./destination.ts";
 
 export interface Sending extends DeliveryContext {
   readonly features: Features;
@@ -49,7 +49,10 @@ export function arrange(sending: Sending, routed: Routed): Destination[] {
   return [...own, ...audiences].map((contents) => destinationOf(contents, { ...routed, features }));
 }
 
-function byCluster({ sent, inventory = [], gaps, isPart }: Sending, { routings }: Routed): Contents[] {
+function byCluster(
+  { sent, inventory = [], gaps, isPart }: Sending,
+  { routings }: Routed,
+): DestinationContents[] {
   const loads = [...routings.values()]
     .flatMap((routing) => routing.loads)
     .map((load) => ({ ...load, to: new Set(load.clusters) }));
@@ -72,7 +75,7 @@ function byCluster({ sent, inventory = [], gaps, isPart }: Sending, { routings }
   });
 }
 
-function unsent(sent: readonly SentRoot[]): Contents[] {
+function unsent(sent: readonly SentRoot[]): DestinationContents[] {
   return sent
     .filter(({ to }) => to?.size === 0)
     .map(({ root }) => ({ label: `${root.path} (sent to no cluster)`, roots: [root], isPart: true }));

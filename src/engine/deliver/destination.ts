@@ -12,7 +12,7 @@ import type { Placed } from "../../model/placed.ts";
 import { gapsOf } from "../../model/rendered.ts";
 import { coverageOf, isHarmless } from "../gaps.ts";
 
-export interface Contents extends Pick<Destination, "label" | "audience"> {
+export interface DestinationContents extends Pick<Destination, "label" | "audience"> {
   readonly clusters?: readonly string[];
   /** The roots that are sent here directly. */
   readonly roots?: readonly Root[];
@@ -28,7 +28,7 @@ const directObjects = oncePer((root: Root): readonly Placed[] =>
 );
 
 export function destinationOf(
-  { label, audience, clusters = [], roots = [], shipments = [], isPart, ...rest }: Contents,
+  { label, audience, clusters = [], roots = [], shipments = [], isPart, ...rest }: DestinationContents,
   { deliverers, features }: Pick<LoadedFleet, "deliverers" | "features">,
 ): Destination {
   const unpacked = unpackAll(roots.flatMap(directObjects), shipments, deliverers);

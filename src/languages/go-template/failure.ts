@@ -21,7 +21,7 @@ export function syntaxError(offset: number, message: string, hint: string): Fail
   return new Failure("error", { rule: "template/syntax", message, hint }, offset);
 }
 
-export function invalid(message: string, hint: string): Failure {
+export function goError(message: string, hint: string): Failure {
   return new Failure("error", { rule: "template/failed", message, hint });
 }
 
@@ -30,17 +30,17 @@ export function unknown(message: string, hint: string): Failure {
 }
 
 /** A cluster has no such limits, so what it would make of the template is unknown. */
-export function pastLimit(what: string, offset?: number): Failure {
+export function pastGoLimit(what: string, offset?: number): Failure {
   const hint = "look for a loop or a call that runs away, or split the template";
   return new Failure("unknown", { rule: "template/limit", message: `the template ${what}`, hint }, offset);
 }
 
 export function checkSize(bytes: number): void {
   if (bytes > LIMITS.templateBytes)
-    throw pastLimit(`builds more than ${inMebibytes(LIMITS.templateBytes)} of text`);
+    throw pastGoLimit(`builds more than ${inMebibytes(LIMITS.templateBytes)} of text`);
 }
 
 export function checkNesting(depth: number, offset?: number): void {
   if (depth > LIMITS.templateNesting)
-    throw pastLimit(`nests deeper than ${LIMITS.templateNesting} levels`, offset);
+    throw pastGoLimit(`nests deeper than ${LIMITS.templateNesting} levels`, offset);
 }

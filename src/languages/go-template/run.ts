@@ -1,5 +1,5 @@
 import { LIMITS } from "../../core/limits.ts";
-import { pastLimit } from "./failure.ts";
+import { pastGoLimit } from "./failure.ts";
 import type * as Patterns from "../../core/patterns.ts";
 
 /** What a template cannot work out for itself. A function that needs a missing part is unknown. */
@@ -10,7 +10,7 @@ export interface Outside {
 }
 
 /** The state of one rendering. A host adds what its own functions need. */
-export interface Run {
+export interface GoRun {
   readonly outside: Outside;
   readonly patterns: typeof Patterns | undefined;
   /** `hasNoValue`: a missing value was printed as `<no value>`. */
@@ -21,8 +21,8 @@ export interface Run {
 /** Copying text is much cheaper than running an action. */
 export const BYTES_PER_STEP = 32;
 
-export function spend(run: Run, steps: number): void {
+export function spendSteps(run: GoRun, steps: number): void {
   run.steps += steps;
   if (run.steps > LIMITS.templateSteps)
-    throw pastLimit(`takes more than ${LIMITS.templateSteps.toLocaleString("en")} steps`);
+    throw pastGoLimit(`takes more than ${LIMITS.templateSteps.toLocaleString("en")} steps`);
 }

@@ -2,7 +2,7 @@ import { fileProblem, readUtf8, type Files } from "../../core/files.ts";
 import { errorAt, type Finding } from "../../core/finding.ts";
 import { startOf } from "../../core/origin.ts";
 import type { Expression } from "./syntax/ast.ts";
-import { parseJson } from "./syntax/json.ts";
+import { parseJsonSyntax } from "./syntax/json.ts";
 import { parseFile } from "./syntax/parse.ts";
 import { findingOf, HclError } from "./values/errors.ts";
 import type { Span } from "./values/place.ts";
@@ -17,7 +17,7 @@ export function readVariableFile(path: string, files: Files, findings: Finding[]
   const start = startOf(files.display(path));
   try {
     const source = readUtf8(path, files);
-    if (path.endsWith(".json")) return jsonVariables(parseJson(source));
+    if (path.endsWith(".json")) return jsonVariables(parseJsonSyntax(source));
     const { body, findings: mistakes } = parseFile(source);
     findings.push(...mistakes);
     const [block] = body.blocks;

@@ -54,7 +54,7 @@ export interface CanIResult
 
 export interface ListResult extends Asker, Answered<{ readonly grants: readonly Granted[] }> {}
 
-export interface Step {
+export interface AccessStep {
   readonly subject: string;
   readonly action: string;
   readonly becomes?: string;
@@ -70,7 +70,7 @@ export interface Reached {
   readonly way: Way;
   /** Only Kubernetes' own bindings name the subject, and no rule of the sources starts its route. */
   readonly builtin: boolean;
-  readonly steps: readonly Step[];
+  readonly steps: readonly AccessStep[];
 }
 
 /** A key that can decrypt a store entry. */

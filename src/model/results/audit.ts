@@ -27,7 +27,7 @@ export interface AuditedPolicy extends SourceLine {
 }
 
 /** A reason, listed once for all the clusters that share it. One that no source is to blame for has no line. */
-export interface Cause extends Omit<Reason, keyof SourceLine>, Partial<SourceLine> {
+export interface AuditCause extends Omit<Reason, keyof SourceLine>, Partial<SourceLine> {
   /** An index into `policies`. Absent when it bears on every policy of a cluster, as being unreachable does. */
   readonly policy?: number;
 }
@@ -62,7 +62,7 @@ export interface AuditResult {
   readonly clusters: readonly ClusterAudit[];
   /** Every policy in the sources, placed or not. */
   readonly policies: readonly AuditedPolicy[];
-  readonly causes: readonly Cause[];
+  readonly causes: readonly AuditCause[];
   /** What is wrong with the sources or the snapshots. */
   readonly findings: readonly Finding[];
   /** Counts pairs of a cluster and a policy. */

@@ -3,6 +3,7 @@ import { printable } from "../../core/terminal-text.ts";
 import { inWords } from "../../core/words.ts";
 import { describePermission, describeRequest, describeScopes } from "../../model/access.ts";
 import type {
+  AccessStep,
   Answered,
   CanIResult,
   Cited,
@@ -12,7 +13,6 @@ import type {
   Reached,
   Recipient,
   Scoped,
-  Step,
   Way,
   WhoCanResult,
 } from "../../model/results/access.ts";
@@ -128,7 +128,7 @@ function routeLines({ subject, steps }: Reached): string[] {
   return [subject, ...indent(steps.flatMap(stepLines))];
 }
 
-function stepLines({ action, becomes, assumption, grants }: Step): string[] {
+function stepLines({ action, becomes, assumption, grants }: AccessStep): string[] {
   return [
     `${action}${becomes ? `, and so acts as ${becomes}, which` : ""}`,
     ...indent([...grants.map(source), ...(assumption ? [`if ${assumption}`] : [])]),

@@ -1,13 +1,13 @@
 import { formatPosition } from "../../core/origin.ts";
-import { junitXml, type TestCase, type TestSuite } from "../junit.ts";
-import { policyLabels } from "./policy-labels.ts";
 import type {
+  AuditCause,
   AuditResult,
-  Cause,
   ClusterAudit,
   Compliance,
   FieldDifference,
 } from "../../model/results/audit.ts";
+import { junitXml, type TestCase, type TestSuite } from "../junit.ts";
+import { policyLabels } from "./policy-labels.ts";
 
 /** Viewers count a skipped test as no trouble, so a verdict that is still open is an error. */
 const OUTCOMES = {
@@ -47,7 +47,11 @@ function sourceSuite({ summary, findings, evidence }: AuditResult): TestSuite {
   return { name: "(sources)", cases: [coverage, ...cases] };
 }
 
-function clusterSuite(cluster: ClusterAudit, causes: readonly Cause[], labels: readonly string[]): TestSuite {
+function clusterSuite(
+  cluster: ClusterAudit,
+  causes: readonly AuditCause[],
+  labels: readonly string[],
+): TestSuite {
   const cases = cluster.policies.map(({ name, policy, compliant, causes: indexes }): TestCase => {
     const own = indexes.flatMap((index) => causes[index] ?? []);
     const reason = own.find(({ type }) => type !== "note")?.message;
@@ -63,7 +67,7 @@ function clusterSuite(cluster: ClusterAudit, causes: readonly Cause[], labels: r
   return { name: cluster.name, cases };
 }
 
-function causeLines({ file, line, type, message, fields, enforcing, upstream, hint }: Cause): string[] {
+function causeLines({ file, line, type, message, fields, enforcing, upstream, hint }: AuditCause): string[] {
   const details = [
     ...fields.map(fieldLine),
     enforcing && `enforcing would ${enforcing} the object`,

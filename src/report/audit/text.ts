@@ -3,9 +3,9 @@ import { qualifiedName } from "../../core/identity.ts";
 import { paint, printable, type Style } from "../../core/terminal-text.ts";
 import { counted, someOf } from "../../core/words.ts";
 import type {
+  AuditCause,
   AuditedPolicy,
   AuditResult,
-  Cause,
   CauseType,
   Compliance,
   FieldDifference,
@@ -37,7 +37,7 @@ const LABELS: Readonly<Record<CauseType, readonly [string, Style]>> = {
 const FEW = 10;
 
 interface Shared {
-  readonly cause: Cause;
+  readonly cause: AuditCause;
   readonly clusters: Set<string>;
 }
 

@@ -16,9 +16,9 @@ export function h(tag: string, attributes: Attributes = {}, ...children: Content
   return { tag, attributes, children };
 }
 
-export function partsOf(content: Content): (Element | string)[] {
+export function contentParts(content: Content): (Element | string)[] {
   if (!content) return [];
-  return typeof content === "string" || "tag" in content ? [content] : content.flatMap(partsOf);
+  return typeof content === "string" || "tag" in content ? [content] : content.flatMap(contentParts);
 }
 
 export function attributesOf({ attributes }: Element): [name: string, value: string][] {

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { withInvisiblesEscaped } from "../../core/invisible-text.ts";
 import { VERSION } from "../../core/version.ts";
 import { h, type Content } from "./element.ts";
-import { facts, type Fact, type Tone } from "./parts.ts";
+import { facts, type ShownFact, type Tone } from "./parts.ts";
 import { serialize } from "./serialize.ts";
 import style from "embedded:./styles/index.css";
 
@@ -12,7 +12,7 @@ interface Page {
   readonly title: string;
   /** The result in a line. Its tone is `good` only when nothing is wrong and nothing is unknown. */
   readonly verdict: { readonly tone: Tone; readonly text: string };
-  readonly facts: readonly Fact[];
+  readonly facts: readonly ShownFact[];
   readonly body: Content;
   readonly script: string;
   /** For the script to read, from the element with the id `data`. */

@@ -6,7 +6,7 @@ import { h, type Content, type Element } from "./element.ts";
 export type Tone = "good" | "bad" | "warn" | "unknown" | "info" | "none";
 
 /** A fact without a value is left out. */
-export type Fact = readonly [label: string, value: Content];
+export type ShownFact = readonly [label: string, value: Content];
 
 export function figure(count: number): string {
   return String(count).replaceAll(/\B(?=(\d{3})+$)/g, ",");
@@ -45,7 +45,7 @@ export function quiet(text: string): Element {
   return h("p", { class: "quiet" }, text);
 }
 
-export function facts(list: readonly Fact[]): Element {
+export function facts(list: readonly ShownFact[]): Element {
   return h(
     "dl",
     { class: "facts" },

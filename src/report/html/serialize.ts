@@ -1,10 +1,10 @@
 import { xmlText } from "../markup.ts";
-import { attributesOf, partsOf, type Content, type Element } from "./element.ts";
+import { attributesOf, contentParts, type Content, type Element } from "./element.ts";
 
 const VOID_TAGS = new Set(["input", "meta"]);
 
 export function serialize(content: Content): string {
-  return partsOf(content)
+  return contentParts(content)
     .map((part) => (typeof part === "string" ? xmlText(part) : serializeElement(part)))
     .join("");
 }

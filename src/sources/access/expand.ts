@@ -1,20 +1,20 @@
+import type { AccessEntry, AccessModel, ReadAccess } from "../../apis/rbac/access-model.ts";
 import { errorAt, hasErrors, type Finding } from "../../core/finding.ts";
 import { inMebibytes, LIMITS } from "../../core/limits.ts";
 import type { Sourced } from "../../core/origin.ts";
-import { rendered, type Rendered } from "../../model/rendered.ts";
 import { isList, isMap, type Value } from "../../core/value.ts";
+import { rendered, type Rendered } from "../../model/rendered.ts";
 import { NameRegister } from "./collisions.ts";
-import type { AccessModel, Entry, ReadAccess } from "../../apis/rbac/access-model.ts";
 import { checkNames } from "./names.ts";
-import { objectsOf } from "./objects.ts";
-import { namespacesAmong, resolveScopes, type Namespaces } from "./scopes.ts";
+import { accessObjectsOf } from "./objects.ts";
+import { namespacesAmong, resolveScopes, type NamespaceLabels } from "./scopes.ts";
 
 /** What lies around some access files. */
 interface Surroundings {
   /** The ordinary objects that are applied with them, whose names they may not take. */
   readonly beside: readonly Sourced[];
   /** What selectors choose from, unless a Namespace of the same name is `beside`. */
-  readonly namespaces: Namespaces;
+  readonly namespaces: NamespaceLabels;
 }
 
 interface Expansion extends Rendered {
@@ -31,7 +31,7 @@ export function expandAccess(files: readonly ReadAccess[], around: Surroundings)
     const excess = checkSize(model);
     if (excess)
       return { ...rendered({ findings: [...file.findings, excess] }), model: { ...model, bindings: [] } };
-    const objects = objectsOf(model);
+    const objects = accessObjectsOf(model);
     const findings = [
       ...file.findings,
       ...unmatched,
@@ -45,7 +45,7 @@ export function expandAccess(files: readonly ReadAccess[], around: Surroundings)
 
 /** Namespaces, roles and subjects multiply, so a small file could ask for more than memory holds. */
 function checkSize({ roles, bindings }: AccessModel): Finding | undefined {
-  const sizes: (readonly [entry: Entry, objects: number, content: readonly Sourced[]])[] = [
+  const sizes: (readonly [entry: AccessEntry, objects: number, content: readonly Sourced[]])[] = [
     ...roles.map((role) => [role, role.scope?.namespaces.length ?? 1, role.rules] as const),
     ...bindings.map((b) => [b, (b.scope?.namespaces.length ?? 1) * b.roles.length, b.subjects] as const),
   ];

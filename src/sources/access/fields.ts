@@ -1,13 +1,13 @@
+import type { Word } from "../../apis/rbac/access-model.ts";
 import { within, type Sourced } from "../../core/origin.ts";
 import { childOf, isList, isMap, type Value } from "../../core/value.ts";
-import type { Word } from "../../apis/rbac/access-model.ts";
 
 /** One step down, with its origin. What is absent is null. */
 export function fieldOf({ object, origin }: Sourced<Value>, key: string | number): Sourced<Value> {
   return { object: childOf(object, key) ?? null, origin: within(origin, key) };
 }
 
-export function itemsOf({ object, origin }: Sourced<Value>, key: string): Sourced<Value>[] {
+export function itemsAt({ object, origin }: Sourced<Value>, key: string): Sourced<Value>[] {
   const list = childOf(object, key);
   if (!isList(list)) return [];
   return list.map((item, index) => ({ object: item, origin: (path) => origin([key, index, ...path]) }));

@@ -1,6 +1,6 @@
 import { dirname, resolve } from "node:path";
 import type { Source } from "../../model/source.ts";
-import { link } from "./link.ts";
+import { linkAccess } from "./link.ts";
 import { UNNAMED_VARIABLES } from "./recognise.ts";
 
 export const access: Source = {
@@ -19,5 +19,5 @@ export const access: Source = {
   // Linking an `Access` object needs no HCL.
   render: async (request, context) =>
     (await import("./variable-file.ts")).readAccessVariables(request, context),
-  link,
+  link: linkAccess,
 };

@@ -3,7 +3,7 @@ import { isLabelKey, isLabelValue } from "../../core/names.ts";
 import type { Sourced } from "../../core/origin.ts";
 import type { LabelSelector } from "../../core/selector.ts";
 import { listAt, mapAt, stringAt, type Value } from "../../core/value.ts";
-import { fieldOf, holdsMap, isFilled, itemsOf } from "./fields.ts";
+import { fieldOf, holdsMap, isFilled, itemsAt } from "./fields.ts";
 import { selectorSchema } from "./schema.ts";
 
 type Findings = Generator<Finding>;
@@ -12,9 +12,9 @@ type Findings = Generator<Finding>;
 export function* checkCombinations(access: Sourced): Findings {
   const common = fieldOf(access, "metadata");
   const entries = (...keys: string[]): Sourced[] =>
-    keys.flatMap((key) => itemsOf(fieldOf(access, "spec"), key)).filter(holdsMap);
+    keys.flatMap((key) => itemsAt(fieldOf(access, "spec"), key)).filter(holdsMap);
   const bindings = entries("roleBindings", "clusterRoleBindings");
-  const subjects = bindings.flatMap((binding) => itemsOf(binding, "subjects")).filter(holdsMap);
+  const subjects = bindings.flatMap((binding) => itemsAt(binding, "subjects")).filter(holdsMap);
 
   for (const entry of [common, ...bindings, ...entries("roles", "clusterRoles", "serviceAccounts")])
     yield* checkMetadata(entry);
@@ -111,9 +111,9 @@ function* checkClusterRole(role: Sourced): Findings {
   yield* needs(role, "a cluster role", "rules", "aggregationRule");
   const advice = "the cluster overwrites these rules: move them to a cluster role that the selector matches";
   yield* excludes(role, "aggregationRule", "rules", advice);
-  for (const selector of itemsOf(fieldOf(role, "aggregationRule"), "clusterRoleSelectors"))
+  for (const selector of itemsAt(fieldOf(role, "aggregationRule"), "clusterRoleSelectors"))
     yield* checkSelector(selector, "ClusterRole");
-  for (const rule of itemsOf(role, "rules").filter(holdsMap)) {
+  for (const rule of itemsAt(role, "rules").filter(holdsMap)) {
     yield* needs(rule, "a rule", "resources", "nonResourceURLs");
     if (has(rule, "resources") && !has(rule, "nonResourceURLs")) yield* needs(rule, "a rule", "apiGroups");
     const other = ["resources", "apiGroups", "resourceNames"].find((key) => has(rule, key));

@@ -5,7 +5,7 @@ import { isList, isMap, withField } from "../../core/value.ts";
 import { readObjects } from "../../core/yaml/read.ts";
 import { expandAccess } from "./expand.ts";
 import { readAccess } from "./kind.ts";
-import { checkReferences } from "./references.ts";
+import { checkMentions } from "./references.ts";
 import { namespacesAmong } from "./scopes.ts";
 
 const parse = (text) => readObjects(fileSource("access.yaml", text), "kubectl").objects;
@@ -15,7 +15,7 @@ const expand = (files, { beside = [], elsewhere = [] } = {}) =>
   expandAccess(files.map(readAccess), { beside, namespaces: namespacesAmong(elsewhere) });
 function build(file, { beside = [], elsewhere = [] } = {}) {
   const [result] = expand([file], { beside, elsewhere });
-  return { ...result, findings: [...result.findings, ...checkReferences([result.model], elsewhere)] };
+  return { ...result, findings: [...result.findings, ...checkMentions([result.model], elsewhere)] };
 }
 const names = ({ objects }) =>
   objects.map(({ object: o }) => `${o.kind} ${o.metadata.namespace ?? ""}/${o.metadata.name}`);
@@ -125,7 +125,7 @@ test("names collide among what is applied together, and other sources only decla
   expect(rules(build(binds))).toEqual(["access/undeclared-role"]);
   expect(rules(build(binds, { elsewhere: objects }))).toEqual([]);
   expect(
-    checkReferences(
+    checkMentions(
       [binds, declares].map((file) => readAccess(file).model),
       [],
     ),

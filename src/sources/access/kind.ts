@@ -1,28 +1,28 @@
+import {
+  tokenSecretName,
+  type AccessBinding,
+  type AccessEntry,
+  type AccessRole,
+  type AccessScope,
+  type AccessSubject,
+  type ReadAccess,
+  type ServiceAccount,
+  type User,
+  type Word,
+} from "../../apis/rbac/access-model.ts";
 import { wrapping, type Sourced } from "../../core/origin.ts";
 import { findMismatches, mismatchFinding } from "../../core/shape.ts";
 import { stringAt, type Value } from "../../core/value.ts";
 import { RBAC_GROUP } from "../../core/well-known.ts";
-import { fieldOf, holdsMap, holdsString, itemsOf } from "./fields.ts";
+import { fieldOf, holdsMap, holdsString, itemsAt } from "./fields.ts";
 import { checkCombinations, isSoundSelector } from "./kind-checks.ts";
-import {
-  tokenSecretName,
-  type Binding,
-  type Entry,
-  type ReadAccess,
-  type Role,
-  type Scope,
-  type ServiceAccount,
-  type Subject,
-  type User,
-  type Word,
-} from "../../apis/rbac/access-model.ts";
 import { accessSchema } from "./schema.ts";
 
 /** Reads an `Access` object. What does not fit the schema is reported and passed over. */
 export function readAccess(access: Sourced): ReadAccess {
   const mismatches = findMismatches(accessSchema, access.object);
   const common = fieldOf(access, "metadata");
-  const entries = (key: string): Sourced[] => itemsOf(fieldOf(access, "spec"), key).filter(holdsMap);
+  const entries = (key: string): Sourced[] => itemsAt(fieldOf(access, "spec"), key).filter(holdsMap);
   return {
     model: {
       form: "Access",
@@ -57,22 +57,22 @@ function namespaceOf(entry: Sourced, common: Common): Word | undefined {
   return nameAt(entry, "namespace") ?? nameAt(common, "namespace");
 }
 
-function readEntry(entry: Sourced, common: Common): Entry {
+function readEntry(entry: Sourced, common: Common): AccessEntry {
   return { origin: entry.origin, metadata: [common, entry].filter(holdsMap) };
 }
 
-function readScope(entry: Sourced, common: Common): Scope {
-  const namespaces = itemsOf(entry, "namespaces").filter(holdsString);
+function readScope(entry: Sourced, common: Common): AccessScope {
+  const namespaces = itemsAt(entry, "namespaces").filter(holdsString);
   const selector = fieldOf(entry, "namespaceSelector");
   if (isSoundSelector(selector)) return { namespaces, selector };
   const inherited = namespaces.length === 0 && selector.object === null && nameAt(common, "namespace");
   return { namespaces: inherited ? [inherited] : namespaces };
 }
 
-function readRole(entry: Sourced, common: Common, scope?: Scope): Role[] {
+function readRole(entry: Sourced, common: Common, scope?: AccessScope): AccessRole[] {
   const name = nameAt(entry, "name");
   if (!name) return [];
-  const rules = itemsOf(entry, "rules").filter(holdsMap);
+  const rules = itemsAt(entry, "rules").filter(holdsMap);
   const [aggregationRule] = [fieldOf(entry, "aggregationRule")].filter(holdsMap);
   return [{ ...readEntry(entry, common), name, scope, rules, aggregationRule }];
 }
@@ -95,7 +95,7 @@ function readServiceAccount(entry: Sourced, common: Common): ServiceAccount[] {
 function readUser(entry: Sourced): User[] {
   const name = stringAt(entry.object, "name");
   if (!name) return [];
-  const groups = itemsOf(entry, "groups")
+  const groups = itemsAt(entry, "groups")
     .filter(holdsString)
     .map((group) => group.object);
   return [
@@ -103,8 +103,8 @@ function readUser(entry: Sourced): User[] {
   ];
 }
 
-function readBinding(entry: Sourced, common: Common, scope?: Scope): Binding[] {
-  const names = (key: string): Word[] => itemsOf(entry, key).filter(holdsString);
+function readBinding(entry: Sourced, common: Common, scope?: AccessScope): AccessBinding[] {
+  const names = (key: string): Word[] => itemsAt(entry, key).filter(holdsString);
   const roles = [
     ...(scope ? names("roles") : []).map((name) => ({ kind: "Role" as const, name })),
     ...names("clusterRoles").map((name) => ({ kind: "ClusterRole" as const, name })),
@@ -114,13 +114,13 @@ function readBinding(entry: Sourced, common: Common, scope?: Scope): Binding[] {
   if (!text) return [];
   // One name for several roles is reported as such, and must not come up again as a collision.
   const naming = { exact: name !== undefined && roles.length === 1, text };
-  const subjects = itemsOf(entry, "subjects")
+  const subjects = itemsAt(entry, "subjects")
     .filter(holdsMap)
     .flatMap((subject) => readSubject(subject, common));
   return [{ ...readEntry(entry, common), scope, naming, roles, subjects }];
 }
 
-function readSubject(subject: Sourced, common: Common): Subject[] {
+function readSubject(subject: Sourced, common: Common): AccessSubject[] {
   const [kind, name] = [stringAt(subject.object, "kind"), stringAt(subject.object, "name")];
   if (!kind || !name) return [];
   if (kind !== "ServiceAccount")

@@ -9,7 +9,7 @@ import { FLEETWARD_GROUP } from "../../core/well-known.ts";
 import type { Linked } from "../../model/context.ts";
 import type { Rendered } from "../../model/rendered.ts";
 import { expandAccess } from "./expand.ts";
-import { checkReferences } from "./references.ts";
+import { checkMentions } from "./references.ts";
 import { namespacesAmong } from "./scopes.ts";
 
 /** Stands for a variable file among a source's objects. It passes for an `Access`, and is already read. */
@@ -21,7 +21,7 @@ export interface ReadVariables extends Sourced {
  * Replaces each access file by its objects. A part is what is applied as a whole: a source of a run,
  * or an entry of a generator. Names collide within a part; selectors see the Namespaces of all.
  */
-export async function link<T extends Rendered>(given: readonly T[]): Promise<Linked<T>> {
+export async function linkAccess<T extends Rendered>(given: readonly T[]): Promise<Linked<T>> {
   const declared = given.flatMap(({ objects }) => objects.flatMap(withContents));
   const namespaces = namespacesAmong(declared);
   const expanded = new Map<T, T>();
@@ -39,7 +39,7 @@ export async function link<T extends Rendered>(given: readonly T[]): Promise<Lin
     });
   }
   const parts = given.map((part) => expanded.get(part) ?? part);
-  return { parts, findings: () => checkReferences(accessModelsOf([...new Set(parts)]), declared) };
+  return { parts, findings: () => checkMentions(accessModelsOf([...new Set(parts)]), declared) };
 }
 
 /** Any version counts, so that a wrong one gets a message instead of passing for a manifest. */

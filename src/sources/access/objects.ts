@@ -1,16 +1,16 @@
-import { causedBy, wrapping, type Origin, type Sourced } from "../../core/origin.ts";
-import { definedFields, mapAt, valueAt, type Path, type ValueMap } from "../../core/value.ts";
-import { RBAC_GROUP } from "../../core/well-known.ts";
 import type {
+  AccessBinding,
+  AccessEntry,
   AccessModel,
-  Binding,
-  Entry,
-  Role,
+  AccessRole,
+  AccessScope,
   RoleReference,
-  Scope,
   ServiceAccount,
   Word,
 } from "../../apis/rbac/access-model.ts";
+import { causedBy, wrapping, type Origin, type Sourced } from "../../core/origin.ts";
+import { definedFields, mapAt, valueAt, type Path, type ValueMap } from "../../core/value.ts";
+import { RBAC_GROUP } from "../../core/well-known.ts";
 
 type Parts = () => (readonly [Path, Origin])[];
 
@@ -24,7 +24,7 @@ interface Draft {
 }
 
 /** The Kubernetes objects of a model whose selectors are resolved, in an order that can be applied. */
-export function objectsOf({ serviceAccounts, roles, bindings }: AccessModel): Sourced[] {
+export function accessObjectsOf({ serviceAccounts, roles, bindings }: AccessModel): Sourced[] {
   return [
     ...serviceAccounts.flatMap(accountObjects),
     ...roles.flatMap(roleObjects),
@@ -32,7 +32,7 @@ export function objectsOf({ serviceAccounts, roles, bindings }: AccessModel): So
   ];
 }
 
-function eachNamespace(scope: Scope | undefined): readonly (Word | undefined)[] {
+function eachNamespace(scope: AccessScope | undefined): readonly (Word | undefined)[] {
   return scope?.namespaces ?? [undefined];
 }
 
@@ -59,7 +59,7 @@ function accountObjects(account: ServiceAccount): Sourced[] {
   return [made, make({ ...account, metadata }, secret)];
 }
 
-function roleObjects(role: Role): Sourced[] {
+function roleObjects(role: AccessRole): Sourced[] {
   const { name, scope, rules, aggregationRule } = role;
   // An aggregated role has no `rules` at all: an empty list would fight the controller that fills them.
   const body: ValueMap = aggregationRule
@@ -74,7 +74,7 @@ function roleObjects(role: Role): Sourced[] {
   return eachNamespace(scope).map((namespace) => make(role, { kind, name, namespace, body, parts }));
 }
 
-function bindingObjects(binding: Binding): Sourced[] {
+function bindingObjects(binding: AccessBinding): Sourced[] {
   const kind = binding.scope ? "RoleBinding" : "ClusterRoleBinding";
   const subjects = binding.subjects.map(({ object }) => object);
   return eachNamespace(binding.scope).flatMap((namespace) =>
@@ -91,14 +91,14 @@ function bindingObjects(binding: Binding): Sourced[] {
 }
 
 /** The RBAC module's names, so that objects it made are taken over and not made again. */
-function bindingName({ naming, scope }: Binding, role: RoleReference): Word {
+function bindingName({ naming, scope }: AccessBinding, role: RoleReference): Word {
   if (naming.exact) return naming.text;
   const ending = role.kind === "Role" ? "-role" : "-cluster-role";
   // The role is what tells one object of the entry from the next, and unlike a prefix it is always written.
   return { ...role.name, object: `${role.name.object}-${naming.text.object}${scope ? ending : ""}` };
 }
 
-function make(entry: Entry, { kind, name, namespace, body, parts }: Draft): Sourced {
+function make(entry: AccessEntry, { kind, name, namespace, body, parts }: Draft): Sourced {
   const metadata = definedFields({
     name: name.object,
     namespace: namespace?.object,
@@ -115,13 +115,13 @@ function make(entry: Entry, { kind, name, namespace, body, parts }: Draft): Sour
   return { object: { apiVersion, kind, metadata, ...body }, origin };
 }
 
-function merged({ metadata }: Entry, key: string): ValueMap | undefined {
+function merged({ metadata }: AccessEntry, key: string): ValueMap | undefined {
   if (!metadata.some(({ object }) => key in object)) return undefined;
   const pairs = metadata.flatMap(({ object }) => Object.entries(mapAt(object, key)));
   return pairs.length === 0 ? undefined : Object.fromEntries(pairs);
 }
 
-function metadataOrigin({ metadata, origin }: Entry, path: Path): ReturnType<Origin> {
+function metadataOrigin({ metadata, origin }: AccessEntry, path: Path): ReturnType<Origin> {
   const layer = metadata.findLast(({ object }) => path.length > 0 && valueAt(object, ...path) !== undefined);
   return layer?.origin(path) ?? origin([]);
 }

@@ -1,10 +1,15 @@
+import type {
+  AccessBinding,
+  AccessModel,
+  AccessSubject,
+  RoleReference,
+} from "../../apis/rbac/access-model.ts";
 import { warningAt, type Finding } from "../../core/finding.ts";
 import { identityOf } from "../../core/identity.ts";
 import type { Sourced } from "../../core/origin.ts";
 import { closest } from "../../core/suggest.ts";
 import { RBAC_GROUP } from "../../core/well-known.ts";
 import { someOf } from "../../core/words.ts";
-import type { AccessModel, Binding, RoleReference, Subject } from "../../apis/rbac/access-model.ts";
 import { isShipped, USER_FACING_ROLES } from "./shipped.ts";
 
 /** A suggestion compares a name with every known one, so a file full of misses gets only this many. */
@@ -53,7 +58,7 @@ class Declarations {
 }
 
 /** Warns of what bindings name and nothing declares. Whoever creates it later decides what is granted. */
-export function checkReferences(models: readonly AccessModel[], objects: readonly Sourced[]): Finding[] {
+export function checkMentions(models: readonly AccessModel[], objects: readonly Sourced[]): Finding[] {
   const declared = new Declarations(models, objects);
   return models.flatMap((model) => checkModel(model, declared));
 }
@@ -70,7 +75,12 @@ function checkModel(model: AccessModel, declared: Declarations): Finding[] {
   ]);
 }
 
-function checkRole(role: RoleReference, { scope }: Binding, declared: Declarations, key: string): Finding[] {
+function checkRole(
+  role: RoleReference,
+  { scope }: AccessBinding,
+  declared: Declarations,
+  key: string,
+): Finding[] {
   const { kind, name: word } = role;
   const name = word.object;
   const bound = scope?.namespaces.map(({ object }) => object) ?? [];
@@ -95,7 +105,7 @@ function checkRole(role: RoleReference, { scope }: Binding, declared: Declaratio
   ];
 }
 
-function checkSubject({ object, origin }: Subject, declared: Declarations): Finding[] {
+function checkSubject({ object, origin }: AccessSubject, declared: Declarations): Finding[] {
   const { kind, namespace = "", name } = object;
   if (declared.has(kind, namespace, name) || name.startsWith("system:")) return [];
   const problem =

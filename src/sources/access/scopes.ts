@@ -1,16 +1,16 @@
+import type { AccessModel, AccessScope, Word } from "../../apis/rbac/access-model.ts";
 import { warningAt, type Finding } from "../../core/finding.ts";
 import { identityOf } from "../../core/identity.ts";
 import { causedBy, type Sourced } from "../../core/origin.ts";
 import { matchesSelector, type Labels, type LabelSelector } from "../../core/selector.ts";
 import { closest } from "../../core/suggest.ts";
 import { mapAt } from "../../core/value.ts";
-import type { AccessModel, Scope, Word } from "../../apis/rbac/access-model.ts";
 
 /** The labels of each Namespace, by name. */
-export type Namespaces = ReadonlyMap<string, Labels>;
+export type NamespaceLabels = ReadonlyMap<string, Labels>;
 
 /** Of two Namespaces with one name, the later counts. */
-export function namespacesAmong(objects: readonly Sourced[]): Namespaces {
+export function namespacesAmong(objects: readonly Sourced[]): NamespaceLabels {
   const namespaces = new Map<string, Labels>();
   for (const { object } of objects) {
     const { apiVersion, kind, name } = identityOf(object);
@@ -25,10 +25,10 @@ export function namespacesAmong(objects: readonly Sourced[]): Namespaces {
 /** The model with each selector replaced by the names that it matches. */
 export function resolveScopes(
   model: AccessModel,
-  known: Namespaces,
+  known: NamespaceLabels,
 ): { model: AccessModel; findings: Finding[] } {
   const findings: Finding[] = [];
-  const resolve = <T extends { readonly scope?: Scope }>(entry: T): T => {
+  const resolve = <T extends { readonly scope?: AccessScope }>(entry: T): T => {
     if (!entry.scope?.selector) return entry;
     const { namespaces, selector } = entry.scope;
     const matched = [...known].filter(([, labels]) => matchesSelector(selector.object, labels));
@@ -45,7 +45,7 @@ export function resolveScopes(
   };
 }
 
-function matchesNothing(selector: Sourced<LabelSelector>, known: Namespaces): Finding {
+function matchesNothing(selector: Sourced<LabelSelector>, known: NamespaceLabels): Finding {
   const rule = "access/selector-matches-nothing";
   if (known.size === 0) {
     return warningAt(selector.origin([]), {
@@ -62,7 +62,7 @@ function matchesNothing(selector: Sourced<LabelSelector>, known: Namespaces): Fi
   });
 }
 
-function meantLabel(wanted: Labels, known: Namespaces): string | undefined {
+function meantLabel(wanted: Labels, known: NamespaceLabels): string | undefined {
   const spell = (labels: Labels): string[] => Object.entries(labels).map((pair) => pair.join(": "));
   const present = new Set([...known.values()].flatMap(spell));
   const absent = spell(wanted).find((label) => !present.has(label));

@@ -1,27 +1,27 @@
-import type { Binding, Subject, User, Word } from "../../apis/rbac/access-model.ts";
+import type { AccessBinding, AccessSubject, User, Word } from "../../apis/rbac/access-model.ts";
 import { causedBy, type Sourced } from "../../core/origin.ts";
 import { closest, didYouMean } from "../../core/suggest.ts";
 import { listAt } from "../../core/value.ts";
 import { RBAC_GROUP } from "../../core/well-known.ts";
 import { fieldOf, isFilled } from "./fields.ts";
-import { limitsTo, type Shape, type VariableReader } from "./variable-reader.ts";
+import { limitsTo, type VariableReader, type VariableShape } from "./variable-reader.ts";
 
 const TYPES = ["role_binding", "cluster_role_binding"];
-const BINDING: Shape = {
+const BINDING: VariableShape = {
   noun: "a binding",
   keys: ["type", "prefix", "namespaces", "roles", "cluster_roles", "sa", "users", "groups"],
   advice: new Map([["sa_list", 'did you mean "sa"? The module documents sa_list here, but reads only sa']]),
 };
-const USER: Shape = { noun: "a user", keys: ["name", "group"] };
-export const ACCOUNT: Shape = { noun: "a service account", keys: ["name", "namespace"] };
+const USER: VariableShape = { noun: "a user", keys: ["name", "group"] };
+export const ACCOUNT_SHAPE: VariableShape = { noun: "a service account", keys: ["name", "namespace"] };
 
 /** The module has no list of users: each distinct name and group in a binding declares one. */
 export function readBindings(
   reader: VariableReader,
   variables: Sourced,
-): { bindings: Binding[]; users: User[] } {
+): { bindings: AccessBinding[]; users: User[] } {
   const defaults = reader.object(variables, "default_bindings", BINDING);
-  const shape: Shape = { ...BINDING, narrows: (key, own) => narrowsBinding(key, own, defaults) };
+  const shape: VariableShape = { ...BINDING, narrows: (key, own) => narrowsBinding(key, own, defaults) };
   const users = new Map<string, User>();
   const bindings = reader.objects(variables, "bindings", shape).flatMap((own) => {
     const type = validate(reader, own);
@@ -82,7 +82,12 @@ function withDefaults(own: Sourced, defaults: Sourced): Sourced {
   };
 }
 
-function readBinding(reader: VariableReader, entry: Sourced, users: User[], namespaced: boolean): Binding {
+function readBinding(
+  reader: VariableReader,
+  entry: Sourced,
+  users: User[],
+  namespaced: boolean,
+): AccessBinding {
   const prefix = reader.word(entry, "prefix") ?? { object: "", origin: causedBy(entry.origin) };
   if (!isFilled(entry, "prefix")) {
     reader.warn(entry, {
@@ -100,7 +105,7 @@ function readBinding(reader: VariableReader, entry: Sourced, users: User[], name
       ...reader.words(entry, "cluster_roles").map((name) => ({ kind: "ClusterRole" as const, name })),
     ],
     subjects: [
-      ...reader.objects(entry, "sa", ACCOUNT).flatMap((account) => accountSubject(reader, account)),
+      ...reader.objects(entry, "sa", ACCOUNT_SHAPE).flatMap((account) => accountSubject(reader, account)),
       ...users.map(({ name, origin }) => ({ object: { apiGroup: RBAC_GROUP, kind: "User", name }, origin })),
       ...reader.words(entry, "groups").map(({ object: name, origin }) => ({
         object: { apiGroup: RBAC_GROUP, kind: "Group", name },
@@ -130,12 +135,12 @@ function checkIgnoredKeys(reader: VariableReader, own: Sourced): void {
 }
 
 export function readAccount(reader: VariableReader, entry: Sourced): { name: Word; namespace: Word }[] {
-  for (const key of ACCOUNT.keys) reader.require(entry, ACCOUNT.noun, [key]);
+  for (const key of ACCOUNT_SHAPE.keys) reader.require(entry, ACCOUNT_SHAPE.noun, [key]);
   const [name, namespace] = [reader.word(entry, "name"), reader.word(entry, "namespace")];
   return name?.object && namespace?.object ? [{ name, namespace }] : [];
 }
 
-function accountSubject(reader: VariableReader, entry: Sourced): Subject[] {
+function accountSubject(reader: VariableReader, entry: Sourced): AccessSubject[] {
   return readAccount(reader, entry).map(({ name, namespace }) => ({
     object: { kind: "ServiceAccount", name: name.object, namespace: namespace.object },
     origin: entry.origin,

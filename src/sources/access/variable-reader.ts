@@ -3,10 +3,10 @@ import { errorAt, warningAt, type Finding, type Problem } from "../../core/findi
 import type { Sourced } from "../../core/origin.ts";
 import { closest, didYouMean } from "../../core/suggest.ts";
 import { childOf, describeType, isList, type Value } from "../../core/value.ts";
-import { fieldOf, holdsMap, isFilled, itemsOf } from "./fields.ts";
+import { fieldOf, holdsMap, isFilled, itemsAt } from "./fields.ts";
 
 /** A kind of object in a variable file. */
-export interface Shape {
+export interface VariableShape {
   /** For messages: "a rule". */
   readonly noun: string;
   readonly keys: readonly string[];
@@ -46,12 +46,12 @@ export class VariableReader {
     return this.words(parent, key).map(({ object }) => object);
   }
 
-  object(parent: Sourced, key: string, shape: Shape): Sourced | undefined {
+  object(parent: Sourced, key: string, shape: VariableShape): Sourced | undefined {
     const field = fieldOf(parent, key);
     return field.object === null ? undefined : this.#asObject(field, shape);
   }
 
-  objects(parent: Sourced, key: string, shape: Shape): Sourced[] {
+  objects(parent: Sourced, key: string, shape: VariableShape): Sourced[] {
     return this.#items(parent, key)
       .map((item) => this.#asObject(item, shape))
       .filter((entry) => entry !== undefined);
@@ -72,7 +72,7 @@ export class VariableReader {
     const list = childOf(parent.object, key) ?? [];
     if (!isList(list))
       this.#wrongType(fieldOf(parent, key), `${key} must be a list`, `write ${key} = [ ... ]`);
-    return itemsOf(parent, key);
+    return itemsAt(parent, key);
   }
 
   #asWord(field: Sourced<Value>, what: string): Word | undefined {
@@ -82,7 +82,7 @@ export class VariableReader {
     return undefined;
   }
 
-  #asObject(field: Sourced<Value>, { noun, keys, advice, narrows }: Shape): Sourced | undefined {
+  #asObject(field: Sourced<Value>, { noun, keys, advice, narrows }: VariableShape): Sourced | undefined {
     if (!holdsMap(field)) {
       const example = keys.map((key) => `${key} = ...`).join(", ");
       this.#wrongType(field, `${noun} must be an object`, `write { ${example} }`);

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { formatPath } from "../../core/value.ts";
 import { expandAccess } from "./expand.ts";
 import { looksLikeAccessVariables } from "./recognise.ts";
-import { checkReferences } from "./references.ts";
+import { checkMentions } from "./references.ts";
 import { readModuleVariables } from "./variables.ts";
 
 // A position's "file" is the path of the field, so that tests can say which field a message points at.
@@ -10,7 +10,7 @@ const read = (object) =>
   readModuleVariables({ object, origin: (path) => ({ file: formatPath(path), line: 1, column: 1 }) });
 function build(variables) {
   const [result] = expandAccess([read(variables)], { beside: [], namespaces: new Map() });
-  return { ...result, findings: [...result.findings, ...checkReferences([result.model], [])] };
+  return { ...result, findings: [...result.findings, ...checkMentions([result.model], [])] };
 }
 const names = ({ objects }) =>
   objects.map(({ object: o }) => `${o.kind} ${o.metadata.namespace ?? ""}/${o.metadata.name}`);

@@ -1,8 +1,8 @@
 import {
   tokenSecretName,
+  type AccessRole,
   type KubeconfigSettings,
   type ReadAccess,
-  type Role,
   type ServiceAccount,
 } from "../../apis/rbac/access-model.ts";
 import { toBase64 } from "../../core/encodings.ts";
@@ -10,8 +10,8 @@ import type { Origin, Sourced } from "../../core/origin.ts";
 import { closest, didYouMean } from "../../core/suggest.ts";
 import { listAt } from "../../core/value.ts";
 import { fieldOf, isFilled } from "./fields.ts";
-import { ACCOUNT, readAccount, readBindings } from "./variable-bindings.ts";
-import { limitsTo, VariableReader, type Shape } from "./variable-reader.ts";
+import { ACCOUNT_SHAPE, readAccount, readBindings } from "./variable-bindings.ts";
+import { limitsTo, VariableReader, type VariableShape } from "./variable-reader.ts";
 
 const LISTS = ["roles_list", "cluster_roles_list", "sa_list", "bindings"];
 
@@ -36,12 +36,12 @@ export const MODULE_VARIABLES: readonly string[] = [
   "default_cluster_roles_list",
 ];
 
-const ROLE: Shape = {
+const ROLE: VariableShape = {
   noun: "a role",
   keys: ["name", "namespace", "rules"],
   narrows: (key, role) => limitsTo("resource_names", key, role),
 };
-const CLUSTER_ROLE: Shape = {
+const CLUSTER_ROLE: VariableShape = {
   noun: "a cluster role",
   keys: ["name", "rules"],
   advice: new Map([["namespace", "a cluster role has no namespace: remove it, or move this to roles_list"]]),
@@ -55,13 +55,13 @@ const RULE_KEYS = new Map([
 ]);
 /** These add access, or are remarks. Any other key may be meant as `resource_names`. */
 const HARMLESS_IN_RULE = /^(non_?resource_?urls?|description|comments?|notes?)$/i;
-const RULE: Shape = {
+const RULE: VariableShape = {
   noun: "a rule",
   keys: [...RULE_KEYS.values()],
   advice: new Map([["non_resource_urls", "remove it, or use an Access file, which has nonResourceURLs"]]),
   narrows: (key, rule) => isFilled(rule, key) && !HARMLESS_IN_RULE.test(key),
 };
-const AUTHORITY: Shape = { noun: "the CA certificate", keys: ["raw", "encoded"] };
+const AUTHORITY: VariableShape = { noun: "the CA certificate", keys: ["raw", "encoded"] };
 
 /** Reads the variables of the RBAC module nxs-k8s-rbac-creator, given as one map. */
 export function readModuleVariables(variables: Sourced): ReadAccess {
@@ -74,7 +74,7 @@ export function readModuleVariables(variables: Sourced): ReadAccess {
       .flatMap((entry) => readRole(reader, entry, CLUSTER_ROLE)),
   ];
   const serviceAccounts = reader
-    .objects(variables, "sa_list", ACCOUNT)
+    .objects(variables, "sa_list", ACCOUNT_SHAPE)
     .flatMap((entry) => readServiceAccount(reader, entry));
   const { bindings, users } = readBindings(reader, variables);
   const kubeconfig = readSettings(reader, variables);
@@ -107,7 +107,7 @@ function checkNames(reader: VariableReader, variables: Sourced): void {
   }
 }
 
-function readRole(reader: VariableReader, entry: Sourced, shape: Shape): Role[] {
+function readRole(reader: VariableReader, entry: Sourced, shape: VariableShape): AccessRole[] {
   for (const key of shape.keys) reader.require(entry, shape.noun, [key]);
   const namespaced = shape === ROLE;
   const name = reader.word(entry, "name");

@@ -3,15 +3,15 @@ import { byBytes } from "../../core/order.ts";
 import type { Origin, Sourced } from "../../core/origin.ts";
 import { POLICY_GROUP } from "../../core/well-known.ts";
 import { PLACEMENT_APIS, POLICY_API, type PlacementKind } from "./api.ts";
-import type { Plan } from "./plan.ts";
+import type { GeneratorPlan } from "./plan.ts";
 import type { Report } from "./report.ts";
-import type { Subject } from "./subjects.ts";
+import type { PlacedSubject } from "./subjects.ts";
 
 /** One PlacementBinding for each placement, in the order of the placements' names. */
 export function buildBindings(
-  subjectsByPlacement: ReadonlyMap<string, readonly Subject[]>,
+  subjectsByPlacement: ReadonlyMap<string, readonly PlacedSubject[]>,
   kind: PlacementKind,
-  plan: Plan,
+  plan: GeneratorPlan,
   report: Report,
 ): Sourced[] {
   const nameFor = bindingNamer(plan.config.placementBindingDefaults?.name, report);
@@ -38,7 +38,7 @@ export function buildBindings(
     });
 }
 
-function bindingOrigin(subjects: readonly Subject[], config: Origin): Origin {
+function bindingOrigin(subjects: readonly PlacedSubject[], config: Origin): Origin {
   return ([field, index]) => {
     const subject = subjects[field === "subjects" && typeof index === "number" ? index : 0];
     const origin = field === "placementRef" ? (subject?.source?.origin ?? subject?.origin) : subject?.origin;
@@ -50,10 +50,10 @@ function bindingOrigin(subjects: readonly Subject[], config: Origin): Origin {
 function bindingNamer(
   defaultName: string | null | undefined,
   report: Report,
-): (placement: string, subjects: readonly Subject[]) => string {
+): (placement: string, subjects: readonly PlacedSubject[]) => string {
   let uses = 0;
   return (placement, subjects) => {
-    const last = subjects.at(-1) as Subject;
+    const last = subjects.at(-1) as PlacedSubject;
     if (subjects.length === 1 && last.kind === "Policy") return `binding-${last.name}`;
     uses += 1;
     if (defaultName) return uses === 1 ? defaultName : `${defaultName}${uses}`;

@@ -1,12 +1,15 @@
 import { isDnsLabel, isDnsSubdomain } from "../../core/names.ts";
 import { within, type Origin } from "../../core/origin.ts";
-import type { Plan } from "./plan.ts";
+import type { GeneratorPlan } from "./plan.ts";
 import type { Report } from "./report.ts";
 
 /** A hub copies each policy to its clusters as NAMESPACE.NAME, and uses that as a label value. */
 const LONGEST_COPY_NAME = 63;
 
-export function checkNames({ config, origin, namespace, defaults, policies }: Plan, report: Report): void {
+export function checkPolicyNames(
+  { config, origin, namespace, defaults, policies }: GeneratorPlan,
+  report: Report,
+): void {
   if (namespace && !isDnsLabel(namespace)) {
     report.warn(defaults.origin, ["namespace"], {
       rule: "generator/invalid-name",

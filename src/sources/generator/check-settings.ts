@@ -2,9 +2,20 @@ import { parseDuration } from "../../core/duration.ts";
 import { within, type Origin } from "../../core/origin.ts";
 import { didYouMean } from "../../core/suggest.ts";
 import { sameValue, type ValueMap } from "../../core/value.ts";
-import { CHOICES, OTHER_SPELLINGS } from "./config-schema.ts";
-import type { DependencyConfig, PolicyLevelConfig, TemplateConfig } from "./config-schema.ts";
-import { settingOrigin, type Level, type Plan, type PlannedEntry, type PlannedPolicy } from "./plan.ts";
+import {
+  CHOICES,
+  OTHER_SPELLINGS,
+  type DependencyConfig,
+  type PolicyLevelConfig,
+  type TemplateConfig,
+} from "./config-schema.ts";
+import {
+  settingOrigin,
+  type ConfigLevel,
+  type GeneratorPlan,
+  type PlannedEntry,
+  type PlannedPolicy,
+} from "./plan.ts";
 import type { Report } from "./report.ts";
 import { checkRequirements } from "./selectors.ts";
 import type { PolicySettings } from "./settings.ts";
@@ -24,7 +35,7 @@ const SHARED_WHEN_CONSOLIDATED = [
   "ignorePending",
 ] as const;
 
-export function checkSettings({ defaults, policies }: Plan, report: Report): void {
+export function checkSettings({ defaults, policies }: GeneratorPlan, report: Report): void {
   for (const level of [defaults, ...policies]) {
     checkValues(level, report);
     checkDependencies(level.written.dependencies, within(level.origin, "dependencies"), report);
@@ -40,7 +51,7 @@ export function checkSettings({ defaults, policies }: Plan, report: Report): voi
   }
 }
 
-function checkValues({ written, origin }: Level<TemplateConfig>, report: Report): void {
+function checkValues({ written, origin }: ConfigLevel<TemplateConfig>, report: Report): void {
   for (const key of TEMPLATE_CHOICES) checkChoice(key, written[key], origin, report);
   if (written.extraDependencies) {
     checkDependencies(written.extraDependencies, within(origin, "extraDependencies"), report);
@@ -87,7 +98,7 @@ function checkChoice(key: Choice, value: string | null | undefined, origin: Orig
 }
 
 function checkOrdering(
-  level: Level<PolicyLevelConfig> & { readonly settings: PolicySettings },
+  level: ConfigLevel<PolicyLevelConfig> & { readonly settings: PolicySettings },
   orderPolicies: boolean,
   report: Report,
 ): void {
@@ -110,7 +121,11 @@ function checkOrdering(
   }
 }
 
-function refuseExtraDependencies(level: Level, dependencies: readonly ValueMap[], report: Report): void {
+function refuseExtraDependencies(
+  level: ConfigLevel,
+  dependencies: readonly ValueMap[],
+  report: Report,
+): void {
   if (dependencies.length === 0) return;
   report.error(settingOrigin(level, "extraDependencies"), [], {
     rule: "generator/conflicting-order",

@@ -12,10 +12,10 @@ export const CONSTRAINT_GROUP = "constraints.gatekeeper.sh";
  * What an object becomes: a ConfigurationPolicy around its raw text; a template as it stands, being
  * a policy itself or Gatekeeper's to report on; or an object template in a ConfigurationPolicy.
  */
-export type Role = "raw" | "policy" | "gatekeeper" | "object";
+export type ManifestRole = "raw" | "policy" | "gatekeeper" | "object";
 
 /** Undefined, with an error reported, for an object that cannot go into a policy. */
-export function roleOf(source: Sourced, informGatekeeper: boolean, report: Report): Role | undefined {
+export function roleOf(source: Sourced, informGatekeeper: boolean, report: Report): ManifestRole | undefined {
   if (typeof source.object[RAW_TEMPLATES] === "string") return "raw";
   if (!hasType(source, report)) return undefined;
   const identity = identityOf(source.object);
@@ -37,7 +37,7 @@ export function roleOf(source: Sourced, informGatekeeper: boolean, report: Repor
   return undefined;
 }
 
-function roleByKind({ apiVersion, kind }: Identity, informGatekeeper: boolean): Role {
+function roleByKind({ apiVersion, kind }: Identity, informGatekeeper: boolean): ManifestRole {
   if (apiVersion.startsWith(POLICY_GROUP) && kind.endsWith("Policy")) return "policy";
   if (informGatekeeper) return "object";
   const isTemplate = apiVersion.startsWith("templates.gatekeeper.sh") && kind === "ConstraintTemplate";

@@ -94,7 +94,7 @@ const policy = z.strictObject({
   ...policyFields,
 });
 
-export const configSchema = z.strictObject({
+export const generatorConfigSchema = z.strictObject({
   apiVersion: text,
   kind: text,
   metadata: z.nullish(z.strictObject({ name: text, annotations: textMap })),
@@ -107,7 +107,7 @@ export const configSchema = z.strictObject({
   ),
 });
 
-export type Config = z.infer<typeof configSchema>;
+export type GeneratorConfig = z.infer<typeof generatorConfigSchema>;
 export type PolicyConfig = z.infer<typeof policy>;
 export type ManifestConfig = z.infer<typeof manifest>;
 export type PlacementConfig = z.infer<typeof placement>;

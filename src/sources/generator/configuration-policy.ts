@@ -2,7 +2,7 @@ import { causedBy, within, wrapping, type Origin, type Sourced } from "../../cor
 import type { Path, Value, ValueMap } from "../../core/value.ts";
 import { POLICY_API } from "./api.ts";
 import { RAW_TEMPLATES } from "./classify.ts";
-import { settingOrigin, type Level, type PlannedEntry } from "./plan.ts";
+import { settingOrigin, type ConfigLevel, type PlannedEntry } from "./plan.ts";
 import type { TemplateSettings } from "./settings.ts";
 
 const SPEC_SETTINGS = [
@@ -25,7 +25,7 @@ export interface Heading {
   readonly name: string;
   readonly annotations: Readonly<Record<string, string>>;
   /** The policy or entry that decides the settings. */
-  readonly level: Level;
+  readonly level: ConfigLevel;
   readonly settings: TemplateSettings;
 }
 
@@ -39,7 +39,7 @@ export function objectTemplate({ object, origin }: Sourced, entry: PlannedEntry)
   };
 }
 
-export function configurationPolicy(heading: Heading, objectTemplates: readonly Sourced[]): Sourced {
+export function configurationPolicyOf(heading: Heading, objectTemplates: readonly Sourced[]): Sourced {
   const templatesOrigin: Origin = ([index, ...rest]) =>
     objectTemplates[Number(index)]?.origin(rest) ?? heading.level.origin([]);
   return build(heading, "object-templates", {
@@ -87,6 +87,6 @@ function withSettings(
 }
 
 /** Points fields of the output at the settings of the same name. */
-export function settingParts(level: Level, prefix: Path, keys: readonly string[]): [Path, Origin][] {
+export function settingParts(level: ConfigLevel, prefix: Path, keys: readonly string[]): [Path, Origin][] {
   return keys.map((key) => [[...prefix, key], settingOrigin(level, key)]);
 }

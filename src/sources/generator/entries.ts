@@ -5,10 +5,10 @@ import type { Gap } from "../../model/gap.ts";
 import { isComplete, type Fact } from "../../model/rendered.ts";
 import type { LoadedEntry, Loader } from "./loader.ts";
 import { patchObjects } from "./patches.ts";
-import type { Plan, PlannedEntry } from "./plan.ts";
+import type { GeneratorPlan, PlannedEntry } from "./plan.ts";
 import type { Report } from "./report.ts";
 
-export interface Contents {
+export interface EntryContents {
   /** Each entry's objects, after its patches. */
   readonly objects: ReadonlyMap<PlannedEntry, readonly Sourced[]>;
   /** Entries that may lack objects. The cause is already reported, so what follows from it is not. */
@@ -18,7 +18,11 @@ export interface Contents {
 }
 
 /** Loads and patches every manifest entry. */
-export async function loadContents(plan: Plan, loader: Loader, report: Report): Promise<Contents> {
+export async function loadContents(
+  plan: GeneratorPlan,
+  loader: Loader,
+  report: Report,
+): Promise<EntryContents> {
   const all = plan.policies.flatMap((policy) => policy.entries);
   const entries = all.filter(({ written }) => written.path !== "");
   const loaded = await loader.entries(

@@ -51,7 +51,7 @@ function kyvernoWatches({ apiVersion, kind, name }: Identity): Watch[] {
 }
 
 /** The added ConfigurationPolicies for one entry's objects: Gatekeeper's first, then Kyverno's. */
-export function expand(objects: readonly Sourced[], settings: PolicySettings): Sourced[] {
+export function expandEntry(objects: readonly Sourced[], settings: PolicySettings): Sourced[] {
   const gatekeeper: Sourced[] = [];
   const kyverno: Sourced[] = [];
   for (const { object, origin } of objects) {

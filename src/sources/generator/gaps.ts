@@ -3,10 +3,10 @@ import { EVERYTHING } from "../../core/extent.ts";
 import { groupBy } from "../../core/groups.ts";
 import type { Value } from "../../core/value.ts";
 import type { Gap } from "../../model/gap.ts";
-import type { Plan, PlannedEntry } from "./plan.ts";
+import type { GeneratorPlan, PlannedEntry } from "./plan.ts";
 
 /** The gaps of the entries. What is hidden there also rests on the settings of every policy that carries it. */
-export function carriedGaps(plan: Plan, byEntry: ReadonlyMap<PlannedEntry, readonly Gap[]>): Gap[] {
+export function carriedGaps(plan: GeneratorPlan, byEntry: ReadonlyMap<PlannedEntry, readonly Gap[]>): Gap[] {
   const carried = plan.policies.flatMap((policy) =>
     policy.entries.flatMap((entry) => (byEntry.get(entry) ?? []).map((gap) => ({ gap, entry, policy }))),
   );

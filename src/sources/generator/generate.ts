@@ -4,7 +4,7 @@ import type { WrittenDocument } from "../../core/yaml/written.ts";
 import type { Rendered } from "../../model/rendered.ts";
 import type { PlacementKind } from "./api.ts";
 import { buildBindings } from "./bindings.ts";
-import { checkNames } from "./check-names.ts";
+import { checkPolicyNames } from "./check-names.ts";
 import { checkSettings } from "./check-settings.ts";
 import { loadContents } from "./entries.ts";
 import type { Loader } from "./loader.ts";
@@ -29,7 +29,7 @@ export async function generate(
   const { config, origin, findings } = parseConfig(document);
   report.add(findings);
   const plan = planConfig(config, origin);
-  checkNames(plan, report);
+  checkPolicyNames(plan, report);
   checkSettings(plan, report);
 
   const contents = await loadContents(plan, loader, report);

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { POLICY_API } from "./api.ts";
-import { CHOICES, configSchema, OTHER_SPELLINGS } from "./config-schema.ts";
+import { CHOICES, generatorConfigSchema, OTHER_SPELLINGS } from "./config-schema.ts";
 
 /** What an editor shows for each field. It is kept apart so that the generator never loads it. */
 const HELP: Readonly<Record<string, string>> = {
@@ -49,7 +49,7 @@ const HELP: Readonly<Record<string, string>> = {
 const CHOICE_LISTS: Readonly<Record<string, readonly string[]>> = CHOICES;
 
 export function configJsonSchema(): object {
-  const schema = z.toJSONSchema(configSchema, {
+  const schema = z.toJSONSchema(generatorConfigSchema, {
     target: "draft-7",
     reused: "ref",
     override: ({ jsonSchema }) => {

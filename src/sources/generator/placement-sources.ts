@@ -8,7 +8,7 @@ import type { PlacementKind } from "./api.ts";
 import { checkName } from "./check-names.ts";
 import type { PlacementConfig } from "./config-schema.ts";
 import type { Loader } from "./loader.ts";
-import type { Level } from "./plan.ts";
+import type { ConfigLevel } from "./plan.ts";
 import type { Report } from "./report.ts";
 import { clusterSelector } from "./selectors.ts";
 
@@ -37,7 +37,7 @@ export type PlacementSource = Way & {
   readonly origin: Origin;
 };
 
-export type PlacementLevel = Level<{ readonly placement?: PlacementConfig | null | undefined }>;
+export type PlacementLevel = ConfigLevel<{ readonly placement?: PlacementConfig | null | undefined }>;
 
 export interface SourceContext {
   readonly loader: Loader;

@@ -3,7 +3,7 @@ import { causedBy, wrapping, type Origin, type Sourced } from "../../core/origin
 import { sameValue, type ValueMap } from "../../core/value.ts";
 import { PLACEMENT_APIS, type PlacementKind } from "./api.ts";
 import type { Report } from "./report.ts";
-import type { Subject } from "./subjects.ts";
+import type { PlacedSubject } from "./subjects.ts";
 
 const SELECTOR_PATHS = {
   Placement: ["spec", "predicates", 0, "requiredClusterSelector", "labelSelector"],
@@ -24,7 +24,7 @@ interface Selection {
 /** Gives each subject its placement, making or copying one where that is needed. */
 export class Placements {
   /** The subjects of each placement, by its name. */
-  readonly subjects = new Map<string, Subject[]>();
+  readonly subjects = new Map<string, PlacedSubject[]>();
   readonly #made = new Map<string, Sourced>();
   readonly #copied = new Set<string>();
   readonly #latestBySelector = new Map<string, string>();
@@ -42,7 +42,7 @@ export class Placements {
     return [...this.#made.values()];
   }
 
-  place(subject: Subject): void {
+  place(subject: PlacedSubject): void {
     const name = this.#placementFor(subject);
     if (name === undefined) return;
     const others = this.subjects.get(name);
@@ -50,7 +50,7 @@ export class Placements {
     else this.subjects.set(name, [subject]);
   }
 
-  #placementFor(subject: Subject): string | undefined {
+  #placementFor(subject: PlacedSubject): string | undefined {
     const { source } = subject;
     if (!source) return this.#generate(subject, everywhere(subject, this.#kind));
     if (source.way === "selector") return this.#generate(subject, source);
@@ -73,7 +73,7 @@ export class Placements {
     return name;
   }
 
-  #generate(subject: Subject, selection: Selection): string {
+  #generate(subject: PlacedSubject, selection: Selection): string {
     const chosen = subject.written.placement?.name;
     const shared = chosen ? undefined : subject.sharedName;
     const reusable = shared && this.#latestBySelector.get(selection.key);
@@ -94,7 +94,7 @@ export class Placements {
     return name;
   }
 
-  #warnOfSeparateRule({ source }: Subject): void {
+  #warnOfSeparateRule({ source }: PlacedSubject): void {
     if (source?.field !== "clusterSelector") return;
     this.#report.warn(source.origin, [], {
       rule: "generator/separate-placement-rule",
@@ -117,7 +117,7 @@ export class Placements {
   }
 }
 
-function everywhere({ written, unselected }: Subject, kind: PlacementKind): Selection {
+function everywhere({ written, unselected }: PlacedSubject, kind: PlacementKind): Selection {
   // Upstream copies an empty selector as it stands, and tells it apart from having none.
   return kind === "Placement" && written.placement?.labelSelector
     ? { selector: { object: {}, origin: unselected }, key: "{}" }

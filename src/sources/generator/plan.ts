@@ -1,35 +1,40 @@
 import { within, type Origin } from "../../core/origin.ts";
-import type { Config, ManifestConfig, PolicyConfig } from "./config-schema.ts";
-import { BUILT_IN_SETTINGS, entrySettings, policySettings } from "./settings.ts";
-import type { PolicySettings, TemplateSettings } from "./settings.ts";
+import type { GeneratorConfig, ManifestConfig, PolicyConfig } from "./config-schema.ts";
+import {
+  BUILT_IN_SETTINGS,
+  entrySettings,
+  policySettings,
+  type PolicySettings,
+  type TemplateSettings,
+} from "./settings.ts";
 
 /** One level of a config as written: the defaults, a policy or a manifest entry. */
-export interface Level<T = object> {
+export interface ConfigLevel<T = object> {
   readonly written: T;
   readonly origin: Origin;
-  readonly above?: Level;
+  readonly above?: ConfigLevel;
 }
 
-export interface PlannedEntry extends Level<ManifestConfig> {
+export interface PlannedEntry extends ConfigLevel<ManifestConfig> {
   readonly settings: TemplateSettings;
 }
 
-export interface PlannedPolicy extends Level<PolicyConfig> {
+export interface PlannedPolicy extends ConfigLevel<PolicyConfig> {
   readonly name: string;
   readonly settings: PolicySettings;
   readonly entries: readonly PlannedEntry[];
 }
 
 /** A config with inheritance worked out. */
-export interface Plan {
-  readonly config: Config;
+export interface GeneratorPlan {
+  readonly config: GeneratorConfig;
   readonly origin: Origin;
   readonly namespace: string;
-  readonly defaults: Level<Config["policyDefaults"]> & { readonly settings: PolicySettings };
+  readonly defaults: ConfigLevel<GeneratorConfig["policyDefaults"]> & { readonly settings: PolicySettings };
   readonly policies: readonly PlannedPolicy[];
 }
 
-export function planConfig(config: Config, origin: Origin): Plan {
+export function planConfig(config: GeneratorConfig, origin: Origin): GeneratorPlan {
   const { namespace } = config.policyDefaults;
   const defaults = {
     written: config.policyDefaults,
@@ -51,8 +56,8 @@ export function planConfig(config: Config, origin: Origin): Plan {
 }
 
 /** Where the value that a level ends up with was written: on it, or on a level above. */
-export function settingOrigin(level: Level, key: string): Origin {
-  for (let holder: Level | undefined = level; holder; holder = holder.above) {
+export function settingOrigin(level: ConfigLevel, key: string): Origin {
+  for (let holder: ConfigLevel | undefined = level; holder; holder = holder.above) {
     if ((holder.written as Record<string, unknown>)[key] !== undefined) return within(holder.origin, key);
   }
   return () => level.origin([]);

@@ -4,15 +4,15 @@ import { definedFields, stringAt, type ValueMap } from "../../core/value.ts";
 import { POLICY_GROUP } from "../../core/well-known.ts";
 import { POLICY_API } from "./api.ts";
 import { settingParts } from "./configuration-policy.ts";
-import type { Contents } from "./entries.ts";
-import { settingOrigin, type Plan, type PlannedPolicy } from "./plan.ts";
+import type { EntryContents } from "./entries.ts";
+import { settingOrigin, type GeneratorPlan, type PlannedPolicy } from "./plan.ts";
 import type { Report } from "./report.ts";
 import { dependency, type PolicySettings } from "./settings.ts";
-import { policyTemplates, type Template } from "./templates.ts";
+import { policyTemplates, type GeneratedTemplate } from "./templates.ts";
 
 const LIST_ANNOTATIONS = ["categories", "controls", "standards"] as const;
 
-export function buildPolicies(plan: Plan, contents: Contents, report: Report): Sourced[] {
+export function buildPolicies(plan: GeneratorPlan, contents: EntryContents, report: Report): Sourced[] {
   const noteName = collisionCheck(report);
   return plan.policies.flatMap((policy, index) => {
     const templates = policyTemplates(policy, contents, report);
@@ -49,7 +49,7 @@ function metadata({ name, settings }: PlannedPolicy, namespace: string): ValueMa
 
 function spec(
   settings: PolicySettings,
-  templates: readonly Template[],
+  templates: readonly GeneratedTemplate[],
   dependencies: readonly ValueMap[],
 ): ValueMap {
   return definedFields({
@@ -71,7 +71,7 @@ function spec(
 }
 
 /** A Policy's own action overrides those of its templates, so it has one only when they agree. */
-function sharedAction(templates: readonly Template[]): string | undefined {
+function sharedAction(templates: readonly GeneratedTemplate[]): string | undefined {
   const actions = new Set(
     templates.map(({ definition }) => stringAt(definition.object, "spec", "remediationAction")),
   );
@@ -80,7 +80,7 @@ function sharedAction(templates: readonly Template[]): string | undefined {
   return action?.toLowerCase() === "informonly" ? "inform" : action;
 }
 
-function policyOrigin(policy: PlannedPolicy, templates: readonly Template[]): Origin {
+function policyOrigin(policy: PlannedPolicy, templates: readonly GeneratedTemplate[]): Origin {
   const templatesOrigin: Origin = ([index, field, ...rest]) => {
     const template = templates[Number(index)];
     if (!template) return policy.origin(["manifests"]);
@@ -104,7 +104,7 @@ function policyOrigin(policy: PlannedPolicy, templates: readonly Template[]): Or
   ]);
 }
 
-function refuseEmpty(policy: PlannedPolicy, { objects, incomplete }: Contents, report: Report): void {
+function refuseEmpty(policy: PlannedPolicy, { objects, incomplete }: EntryContents, report: Report): void {
   const explained = policy.entries.some((entry) => incomplete.has(entry) || objects.get(entry)?.length);
   if (explained || policy.entries.length === 0) return;
   report.error(policy.origin, ["manifests"], {
@@ -115,7 +115,7 @@ function refuseEmpty(policy: PlannedPolicy, { objects, incomplete }: Contents, r
 }
 
 /** Templates of all policies share one namespace on a cluster, where the second of a name is refused. */
-function collisionCheck(report: Report): (template: Template, policy: PlannedPolicy) => void {
+function collisionCheck(report: Report): (template: GeneratedTemplate, policy: PlannedPolicy) => void {
   const owners = new Map<string, PlannedPolicy>();
   return ({ definition, level }, policy) => {
     const { kind, name } = identityOf(definition.object);

@@ -1,19 +1,19 @@
 import { byBytes } from "../../core/order.ts";
 import { causedBy, within, type Origin, type Sourced } from "../../core/origin.ts";
 import { POLICY_SET_API } from "./api.ts";
-import type { Config } from "./config-schema.ts";
-import { settingOrigin, type Plan } from "./plan.ts";
+import type { GeneratorConfig } from "./config-schema.ts";
+import { settingOrigin, type GeneratorPlan } from "./plan.ts";
 
 export interface PlannedSet {
   /** Only a name, for a set that exists because a policy mentions it. */
-  readonly written: NonNullable<Config["policySets"]>[number];
+  readonly written: NonNullable<GeneratorConfig["policySets"]>[number];
   readonly origin: Origin;
   /** Each member, with where it was made one. */
   readonly members: Map<string, Origin>;
 }
 
 /** Declared sets, then implied ones by first mention. Membership may be written on either side. */
-export function planSets({ config, origin, policies }: Plan): PlannedSet[] {
+export function planSets({ config, origin, policies }: GeneratorPlan): PlannedSet[] {
   const sets = new Map<string, PlannedSet>();
   for (const [index, written] of (config.policySets ?? []).entries()) {
     const own = within(origin, "policySets", index);

@@ -15,11 +15,11 @@ import {
 } from "../../core/value.ts";
 import type { WrittenDocument } from "../../core/yaml/written.ts";
 import { coerce } from "./coerce.ts";
-import { configSchema, type Config } from "./config-schema.ts";
+import { generatorConfigSchema, type GeneratorConfig } from "./config-schema.ts";
 
 interface ParsedConfig {
   /** With whatever was invalid repaired or left out, so that the other mistakes can still be found. */
-  readonly config: Config;
+  readonly config: GeneratorConfig;
   readonly origin: Origin;
   readonly findings: readonly Finding[];
 }
@@ -36,11 +36,11 @@ export function parseConfig(document: WrittenDocument): ParsedConfig {
     );
   };
   const origin: Origin = (path) => document.origin(asWritten(document.object, path));
-  const value = coerce(configSchema, document.object, {
+  const value = coerce(generatorConfigSchema, document.object, {
     writtenAt: document.writtenAt,
     onWordBoolean,
   }) as ValueMap;
-  const mismatches = findMismatches(configSchema, value);
+  const mismatches = findMismatches(generatorConfigSchema, value);
   const misspelt = new Set(mismatches.flatMap((mismatch) => meantPath(mismatch)?.join("\n") ?? []));
   for (const mismatch of mismatches) {
     // A misspelt `name` is one mistake, not an unknown field and a missing one.
@@ -48,7 +48,7 @@ export function parseConfig(document: WrittenDocument): ParsedConfig {
       findings.push(mismatchFinding(mismatch, origin, "generator"));
   }
   const config = mismatches.length === 0 ? value : repaired(value, mismatches);
-  return { config: config as unknown as Config, origin, findings };
+  return { config: config as unknown as GeneratorConfig, origin, findings };
 }
 
 /** Counts back in the empty list items that were left out. */

@@ -6,12 +6,12 @@ import {
   type PlacementSource,
   type SourceContext,
 } from "./placement-sources.ts";
-import type { Plan } from "./plan.ts";
+import type { GeneratorPlan } from "./plan.ts";
 import type { PlannedSet } from "./policy-sets.ts";
 import type { Report } from "./report.ts";
 
 /** A policy or set, with what decides its placement. */
-export interface Subject extends PlacementLevel {
+export interface PlacedSubject extends PlacementLevel {
   readonly kind: "Policy" | "PolicySet";
   readonly name: string;
   readonly isPlaced: boolean;
@@ -26,7 +26,11 @@ export interface Subject extends PlacementLevel {
 }
 
 /** Policies, then sets. */
-export function planSubjects(plan: Plan, sets: readonly PlannedSet[], context: SourceContext): Subject[] {
+export function planSubjects(
+  plan: GeneratorPlan,
+  sets: readonly PlannedSet[],
+  context: SourceContext,
+): PlacedSubject[] {
   const setDefaults = {
     written: plan.config.policySetDefaults ?? {},
     origin: within(plan.origin, "policySetDefaults"),
@@ -36,7 +40,7 @@ export function planSubjects(plan: Plan, sets: readonly PlannedSet[], context: S
   const policyName = plan.defaults.written.placement?.name || undefined;
   const members = new Set(sets.flatMap((set) => [...set.members.keys()]));
 
-  const policies = plan.policies.map(({ name, written, origin, settings }): Subject => ({
+  const policies = plan.policies.map(({ name, written, origin, settings }): PlacedSubject => ({
     kind: "Policy",
     name,
     written,
@@ -46,7 +50,7 @@ export function planSubjects(plan: Plan, sets: readonly PlannedSet[], context: S
     sharedName: policyName,
     ...withoutSource({ written, origin }, plan.defaults),
   }));
-  const policySets = sets.map(({ written, origin }): Subject => ({
+  const policySets = sets.map(({ written, origin }): PlacedSubject => ({
     kind: "PolicySet",
     name: written.name,
     written,
@@ -64,7 +68,7 @@ export function planSubjects(plan: Plan, sets: readonly PlannedSet[], context: S
 }
 
 /** A missing or repeated name is reported already, and would only draw more errors here. */
-function withDistinctNames(policies: readonly Subject[]): Subject[] {
+function withDistinctNames(policies: readonly PlacedSubject[]): PlacedSubject[] {
   const seen = new Set([""]);
   return policies.filter(({ name }) => !seen.has(name) && seen.add(name));
 }
@@ -72,7 +76,7 @@ function withDistinctNames(policies: readonly Subject[]): Subject[] {
 function withoutSource(
   own: PlacementLevel,
   defaults: PlacementLevel,
-): Pick<Subject, "unselected" | "hasEmptySelector"> {
+): Pick<PlacedSubject, "unselected" | "hasEmptySelector"> {
   const holder = [own, defaults].find(({ written }) => written.placement?.labelSelector !== undefined);
   return {
     unselected: holder
@@ -92,7 +96,10 @@ function warnOfBlankSelector({ written, origin }: PlacementLevel, report: Report
   });
 }
 
-function warnOfUnselectedSet({ name, origin, isPlaced, source, written }: Subject, report: Report): void {
+function warnOfUnselectedSet(
+  { name, origin, isPlaced, source, written }: PlacedSubject,
+  report: Report,
+): void {
   if (!isPlaced || source || written.placement?.labelSelector) return;
   report.warn(origin, [], {
     rule: "generator/set-selects-everything",
@@ -103,7 +110,7 @@ function warnOfUnselectedSet({ name, origin, isPlaced, source, written }: Subjec
 
 /** A config uses one kind throughout: the one that its sources name, else the fallback. */
 export function placementKind(
-  subjects: readonly Subject[],
+  subjects: readonly PlacedSubject[],
   fallback: PlacementKind,
   report: Report,
 ): PlacementKind {

@@ -2,37 +2,41 @@ import { identityOf } from "../../core/identity.ts";
 import type { Sourced } from "../../core/origin.ts";
 import { withField, type ValueMap } from "../../core/value.ts";
 import { POLICY_GROUP } from "../../core/well-known.ts";
-import { roleOf, withEnforcementAction, type Role } from "./classify.ts";
+import { roleOf, withEnforcementAction, type ManifestRole } from "./classify.ts";
 import {
-  configurationPolicy,
+  configurationPolicyOf,
   objectTemplate,
   rawConfigurationPolicy,
   type Heading,
 } from "./configuration-policy.ts";
-import type { Contents } from "./entries.ts";
-import { expand } from "./expanders.ts";
-import type { Level, PlannedEntry, PlannedPolicy } from "./plan.ts";
+import type { EntryContents } from "./entries.ts";
+import { expandEntry } from "./expanders.ts";
+import type { ConfigLevel, PlannedEntry, PlannedPolicy } from "./plan.ts";
 import type { Report } from "./report.ts";
 import type { TemplateSettings } from "./settings.ts";
 
 /** One item of a Policy's `policy-templates`. */
-export interface Template {
+export interface GeneratedTemplate {
   readonly definition: Sourced;
-  readonly level: Level;
+  readonly level: ConfigLevel;
   readonly ignorePending: boolean;
   readonly extraDependencies: readonly ValueMap[];
 }
 
 interface Item {
   readonly source: Sourced;
-  readonly role: Role;
+  readonly role: ManifestRole;
   readonly entry: PlannedEntry;
 }
 
-type Namer = (entry: PlannedEntry | undefined, level: Level, settings: TemplateSettings) => Heading;
+type Namer = (entry: PlannedEntry | undefined, level: ConfigLevel, settings: TemplateSettings) => Heading;
 
 /** Templates that stand alone come as they were read, then the consolidated one, then the expanders'. */
-export function policyTemplates(policy: PlannedPolicy, contents: Contents, report: Report): Template[] {
+export function policyTemplates(
+  policy: PlannedPolicy,
+  contents: EntryContents,
+  report: Report,
+): GeneratedTemplate[] {
   const { settings } = policy;
   const items = classifiedItems(policy, contents, report);
   const isShared = ({ role }: Item): boolean => role === "object" && settings.consolidateManifests;
@@ -43,18 +47,18 @@ export function policyTemplates(policy: PlannedPolicy, contents: Contents, repor
   if (shared.length > 0) {
     const named = shared.find(({ entry }) => entry.written.name)?.entry;
     const objects = shared.map(({ source, entry }) => objectTemplate(source, entry));
-    const definition = configurationPolicy(heading(named, policy, settings.template), objects);
+    const definition = configurationPolicyOf(heading(named, policy, settings.template), objects);
     templates.push(template(definition, policy, settings.template));
   }
   for (const entry of policy.entries) {
-    for (const definition of expand(contents.objects.get(entry) ?? [], settings)) {
+    for (const definition of expandEntry(contents.objects.get(entry) ?? [], settings)) {
       templates.push(template(definition, entry, entry.settings));
     }
   }
   return settings.orderManifests ? chained(templates) : templates;
 }
 
-function classifiedItems(policy: PlannedPolicy, contents: Contents, report: Report): Item[] {
+function classifiedItems(policy: PlannedPolicy, contents: EntryContents, report: Report): Item[] {
   const items: Item[] = [];
   for (const entry of policy.entries) {
     for (const loaded of contents.objects.get(entry) ?? []) {
@@ -78,7 +82,11 @@ function namer(policy: PlannedPolicy): Namer {
   };
 }
 
-function ownTemplate({ source, role, entry }: Item, policy: PlannedPolicy, heading: Namer): Template {
+function ownTemplate(
+  { source, role, entry }: Item,
+  policy: PlannedPolicy,
+  heading: Namer,
+): GeneratedTemplate {
   if (role === "gatekeeper") {
     const path = ["metadata", "annotations", `${POLICY_GROUP}/severity`];
     const object = withField(source.object, path, policy.settings.template.severity);
@@ -93,20 +101,20 @@ function ownTemplate({ source, role, entry }: Item, policy: PlannedPolicy, headi
   const definition =
     role === "raw"
       ? rawConfigurationPolicy(own, source)
-      : configurationPolicy(own, [objectTemplate(source, entry)]);
+      : configurationPolicyOf(own, [objectTemplate(source, entry)]);
   return template(definition, entry, entry.settings);
 }
 
 function template(
   definition: Sourced,
-  level: Level,
+  level: ConfigLevel,
   { ignorePending, extraDependencies }: TemplateSettings,
-): Template {
+): GeneratedTemplate {
   return { definition, level, ignorePending, extraDependencies };
 }
 
 /** Makes each template wait for the one before it. */
-function chained(templates: readonly Template[]): Template[] {
+function chained(templates: readonly GeneratedTemplate[]): GeneratedTemplate[] {
   return templates.map((current, index) => {
     const previous = templates[index - 1];
     if (!previous) return current;

@@ -1,5 +1,5 @@
 // A firewall's controller refuses some edits, and never deletes a rule to make it again.
-import { readDeclared, type Declared } from "../../../apis/compute-firewall/declared.ts";
+import { readDeclared, type DeclaredRule } from "../../../apis/compute-firewall/declared.ts";
 import {
   ACTUATION_MODE,
   annotationFlaws,
@@ -74,7 +74,7 @@ function closesAnything(before: FirewallRule, after: FirewallRule): boolean {
   return after.allows ? losses.length > 0 || isWeaker : gains.length > 0 || isStronger;
 }
 
-function fixedFieldOf(old: Declared, now: Declared): string | undefined {
+function fixedFieldOf(old: DeclaredRule, now: DeclaredRule): string | undefined {
   // A reference to another object may stand for any network.
   if (old.isAnchored && now.isAnchored && old.network !== now.network) return "network";
   if (old.rule?.allows !== now.rule?.allows) return "choice of allow or deny";

@@ -1,7 +1,7 @@
-import type { Evidence, Rule } from "../../../model/rule.ts";
-import { someOf } from "../../../core/words.ts";
 import type { FirewallRule } from "../../../apis/compute-firewall/model.ts";
 import type { DeadRule } from "../../../apis/compute-firewall/traffic/dead-rules.ts";
+import { someOf } from "../../../core/words.ts";
+import type { Evidence, Rule } from "../../../model/rule.ts";
 import type { NetworkView } from "./view.ts";
 
 const NAME = ["metadata", "name"];
@@ -55,7 +55,7 @@ export const shadowedRule: Rule<readonly NetworkView[]> = {
   },
 };
 
-export const redundantRule: Rule<readonly NetworkView[]> = {
+export const redundantFirewallRule: Rule<readonly NetworkView[]> = {
   id: "firewall/redundant-rule",
   severity: "warning",
   title: "Deleting a firewall rule would change no verdict",

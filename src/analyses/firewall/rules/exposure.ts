@@ -5,7 +5,7 @@ import {
   OTHER_SENSITIVE,
   RDP,
   SSH,
-  type Service,
+  type SensitiveService,
 } from "../../../apis/compute-firewall/sensitive.ts";
 import { remainder, type Box } from "../../../apis/compute-firewall/traffic/boxes.ts";
 import { flowOf } from "../../../apis/compute-firewall/traffic/flow.ts";
@@ -16,19 +16,19 @@ import { listAt, type Path } from "../../../core/value.ts";
 import { someOf } from "../../../core/words.ts";
 import type { Rule, Violation } from "../../../model/rule.ts";
 import { describeFlow } from "../../../model/traffic.ts";
-import type { NetworkView, Opening } from "./view.ts";
+import type { NetworkView, PublicOpening } from "./view.ts";
 
 type Views = readonly NetworkView[];
 
 /** What the denies that come before an allow leave of a part of it. */
-function admitted({ plane, piece }: Opening, ends: Ends, box: Box): Generator<Box, void> {
+function admitted({ plane, piece }: PublicOpening, ends: Ends, box: Box): Generator<Box, void> {
   return remainder(
     box,
     piecesAt(plane, ends, box, piece.rank).filter(({ allows }) => !allows),
   );
 }
 
-function exposes(opening: Opening, { ports }: Service): boolean {
+function exposes(opening: PublicOpening, { ports }: SensitiveService): boolean {
   const { box, plane, piece } = opening;
   if (!overlaps(box[2], ports)) return false;
   let sources: Intervals = [];
@@ -45,7 +45,7 @@ function sourcePath({ source }: FirewallRule): Path {
     : ["spec", "allow"];
 }
 
-function* exposures(views: Views, services: readonly Service[], hint: string): Iterable<Violation> {
+function* exposures(views: Views, services: readonly SensitiveService[], hint: string): Iterable<Violation> {
   for (const { openings } of views) {
     const found = new Map<FirewallRule, { names: Set<string>; targets: Set<string> }>();
     for (const opening of openings.filter(({ box, plane }) => isInternetWide(box[0], plane.family))) {
@@ -68,7 +68,7 @@ const EFFECTIVE =
 const USE_IAP =
   "allow only 35.235.240.0/20 and connect through Identity-Aware Proxy, or name your own ranges";
 
-function remoteAccess(service: Service, port: number, cis: string): Rule<Views> {
+function remoteAccess(service: SensitiveService, port: number, cis: string): Rule<Views> {
   return {
     id: `firewall/open-${service.name.toLowerCase()}`,
     severity: "error",
@@ -109,7 +109,7 @@ const GOOGLE_FRONT = knownAddresses(
   "2600:2d00:1:1::/64",
 );
 
-function bypassOf(direct: Opening, proxied: Opening): Box | undefined {
+function bypassOf(direct: PublicOpening, proxied: PublicOpening): Box | undefined {
   const { plane, piece, box } = direct;
   // Instances that carry the tags of both rules are a guess; those that either rule alone reaches are not.
   const ends = jointEnds({ ...piece, box: proxied.box }, proxied.piece);

@@ -1,13 +1,13 @@
-import { FAMILIES, INTERNET } from "../../../core/addresses.ts";
 import type { FirewallRule, RuleSet } from "../../../apis/compute-firewall/model.ts";
 import { boxesMeet, sharedBox, type Box } from "../../../apis/compute-firewall/traffic/boxes.ts";
 import { deadRules, type DeadRule } from "../../../apis/compute-firewall/traffic/dead-rules.ts";
-import { planeOf, type Piece, type Plane } from "../../../apis/compute-firewall/traffic/plane.ts";
+import { planeOf, type Plane, type RulePiece } from "../../../apis/compute-firewall/traffic/plane.ts";
+import { FAMILIES, INTERNET } from "../../../core/addresses.ts";
 
 /** An ingress allow that names some public address. */
-export interface Opening {
+export interface PublicOpening {
   readonly plane: Plane;
-  readonly piece: Piece;
+  readonly piece: RulePiece;
   readonly rule: FirewallRule;
   /** The part of it that comes from the internet. */
   readonly box: Box;
@@ -15,7 +15,7 @@ export interface Opening {
 
 export interface NetworkView extends RuleSet {
   readonly dead: readonly DeadRule[];
-  readonly openings: readonly Opening[];
+  readonly openings: readonly PublicOpening[];
 }
 
 export function viewOf(set: RuleSet): NetworkView {

@@ -4,7 +4,7 @@ import { contentsOf, type PolicyTemplate } from "../../../apis/ocm/unwrap/conten
 import type { Placed } from "../../../model/placed.ts";
 
 /** What one destination is sent. */
-export interface Arrival {
+export interface Received {
   readonly objects: readonly Placed[];
   readonly policies: readonly PlacedPolicy[];
   /** The policies of the fleet that certainly do not come here. Empty without an inventory. */
@@ -17,7 +17,7 @@ export interface SentTemplate extends PolicyTemplate {
   readonly policy: PlacedPolicy | undefined;
 }
 
-export function templatesIn({ objects, policies }: Pick<Arrival, "objects" | "policies">): SentTemplate[] {
+export function templatesIn({ objects, policies }: Pick<Received, "objects" | "policies">): SentTemplate[] {
   const bare = objects.filter(({ object, via }) => !via && ocmKindOf(object) === "ConfigurationPolicy");
   return [
     ...policies.flatMap((policy) =>

@@ -2,7 +2,7 @@ import { describeObject, identityOf } from "../../../core/identity.ts";
 import { listAt, stringAt, type Path } from "../../../core/value.ts";
 import type { Placed } from "../../../model/placed.ts";
 import type { Rule } from "../../../model/rule.ts";
-import { absence, referenceTo, type Hub } from "./hub.ts";
+import { absence, hubReferenceTo, type Hub } from "./hub.ts";
 
 export const danglingBinding: Rule<Hub> = {
   id: "policy/dangling-binding",
@@ -58,7 +58,7 @@ export const unplaced: Rule<Hub> = {
   *check({ policies, objects, bound, isComplete }) {
     const hasBindings = objects.some(({ object }) => object.kind === "PlacementBinding");
     for (const source of policies) {
-      if (source.isDisabled || bound.has(referenceTo(source.object))) continue;
+      if (source.isDisabled || bound.has(hubReferenceTo(source.object))) continue;
       yield {
         source,
         path: ["metadata", "name"],

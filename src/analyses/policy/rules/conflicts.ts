@@ -4,10 +4,10 @@ import { describeObject } from "../../../core/identity.ts";
 import { clashes, disagreement } from "../../../model/clashes.ts";
 import { describeHop, type Placed } from "../../../model/placed.ts";
 import type { Rule, Violation } from "../../../model/rule.ts";
-import type { Arrival } from "./arrival.ts";
+import type { Received } from "./arrival.ts";
 import { dependenciesOf, targetOf } from "./dependencies.ts";
 
-export const contradiction: Rule<Arrival> = {
+export const contradiction: Rule<Received> = {
   id: "policy/contradiction",
   severity: "error",
   title: "Policies contradict each other on one cluster",

@@ -8,7 +8,7 @@ import { closest } from "../../../core/suggest.ts";
 import { isMap, listAt, mapAt, stringAt, valueAt, type Path } from "../../../core/value.ts";
 import { holdsTemplate } from "../../../model/placed.ts";
 import type { Rule } from "../../../model/rule.ts";
-import { templatesIn, type Arrival, type SentTemplate } from "./arrival.ts";
+import { templatesIn, type Received, type SentTemplate } from "./arrival.ts";
 
 type Definition = Pick<SentTemplate, "object" | "origin" | "root">;
 
@@ -18,7 +18,7 @@ function definitionsIn({ entries, root }: SentTemplate): Definition[] {
   );
 }
 
-export const noNamespace: Rule<Arrival> = {
+export const noNamespace: Rule<Received> = {
   id: "policy/no-namespace",
   severity: "error",
   title: "A policy's object has no namespace to go to",
@@ -51,7 +51,7 @@ export const noNamespace: Rule<Arrival> = {
   },
 };
 
-export const neverEnforced: Rule<Arrival> = {
+export const neverEnforced: Rule<Received> = {
   id: "policy/never-enforced",
   severity: "warning",
   title: "An enforcing policy's object has no name, so it is only looked for",
@@ -80,7 +80,7 @@ export const neverEnforced: Rule<Arrival> = {
   },
 };
 
-export const invalidTemplate: Rule<Arrival> = {
+export const invalidTemplate: Rule<Received> = {
   id: "policy/invalid-template",
   severity: "error",
   title: "A policy template cannot be evaluated as it is written",

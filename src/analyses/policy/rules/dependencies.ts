@@ -1,10 +1,10 @@
+import type { PlacedPolicy } from "../../../apis/ocm/placement/model.ts";
 import { append } from "../../../core/groups.ts";
 import { identityOf } from "../../../core/identity.ts";
-import type { Rule } from "../../../model/rule.ts";
 import { listAt, mapAt, stringAt, stringsAt, valueAt, type Path } from "../../../core/value.ts";
-import type { PlacedPolicy } from "../../../apis/ocm/placement/model.ts";
-import type { Arrival } from "./arrival.ts";
-import { absence, reference, referenceTo, type Hub } from "./hub.ts";
+import type { Rule } from "../../../model/rule.ts";
+import type { Received } from "./arrival.ts";
+import { absence, hubReferenceTo, reference, type Hub } from "./hub.ts";
 
 interface Dependency {
   readonly source: PlacedPolicy;
@@ -63,7 +63,7 @@ export const missingDependency: Rule<Hub> = {
   },
 };
 
-export const strandedDependency: Rule<Arrival> = {
+export const strandedDependency: Rule<Received> = {
   id: "policy/dependency-not-placed",
   severity: "warning",
   title: "A policy waits for one that does not reach the same clusters",
@@ -131,12 +131,12 @@ function graphOf({ policies, objects }: Hub): Graph {
       );
       return valueAt(policy.object, ...TEMPLATES, index, "ignorePending") === true ? [] : [{ to }];
     });
-    graph.set(referenceTo(policy.object), parts);
+    graph.set(hubReferenceTo(policy.object), parts);
   }
   for (const { object } of objects.filter((source) => source.object.kind === "PolicySet")) {
     const members = stringsAt(object, "spec", "policies");
     graph.set(
-      referenceTo(object),
+      hubReferenceTo(object),
       members.map((name) => ({ to: reference("Policy", identityOf(object).namespace, name) })),
     );
   }

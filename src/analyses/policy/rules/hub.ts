@@ -14,9 +14,9 @@ export interface Hub {
   readonly inventory: readonly ManagedCluster[] | undefined;
   /** False when what seems absent may be in a part that is unknown, or be made at run time. */
   readonly isComplete: boolean;
-  /** The `referenceTo` of everything that may be on this hub, also from other roots and from inside policies. */
+  /** The `hubReferenceTo` of everything that may be on this hub, also from other roots and from inside policies. */
   readonly known: ReadonlySet<string>;
-  /** The `referenceTo` of each Policy that some binding in the sources places. */
+  /** The `hubReferenceTo` of each Policy that some binding in the sources places. */
   readonly bound: ReadonlySet<string>;
   /** Whether a selector's key stands at this place, and nothing has been said about it yet. */
   readonly isWrittenSelector: (at: Position, root: string) => boolean;
@@ -26,7 +26,7 @@ export function reference(kind: string, namespace: string, name: string): string
   return describeIdentity({ kind, namespace, name });
 }
 
-export function referenceTo(object: ValueMap): string {
+export function hubReferenceTo(object: ValueMap): string {
   return describeIdentity(identityOf(object));
 }
 

@@ -1,9 +1,9 @@
 import { identityOf } from "../../../core/identity.ts";
 import type { Rule } from "../../../model/rule.ts";
-import { templatesIn, type Arrival, type SentTemplate } from "./arrival.ts";
+import { templatesIn, type Received, type SentTemplate } from "./arrival.ts";
 import type { Hub } from "./hub.ts";
 
-export const nameCollision: Rule<Arrival> = {
+export const nameCollision: Rule<Received> = {
   id: "policy/name-collision",
   severity: "error",
   title: "Two policy templates on one cluster have the same name",

@@ -1,13 +1,13 @@
 // Permissions gained, lost and retained, subject by subject.
 import { causeOf, causeOfRetention, leftoversBehind, sideOf, spoken } from "../../../apis/rbac/blame.ts";
-import { subtract } from "../../../apis/rbac/coverage.ts";
+import { permissionsLeft } from "../../../apis/rbac/coverage.ts";
 import {
   roleKey,
-  type Evidence,
   type Grant,
+  type Justification,
   type Rbac,
+  type RbacSite,
   type Role,
-  type Site,
 } from "../../../apis/rbac/model.ts";
 import { gainedPermissions, type EffectivePermission } from "../../../apis/rbac/permissions.ts";
 import type { States } from "../../../apis/rbac/rollout-states.ts";
@@ -73,7 +73,7 @@ function without(
     const taken = (bySubject.get(held.subject.id) ?? []).filter(
       ({ scope }) => scope === held.scope || !scope,
     );
-    return subtract(
+    return permissionsLeft(
       held.permission,
       taken.map(({ permission }) => permission),
     ).map((permission) => ({ ...held, permission }));
@@ -95,7 +95,7 @@ function detailsOf(held: Held, side: SideName, place: DestinationDiff): Detail[]
   ];
 }
 
-function routeOf({ grant }: Evidence): string {
+function routeOf({ grant }: Justification): string {
   const deployers = grant.site ? hopsTo(grant.site.source as Placed) : [];
   return `via ${[...deployers, describeBinding(grant.binding), describeIdentity(grant.binding.roleRef)].join(" > ")}`;
 }
@@ -142,7 +142,7 @@ function unknownRoles(from: Rbac, to: Rbac, side: SideName, place: DestinationDi
   );
   return [...fresh.values()].map((grants): RawChange => {
     const [{ subject, binding, site }] = grants;
-    const sites = [site as Site, { source: (site as Site).source, path: ["roleRef"] }];
+    const sites = [site as RbacSite, { source: (site as RbacSite).source, path: ["roleRef"] }];
     const stays =
       side === "base"
         ? place.leftovers.filter(({ placed }) => placed.origin === sites[0]?.source.origin)

@@ -1,5 +1,5 @@
 import { admit, storedName } from "../../../apis/rbac/admit.ts";
-import { isCovered } from "../../../apis/rbac/coverage.ts";
+import { isPermitted } from "../../../apis/rbac/coverage.ts";
 import { roleKey, type Rbac, type RoleName } from "../../../apis/rbac/model.ts";
 import { readRules } from "../../../apis/rbac/read.ts";
 import type { States } from "../../../apis/rbac/rollout-states.ts";
@@ -40,5 +40,5 @@ function boundRoles({ grants }: Rbac): string[] {
 
 function isRewrite(one: Placed, other: Placed, name: RoleName): boolean {
   const [these, those] = [readRules(one.object, name, undefined), readRules(other.object, name, undefined)];
-  return these.every((rule) => isCovered(rule, those)) && those.every((rule) => isCovered(rule, these));
+  return these.every((rule) => isPermitted(rule, those)) && those.every((rule) => isPermitted(rule, these));
 }

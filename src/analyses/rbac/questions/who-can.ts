@@ -7,7 +7,7 @@ import {
   vocabularyOf,
 } from "../../../apis/rbac/answers.ts";
 import { namespaceOf } from "../../../apis/rbac/authorize.ts";
-import { whoCan as routesFor, secretReaders } from "../../../apis/rbac/goals.ts";
+import { routesToRequest, secretReaders } from "../../../apis/rbac/goals.ts";
 import { buildGraph } from "../../../apis/rbac/graph.ts";
 import { requestSpelt } from "../../../apis/rbac/spelling.ts";
 import { describeRequest, type AccessRequest, type Spelling } from "../../../model/access.ts";
@@ -25,7 +25,10 @@ export function whoCan(fleet: Fleet, spelling: Spelling): WhoCanResult {
     const graph = buildGraph(rbac);
     return {
       question: describeRequest({ ...request, verb: spelling.verb }),
-      subjects: reached(graph, isRead && secret ? secretReaders(graph, secret) : routesFor(graph, request)),
+      subjects: reached(
+        graph,
+        isRead && secret ? secretReaders(graph, secret) : routesToRequest(graph, request),
+      ),
       unseen: missingRolesIn(rbac, namespaceOf(request)),
     };
   });

@@ -1,6 +1,6 @@
-import { find, isOwn, type Holder } from "../../../apis/rbac/holder.ts";
-import type { Grant, Site } from "../../../apis/rbac/model.ts";
-import { EVERYTHING } from "../../../apis/rbac/powers.ts";
+import { findProofs, isOwn, type Holder } from "../../../apis/rbac/holder.ts";
+import type { Grant, RbacSite } from "../../../apis/rbac/model.ts";
+import { EVERY_PERMISSION } from "../../../apis/rbac/powers.ts";
 import type { Review } from "../../../apis/rbac/review.ts";
 import { group as groupNamed, isDefaultAccount, isPublic, MASTERS } from "../../../apis/rbac/subjects.ts";
 import { describeIdentity } from "../../../core/identity.ts";
@@ -40,8 +40,8 @@ export const clusterAdmin: Rule<Review> = {
   },
 };
 
-function ownTotalGrants(holder: Holder, scope: string): (Grant & { site: Site })[] {
-  return find(holder, EVERYTHING, scope).flatMap(({ grant, rule }) => {
+function ownTotalGrants(holder: Holder, scope: string): (Grant & { site: RbacSite })[] {
+  return findProofs(holder, EVERY_PERMISSION, scope).flatMap(({ grant, rule }) => {
     const site = grant.site ?? rule.site;
     return site && rule.resourceNames.length === 0 && isOwn([{ grant, rule }], holder, scope)
       ? { ...grant, site }

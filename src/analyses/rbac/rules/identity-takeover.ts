@@ -1,8 +1,8 @@
-import { isCovered } from "../../../apis/rbac/coverage.ts";
+import { isPermitted } from "../../../apis/rbac/coverage.ts";
 import type { Route } from "../../../apis/rbac/graph.ts";
 import type { Holder } from "../../../apis/rbac/holder.ts";
 import type { Rbac } from "../../../apis/rbac/model.ts";
-import { handles, type Move } from "../../../apis/rbac/moves.ts";
+import { handles, type AccessMove } from "../../../apis/rbac/moves.ts";
 import { effectivePermissions, heldIn } from "../../../apis/rbac/permissions.ts";
 import type { Review } from "../../../apis/rbac/review.ts";
 import { ALL_ACCOUNTS } from "../../../apis/rbac/subjects.ts";
@@ -71,7 +71,7 @@ function takeovers({ graph, rbac, adminRoutes }: Review): Takeover[] {
 
 function firstGain(
   rbac: Rbac,
-  move: Move,
+  move: AccessMove,
   prizes: ReadonlyMap<string, readonly Holder[]>,
 ): Route | undefined {
   for (const { subject, own } of move.targets.flatMap((target) => prizes.get(target) ?? [])) {
@@ -79,7 +79,7 @@ function firstGain(
     for (const [scope, grants] of own) {
       if (!isNamed && scope === subject.namespace) continue;
       const held = heldIn(rbac, move.from, scope);
-      const gain = effectivePermissions(grants).find(({ rule }) => !isCovered(rule, held));
+      const gain = effectivePermissions(grants).find(({ rule }) => !isPermitted(rule, held));
       if (!gain) continue;
       const action = `may ${describePermission(gain.rule)} ${describeScopes([scope])}`;
       return { subject, act: { action, proof: [gain] }, isChancy: false };

@@ -1,4 +1,4 @@
-import { isCovered } from "../../../apis/rbac/coverage.ts";
+import { isPermitted } from "../../../apis/rbac/coverage.ts";
 import { BUILTIN_GROUPS } from "../../../apis/rbac/known-resources.ts";
 import { looksTemplated, type PolicyRule } from "../../../apis/rbac/model.ts";
 import type { Review } from "../../../apis/rbac/review.ts";
@@ -79,7 +79,7 @@ function* namedCreate(rule: PolicyRule, siblings: readonly PolicyRule[]): Genera
   // An extension may put any name into the reviews that it asks for.
   if (!rule.apiGroups.every((group) => BUILTIN_GROUPS.has(group))) return;
   // A PUT or a server-side apply that creates does carry the name.
-  const isMet = (permission: PolicyRule): boolean => isCovered(permission, siblings);
+  const isMet = (permission: PolicyRule): boolean => isPermitted(permission, siblings);
   if (["patch", "update"].some((verb) => isMet({ ...rule, verbs: [verb] }))) return;
   if (isMet({ ...rule, verbs: ["create"], resourceNames: [] })) return;
   const problem = "create never matches, since a new object's name is not known when it is authorized";

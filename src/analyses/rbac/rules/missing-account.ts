@@ -1,4 +1,4 @@
-import { Declared, isProvidedNamespace } from "../../../apis/rbac/declared.ts";
+import { DeclaredNames, isProvidedNamespace } from "../../../apis/rbac/declared.ts";
 import { looksTemplated } from "../../../apis/rbac/model.ts";
 import type { Review } from "../../../apis/rbac/review.ts";
 import { isDefaultAccount } from "../../../apis/rbac/subjects.ts";
@@ -19,7 +19,7 @@ export const missingAccount: Rule<Review> = {
   fix: "define the account, or remove the subject",
   nist: ["AC-2"],
   *check({ grants, rbac, isComplete }) {
-    const declared = new Declared(rbac);
+    const declared = new DeclaredNames(rbac);
     const missing = grants.filter(
       ({ subject }) =>
         subject.kind === "ServiceAccount" &&

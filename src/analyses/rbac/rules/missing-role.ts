@@ -1,4 +1,4 @@
-import { Declared, isProvidedRole } from "../../../apis/rbac/declared.ts";
+import { DeclaredNames, isProvidedRole } from "../../../apis/rbac/declared.ts";
 import { looksTemplated, roleKey, type RoleName } from "../../../apis/rbac/model.ts";
 import type { Review } from "../../../apis/rbac/review.ts";
 import { describeBinding } from "../../../apis/rbac/wording.ts";
@@ -23,7 +23,7 @@ export const missingRole: Rule<Review> = {
   *check({ grants, rbac, isComplete }) {
     const dangling = grants.filter(({ role, binding }) => !role && !looksTemplated(roleKey(binding.roleRef)));
     if (dangling.length === 0) return;
-    const declared = new Declared(rbac);
+    const declared = new DeclaredNames(rbac);
     for (const group of groupByOwner(dangling, ({ binding }) => [undefined, roleKey(binding.roleRef)])) {
       const { roleRef, source } = group[0].binding;
       if (!source || declared.has(roleRef)) continue;
@@ -42,7 +42,7 @@ export const missingRole: Rule<Review> = {
   },
 };
 
-function slipIn(role: RoleName, declared: Declared): string | undefined {
+function slipIn(role: RoleName, declared: DeclaredNames): string | undefined {
   if (role.kind === "Role" && declared.has({ kind: "ClusterRole", namespace: "", name: role.name }))
     return "a ClusterRole has that name: write kind: ClusterRole";
   const meant = declared.closest(role);

@@ -1,4 +1,4 @@
-import { isCovered, overlaps } from "../../../apis/rbac/coverage.ts";
+import { isPermitted, sharesTuple } from "../../../apis/rbac/coverage.ts";
 import { roleKey, type PolicyRule } from "../../../apis/rbac/model.ts";
 import type { Review } from "../../../apis/rbac/review.ts";
 import { describeIdentity } from "../../../core/identity.ts";
@@ -20,7 +20,7 @@ export const redundantRule: Rule<Review> = {
     for (const rules of review.rbac.written) {
       const whole = rules.filter(isWhole);
       // Rules that one other covers go first, since they are the plainest to remove.
-      const kept = pruned(pruned(whole, isCoveredByOne), isCovered);
+      const kept = pruned(pruned(whole, isCoveredByOne), isPermitted);
       const staying = [...kept];
       for (const rule of whole.filter((one) => !kept.has(one))) yield* coveredInRole(rule, staying);
       for (const rule of kept) yield* coveredClusterWide(rule, review);
@@ -29,25 +29,26 @@ export const redundantRule: Rule<Review> = {
 };
 
 /** Later rules go first, so that of two copies the earlier stays. */
-function pruned(rules: Iterable<PolicyRule>, isSpare: typeof isCovered): Set<PolicyRule> {
+function pruned(rules: Iterable<PolicyRule>, isSpare: typeof isPermitted): Set<PolicyRule> {
   const kept = new Set(rules);
   for (const rule of [...kept].toReversed()) {
-    const others = [...kept].filter((other) => other !== rule && overlaps(rule, other));
+    const others = [...kept].filter((other) => other !== rule && sharesTuple(rule, other));
     if (others.length > 0 && isSpare(rule, others)) kept.delete(rule);
   }
   return kept;
 }
 
-const isCoveredByOne: typeof isCovered = (rule, others) => others.some((other) => isCovered(rule, [other]));
+const isCoveredByOne: typeof isPermitted = (rule, others) =>
+  others.some((other) => isPermitted(rule, [other]));
 
 function isWhole({ verbs, apiGroups, resources, nonResourceURLs }: PolicyRule): boolean {
   return verbs.length > 0 && (nonResourceURLs.length > 0 || (apiGroups.length > 0 && resources.length > 0));
 }
 
 function* coveredInRole(rule: PolicyRule, kept: readonly PolicyRule[]): Generator<Violation> {
-  const single = kept.find((other) => isCovered(rule, [other]));
-  const covering = single ? [single] : kept.filter((other) => overlaps(rule, other));
-  const how = single && isCovered(single, [rule]) ? "repeats" : "is covered by";
+  const single = kept.find((other) => isPermitted(rule, [other]));
+  const covering = single ? [single] : kept.filter((other) => sharesTuple(rule, other));
+  const how = single && isPermitted(single, [rule]) ? "repeats" : "is covered by";
   if (!rule.site) return;
   yield {
     ...rule.site,
@@ -63,7 +64,7 @@ function* coveredClusterWide(rule: PolicyRule, { rbac, grantsOfRole }: Review): 
   const covering = grants.map(({ subject }) =>
     (rbac.bySubject.get(subject.id)?.get(CLUSTER_WIDE) ?? [])
       .flatMap((wider) => wider.role?.rules ?? [])
-      .find((other) => isCovered(rule, [other])),
+      .find((other) => isPermitted(rule, [other])),
   );
   const [first] = covering;
   if (!rule.site || !first || covering.includes(undefined)) return;

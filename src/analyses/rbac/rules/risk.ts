@@ -1,7 +1,7 @@
 // The form shared by the rules that report one power.
 import { grantSite, ruleSite } from "../../../apis/rbac/chain.ts";
 import { isOwn, type Holder, type Proof } from "../../../apis/rbac/holder.ts";
-import type { Site } from "../../../apis/rbac/model.ts";
+import type { RbacSite } from "../../../apis/rbac/model.ts";
 import type { Review } from "../../../apis/rbac/review.ts";
 import { isPublic, type Subject } from "../../../apis/rbac/subjects.ts";
 import type { Severity } from "../../../core/finding.ts";
@@ -23,7 +23,7 @@ interface Case {
   readonly subject: Subject;
   readonly scope: string;
   readonly proof: Proof;
-  readonly site: Site;
+  readonly site: RbacSite;
 }
 
 /** One finding for each rule that gives the power, however many subjects and namespaces share that rule. */

@@ -1,4 +1,4 @@
-import { allOf, find, unnamed } from "../../../apis/rbac/holder.ts";
+import { allOf, findProofs, unnamed } from "../../../apis/rbac/holder.ts";
 import { READ_SECRETS } from "../../../apis/rbac/powers.ts";
 import { riskRule } from "./risk.ts";
 
@@ -14,5 +14,5 @@ export const secretAccess = riskRule({
   cis: ["Kubernetes 5.1.2"],
   nist: ["AC-6", "IA-5"],
   ability: "read every Secret",
-  power: (holder, scope) => allOf(unnamed(find(holder, READ_SECRETS, scope))),
+  power: (holder, scope) => allOf(unnamed(findProofs(holder, READ_SECRETS, scope))),
 });

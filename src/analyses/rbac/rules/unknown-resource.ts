@@ -1,5 +1,5 @@
 import { BUILTIN_GROUPS, unservedEntries } from "../../../apis/rbac/known-resources.ts";
-import { looksTemplated, type PolicyRule, type Rbac, type Site } from "../../../apis/rbac/model.ts";
+import { looksTemplated, type PolicyRule, type Rbac, type RbacSite } from "../../../apis/rbac/model.ts";
 import type { Review } from "../../../apis/rbac/review.ts";
 import { resourceSpelt, type ApiResource } from "../../../core/api-resources.ts";
 import { describeIdentity } from "../../../core/identity.ts";
@@ -8,7 +8,7 @@ import type { Rule } from "../../../model/rule.ts";
 
 interface Slip {
   readonly rule: PolicyRule;
-  readonly site: Site;
+  readonly site: RbacSite;
   readonly entry: string;
   readonly meant: string;
 }

@@ -1,13 +1,23 @@
 // What the API server demands of built-in kinds beyond their schemas.
 import * as z from "zod/mini";
 import { isLabelKey, isLabelValue } from "../../../core/names.ts";
-import { holdsTemplate, isFragment } from "../../../model/placed.ts";
-import type { Rule, Violation } from "../../../model/rule.ts";
 import { labelsOf, matchesSelector, type LabelSelector } from "../../../core/selector.ts";
 import { closest, didYouMean } from "../../../core/suggest.ts";
-import { childOf, isMap, listAt, mapAt, stringAt, stringsAt, valueAt } from "../../../core/value.ts";
-import type { Path, Value, ValueMap } from "../../../core/value.ts";
-import type { Judged } from "./judged.ts";
+import {
+  childOf,
+  isMap,
+  listAt,
+  mapAt,
+  stringAt,
+  stringsAt,
+  valueAt,
+  type Path,
+  type Value,
+  type ValueMap,
+} from "../../../core/value.ts";
+import { holdsTemplate, isFragment } from "../../../model/placed.ts";
+import type { Rule, Violation } from "../../../model/rule.ts";
+import type { JudgedObject } from "./judged.ts";
 
 type Flaw = Omit<Violation, "source">;
 type Constraint = (object: ValueMap, isWhole: boolean) => Flaw[];
@@ -172,7 +182,7 @@ const CONSTRAINTS = new Map<string, readonly Constraint[]>([
 /** What a template, SOPS or another tool replaces. */
 const UNSETTLED = /\{\{|\$[{(]|^<.+>$|^ENC\[/;
 
-export const brokenConstraint: Rule<readonly Judged[]> = {
+export const brokenConstraint: Rule<readonly JudgedObject[]> = {
   id: "schema/broken-constraint",
   severity: "error",
   title: "An object fits its schema, but the API server refuses it",

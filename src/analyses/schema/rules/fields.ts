@@ -1,12 +1,15 @@
 import { identityOf } from "../../../core/identity.ts";
-import type { Placed } from "../../../model/placed.ts";
-import type { Rule, RuleInfo, Violation } from "../../../model/rule.ts";
+import type { Departure } from "../../../core/schemas/validate.ts";
 import { mismatchFinding } from "../../../core/shape.ts";
 import { isMap, stringAt } from "../../../core/value.ts";
-import type { Departure } from "../../../core/schemas/validate.ts";
-import type { Judged } from "./judged.ts";
+import type { Placed } from "../../../model/placed.ts";
+import type { Rule, RuleInfo, Violation } from "../../../model/rule.ts";
+import type { JudgedObject } from "./judged.ts";
 
-function departureRule(info: RuleInfo, matches: (departure: Departure) => boolean): Rule<readonly Judged[]> {
+function departureRule(
+  info: RuleInfo,
+  matches: (departure: Departure) => boolean,
+): Rule<readonly JudgedObject[]> {
   return {
     ...info,
     *check(objects) {
@@ -69,7 +72,7 @@ export const unknownField = departureRule(
   ({ kind }) => kind === "unknown-field",
 );
 
-export const wrongType = departureRule(
+export const wrongTypeRule = departureRule(
   {
     id: "schema/wrong-type",
     severity: "error",

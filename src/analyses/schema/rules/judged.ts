@@ -1,6 +1,5 @@
 import { groupBy } from "../../../core/groups.ts";
 import { identityOf, type Identity } from "../../../core/identity.ts";
-import { isFragment, type Placed } from "../../../model/placed.ts";
 import {
   ANY_OBJECT,
   kindsDefinedBy,
@@ -8,9 +7,10 @@ import {
   type KnownKind,
 } from "../../../core/schemas/known-kinds.ts";
 import { validate, type Departure } from "../../../core/schemas/validate.ts";
+import { isFragment, type Placed } from "../../../model/placed.ts";
 
 /** An object, held against the schema of its kind. */
-export interface Judged {
+export interface JudgedObject {
   readonly source: Placed;
   readonly identity: Identity;
   /** Undefined when nothing describes this version of the kind. */
@@ -25,7 +25,7 @@ interface Candidate extends KnownKind {
 }
 
 /** Gives a judge that knows the shipped kinds, and those of the CRDs among the objects. */
-export function judgeWith(objects: readonly Placed[]): (source: Placed) => Judged {
+export function judgeWith(objects: readonly Placed[]): (source: Placed) => JudgedObject {
   const distinct = new Map(
     objects.filter(({ intent }) => intent !== "forbidden").map((source) => [source.object, source]),
   );

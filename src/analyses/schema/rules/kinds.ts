@@ -4,11 +4,11 @@ import { closest, didYouMean } from "../../../core/suggest.ts";
 import { FLEETWARD_GROUP, POLICY_GROUP } from "../../../core/well-known.ts";
 import { isTemplated } from "../../../model/placed.ts";
 import type { Rule, Violation } from "../../../model/rule.ts";
-import type { Judged } from "./judged.ts";
+import type { JudgedObject } from "./judged.ts";
 
 type Verdict = Omit<Violation, "source">;
 
-export const unknownKind: Rule<readonly Judged[]> = {
+export const unknownKind: Rule<readonly JudgedObject[]> = {
   id: "schema/unknown-kind",
   severity: "error",
   title: "An object's kind or apiVersion is misspelt, or no longer served",

@@ -1,9 +1,9 @@
 import { isDnsLabel, isDnsSubdomain, isLabelKey, isLabelValue } from "../../../core/names.ts";
-import { isTemplated } from "../../../model/placed.ts";
-import type { Rule } from "../../../model/rule.ts";
 import { mapAt, type Path } from "../../../core/value.ts";
 import { RBAC_GROUP } from "../../../core/well-known.ts";
-import type { Judged } from "./judged.ts";
+import { isTemplated } from "../../../model/placed.ts";
+import type { Rule } from "../../../model/rule.ts";
+import type { JudgedObject } from "./judged.ts";
 
 type Syntax = readonly [isValid: (text: string) => boolean, hint: string];
 
@@ -20,7 +20,7 @@ const VALUE: Syntax = [isLabelValue, `use ${WORD}`];
 /** Built-in kinds that take almost any name, besides those of RBAC. */
 const FREELY_NAMED = ["APIService", "CertificateSigningRequest", "Event", "IPAddress", "PodDisruptionBudget"];
 
-export const invalidName: Rule<readonly Judged[]> = {
+export const invalidName: Rule<readonly JudgedObject[]> = {
   id: "schema/invalid-name",
   severity: "error",
   title: "A name, namespace, label or annotation key has a form that Kubernetes refuses",
@@ -45,7 +45,7 @@ export const invalidName: Rule<readonly Judged[]> = {
   },
 };
 
-function namesIn({ source, identity, known }: Judged): [Path, what: string, text: string, Syntax][] {
+function namesIn({ source, identity, known }: JudgedObject): [Path, what: string, text: string, Syntax][] {
   const { kind, name, namespace } = identity;
   const names: [Path, string, string, Syntax][] = [];
   if (name && known) names.push([["name"], `name of this ${kind}`, name, nameSyntax(identity)]);
@@ -59,7 +59,7 @@ function namesIn({ source, identity, known }: Judged): [Path, what: string, text
   return names;
 }
 
-function nameSyntax({ group, kind }: Judged["identity"]): Syntax {
+function nameSyntax({ group, kind }: JudgedObject["identity"]): Syntax {
   if (group === RBAC_GROUP || FREELY_NAMED.includes(kind)) return SEGMENT;
   return group === "" && (kind === "Namespace" || kind === "Service") ? LABEL : SUBDOMAIN;
 }

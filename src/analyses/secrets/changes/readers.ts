@@ -1,9 +1,9 @@
 // Who can read each store entry on a cluster, through the Secrets that PassSecrets make of it.
 import {
-  entryOf,
   isPassSecret,
   PASS_SECRET_GROUP,
   readPassSecret,
+  storePathOf,
 } from "../../../apis/pass-secret/pass-secret.ts";
 import {
   causeOf,
@@ -81,7 +81,7 @@ function claimsIn(objects: readonly Placed[]): Claim[] {
       const home = namespace || "default";
       const target = { namespace: secret.namespace || home, name: secret.name };
       return keys.flatMap(({ key, path }) => {
-        const entry = entryOf(path);
+        const entry = storePathOf(path);
         return entry ? { entry, key, home, secret: target, source } : [];
       });
     });

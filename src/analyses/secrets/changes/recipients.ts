@@ -1,6 +1,6 @@
 // Who can decrypt each store entry. Nothing is decrypted, and every old ciphertext stays in Git.
 import { compareRecipients } from "../../../apis/pass-secret/recipients.ts";
-import type { Entry, IdFile, Store } from "../../../apis/pass-secret/store.ts";
+import type { IdFile, Store, StoreEntry } from "../../../apis/pass-secret/store.ts";
 import { counted, someOf } from "../../../core/words.ts";
 import type { RawChange } from "../../../model/diff/raw-change.ts";
 import {
@@ -15,7 +15,7 @@ import type { Fleet } from "../../../model/fleet.ts";
 import { storesOf } from "../stores.ts";
 
 interface Version {
-  readonly entry: Entry;
+  readonly entry: StoreEntry;
   /** Each key that can decrypt it, with its owner's name where that is known. */
   readonly keys: ReadonlyMap<string, string>;
   readonly listed: IdFile["ids"];
@@ -49,7 +49,7 @@ export function recipientChanges(fleets: Both<Fleet>, changed: ReadonlySet<strin
   });
 }
 
-function versionOf(entry: Entry, store: Store): Version {
+function versionOf(entry: StoreEntry, store: Store): Version {
   const { readers, missing, undecided } = compareRecipients(entry, store);
   const keys = new Map(
     readers.map(({ keyId, owner, listed }) => [keyId, owner ?? listed?.id ?? `key ${keyId}`]),
@@ -61,7 +61,7 @@ function versionOf(entry: Entry, store: Store): Version {
 }
 
 function about(
-  { path }: Entry,
+  { path }: StoreEntry,
   at: SidePosition,
   parts: Pick<RawChange, "effect" | "severity" | "message" | "hint">,
 ): RawChange {
@@ -88,11 +88,11 @@ function removed({ entry }: Version): RawChange {
   });
 }
 
-function isOpaque({ recipients }: Entry): boolean {
+function isOpaque({ recipients }: StoreEntry): boolean {
   return !recipients || recipients.hidden > 0;
 }
 
-function opaque(entry: Entry): RawChange {
+function opaque(entry: StoreEntry): RawChange {
   const { recipients, flaw = "is no OpenPGP message" } = entry;
   const why = recipients ? `hides ${counted(recipients.hidden, "recipient")}` : flaw;
   const hint = "encrypt it with pass, without --throw-keyids";

@@ -4,7 +4,7 @@ import {
   type DeclaredTenancy,
 } from "../../../apis/pass-secret/declared-tenancy.ts";
 import {
-  covers,
+  coversPath,
   isCredential,
   isFor,
   isGrantPath,
@@ -14,16 +14,16 @@ import {
   permissionOf,
   type Tenancy,
 } from "../../../apis/pass-secret/grants.ts";
-import { entryOf } from "../../../apis/pass-secret/pass-secret.ts";
+import { storePathOf } from "../../../apis/pass-secret/pass-secret.ts";
 import { SECRET_TYPES } from "../../../apis/pass-secret/secret-types.ts";
 import { isDnsLabel } from "../../../core/names.ts";
 import { didYouMean } from "../../../core/suggest.ts";
 import type { Path } from "../../../core/value.ts";
 import { isTemplated } from "../../../model/placed.ts";
 import type { Rule, Violation } from "../../../model/rule.ts";
-import { DATA, TARGET, type Claim, type Claims } from "./claims.ts";
+import { DATA, TARGET, type Claim, type SecretClaims } from "./claims.ts";
 
-export const notGranted: Rule<Claims> = {
+export const notGranted: Rule<SecretClaims> = {
   id: "secrets/not-granted",
   severity: "error",
   title: "No PassSecretGrant allows what a PassSecret asks for",
@@ -83,8 +83,8 @@ function denials(claim: Claim, tenancy: Tenancy): Violation[] {
       },
     ];
   return keys.flatMap(({ key, path }) => {
-    const entry = isTemplated(source, path) ? undefined : entryOf(path);
-    if (!entry || covers(permission.paths, entry)) return [];
+    const entry = isTemplated(source, path) ? undefined : storePathOf(path);
+    if (!entry || coversPath(permission.paths, entry)) return [];
     const message = `no PassSecretGrant lets namespace ${namespace} read the path of key ${key}`;
     return [{ source, path: [...DATA, key], message, hint: "add the entry's folder to a grant's paths" }];
   });
@@ -107,7 +107,7 @@ function* perGrant(
   }
 }
 
-export const invalidGrant: Rule<Claims> = {
+export const invalidGrant: Rule<SecretClaims> = {
   id: "secrets/invalid-grant",
   severity: "error",
   title: "A PassSecretGrant lists something that can match nothing",
@@ -151,7 +151,7 @@ function* mistakesIn(grant: DeclaredGrant): Iterable<Flaw> {
     ];
 }
 
-export const broadGrant: Rule<Claims> = {
+export const broadGrant: Rule<SecretClaims> = {
   id: "secrets/broad-grant",
   severity: "warning",
   title: "A PassSecretGrant reaches far beyond one team",

@@ -1,14 +1,14 @@
-import { isFragment, isTemplated } from "../../../model/placed.ts";
-import type { Rule } from "../../../model/rule.ts";
-import { closest, didYouMean } from "../../../core/suggest.ts";
-import { mapAt } from "../../../core/value.ts";
-import { someOf } from "../../../core/words.ts";
 import { readOptions, secretKeys } from "../../../apis/pass-secret/options.ts";
 import { isSecretKey, SECRET_TYPES } from "../../../apis/pass-secret/secret-types.ts";
 import { optionFlaws } from "../../../apis/pass-secret/values.ts";
-import { DATA, TARGET, type Claims } from "./claims.ts";
+import { closest, didYouMean } from "../../../core/suggest.ts";
+import { mapAt } from "../../../core/value.ts";
+import { someOf } from "../../../core/words.ts";
+import { isFragment, isTemplated } from "../../../model/placed.ts";
+import type { Rule } from "../../../model/rule.ts";
+import { DATA, TARGET, type SecretClaims } from "./claims.ts";
 
-export const invalidKey: Rule<Claims> = {
+export const invalidKey: Rule<SecretClaims> = {
   id: "secrets/invalid-key",
   severity: "error",
   title: "A PassSecret has a key that no Secret can have",
@@ -31,7 +31,7 @@ export const invalidKey: Rule<Claims> = {
   },
 };
 
-export const invalidOption: Rule<Claims> = {
+export const invalidOption: Rule<SecretClaims> = {
   id: "secrets/invalid-option",
   severity: "error",
   title: "A PassSecret's `values` or `templates` do not fit its keys",
@@ -53,7 +53,7 @@ export const invalidOption: Rule<Claims> = {
   },
 };
 
-export const unknownType: Rule<Claims> = {
+export const unknownType: Rule<SecretClaims> = {
   id: "secrets/unknown-type",
   severity: "error",
   title: "A PassSecret asks for a type of Secret that its CRD does not allow",
@@ -74,7 +74,7 @@ export const unknownType: Rule<Claims> = {
   },
 };
 
-export const missingKey: Rule<Claims> = {
+export const missingKey: Rule<SecretClaims> = {
   id: "secrets/missing-key",
   severity: "error",
   title: "A PassSecret lacks a key or annotation that its type of Secret requires",
@@ -103,7 +103,7 @@ export const missingKey: Rule<Claims> = {
   },
 };
 
-export const clusterCredential: Rule<Claims> = {
+export const clusterCredential: Rule<SecretClaims> = {
   id: "secrets/cluster-credential",
   severity: "warning",
   title: "A PassSecret creates a credential for the cluster itself",

@@ -1,12 +1,12 @@
+import { storePathOf } from "../../../apis/pass-secret/pass-secret.ts";
+import { didYouMean } from "../../../core/suggest.ts";
 import { isTemplated } from "../../../model/placed.ts";
 import type { Rule, Violation } from "../../../model/rule.ts";
-import { didYouMean } from "../../../core/suggest.ts";
-import { entryOf } from "../../../apis/pass-secret/pass-secret.ts";
-import { DATA, type Claims } from "./claims.ts";
+import { DATA, type SecretClaims } from "./claims.ts";
 
 // No message quotes a path: people mistake `encryptedData` for the place to paste the value itself.
 
-export const invalidPath: Rule<Claims> = {
+export const invalidPath: Rule<SecretClaims> = {
   id: "secrets/invalid-path",
   severity: "error",
   title: "A PassSecret's path does not name an entry inside the store",
@@ -30,7 +30,8 @@ function flawOf(path: string): Pick<Violation, "message" | "hint" | "severity"> 
   const climbs = path.split("/").includes("..");
   if (/\n./.test(path))
     return { message: "has several lines", hint: `keep the value in the store, and ${hint}` };
-  if (entryOf(path) === undefined) return { message: climbs ? "leaves the store" : "names no entry", hint };
+  if (storePathOf(path) === undefined)
+    return { message: climbs ? "leaves the store" : "names no entry", hint };
   const warning = (message: string, fix = hint): Pick<Violation, "message" | "hint" | "severity"> => ({
     message,
     hint: fix,
@@ -42,7 +43,7 @@ function flawOf(path: string): Pick<Violation, "message" | "hint" | "severity"> 
   return path === path.trim() ? undefined : warning("starts or ends with white space", "remove it");
 }
 
-export const missingEntry: Rule<Claims> = {
+export const missingEntry: Rule<SecretClaims> = {
   id: "secrets/missing-entry",
   severity: "error",
   title: "A PassSecret names an entry that the store does not have",
@@ -54,7 +55,7 @@ export const missingEntry: Rule<Claims> = {
     const where = stores.map(({ path }) => path).join(" or ");
     for (const { source, keys } of claims) {
       for (const { key, path } of keys) {
-        const entry = entryOf(path);
+        const entry = storePathOf(path);
         if (!entry || isTemplated(source, path) || stores.some(({ entries }) => entries.has(entry))) continue;
         const known = stores.flatMap(({ entries }) => [...entries.keys()]);
         yield {

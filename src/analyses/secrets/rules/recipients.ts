@@ -1,21 +1,25 @@
-import { compareRecipients, type Comparison, type Reader } from "../../../apis/pass-secret/recipients.ts";
-import type { Entry, IdFile, Store } from "../../../apis/pass-secret/store.ts";
+import {
+  compareRecipients,
+  type EntryReader,
+  type RecipientComparison,
+} from "../../../apis/pass-secret/recipients.ts";
+import type { IdFile, Store, StoreEntry } from "../../../apis/pass-secret/store.ts";
 import type { Position, Sourced } from "../../../core/origin.ts";
 import { someOf } from "../../../core/words.ts";
 import type { Evidence, Rule } from "../../../model/rule.ts";
 
 /** Entries with one `.gpg-id` and the same recipients. They are judged, and reported, together. */
-interface Batch extends Comparison {
+interface Batch extends RecipientComparison {
   /** The store's path. */
   readonly root: string;
   readonly idFile: IdFile;
-  readonly entries: Entry[];
+  readonly entries: StoreEntry[];
   readonly hidden: number;
   readonly hasPassphrase: boolean;
 }
 
 interface Stores {
-  readonly entries: readonly Entry[];
+  readonly entries: readonly StoreEntry[];
   readonly batches: readonly Batch[];
 }
 
@@ -46,7 +50,8 @@ const top = ({ file }: IdFile): Sourced => line({ file, line: 1, column: 1 });
 const named = ({ entries }: Batch): string => someOf(entries.map(({ path }) => path));
 const listed = ({ entries }: Batch): Evidence[] =>
   entries.map(({ at, path }) => ({ source: line(at), message: `entry ${path}` }));
-const describeReader = ({ keyId, owner }: Reader): string => (owner ? `${owner} (${keyId})` : `key ${keyId}`);
+const describeReader = ({ keyId, owner }: EntryReader): string =>
+  owner ? `${owner} (${keyId})` : `key ${keyId}`;
 const REENCRYPT = "run `pass init` with the ids of .gpg-id to encrypt again";
 
 export const extraRecipient: Rule<Stores> = {

@@ -1,11 +1,11 @@
 import { describeObject, identityOf } from "../../../core/identity.ts";
 import { isDnsLabel, isDnsSubdomain, isLabelKey, isLabelValue } from "../../../core/names.ts";
+import { stringAt, type Path } from "../../../core/value.ts";
 import { isTemplated, type Placed } from "../../../model/placed.ts";
 import type { Rule } from "../../../model/rule.ts";
-import { stringAt, type Path } from "../../../core/value.ts";
-import { TARGET, type Claim, type Claims } from "./claims.ts";
+import { TARGET, type Claim, type SecretClaims } from "./claims.ts";
 
-export const invalidTarget: Rule<Claims> = {
+export const invalidTarget: Rule<SecretClaims> = {
   id: "secrets/invalid-target",
   severity: "error",
   title: "A PassSecret gives its Secret a name, namespace or label that Kubernetes refuses",
@@ -43,7 +43,7 @@ function* flawsOf({ source, secret }: Claim): Iterable<[Path, what: string, hint
   }
 }
 
-export const contestedSecret: Rule<Claims> = {
+export const contestedSecret: Rule<SecretClaims> = {
   id: "secrets/contested-secret",
   severity: "error",
   title: "Two objects claim one Secret",

@@ -6,23 +6,23 @@ import { networkPath, parseNetwork } from "../names.ts";
 import { isOpenByOmission } from "../spec-checks.ts";
 import { everyAddress, readSpec, type Desired } from "./desired.ts";
 import { harmsOfOmission, type Harm } from "./omissions.ts";
-import { targetPath, type Target } from "./target.ts";
+import { targetPath, type RuleTarget } from "./target.ts";
 
-export type Decision =
+export type RuleDecision =
   | { readonly action: "create" | "keep" }
   | { readonly action: "update"; readonly differences: readonly string[] }
   /** The live rule is left as it is, until the object or the rule changes. */
   | { readonly action: "refuse"; readonly message: string };
 
 export interface Live {
-  readonly target: Target;
+  readonly target: RuleTarget;
   readonly resource: ValueMap;
   /** This controller has not yet brought it in line, so the spec may have been written for another. */
   readonly isNew: boolean;
 }
 
 /** `lastSpec` stands in for a rule that the object had, and that is gone. */
-export function decide(desired: Desired, live: Live | undefined, lastSpec?: ValueMap): Decision {
+export function decide(desired: Desired, live: Live | undefined, lastSpec?: ValueMap): RuleDecision {
   if (!live) return creation(desired, lastSpec);
   const spec = specOf(live.resource);
   const fixed = immutableChanges(desired, live.target, spec);
@@ -42,7 +42,7 @@ export function decide(desired: Desired, live: Live | undefined, lastSpec?: Valu
     : { action: "update", differences };
 }
 
-function creation({ target, spec, rule }: Desired, lastSpec: ValueMap | undefined): Decision {
+function creation({ target, spec, rule }: Desired, lastSpec: ValueMap | undefined): RuleDecision {
   // Any deny lets less through than none.
   if (!rule.allows) return { action: "create" };
   if (isOpenByOmission(rule)) {
@@ -56,7 +56,7 @@ function creation({ target, spec, rule }: Desired, lastSpec: ValueMap | undefine
     : { action: "create" };
 }
 
-function heldBack(opening: string, harms: readonly Harm[]): Decision {
+function heldBack(opening: string, harms: readonly Harm[]): RuleDecision {
   const fields = harms.flatMap((harm) => harm.fields.map(({ text }) => text)).join(", ");
   const effects = harms.map(({ effect }) => effect).join(", and ");
   const advice =
@@ -72,7 +72,7 @@ export function specOf(resource: ValueMap): ValueMap {
   return mapAt(fromApi({ object: resource, origin: () => startOf("") }).object, "spec");
 }
 
-function immutableChanges({ target, network, rule }: Desired, held: Target, spec: ValueMap): string[] {
+function immutableChanges({ target, network, rule }: Desired, held: RuleTarget, spec: ValueMap): string[] {
   const { name, project = held.project } = parseNetwork(stringAt(spec, "networkRef", "external") ?? "");
   const pairs = {
     project: [held.project, target.project],

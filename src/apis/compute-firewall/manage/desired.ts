@@ -11,7 +11,7 @@ import {
   type Value,
   type ValueMap,
 } from "../../../core/value.ts";
-import { ACCOUNT, TAG, type Label } from "../../../model/traffic.ts";
+import { ACCOUNT_PREFIX, TAG, type Label } from "../../../model/traffic.ts";
 import { foreignNetwork } from "../declared.ts";
 import type { FirewallRule } from "../model.ts";
 import {
@@ -25,10 +25,10 @@ import {
 } from "../names.ts";
 import { readRule, type ReadRule } from "../read-rule.ts";
 import type { Flaw } from "../spec-fields.ts";
-import type { Target } from "./target.ts";
+import type { RuleTarget } from "./target.ts";
 
 export type ReferentKind = "ComputeNetwork" | "IAMServiceAccount";
-export type Lookup = (kind: ReferentKind, referent: Referent) => ValueMap | undefined;
+export type ReferentLookup = (kind: ReferentKind, referent: Referent) => ValueMap | undefined;
 
 export interface Refusal {
   readonly reason: string;
@@ -36,7 +36,7 @@ export interface Refusal {
 }
 
 export interface Desired {
-  readonly target: Target;
+  readonly target: RuleTarget;
   /** `projects/PROJECT/global/networks/NAME`. */
   readonly network: string;
   /** With every reference replaced by its value. */
@@ -51,7 +51,7 @@ export function readSpec(name: string, spec: ValueMap): ReadRule {
   return readRule({ object: { metadata: { name }, spec }, origin: () => startOf(name) });
 }
 
-export function desiredOf(object: ValueMap, target: Target, lookup: Lookup): Desired | Refusal {
+export function desiredOf(object: ValueMap, target: RuleTarget, lookup: ReferentLookup): Desired | Refusal {
   const { flaws } = readRule({ object, origin: () => startOf(target.name) });
   const mistakes = [
     ...(isProjectId(target.project) ? [] : [`"${target.project}" is not a project id`]),
@@ -77,7 +77,7 @@ function describeFlaw({ path, message, hint }: Flaw): string {
   return `${formatPath(path)}: ${message}; ${hint}`;
 }
 
-function resolved(object: ValueMap, lookup: Lookup): { spec: ValueMap; refusals: Refusal[] } {
+function resolved(object: ValueMap, lookup: ReferentLookup): { spec: ValueMap; refusals: Refusal[] } {
   const refusals: Refusal[] = [];
   const follow = (kind: ReferentKind, reference: Value): Value => {
     const referent = referentOf(reference, object);
@@ -148,8 +148,8 @@ export function patchBody({ rule, spec }: Desired): ValueMap {
     destinationRanges: ranges("destinationRanges", rule.direction === "EGRESS"),
     sourceTags: named(rule.senders, TAG),
     targetTags: named(rule.targets, TAG),
-    sourceServiceAccounts: named(rule.senders, ACCOUNT),
-    targetServiceAccounts: named(rule.targets, ACCOUNT),
+    sourceServiceAccounts: named(rule.senders, ACCOUNT_PREFIX),
+    targetServiceAccounts: named(rule.targets, ACCOUNT_PREFIX),
     // The server refuses `metadata` beside `enable: false`.
     logConfig: rule.logging ? { enable: true, metadata: rule.logging } : { enable: false },
   };

@@ -2,7 +2,7 @@
 import { isMap, stringAt, valueAt, type ValueMap } from "../../../core/value.ts";
 import { differencesFrom } from "./decide.ts";
 import { desiredOf, type Desired, type Refusal } from "./desired.ts";
-import type { Target } from "./target.ts";
+import type { RuleTarget } from "./target.ts";
 
 /** Whether the object has created its rule, or read it back equal. `managedRule` alone shows only an attempt. */
 export function hasHadRule(object: ValueMap): boolean {
@@ -12,7 +12,7 @@ export function hasHadRule(object: ValueMap): boolean {
 /** `asked` is what the object's spec asks for at present. */
 export function isOwnRule(
   object: ValueMap,
-  { target, resource }: { readonly target: Target; readonly resource: ValueMap },
+  { target, resource }: { readonly target: RuleTarget; readonly resource: ValueMap },
   asked: Desired | Refusal,
 ): boolean {
   // Another time means another rule, which someone has made under the same name.

@@ -3,24 +3,24 @@ import { identityOf } from "../../../core/identity.ts";
 import { stringAt, type ValueMap } from "../../../core/value.ts";
 import { annotationOf, PROJECT_ID, resourceName, statedProject } from "../names.ts";
 
-export interface Target {
+export interface RuleTarget {
   readonly project: string;
   readonly name: string;
 }
 
-export function targetPath({ project, name }: Target): string {
+export function targetPath({ project, name }: RuleTarget): string {
   return `projects/${project}/global/firewalls/${name}`;
 }
 
 /** The rule that the status says is this object's. Config Connector leaves only a `selfLink`. */
-export function heldTarget(object: ValueMap): Target | undefined {
+export function heldTarget(object: ValueMap): RuleTarget | undefined {
   const link = stringAt(object, "status", "managedRule") ?? stringAt(object, "status", "selfLink") ?? "";
   const [, project, name] = /(?:^|\/)projects\/([^/]+)\/global\/firewalls\/([^/]+)$/.exec(link) ?? [];
   return project && name ? { project, name } : undefined;
 }
 
 /** The rule that the object asks for. */
-export function wantedTarget(object: ValueMap, namespace: ValueMap | undefined): Target {
+export function wantedTarget(object: ValueMap, namespace: ValueMap | undefined): RuleTarget {
   const own = annotationOf(object, PROJECT_ID) || heldTarget(object)?.project;
   return {
     project: own || (statedProject(object, namespace) ?? identityOf(object).namespace),

@@ -47,7 +47,7 @@ export function* remainder<T extends { readonly box: Box }>(
   }
 }
 
-export function isCovered<T extends { readonly box: Box }>(
+export function isBoxCovered<T extends { readonly box: Box }>(
   box: Box,
   others: readonly T[],
   used?: Set<T>,

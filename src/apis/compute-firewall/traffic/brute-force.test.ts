@@ -6,7 +6,7 @@ import { startOf } from "../../../core/origin.ts";
 import { parseEndpoint } from "../question.ts";
 import { readRule } from "../read-rule.ts";
 import { EVERY_SERVICE, parseService } from "../services.ts";
-import { trafficChanges } from "./changes.ts";
+import { verdictChanges } from "./changes.ts";
 import { deadRules } from "./dead-rules.ts";
 import { labelsOfInstance } from "./flow.ts";
 import { planesOf, reach, reachable } from "./reach.ts";
@@ -179,7 +179,7 @@ function labelled({
   direction,
   source,
   destination,
-}: ReturnType<typeof reach>["parts"][number] | ReturnType<typeof trafficChanges>["changes"][number]) {
+}: ReturnType<typeof reach>["parts"][number] | ReturnType<typeof verdictChanges>["changes"][number]) {
   return (
     direction === "INGRESS"
       ? [labelsOfInstance(destination), labelsOfInstance(source)]
@@ -233,7 +233,7 @@ describe.for([
     let total = 0;
     const property = fc.property(rulesIn(ingress, 7), (plain) => {
       const [before, after] = [plain.slice(1), plain.slice(0, -1)];
-      const { changes } = trafficChanges(read(before), read(after));
+      const { changes } = verdictChanges(read(before), read(after));
       const effectOn = (packet: Packet) =>
         isAllowed(before, packet) === isAllowed(after, packet)
           ? "none"

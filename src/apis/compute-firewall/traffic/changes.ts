@@ -5,7 +5,7 @@ import { DIRECTIONS, trafficKey, type FirewallRule } from "../model.ts";
 import { isInternetWide, sensitiveAmong } from "../sensitive.ts";
 import { remainder, sharedBox, type Box } from "./boxes.ts";
 import { flowOf } from "./flow.ts";
-import { jointEnds, piecesAt, planeOf, type Ends, type Piece, type Plane } from "./plane.ts";
+import { jointEnds, piecesAt, planeOf, type Ends, type Plane, type RulePiece } from "./plane.ts";
 
 export interface TrafficChange extends Flow {
   readonly effect: "opened" | "closed";
@@ -29,11 +29,11 @@ export interface TrafficChanges {
 interface Side {
   readonly plane: Plane;
   /** Whether the other side has no rule like this piece's. */
-  readonly isOwn: (piece: Piece) => boolean;
+  readonly isOwn: (piece: RulePiece) => boolean;
 }
 
 /** The packets whose verdict differs between two rule sets. There are none only if every verdict is the same. */
-export function trafficChanges(
+export function verdictChanges(
   before: readonly FirewallRule[],
   after: readonly FirewallRule[],
 ): TrafficChanges {
@@ -58,7 +58,7 @@ export function trafficChanges(
 export function matchChanges(before: FirewallRule, after: FirewallRule): { gains: Flow[]; losses: Flow[] } {
   // Alone against the implied rule of the other action, a rule changes exactly the packets that it matches.
   const allows = after.direction === "INGRESS";
-  const { changes } = trafficChanges([{ ...before, allows }], [{ ...after, allows }]);
+  const { changes } = verdictChanges([{ ...before, allows }], [{ ...after, allows }]);
   return { gains: changes.filter((each) => each.after), losses: changes.filter((each) => !each.after) };
 }
 
@@ -98,7 +98,7 @@ function* flips(old: Side, next: Side, opens: boolean): Iterable<TrafficChange> 
   }
 }
 
-function ahead(plane: Plane, piece: Piece, ends: Ends, box: Box): Piece[] {
+function ahead(plane: Plane, piece: RulePiece, ends: Ends, box: Box): RulePiece[] {
   return piecesAt(plane, ends, box, piece.rank).filter(({ order }) => order < piece.order);
 }
 

@@ -1,8 +1,8 @@
 // Rules that can be deleted without changing any verdict.
 import { DIRECTIONS, type FirewallRule } from "../model.ts";
 import { meeting } from "./box-list.ts";
-import { isCovered, sharedBox } from "./boxes.ts";
-import { endsOf, jointEnds, piecesAt, planeOf, rankOf, type Piece, type Plane } from "./plane.ts";
+import { isBoxCovered, sharedBox } from "./boxes.ts";
+import { endsOf, jointEnds, piecesAt, planeOf, rankOf, type Plane, type RulePiece } from "./plane.ts";
 
 export interface DeadRule {
   readonly rule: FirewallRule;
@@ -12,7 +12,7 @@ export interface DeadRule {
   readonly by: readonly (FirewallRule | undefined)[];
 }
 
-type Placement = readonly [Plane, Piece];
+type Placement = readonly [Plane, RulePiece];
 type Removed = ReadonlySet<FirewallRule | undefined>;
 
 /** Found in sequence, each with the earlier ones removed, so that all of them can be deleted together. */
@@ -33,7 +33,7 @@ export function deadRules(rules: readonly FirewallRule[]): DeadRule[] {
     removed.add(rule);
   }
   // A rule may be needed only against one that goes later, and is then looked at again.
-  const neededAgainst = new Map<FirewallRule, Piece>();
+  const neededAgainst = new Map<FirewallRule, RulePiece>();
   const isOpen = (rule: FirewallRule): boolean => {
     const opposite = neededAgainst.get(rule);
     return !removed.has(rule) && (!opposite || removed.has(opposite.rule));
@@ -79,26 +79,26 @@ function cover(
   removed: Removed,
   lastRank: number,
 ): (FirewallRule | undefined)[] | undefined {
-  const used = new Set<Piece>();
-  const rivals = new Map<Piece, Piece[]>();
+  const used = new Set<RulePiece>();
+  const rivals = new Map<RulePiece, RulePiece[]>();
   for (const [plane, piece] of placements) {
     const others = piecesAt(plane, endsOf(piece), piece.box, lastRank).filter(
       ({ rule, rank, allows }) =>
         rule !== piece.rule && !removed.has(rule) && (rank <= piece.rank || allows === piece.allows),
     );
-    if (!isCovered(piece.box, others, used)) return undefined;
+    if (!isBoxCovered(piece.box, others, used)) return undefined;
     rivals.set(piece, others);
   }
   const needed = new Set([...used].toSorted((a, b) => a.rank - b.rank).map(({ rule }) => rule));
   for (const spare of needed.size <= MOST_TO_THIN ? [...needed] : []) {
-    const rest = (others: Piece[]): Piece[] =>
+    const rest = (others: RulePiece[]): RulePiece[] =>
       others.filter(({ rule }) => rule !== spare && needed.has(rule));
-    if ([...rivals].every(([piece, others]) => isCovered(piece.box, rest(others)))) needed.delete(spare);
+    if ([...rivals].every(([piece, others]) => isBoxCovered(piece.box, rest(others)))) needed.delete(spare);
   }
   return [...needed];
 }
 
-function overruled(placements: readonly Placement[], removed: Removed): Piece | undefined {
+function overruled(placements: readonly Placement[], removed: Removed): RulePiece | undefined {
   for (const placement of placements) {
     const opposite = overruledBy(placement, removed);
     if (opposite) return opposite;
@@ -107,7 +107,7 @@ function overruled(placements: readonly Placement[], removed: Removed): Piece | 
 }
 
 /** A piece of the other action that would decide some packet, were it not for this one's rule. */
-function overruledBy([plane, piece]: Placement, removed: Removed): Piece | undefined {
+function overruledBy([plane, piece]: Placement, removed: Removed): RulePiece | undefined {
   for (const opposite of weakerOpposites(plane, piece)) {
     const ends = jointEnds(piece, opposite);
     if (!ends || removed.has(opposite.rule)) continue;
@@ -116,13 +116,14 @@ function overruledBy([plane, piece]: Placement, removed: Removed): Piece | undef
       ({ rule, rank, allows }) =>
         rule !== piece.rule && !removed.has(rule) && (rank < piece.rank || allows === piece.allows),
     );
-    if (!isCovered(box, stronger)) return opposite;
+    if (!isBoxCovered(box, stronger)) return opposite;
   }
   return undefined;
 }
 
-function* weakerOpposites({ pieces, all }: Plane, piece: Piece): Iterable<Piece> {
-  const isOpposite = ({ allows, order }: Piece): boolean => allows !== piece.allows && order > piece.order;
+function* weakerOpposites({ pieces, all }: Plane, piece: RulePiece): Iterable<RulePiece> {
+  const isOpposite = ({ allows, order }: RulePiece): boolean =>
+    allows !== piece.allows && order > piece.order;
   // The implied rule is the likeliest to settle it, and needs no search.
   yield* pieces.slice(-1).filter(isOpposite);
   yield* meeting(all, piece.box, (other) => other.rule !== undefined && isOpposite(other));

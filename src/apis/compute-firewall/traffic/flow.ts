@@ -2,19 +2,19 @@
 import { formatAddress, formatRanges, INTERNET, PRIVATE } from "../../../core/addresses.ts";
 import { intersect, spansOf, type Bound, type Intervals } from "../../../core/intervals.ts";
 import {
-  ACCOUNT,
+  ACCOUNT_PREFIX,
   TAG,
   type Flow,
-  type Instance,
   type Label,
   type RuleReference,
+  type VmInstance,
 } from "../../../model/traffic.ts";
 import type { FirewallRule } from "../model.ts";
 import { formatServices, serviceAt, wholeProtocol } from "../services.ts";
 import type { Box } from "./boxes.ts";
 import type { Ends, Plane } from "./plane.ts";
 
-export function referenceTo({ name, allows, priority, source }: FirewallRule): RuleReference {
+export function ruleReferenceTo({ name, allows, priority, source }: FirewallRule): RuleReference {
   return { name, action: allows ? "allow" : "deny", priority, ...source.origin(["metadata", "name"]) };
 }
 
@@ -52,15 +52,15 @@ function member(set: Intervals, preferred: Intervals): Bound {
   return BigInt(start) % 256n === 0n && next < end ? next : start;
 }
 
-function instanceWith(labels: readonly Label[]): Instance {
+function instanceWith(labels: readonly Label[]): VmInstance {
   const named = (prefix: string): string[] =>
     labels.filter((label) => label.startsWith(prefix)).map((label) => label.slice(prefix.length));
-  const [tags, [serviceAccount]] = [named(TAG), named(ACCOUNT)];
+  const [tags, [serviceAccount]] = [named(TAG), named(ACCOUNT_PREFIX)];
   return { ...(tags.length > 0 ? { tags } : {}), ...(serviceAccount ? { serviceAccount } : {}) };
 }
 
 /** The same flow, showing all that is known of both instances, and not only what one direction's rules see. */
-export function labelled(flow: Flow, sender: readonly Label[], receiver: readonly Label[]): Flow {
+export function withAllLabels(flow: Flow, sender: readonly Label[], receiver: readonly Label[]): Flow {
   const [from, to, { example }] = [instanceWith(sender), instanceWith(receiver), flow];
   return {
     ...flow,

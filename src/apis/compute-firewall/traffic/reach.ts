@@ -7,8 +7,8 @@ import type { FirewallRule } from "../model.ts";
 import { addressesAt, familiesOf, type Endpoint, type Question } from "../question.ts";
 import { boxesMeet, remainder, sharedBox, type Box } from "./boxes.ts";
 import { firstOf } from "./changes.ts";
-import { flowOf, labelled, referenceTo } from "./flow.ts";
-import { piecesAt, planeOf, type Ends, type Piece, type Plane } from "./plane.ts";
+import { flowOf, ruleReferenceTo, withAllLabels } from "./flow.ts";
+import { piecesAt, planeOf, type Ends, type Plane, type RulePiece } from "./plane.ts";
 
 export interface TrafficAnswer {
   readonly verdict: TrafficVerdict;
@@ -60,7 +60,11 @@ function reading(planes: Planes, question: Question, withDoubtful: boolean): Tra
         [addressesAt(from, family), addressesAt(to, family), services],
         allowed,
       ))
-        yield { allowed, ...labelled(flowOf(last.plane, last.ends, box), from.labels, to.labels), decisions };
+        yield {
+          allowed,
+          ...withAllLabels(flowOf(last.plane, last.ends, box), from.labels, to.labels),
+          decisions,
+        };
     }
   }
   const [passing = [], stopped = []] = [true, false].map((allowed) =>
@@ -117,9 +121,9 @@ function holds(outer: Box, inner: Box): boolean {
   return outer.every((set, axis) => covers(set, inner[axis] as Intervals));
 }
 
-function decisionOf({ direction }: Plane, winners: readonly Piece[]): TrafficDecision {
+function decisionOf({ direction }: Plane, winners: readonly RulePiece[]): TrafficDecision {
   const rules = new Set(winners.flatMap(({ rule }) => rule ?? []));
-  return { direction, allowed: winners.some(({ allows }) => allows), rules: [...rules].map(referenceTo) };
+  return { direction, allowed: winners.some(({ allows }) => allows), rules: [...rules].map(ruleReferenceTo) };
 }
 
 /** All that a source can reach in the network: for each allow rule and target, what the denies leave of it. */

@@ -22,14 +22,14 @@ interface Place {
   readonly written: Path;
 }
 
-export interface Change extends Place {
+export interface ComparedField extends Place {
   readonly expected?: Value;
   readonly actual?: Value;
   /** A whole item of a list is lacking, or is one too many. */
   readonly isItem?: boolean;
 }
 
-export interface Difference extends Change {
+export interface Difference extends ComparedField {
   /** `server`: an API server may undo the change. `sealed`: the live value is withheld. */
   readonly undecided?: "server" | "sealed";
   /** Why upstream's controller would not see it. */
@@ -44,11 +44,11 @@ export interface Rules extends Pick<ClusterView, "isSealedFrom"> {
   /** As upstream's controller pairs list items, so that a User overwrites a Group of its name. */
   readonly pairsByName?: boolean;
   /** Whether a server would store the change. Undefined when only it can tell. */
-  survives(change: Change): boolean | undefined;
+  survives(change: ComparedField): boolean | undefined;
   isQuantity(path: Path): boolean;
 }
 
-export interface Comparison {
+export interface ValueComparison {
   readonly merged: Value | undefined;
   readonly differences: readonly Difference[];
   /** Why upstream's controller would see a difference that is none. */
@@ -62,7 +62,12 @@ const UPSTREAM = {
   greedy: "it pairs each list item with the first that fits or shares its name",
 };
 
-export function compare(wanted: Value, live: Value | undefined, place: Place, rules: Rules): Comparison {
+export function compareValues(
+  wanted: Value,
+  live: Value | undefined,
+  place: Place,
+  rules: Rules,
+): ValueComparison {
   if (live === undefined || live === null) return compareAbsent(wanted, live, place, rules);
   if (wanted === null && isMap(live) && !rules.isExact) return { merged: live, differences: [] };
   if (isMap(wanted) && isMap(live)) return compareMaps(wanted, live, place, rules);
@@ -80,18 +85,18 @@ export function below({ path, written }: Place, step: string | number, writtenSt
   return { path: [...path, step], written: [...written, writtenStep] };
 }
 
-function changed(change: Change, rules: Rules): Comparison {
+function changed(change: ComparedField, rules: Rules): ValueComparison {
   const survives = rules.isFinal || rules.survives(change);
   if (survives === false) return { merged: change.actual, differences: [] };
   return { merged: change.expected, differences: [survives ? change : { ...change, undecided: "server" }] };
 }
 
-function compareAbsent(wanted: Value, live: null | undefined, place: Place, rules: Rules): Comparison {
+function compareAbsent(wanted: Value, live: null | undefined, place: Place, rules: Rules): ValueComparison {
   const isMet = wanted === null || (rules.isFinal && wanted !== "" && isZero(wanted));
   return isMet ? { merged: live, differences: [] } : changed({ ...place, expected: wanted }, rules);
 }
 
-function compareScalars(wanted: Scalar, live: Scalar, place: Place, rules: Rules): Comparison {
+function compareScalars(wanted: Scalar, live: Scalar, place: Place, rules: Rules): ValueComparison {
   const change = { path: place.path, written: place.written, expected: wanted, actual: live };
   const [wantedText, liveText] = [String(wanted), String(live)];
   const same = { merged: live, differences: [] };
@@ -111,7 +116,10 @@ function isLargeInteger(value: Scalar, { isFinal, isExact }: Rules): boolean {
 }
 
 /** For the values of a map, which may be one thing spelt in two ways. */
-function compareSpellings(change: Place & Record<"expected" | "actual", Scalar>, rules: Rules): Comparison {
+function compareSpellings(
+  change: Place & Record<"expected" | "actual", Scalar>,
+  rules: Rules,
+): ValueComparison {
   const { expected, actual, path } = change;
   const same = { merged: actual, differences: [] };
   const [wanted, live] = [quantityOf(String(expected)), quantityOf(String(actual))];
@@ -125,11 +133,11 @@ function compareSpellings(change: Place & Record<"expected" | "actual", Scalar>,
   };
 }
 
-function compareMaps(wanted: ValueMap, live: ValueMap, place: Place, rules: Rules): Comparison {
+function compareMaps(wanted: ValueMap, live: ValueMap, place: Place, rules: Rules): ValueComparison {
   const keys = Object.keys(wanted);
   const extra = rules.isExact ? Object.keys(live).filter((key) => !Object.hasOwn(wanted, key)) : [];
   const parts = [
-    ...keys.map((key) => compare(wanted[key] ?? null, childOf(live, key), below(place, key), rules)),
+    ...keys.map((key) => compareValues(wanted[key] ?? null, childOf(live, key), below(place, key), rules)),
     ...extra.map((key) => unwanted(live[key] ?? null, { ...place, path: [...place.path, key] }, rules)),
   ];
   const { differences, falseAlarm } = gathered(parts);
@@ -152,11 +160,11 @@ function compareMaps(wanted: ValueMap, live: ValueMap, place: Place, rules: Rule
   return { merged, differences: marked, falseAlarm };
 }
 
-function unwanted(actual: Value, place: Place, rules: Rules): Comparison {
+function unwanted(actual: Value, place: Place, rules: Rules): ValueComparison {
   return actual === null ? { merged: null, differences: [] } : changed({ ...place, actual }, rules);
 }
 
-export function gathered(parts: readonly Comparison[]): Omit<Comparison, "merged"> {
+export function gathered(parts: readonly ValueComparison[]): Omit<ValueComparison, "merged"> {
   // A loop, since this runs for every map of every object, and `flatMap` is several times slower.
   const differences: Difference[] = [];
   let falseAlarm: string | undefined;
@@ -172,11 +180,11 @@ function compareLists(
   live: readonly Value[],
   place: Place,
   rules: Rules,
-): Comparison {
-  const tried = new Map<number, Comparison>();
-  const pair = (w: number, l: number): Comparison => {
+): ValueComparison {
+  const tried = new Map<number, ValueComparison>();
+  const pair = (w: number, l: number): ValueComparison => {
     const key = w * live.length + l;
-    const found = tried.get(key) ?? compare(wanted[w] ?? null, live[l], below(place, l, w), rules);
+    const found = tried.get(key) ?? compareValues(wanted[w] ?? null, live[l], below(place, l, w), rules);
     tried.set(key, found);
     return found;
   };
@@ -192,7 +200,7 @@ function compareLists(
   const partners = pairUp(wanted.length, live.length, [fits, mayFit, isSameItem, isClose]);
   const paired = new Set(partners);
   const parts = [
-    ...partners.map((w, l): Comparison => {
+    ...partners.map((w, l): ValueComparison => {
       if (w !== undefined) return pair(w, l);
       const item = { ...place, path: [...place.path, l], actual: live[l], isItem: true };
       return rules.isExact ? changed(item, rules) : { merged: live[l], differences: [] };
@@ -211,7 +219,7 @@ function compareLists(
   return { merged, differences, falseAlarm: isUnlucky ? UPSTREAM.greedy : falseAlarm };
 }
 
-function differsInOneKey({ differences }: Comparison, list: Place): boolean {
+function differsInOneKey({ differences }: ValueComparison, list: Place): boolean {
   const certain = differences.filter(({ undecided }) => !undecided);
   return new Set(certain.map(({ path }) => path[list.path.length + 1])).size === 1;
 }

@@ -12,9 +12,16 @@ import {
   type ValueMap,
 } from "../../../core/value.ts";
 import { LAST_APPLIED } from "../../../core/well-known.ts";
-import { below, compare, gathered, type Comparison, type Difference, type Rules } from "./compare.ts";
+import {
+  below,
+  compareValues,
+  gathered,
+  type Difference,
+  type Rules,
+  type ValueComparison,
+} from "./compare.ts";
 
-export interface ObjectComparison extends Comparison {
+export interface ObjectComparison extends ValueComparison {
   readonly merged: ValueMap;
 }
 
@@ -33,7 +40,7 @@ export function compareObject(
     (key === "secrets" || key === "imagePullSecrets") &&
     !Object.hasOwn(wanted, key);
   const isApart = (key: string): boolean => APART.includes(key) || isFilledIn(key);
-  const body = compare(without(wanted, isApart), without(live, isApart), TOP, rules);
+  const body = compareValues(without(wanted, isApart), without(live, isApart), TOP, rules);
   const parts = [body];
   let merged: ValueMap = { ...without(live, (key) => !isApart(key)), ...mapAt(body.merged) };
   for (const field of ["labels", "annotations"]) {
@@ -43,7 +50,9 @@ export function compareObject(
     parts.push(part);
   }
   if (wanted.status !== undefined)
-    parts.push(compare(wanted.status, live.status ?? {}, below(TOP, "status"), { ...rules, isFinal: true }));
+    parts.push(
+      compareValues(wanted.status, live.status ?? {}, below(TOP, "status"), { ...rules, isFinal: true }),
+    );
   const { differences, falseAlarm } = gathered(parts);
   return { merged, differences: differences.map((each) => asWritten(each, definition)), falseAlarm };
 }
@@ -54,14 +63,14 @@ function without(map: ValueMap, isLeftOut: (key: string) => boolean): ValueMap {
   return rest;
 }
 
-function compareMetadata(wanted: ValueMap, live: ValueMap, field: string, rules: Rules): Comparison {
+function compareMetadata(wanted: ValueMap, live: ValueMap, field: string, rules: Rules): ValueComparison {
   const [ours, theirs] = [mapAt(wanted, "metadata", field), mapAt(live, "metadata", field)];
   // OpenShift writes its own ranges on every Namespace. One that a policy asks for is still compared.
   const isExempt = (key: string): boolean =>
     key === LAST_APPLIED ||
     (live.kind === "Namespace" && key.startsWith("openshift.io/sa.scc.") && !Object.hasOwn(ours, key));
   const place = below(below(TOP, "metadata"), field);
-  const part = compare(without(ours, isExempt), without(theirs, isExempt), place, rules);
+  const part = compareValues(without(ours, isExempt), without(theirs, isExempt), place, rules);
   return { ...part, merged: { ...without(theirs, (key) => !isExempt(key)), ...mapAt(part.merged) } };
 }
 

@@ -3,20 +3,20 @@ import { meetsTerm, parseTerm, splitTerms } from "../../../core/label-query.ts";
 import { labelsOf, type Labels } from "../../../core/selector.ts";
 import { stringAt, type ValueMap } from "../../../core/value.ts";
 import { CLUSTER_GROUP } from "../../../core/well-known.ts";
-import { invalid } from "../../../languages/go-template/failure.ts";
-import { define, spendOnWalk, variadic } from "../../../languages/go-template/functions/define.ts";
-import { bytesOf, textOf } from "../../../languages/go-template/values/bytes.ts";
+import { goError } from "../../../languages/go-template/failure.ts";
+import { goFunction, spendOnWalk, variadic } from "../../../languages/go-template/functions/define.ts";
+import { bytesOf, textOfBytes } from "../../../languages/go-template/values/bytes.ts";
 import { toJson } from "../../../languages/go-template/values/json.ts";
 import {
   Dict,
   Slice,
-  type FunctionTable,
   type GoFunction,
+  type GoFunctions,
 } from "../../../languages/go-template/values/value.ts";
 import type { Query } from "../../../model/cluster-view.ts";
 import { protect } from "./encryption.ts";
-import { confinement, find, LookupFailure } from "./lookups.ts";
-import { objectValue } from "./object-value.ts";
+import { confinement, findObjects, LookupFailure } from "./lookups.ts";
+import { objectForTemplate } from "./object-value.ts";
 import type { PolicyRun } from "./ports.ts";
 
 /** Far above what a URL can carry to an API server. */
@@ -27,21 +27,21 @@ function parseLabelQuery(text: string): (labels: Labels) => boolean {
   const terms = text.length > LONGEST_SELECTOR ? [undefined] : splitTerms(text).map(parseTerm);
   if (terms.every((term) => term !== undefined))
     return (labels) => terms.every((term) => meetsTerm(term, labels));
-  throw invalid(
+  throw goError(
     "the label selector is not valid",
     "write it as for kubectl -l, such as env=prod or tier in (web,db)",
   );
 }
 
 function listValue(objects: readonly ValueMap[], run: PolicyRun): Dict {
-  return new Dict([["items", new Slice(objects.map((object) => objectValue(object, run)))]]);
+  return new Dict([["items", new Slice(objects.map((object) => objectForTemplate(object, run)))]]);
 }
 
 function lookup(values: readonly string[], run: PolicyRun): Dict {
-  const [apiVersion = "", kind = "", namespace = "", name = "", ...selectors] = values.map(textOf);
+  const [apiVersion = "", kind = "", namespace = "", name = "", ...selectors] = values.map(textOfBytes);
   const selects = parseLabelQuery(selectors[0] ? selectors.join() : "");
-  const found = find({ apiVersion, kind, namespace, name }, run);
-  if (name) return objectValue(found[0], run);
+  const found = findObjects({ apiVersion, kind, namespace, name }, run);
+  if (name) return objectForTemplate(found[0], run);
   return listValue(
     found.filter((object) => selects(labelsOf(object))),
     run,
@@ -51,18 +51,18 @@ function lookup(values: readonly string[], run: PolicyRun): Dict {
 function missing(query: Query): Error {
   return new LookupFailure(
     query,
-    invalid(`the ${query.kind} does not exist`, "create it, correct the name, or test for it with lookup"),
+    goError(`the ${query.kind} does not exist`, "create it, correct the name, or test for it with lookup"),
   );
 }
 
 /** The `data` of a ConfigMap or a Secret that must exist. */
 function dataOf(kind: string, namespace: string, name: string, run: PolicyRun): Dict {
   if (!name || !(namespace || confinement(run)))
-    throw invalid("the namespace and the name are required", "pass both");
-  const query = { apiVersion: "v1", kind, namespace: textOf(namespace), name: textOf(name) };
-  const found = find(query, run);
+    throw goError("the namespace and the name are required", "pass both");
+  const query = { apiVersion: "v1", kind, namespace: textOfBytes(namespace), name: textOfBytes(name) };
+  const found = findObjects(query, run);
   if (found.length === 0) throw missing(query);
-  const data = objectValue(found[0], run).entries.get("data");
+  const data = objectForTemplate(found[0], run).entries.get("data");
   return data instanceof Dict ? data : new Dict(null);
 }
 
@@ -73,14 +73,14 @@ function release(kind: string, value: unknown, run: PolicyRun): string {
 }
 
 function keyReader(kind: string): GoFunction {
-  return define(["string", "string", "string"], ([namespace, name, key], run: PolicyRun) => {
-    if (!key) throw invalid("the key is required", "name the key to read");
+  return goFunction(["string", "string", "string"], ([namespace, name, key], run: PolicyRun) => {
+    if (!key) throw goError("the key is required", "name the key to read");
     return release(kind, dataOf(kind, namespace, name, run).entries.get(key), run);
   });
 }
 
 function dataCopier(kind: string): GoFunction {
-  return define(["string", "string"], ([namespace, name], run: PolicyRun) => {
+  return goFunction(["string", "string"], ([namespace, name], run: PolicyRun) => {
     const data = dataOf(kind, namespace, name, run);
     spendOnWalk(run, data);
     return toJson(
@@ -90,15 +90,15 @@ function dataCopier(kind: string): GoFunction {
 }
 
 function claimReader(isRequired: boolean): GoFunction {
-  return define(["string"], ([name], run: PolicyRun) => {
-    if (!name) throw invalid("the name of the claim is required", "pass it");
+  return goFunction(["string"], ([name], run: PolicyRun) => {
+    if (!name) throw goError("the name of the claim is required", "pass it");
     const query = {
       apiVersion: `${CLUSTER_GROUP}/v1alpha1`,
       kind: "ClusterClaim",
       namespace: "",
-      name: textOf(name),
+      name: textOfBytes(name),
     };
-    const [claim] = find(query, run);
+    const [claim] = findObjects(query, run);
     if (!claim && isRequired) throw missing(query);
     return bytesOf(stringAt(claim, "spec", "value") ?? "");
   });
@@ -109,15 +109,15 @@ const ROLE = "node-role.kubernetes.io";
 /** Any node may be a worker besides. */
 function nodesWithRoles(roles: readonly string[], run: PolicyRun): ValueMap[] {
   const wanted = roles.filter((role) => role.trim() !== "").map((role) => `${ROLE}/${role}`);
-  if (wanted.length === 0) throw invalid("at least one role is required", 'name one, such as "infra"');
+  if (wanted.length === 0) throw goError("at least one role is required", 'name one, such as "infra"');
   const selects = parseLabelQuery(wanted.join());
   const isAllowed = (key: string): boolean =>
     !key.startsWith(ROLE) || key === `${ROLE}/worker` || wanted.includes(key);
-  const objects = find({ apiVersion: "v1", kind: "Node", namespace: "", name: "" }, run);
+  const objects = findObjects({ apiVersion: "v1", kind: "Node", namespace: "", name: "" }, run);
   return objects.filter((node) => selects(labelsOf(node)) && Object.keys(labelsOf(node)).every(isAllowed));
 }
 
-export const CLUSTER_FUNCTIONS: FunctionTable = {
+export const CLUSTER_FUNCTIONS: GoFunctions = {
   lookup: variadic(["string", "string", "string", "string"], "string", lookup),
   fromConfigMap: keyReader("ConfigMap"),
   fromSecret: keyReader("Secret"),
@@ -133,18 +133,18 @@ export const CLUSTER_FUNCTIONS: FunctionTable = {
     "string",
     (roles, run: PolicyRun) => nodesWithRoles(roles, run).length > 0,
   ),
-  protect: define(["string"], ([value], run: PolicyRun) => {
+  protect: goFunction(["string"], ([value], run: PolicyRun) => {
     if (run.context.phase === "hub") return protect(value, run);
-    throw invalid("only a hub template can encrypt", "use it between {{hub and hub}}");
+    throw goError("only a hub template can encrypt", "use it between {{hub and hub}}");
   }),
 };
 
 /** Thrown by `skipObject`. Nothing that a template does afterwards can undo a skip, so it ends there. */
-export class Skip extends Error {}
+export class SkipSignal extends Error {}
 
 export const SKIP_OBJECT = variadic([], "any", ([skips = true, ...extra]) => {
   if (typeof skips !== "boolean" || extra.length > 0)
-    throw invalid("expected no argument, or one bool", "pass one condition");
-  if (skips) throw new Skip();
+    throw goError("expected no argument, or one bool", "pass one condition");
+  if (skips) throw new SkipSignal();
   return "";
 });

@@ -3,9 +3,9 @@ import { didYouMean } from "../../../core/suggest.ts";
 import { lastAtOrBefore } from "../../../core/text-source.ts";
 import type { Path, ValueMap } from "../../../core/value.ts";
 import { Failure } from "../../../languages/go-template/failure.ts";
-import type { Named, Template } from "../../../languages/go-template/language/ast.ts";
+import type { GoTemplate, NamedNode } from "../../../languages/go-template/language/ast.ts";
 import type { Delimiters } from "../../../languages/go-template/language/lexer.ts";
-import { parseTemplate } from "../../../languages/go-template/language/parser.ts";
+import { parseGoTemplate } from "../../../languages/go-template/language/parser.ts";
 import { MOST_MISTAKES } from "../../../languages/go-template/language/pipelines.ts";
 import type { GoFunction } from "../../../languages/go-template/values/value.ts";
 import { dumpYaml } from "../../../languages/go-template/values/yaml.ts";
@@ -50,10 +50,10 @@ export function writtenForm(source: ValueMap | string): Written {
 }
 
 export interface Compiled {
-  readonly template: Template;
+  readonly template: GoTemplate;
   /** In order of appearance. With any, the template cannot run. */
   readonly mistakes: readonly Failure[];
-  readonly calls: readonly Named<"function">[];
+  readonly calls: readonly NamedNode<"function">[];
   /** From an offset in the parsed text to one in the text that was given. */
   readonly offsetOf: (offset: number) => number;
 }
@@ -62,7 +62,7 @@ export function compile(source: Rewritten, form: Form): Compiled {
   const { delimiters, functions } = form;
   const unquoted = unquoteTypedValues(source, delimiters);
   const { text, offsetOf } = resolveAutoindent(unquoted, delimiters, form === HUB ? HUB_INDENT : 0);
-  const { template, calls, mistakes } = parseTemplate(text, delimiters);
+  const { template, calls, mistakes } = parseGoTemplate(text, delimiters);
   const strangers = calls.filter(({ name }) => !functions.has(name)).slice(0, MOST_MISTAKES);
   const all = [...mistakes, ...strangers.map((call) => unknownFunction(call, form))];
   return { template, calls, offsetOf, mistakes: all.toSorted((a, b) => (a.offset ?? 0) - (b.offset ?? 0)) };
@@ -80,7 +80,7 @@ const ADVICE = new Map([
   ["tpl", HELM_ONLY],
 ]);
 
-function unknownFunction({ name, at }: Named<"function">, { functions }: Form): Failure {
+function unknownFunction({ name, at }: NamedNode<"function">, { functions }: Form): Failure {
   const otherwise =
     "put text in double quotes; to keep the braces as they are, set the disable-templates annotation";
   const hint = ADVICE.get(name) ?? didYouMean(name, functions.keys(), otherwise);

@@ -30,7 +30,7 @@ export function protect(bytes: string, { outside: { encryptionKey: key }, traits
 }
 
 /** Undefined for what another key sealed. */
-export function decrypt(base64: string, key: Uint8Array | undefined): string | undefined {
+export function decryptSealed(base64: string, key: Uint8Array | undefined): string | undefined {
   const sealed = Buffer.from(base64, "base64");
   if (!key || sealed.length <= TAG_BYTES) return undefined;
   const tag = sealed.subarray(0, TAG_BYTES);

@@ -8,8 +8,8 @@ import { readYaml } from "../../../core/yaml/read.ts";
 import { holdsTemplate } from "../../../model/placed.ts";
 import { textCache } from "./cache.ts";
 import { DEFINITION, HUB, RAW, writtenForm, type Compiled, type Form, type Written } from "./compile.ts";
-import type { ClusterContext, Context, PolicyOutside, PolicyRun } from "./ports.ts";
-import { ignoredDocument, render, type Job, type Outcome, type Rendering } from "./render.ts";
+import type { ClusterContext, PolicyOutside, PolicyRun, TemplateContext } from "./ports.ts";
+import { ignoredDocument, render, type Job, type Rendering, type RenderOutcome } from "./render.ts";
 
 /** What is rendered has origins in the user's files, down to the line of a raw template that printed a field. */
 export interface Templates {
@@ -17,7 +17,7 @@ export interface Templates {
    * On a cluster, renders one objectDefinition of a ConfigurationPolicy. On the hub, renders one whole policy
    * template, with any `object-templates-raw` in it. What holds no template comes back as it was given.
    */
-  renderDefinition(definition: Sourced, context: Context): Rendering<Sourced>;
+  renderDefinition(definition: Sourced, context: TemplateContext): Rendering<Sourced>;
   /** Renders `object-templates-raw` on a cluster, and gives the list that stands for `object-templates`. */
   renderRaw(
     raw: Sourced<string>,
@@ -45,7 +45,7 @@ export async function loadTemplates(
   };
   const outputs: Job["outputs"] = textCache();
 
-  function run<T>(context: Context, work: (state: PolicyRun) => Outcome<T>): Rendering<T> {
+  function run<T>(context: TemplateContext, work: (state: PolicyRun) => RenderOutcome<T>): Rendering<T> {
     const traits = {
       isSensitive: context.phase === "cluster" && context.isSensitive === true,
       hasNoValue: false,
@@ -53,7 +53,12 @@ export async function loadTemplates(
     return { ...work({ context, outside, patterns, traits, steps: 0 }), ...traits };
   }
 
-  function renderAs(form: Form, written: Written, origin: Origin, state: PolicyRun): Outcome<Sourced<Value>> {
+  function renderAs(
+    form: Form,
+    written: Written,
+    origin: Origin,
+    state: PolicyRun,
+  ): RenderOutcome<Sourced<Value>> {
     return render({ written, origin, form, parsed: parsed[form.name], outputs }, state);
   }
 
@@ -78,7 +83,7 @@ export async function loadTemplates(
 const TEMPLATED = /\{\{|\$ocm_encrypted:/;
 
 /** Without a template in it, the string is read by the controller's usual YAML library. */
-export function readRaw({ object: text, origin }: Sourced<string>): Outcome<Sourced<readonly Value[]>> {
+export function readRaw({ object: text, origin }: Sourced<string>): RenderOutcome<Sourced<readonly Value[]>> {
   const {
     documents: [value = { object: null, origin }, second],
     findings: [finding],
@@ -87,7 +92,7 @@ export function readRaw({ object: text, origin }: Sourced<string>): Outcome<Sour
   return second ? ignoredDocument(second) : asList({ status: "rendered", value }, origin);
 }
 
-function wrongShape(value: Value, wanted: string, origin: Origin): Outcome<never> {
+function wrongShape(value: Value, wanted: string, origin: Origin): RenderOutcome<never> {
   const problem = {
     rule: "template/invalid-output",
     message: `the template gives ${describeType(value)}, not ${wanted}`,
@@ -96,7 +101,7 @@ function wrongShape(value: Value, wanted: string, origin: Origin): Outcome<never
   return { status: "error", finding: errorAt(origin([]), problem) };
 }
 
-function asDefinition(outcome: Outcome<Sourced<Value>>, source: Sourced): Outcome<Sourced> {
+function asDefinition(outcome: RenderOutcome<Sourced<Value>>, source: Sourced): RenderOutcome<Sourced> {
   if (outcome.status !== "rendered") return outcome;
   const { object, origin } = outcome.value;
   if (!isMap(object)) return wrongShape(object, "an object", source.origin);
@@ -106,7 +111,10 @@ function asDefinition(outcome: Outcome<Sourced<Value>>, source: Sourced): Outcom
   };
 }
 
-function asList(outcome: Outcome<Sourced<Value>>, origin: Origin): Outcome<Sourced<readonly Value[]>> {
+function asList(
+  outcome: RenderOutcome<Sourced<Value>>,
+  origin: Origin,
+): RenderOutcome<Sourced<readonly Value[]>> {
   if (outcome.status !== "rendered") return outcome;
   const object = outcome.value.object ?? [];
   if (!isList(object)) return wrongShape(object, "a list of object templates", origin);

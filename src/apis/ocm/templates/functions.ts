@@ -1,10 +1,10 @@
 // The functions of a policy's templates: Sprig's, with what Open Cluster Management adds, changes and refuses.
-import { Failure, invalid } from "../../../languages/go-template/failure.ts";
-import { define, variadic } from "../../../languages/go-template/functions/define.ts";
-import { FUNCTIONS } from "../../../languages/go-template/functions/index.ts";
+import { Failure, goError } from "../../../languages/go-template/failure.ts";
+import { goFunction, variadic } from "../../../languages/go-template/functions/define.ts";
+import { GO_FUNCTIONS } from "../../../languages/go-template/functions/index.ts";
 import { indent } from "../../../languages/go-template/functions/strings.ts";
 import { trimSpace } from "../../../languages/go-template/values/bytes.ts";
-import type { FunctionTable, GoFunction } from "../../../languages/go-template/values/value.ts";
+import type { GoFunction, GoFunctions } from "../../../languages/go-template/values/value.ts";
 import { CLUSTER_FUNCTIONS, SKIP_OBJECT } from "./cluster-functions.ts";
 import type { PolicyRun } from "./ports.ts";
 
@@ -46,30 +46,30 @@ const ALIASES = {
   toInt: "int",
 };
 
-const OWN_FUNCTIONS: FunctionTable = {
+const OWN_FUNCTIONS: GoFunctions = {
   // Unlike Sprig's, it trims its result.
-  indent: define(["int", "string"], ([width, text], { context }: PolicyRun) =>
+  indent: goFunction(["int", "string"], ([width, text], { context }: PolicyRun) =>
     trimSpace(indent(width + BigInt(context.phase === "hub" ? HUB_INDENT : 0), text)),
   ),
   // Where it is used rightly, it has been rewritten to `indent` before the template runs.
-  autoindent: define(["string"], () => {
-    throw invalid(
+  autoindent: goFunction(["string"], () => {
+    throw goError(
       "the indentation cannot be told here",
       "make | autoindent the last step of an action on one line",
     );
   }),
-  toBool: define(["string"], ([text]) => ["1", "t", "T", "true", "True", "TRUE"].includes(text)),
+  toBool: goFunction(["string"], ([text]) => ["1", "t", "T", "true", "True", "TRUE"].includes(text)),
   // Its work is done before the template runs, when the quotes around it are removed.
-  toLiteral: define(["string"], ([text]) => {
+  toLiteral: goFunction(["string"], ([text]) => {
     if (text.includes("\n"))
-      throw invalid("the value has a line break", "pass one line, such as toRawJson gives");
+      throw goError("the value has a line break", "pass one line, such as toRawJson gives");
     return text;
   }),
 };
 
 export const POLICY_FUNCTIONS: ReadonlyMap<string, GoFunction> = new Map([
-  ...FUNCTIONS,
-  ...Object.entries(ALIASES).map(([alias, name]) => [alias, FUNCTIONS.get(name) as GoFunction] as const),
+  ...GO_FUNCTIONS,
+  ...Object.entries(ALIASES).map(([alias, name]) => [alias, GO_FUNCTIONS.get(name) as GoFunction] as const),
   ...[...REFUSED].map(([name, why]) => [name, refusing(why)] as const),
   ...Object.entries({ ...OWN_FUNCTIONS, ...CLUSTER_FUNCTIONS }),
 ]);

@@ -4,8 +4,8 @@ import { identityOf } from "../../../core/identity.ts";
 import { byBytes } from "../../../core/order.ts";
 import { stringAt, type ValueMap } from "../../../core/value.ts";
 import { CLUSTER_GROUP } from "../../../core/well-known.ts";
-import { Failure, invalid, unknown } from "../../../languages/go-template/failure.ts";
-import { spend } from "../../../languages/go-template/run.ts";
+import { Failure, goError, unknown } from "../../../languages/go-template/failure.ts";
+import { spendSteps } from "../../../languages/go-template/run.ts";
 import type { Answer, Query } from "../../../model/cluster-view.ts";
 import type { HubContext, PolicyRun } from "./ports.ts";
 
@@ -27,13 +27,13 @@ export function confinement({ context }: PolicyRun): string | undefined {
 }
 
 /** By namespace and name, as an API server lists them. */
-export function find(query: Query, run: PolicyRun): ValueMap[] {
+export function findObjects(query: Query, run: PolicyRun): ValueMap[] {
   if (!query.apiVersion || !query.kind)
-    throw invalid("the apiVersion and the kind are required", "pass both");
+    throw goError("the apiVersion and the kind are required", "pass both");
   const [home, { context }] = [confinement(run), run];
   const answer = home && context.phase === "hub" ? askConfined(query, home, context) : ask(query, context);
   const found = settle(answer.answer, answer.query);
-  spend(run, 10 + found.length);
+  spendSteps(run, 10 + found.length);
   return found;
 }
 
@@ -45,7 +45,7 @@ function askConfined(query: Query, home: string, context: HubContext): { query: 
   const refusal = (): Failure =>
     new LookupFailure(
       query,
-      invalid(
+      goError(
         "a hub template may read only its Policy's namespace and its own ManagedCluster",
         "move the object to that namespace, or set spec.hubTemplateOptions.serviceAccountName",
       ),
@@ -68,7 +68,7 @@ export function settle(answer: Answer, query?: Query): ValueMap[] {
   if (answer.status === "not-served")
     throw new LookupFailure(
       query,
-      invalid(
+      goError(
         "the cluster does not serve this kind",
         "check the apiVersion and the kind, or make the policy depend on the one that installs it",
       ),

@@ -1,6 +1,6 @@
 // What is wrong with a policy's templates before any of them runs.
 import type { Problem } from "../../../core/finding.ts";
-import { HIDDEN, withheld } from "../../../core/masking.ts";
+import { HIDDEN, wholeOrHidden } from "../../../core/masking.ts";
 import {
   definedFields,
   isMap,
@@ -44,7 +44,7 @@ export function templateMistakes(template: ValueMap, { onHub, onCluster }: Phase
   const parts = onCluster ? clusterParts(template).filter(({ source }) => holdsTemplate(source, /\{\{/)) : [];
   const mistakes = [...hub, ...parts.flatMap(clusterMistakes)];
   if (mistakes.length === 0) return [];
-  const safe = withheld(template);
+  const safe = wholeOrHidden(template);
   return mistakes.map((mistake) => unquoted(mistake, safe));
 }
 

@@ -2,13 +2,13 @@
 import { isList, isMap, valueAt, type Path, type Value, type ValueMap } from "../../../core/value.ts";
 import { unknown } from "../../../languages/go-template/failure.ts";
 import { bytesOf } from "../../../languages/go-template/values/bytes.ts";
-import { fromData } from "../../../languages/go-template/values/data.ts";
+import { toGoValue } from "../../../languages/go-template/values/data.ts";
 import { Dict, Slice, type GoValue } from "../../../languages/go-template/values/value.ts";
 import { isWithheld, withoutCredentials } from "../credentials.ts";
 import type { PolicyRun } from "./ports.ts";
 
 /** A copy that the template may change. A missing object is a nil map. */
-export function objectValue(object: ValueMap | undefined, { traits }: PolicyRun): Dict {
+export function objectForTemplate(object: ValueMap | undefined, { traits }: PolicyRun): Dict {
   if (!object) return new Dict(null);
   const markSensitive = (): void => void (traits.isSensitive = true);
 
@@ -20,7 +20,7 @@ export function objectValue(object: ValueMap | undefined, { traits }: PolicyRun)
 
   function convert(value: Value, path: Path): GoValue {
     if (isList(value)) return new Slice(value.map((item, index) => convert(item, [...path, index])));
-    return isMap(value) ? convertMap(value, path) : fromData(value);
+    return isMap(value) ? convertMap(value, path) : toGoValue(value);
   }
 
   function convertMap(map: ValueMap, path: Path): Dict {

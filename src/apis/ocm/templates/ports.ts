@@ -1,5 +1,5 @@
 import type { ValueMap } from "../../../core/value.ts";
-import type { Outside, Run } from "../../../languages/go-template/run.ts";
+import type { GoRun, Outside } from "../../../languages/go-template/run.ts";
 import type { Answer, Lookup } from "../../../model/cluster-view.ts";
 
 export interface PolicyOutside extends Outside {
@@ -27,7 +27,7 @@ export interface ClusterContext {
   readonly object?: () => Answer;
 }
 
-export type Context = HubContext | ClusterContext;
+export type TemplateContext = HubContext | ClusterContext;
 
 /** What a rendering did, whatever came of it. */
 export interface Traits {
@@ -37,8 +37,8 @@ export interface Traits {
   hasNoValue: boolean;
 }
 
-export interface PolicyRun extends Run {
-  readonly context: Context;
+export interface PolicyRun extends GoRun {
+  readonly context: TemplateContext;
   readonly outside: PolicyOutside;
   readonly traits: Traits;
 }

@@ -3,26 +3,26 @@ import { errorAt, findingAt, type Finding } from "../../../core/finding.ts";
 import type { Origin, Position, Sourced } from "../../../core/origin.ts";
 import type { Path, Value } from "../../../core/value.ts";
 import { readYaml, type YamlDocuments } from "../../../core/yaml/read.ts";
-import { Failure, pastLimit, unknown } from "../../../languages/go-template/failure.ts";
+import { Failure, pastGoLimit, unknown } from "../../../languages/go-template/failure.ts";
 import { execute, type Output } from "../../../languages/go-template/language/execute.ts";
 import type { Query } from "../../../model/cluster-view.ts";
 import { because, describeName, NOTHING_WRONG, type Verdict } from "../../../model/verdict.ts";
 import type { TextCache } from "./cache.ts";
-import { Skip } from "./cluster-functions.ts";
+import { SkipSignal } from "./cluster-functions.ts";
 import { compile, type Compiled, type Form, type Written } from "./compile.ts";
-import { decrypt, ENCRYPTED } from "./encryption.ts";
+import { decryptSealed, ENCRYPTED } from "./encryption.ts";
 import { LookupFailure } from "./lookups.ts";
 import type { PolicyRun, Traits } from "./ports.ts";
 import { applyEdits, unedited, type Rewritten } from "./rewrite.ts";
 import { contextValue } from "./variables.ts";
 
-export type Outcome<T> =
+export type RenderOutcome<T> =
   | { readonly status: "rendered"; readonly value: T }
   | { readonly status: "skipped" }
   /** `query` is the lookup at fault, if one is. It may hold secret text when the rendering is sensitive. */
   | { readonly status: "error" | "unknown"; readonly finding: Finding; readonly query?: Query };
 
-export type Rendering<T> = Outcome<T> & Readonly<Traits>;
+export type Rendering<T> = RenderOutcome<T> & Readonly<Traits>;
 
 export interface Job {
   readonly written: Written;
@@ -38,7 +38,7 @@ function findingOf({ status, problem }: Failure, at: Position): Finding {
 }
 
 /** An empty result is null. */
-export function render(job: Job, run: PolicyRun): Outcome<Sourced<Value>> {
+export function render(job: Job, run: PolicyRun): RenderOutcome<Sourced<Value>> {
   let offsetOf = (offset: number): number => offset;
   const positionAt = (offset: number): Position => job.origin(job.written.pathAt(offsetOf(offset)));
   try {
@@ -52,10 +52,10 @@ export function render(job: Job, run: PolicyRun): Outcome<Sourced<Value>> {
     if (mistake) throw run.traits.isSensitive ? unnamed(mistake) : mistake;
     return readOutput(execute(template, contextValue(run), job.form.functions, run), positionAt, job);
   } catch (error) {
-    if (error instanceof Skip) return { status: "skipped" };
+    if (error instanceof SkipSignal) return { status: "skipped" };
     // The engine's own limits come first, but for data that a parser nests and a string that one call swells.
     const failure =
-      error instanceof RangeError ? pastLimit("builds a value that is too large or too deep") : error;
+      error instanceof RangeError ? pastGoLimit("builds a value that is too large or too deep") : error;
     if (!(failure instanceof Failure)) throw error;
     return {
       status: failure.status,
@@ -78,7 +78,7 @@ function unnamed({ status, problem: { rule }, offset }: Failure): Failure {
 function decrypted(text: string, run: PolicyRun): Rewritten {
   const edits = Array.from(text.matchAll(ENCRYPTED), ({ 0: all, 1: sealed = "", index }) => {
     run.traits.isSensitive = true;
-    const plain = decrypt(sealed, run.outside.encryptionKey);
+    const plain = decryptSealed(sealed, run.outside.encryptionKey);
     if (plain !== undefined)
       return { start: index, end: index + all.length, text: plain.replaceAll("\n", "\\n") };
     const failure = unknown(
@@ -95,7 +95,7 @@ function readOutput(
   { text, sourceOf }: Output,
   positionAt: (offset: number) => Position,
   job: Job,
-): Outcome<Sourced<Value>> {
+): RenderOutcome<Sourced<Value>> {
   let yaml: YamlDocuments | undefined;
   const read = (): YamlDocuments =>
     (yaml ??= readYaml({ text, positionAt: (offset) => positionAt(sourceOf(offset)) }, "kustomize"));
@@ -122,7 +122,7 @@ function readOutput(
 }
 
 /** Whatever a second document demands is demanded of no cluster, so the first alone must not pass. */
-export function ignoredDocument({ origin }: Sourced<Value>): Outcome<never> {
+export function ignoredDocument({ origin }: Sourced<Value>): RenderOutcome<never> {
   const failure = unknown(
     "a second YAML document starts here, and a cluster reads only the first",
     "remove the --- between them",

@@ -1,11 +1,11 @@
 import { mapAt, stringAt } from "../../../core/value.ts";
-import { define } from "../../../languages/go-template/functions/define.ts";
+import { goFunction } from "../../../languages/go-template/functions/define.ts";
 import { bytesOf } from "../../../languages/go-template/values/bytes.ts";
 import { stringMap } from "../../../languages/go-template/values/data.ts";
-import { show } from "../../../languages/go-template/values/format.ts";
+import { showValue } from "../../../languages/go-template/values/format.ts";
 import { Dict, Struct, type GoValue } from "../../../languages/go-template/values/value.ts";
 import { settle } from "./lookups.ts";
-import { objectValue } from "./object-value.ts";
+import { objectForTemplate } from "./object-value.ts";
 import type { ClusterContext, HubContext, PolicyRun } from "./ports.ts";
 
 type Fields = Record<string, () => GoValue>;
@@ -18,8 +18,8 @@ export function contextValue(run: PolicyRun): Struct {
   ).map(([name, read]) => [name, once(read)] as const);
   return new Struct(
     "template.Context",
-    Object.fromEntries(fields.map(([name, read]) => [name, define([], read)])),
-    () => `{${fields.map(([, read]) => show(read())).join(" ")}}`,
+    Object.fromEntries(fields.map(([name, read]) => [name, goFunction([], read)])),
+    () => `{${fields.map(([, read]) => showValue(read())).join(" ")}}`,
     () => new Dict(fields.map(([name, read]) => [name, read()])),
   );
 }
@@ -49,7 +49,7 @@ function clusterFields({ objectNamespace, objectName, object }: ClusterContext, 
   if (object) {
     fields.Object = () => {
       const [found] = settle(object());
-      return found ? objectValue(found, run) : new Dict([]);
+      return found ? objectForTemplate(found, run) : new Dict([]);
     };
   }
   if (objectNamespace !== undefined) fields.ObjectNamespace = () => bytesOf(objectNamespace);

@@ -17,7 +17,7 @@ import { templateInputs } from "./template-inputs.ts";
 
 const SELECTION = covering("spec.predicates", "spec.clusterSelector", "placementRef", "subjects");
 
-export function compare({ fleets, places, blame }: FleetDiff): Comparison {
+export function comparePolicies({ fleets, places, blame }: FleetDiff): Comparison {
   const [seen, rerouted] = [seenIn(places), explainedByMoves(places)];
   return {
     changesAt: (place) => [...(place.isInForce ? policyMoves(place) : []), ...policyEdits(place, seen)],

@@ -1,27 +1,27 @@
 // Paths and URLs. The controllers run on Linux, so the `os` functions are the plain ones.
 import { posix } from "node:path";
 import { percentEncode } from "../../../core/encodings.ts";
-import { invalid } from "../failure.ts";
+import { goError } from "../failure.ts";
 import { bufferOf } from "../values/bytes.ts";
-import { Dict, type FunctionTable } from "../values/value.ts";
-import { define, prefixed, wrongType } from "./define.ts";
+import { Dict, type GoFunctions } from "../values/value.ts";
+import { goFunction, prefixed, wrongType } from "./define.ts";
 
 function clean(path: string): string {
   return posix.normalize(path).replace(/(?<=[^])\/$/, "");
 }
 
-const PATHS: FunctionTable = {
-  base: define(["string"], ([path]) => posix.basename(path) || (path ? "/" : ".")),
-  dir: define(["string"], ([path]) => clean(path.slice(0, path.lastIndexOf("/") + 1))),
-  clean: define(["string"], ([path]) => clean(path)),
-  ext: define(["string"], ([path]) =>
+const PATHS: GoFunctions = {
+  base: goFunction(["string"], ([path]) => posix.basename(path) || (path ? "/" : ".")),
+  dir: goFunction(["string"], ([path]) => clean(path.slice(0, path.lastIndexOf("/") + 1))),
+  clean: goFunction(["string"], ([path]) => clean(path)),
+  ext: goFunction(["string"], ([path]) =>
     path.lastIndexOf(".") > path.lastIndexOf("/") ? path.slice(path.lastIndexOf(".")) : "",
   ),
-  isAbs: define(["string"], ([path]) => path.startsWith("/")),
+  isAbs: goFunction(["string"], ([path]) => path.startsWith("/")),
 };
 
 function badUrl(): Error {
-  return invalid("the text is not a valid URL", "check its scheme, its port and each % in it");
+  return goError("the text is not a valid URL", "check its scheme, its port and each % in it");
 }
 
 function unescape(text: string): string {
@@ -95,9 +95,9 @@ function joinTarget(part: (key: string) => string): string {
   return /^[^/]*:/.test(path) ? `./${path}` : path;
 }
 
-export const ADDRESS_FUNCTIONS: FunctionTable = {
+export const ADDRESS_FUNCTIONS: GoFunctions = {
   ...PATHS,
   ...Object.fromEntries(Object.entries(PATHS).map(([name, same]) => [prefixed("os", name), same])),
-  urlParse: define(["string"], ([text]) => parseUrl(text)),
-  urlJoin: define(["map"], ([parts]) => joinUrl(parts)),
+  urlParse: goFunction(["string"], ([text]) => parseUrl(text)),
+  urlJoin: goFunction(["map"], ([parts]) => joinUrl(parts)),
 };

@@ -1,13 +1,13 @@
 // The functions of text/template itself. Sprig replaces `slice`.
 import { queryEscape } from "../../../core/encodings.ts";
-import { invalid } from "../failure.ts";
+import { goError } from "../failure.ts";
 import { asText, bufferOf, hex } from "../values/bytes.ts";
-import { show, sprint, sprintf } from "../values/format.ts";
+import { showValue, sprint, sprintf } from "../values/format.ts";
 import {
-  ANY,
   deepEqual,
   describe,
   Dict,
+  GO_ANY,
   integerOf,
   isNothing,
   isTrue,
@@ -15,12 +15,12 @@ import {
   Sized,
   Slice,
   Struct,
-  type FunctionTable,
   type GoFunction,
+  type GoFunctions,
   type GoValue,
 } from "../values/value.ts";
 import { PRINTABLE } from "../values/verbs.ts";
-import { define, variadic, wrongType } from "./define.ts";
+import { goFunction, variadic, wrongType } from "./define.ts";
 
 /** A value of a basic type, with all integer types made one. */
 function basic(value: GoValue): boolean | string | number | bigint | undefined {
@@ -29,7 +29,7 @@ function basic(value: GoValue): boolean | string | number | bigint | undefined {
 }
 
 function incomparable(a: GoValue, b: GoValue): Error {
-  return invalid(
+  return goError(
     `cannot compare ${describe(a)} with ${describe(b)}`,
     "convert one side with int, float64 or toString; compare lists and maps with deepEqual",
   );
@@ -59,20 +59,20 @@ function isLess(a: GoValue, b: GoValue): boolean {
 function index(value: GoValue, key: GoValue): GoValue {
   if (value instanceof Dict) {
     if (typeof key !== "string") throw wrongType("string", key);
-    return value.entries.get(key) ?? (value.element === ANY ? null : "");
+    return value.entries.get(key) ?? (value.element === GO_ANY ? null : "");
   }
   if (typeof value !== "string" && !(value instanceof Slice)) throw notIndexable(value);
   const position = integerOf(key);
   if (position === undefined) throw wrongType("int", key);
   if (position < 0n || position >= lengthOf(value))
-    throw invalid("the index is out of range", "check the length with len first");
+    throw goError("the index is out of range", "check the length with len first");
   return typeof value === "string"
     ? new Sized("uint8", BigInt(value.charCodeAt(Number(position))))
     : value.items[Number(position)];
 }
 
 function notIndexable(value: GoValue): Error {
-  return invalid(`${describe(value)} has no elements`, "test for it with if, or give it a default");
+  return goError(`${describe(value)} has no elements`, "test for it with if, or give it a default");
 }
 
 function lengthOf(value: GoValue): bigint {
@@ -109,26 +109,26 @@ function escapeScript(text: string): string {
 /** The evaluator runs `and` and `or` itself, since they skip arguments. Only their signature is used. */
 const SHORT_CIRCUIT = variadic(["any"], "any", ([first]) => first);
 
-export const BUILTINS: FunctionTable = {
+export const BUILTINS: GoFunctions = {
   and: SHORT_CIRCUIT,
   or: SHORT_CIRCUIT,
-  not: define(["any"], ([value]) => !isTrue(value)),
+  not: goFunction(["any"], ([value]) => !isTrue(value)),
   eq: variadic(["any", "any"], "any", ([value, ...others]) => others.some((other) => equals(value, other))),
-  ne: define(["any", "any"], ([a, b]) => !equals(a, b)),
-  lt: define(["any", "any"], ([a, b]) => isLess(a, b)),
-  le: define(["any", "any"], ([a, b]) => isLess(a, b) || equals(a, b)),
-  gt: define(["any", "any"], ([a, b]) => !(isLess(a, b) || equals(a, b))),
-  ge: define(["any", "any"], ([a, b]) => !isLess(a, b)),
-  len: define(["any"], ([value]) => lengthOf(value)),
+  ne: goFunction(["any", "any"], ([a, b]) => !equals(a, b)),
+  lt: goFunction(["any", "any"], ([a, b]) => isLess(a, b)),
+  le: goFunction(["any", "any"], ([a, b]) => isLess(a, b) || equals(a, b)),
+  gt: goFunction(["any", "any"], ([a, b]) => !(isLess(a, b) || equals(a, b))),
+  ge: goFunction(["any", "any"], ([a, b]) => !isLess(a, b)),
+  len: goFunction(["any"], ([value]) => lengthOf(value)),
   index: variadic(["any"], "any", ([value, ...keys]) => {
     if (isNothing(value)) throw notIndexable(value);
     return keys.reduce<GoValue>(index, value);
   }),
   call: variadic(["any"], "any", ([value]) => {
-    throw invalid(`${describe(value)} is not a function`, "call a function by its name");
+    throw goError(`${describe(value)} is not a function`, "call a function by its name");
   }),
   print: variadic([], "data", sprint),
-  println: variadic([], "data", (values) => `${values.map(show).join(" ")}\n`),
+  println: variadic([], "data", (values) => `${values.map(showValue).join(" ")}\n`),
   printf: variadic(["string"], "data", ([format, ...values]) => sprintf(format, values)),
   html: escaper((bytes) => bytes.replace(/[^(-;?-\xff]/g, (char) => HTML.get(char) ?? char)),
   js: escaper((bytes) => asText(bytes, escapeScript)),

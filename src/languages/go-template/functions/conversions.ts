@@ -1,45 +1,45 @@
 // Defaults, types, and conversions to and from JSON and YAML.
 import { fileSource } from "../../../core/text-source.ts";
 import { readYaml } from "../../../core/yaml/read.ts";
-import { invalid } from "../failure.ts";
-import { spend } from "../run.ts";
-import { bytesOf, textOf } from "../values/bytes.ts";
-import { atoi, toFloat, toInteger } from "../values/cast.ts";
-import { fromData, toData } from "../values/data.ts";
-import { show } from "../values/format.ts";
+import { goError } from "../failure.ts";
+import { spendSteps } from "../run.ts";
+import { bytesOf, textOfBytes } from "../values/bytes.ts";
+import { atoi, castToFloat, toInteger } from "../values/cast.ts";
+import { fromGoValue, toGoValue } from "../values/data.ts";
+import { showValue } from "../values/format.ts";
 import { fromJson, toJson, type JsonStyle } from "../values/json.ts";
 import { formatFloat } from "../values/numbers.ts";
 import {
   deepEqual,
   Dict,
+  goTypeOf,
   int64,
   isNothing,
   isTrue,
   kindOf,
   Slice,
-  typeOf,
-  type FunctionTable,
   type GoFunction,
+  type GoFunctions,
   type GoValue,
 } from "../values/value.ts";
 import { dumpYaml } from "../values/yaml.ts";
-import { define, variadic, withMust } from "./define.ts";
+import { goFunction, variadic, withMust } from "./define.ts";
 
 function jsonWriter(style: JsonStyle, isStrict: boolean): GoFunction {
-  return define(["data"], ([value]) => {
+  return goFunction(["data"], ([value]) => {
     const written = toJson(value, style);
     if (written === undefined && isStrict)
-      throw invalid("JSON has no NaN and no infinity", "check the arithmetic");
+      throw goError("JSON has no NaN and no infinity", "check the arithmetic");
     return written ?? "";
   });
 }
 
 function jsonReader(isStrict: boolean): GoFunction {
-  return define(["string"], ([text], run) => {
-    spend(run, text.length / 8);
+  return goFunction(["string"], ([text], run) => {
+    spendSteps(run, text.length / 8);
     const value = fromJson(text);
     if (value === undefined && isStrict)
-      throw invalid("the text is not JSON", "use fromJson to get no value instead");
+      throw goError("the text is not JSON", "use fromJson to get no value instead");
     return value;
   });
 }
@@ -50,15 +50,15 @@ function yamlFloat(value: number): string {
     .replace("NaN", ".nan");
 }
 
-const toYaml = define(["data"], ([value]) =>
-  bytesOf(dumpYaml(toData(value), yamlFloat).text.replace(/\n$/, "")),
+const toYaml = goFunction(["data"], ([value]) =>
+  bytesOf(dumpYaml(fromGoValue(value), yamlFloat).text.replace(/\n$/, "")),
 );
 
-const fromYaml = define(["string"], ([text], run) => {
-  spend(run, text.length / 4);
-  const { documents, findings } = readYaml(fileSource("", textOf(text)), "kustomize");
-  if (findings.length > 0) throw invalid("the text is not valid YAML", "check the value that is passed");
-  return fromData(documents[0]?.object ?? null, (whole) => whole);
+const fromYaml = goFunction(["string"], ([text], run) => {
+  spendSteps(run, text.length / 4);
+  const { documents, findings } = readYaml(fileSource("", textOfBytes(text)), "kustomize");
+  if (findings.length > 0) throw goError("the text is not valid YAML", "check the value that is passed");
+  return toGoValue(documents[0]?.object ?? null, (whole) => whole);
 });
 
 function deepCopy(value: GoValue): GoValue {
@@ -70,7 +70,7 @@ function deepCopy(value: GoValue): GoValue {
   );
 }
 
-const JSON_FUNCTIONS: FunctionTable = {
+const JSON_FUNCTIONS: GoFunctions = {
   fromJson: jsonReader(false),
   mustFromJson: jsonReader(true),
   toJson: jsonWriter({}, false),
@@ -78,44 +78,44 @@ const JSON_FUNCTIONS: FunctionTable = {
   ...withMust({ toRawJson: jsonWriter({ isRaw: true }, true) }),
 };
 
-export const CONVERSION_FUNCTIONS: FunctionTable = {
+export const GO_CONVERSION_FUNCTIONS: GoFunctions = {
   ...JSON_FUNCTIONS,
   toPrettyJson: jsonWriter({ isPretty: true }, false),
   mustToPrettyJson: jsonWriter({ isPretty: true }, true),
   toYaml,
   fromYaml,
 
-  toString: define(["data"], ([value]) => show(value)),
-  atoi: define(["string"], ([text]) => atoi(text)),
-  int: define(["any"], ([value]) => toInteger(value)),
-  int64: define(["any"], ([value]) => int64(toInteger(value))),
-  float64: define(["any"], ([value]) => toFloat(value)),
-  toDecimal: define(["data"], ([value]) =>
-    int64(/^[-+]?[0-7]+$/.test(show(value)) ? toInteger(show(value).replace(/\d/, "0$&")) : 0n),
+  toString: goFunction(["data"], ([value]) => showValue(value)),
+  atoi: goFunction(["string"], ([text]) => atoi(text)),
+  int: goFunction(["any"], ([value]) => toInteger(value)),
+  int64: goFunction(["any"], ([value]) => int64(toInteger(value))),
+  float64: goFunction(["any"], ([value]) => castToFloat(value)),
+  toDecimal: goFunction(["data"], ([value]) =>
+    int64(/^[-+]?[0-7]+$/.test(showValue(value)) ? toInteger(showValue(value).replace(/\d/, "0$&")) : 0n),
   ),
 
   default: variadic(["any"], "any", ([fallback, value]) => (isTrue(value) ? value : fallback)),
-  empty: define(["any"], ([value]) => !isTrue(value)),
+  empty: goFunction(["any"], ([value]) => !isTrue(value)),
   coalesce: variadic([], "any", (values) => values.find(isTrue)),
   all: variadic([], "any", (values) => values.every(isTrue)),
   any: variadic([], "any", (values) => values.some(isTrue)),
-  ternary: define(["any", "any", "bool"], ([yes, no, condition]) => (condition ? yes : no)),
-  fail: define(["string"], () => {
-    throw invalid(
+  ternary: goFunction(["any", "any", "bool"], ([yes, no, condition]) => (condition ? yes : no)),
+  fail: goFunction(["string"], () => {
+    throw goError(
       "the template stops here on purpose",
       "see its message, and the condition that leads to it",
     );
   }),
 
-  typeOf: define(["any"], ([value]) => typeOf(value)),
-  typeIs: define(["string", "any"], ([type, value]) => typeOf(value) === type),
-  typeIsLike: define(["string", "any"], ([type, value]) => [type, `*${type}`].includes(typeOf(value))),
-  kindOf: define(["any"], ([value]) => kindOf(value)),
-  kindIs: define(["string", "any"], ([kind, value]) => kindOf(value) === kind),
-  deepEqual: define(["data", "data"], ([a, b]) => deepEqual(a, b)),
+  typeOf: goFunction(["any"], ([value]) => goTypeOf(value)),
+  typeIs: goFunction(["string", "any"], ([type, value]) => goTypeOf(value) === type),
+  typeIsLike: goFunction(["string", "any"], ([type, value]) => [type, `*${type}`].includes(goTypeOf(value))),
+  kindOf: goFunction(["any"], ([value]) => kindOf(value)),
+  kindIs: goFunction(["string", "any"], ([kind, value]) => kindOf(value) === kind),
+  deepEqual: goFunction(["data", "data"], ([a, b]) => deepEqual(a, b)),
   ...withMust({
-    deepCopy: define(["data"], ([value]) => {
-      if (isNothing(value)) throw invalid("there is no value to copy", "give it a default");
+    deepCopy: goFunction(["data"], ([value]) => {
+      if (isNothing(value)) throw goError("there is no value to copy", "give it a default");
       return deepCopy(value);
     }),
   }),

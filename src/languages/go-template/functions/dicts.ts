@@ -1,22 +1,22 @@
-import { checkNesting, invalid } from "../failure.ts";
-import { spend, type Run } from "../run.ts";
-import { show } from "../values/format.ts";
+import { checkNesting, goError } from "../failure.ts";
+import { spendSteps, type GoRun } from "../run.ts";
+import { showValue } from "../values/format.ts";
 import {
-  ANY,
   Dict,
+  GO_ANY,
   isNothing,
   isTrue,
   Slice,
-  type FunctionTable,
   type GoFunction,
+  type GoFunctions,
   type GoValue,
 } from "../values/value.ts";
-import { accept, define, variadic, withMust, wrongType } from "./define.ts";
+import { accept, goFunction, variadic, withMust, wrongType } from "./define.ts";
 
-function dict(values: readonly GoValue[], run: Run): Dict {
+function dict(values: readonly GoValue[], run: GoRun): Dict {
   const made = new Dict([]);
   for (let i = 0; i < values.length; i += 2)
-    made.entries.set(show(accept("data", values[i], run)), i + 1 < values.length ? values[i + 1] : "");
+    made.entries.set(showValue(accept("data", values[i], run)), i + 1 < values.length ? values[i + 1] : "");
   return made;
 }
 
@@ -24,7 +24,7 @@ function dig(values: readonly GoValue[]): GoValue {
   let [fallback, found] = values.slice(-2);
   for (const key of values.slice(0, -2)) {
     if (typeof key !== "string") throw wrongType("string", key);
-    if (!(found instanceof Dict) || found.element !== ANY) throw wrongType("map", found);
+    if (!(found instanceof Dict) || found.element !== GO_ANY) throw wrongType("map", found);
     if (!found.entries.has(key)) return fallback;
     found = found.entries.get(key);
   }
@@ -33,13 +33,13 @@ function dig(values: readonly GoValue[]): GoValue {
 
 interface Merge {
   readonly overwrites: boolean;
-  readonly run: Run;
+  readonly run: GoRun;
 }
 
 /** Changes `target`. Maps are merged at every depth; without `overwrites`, only empty values give way. */
 function mergeInto(target: Dict, source: Dict, merge: Merge, depth = 0): void {
   checkNesting(depth);
-  spend(merge.run, 1 + source.entries.size);
+  spendSteps(merge.run, 1 + source.entries.size);
   for (const [key, value] of source.entries) {
     const present = target.entries.get(key);
     if (value instanceof Dict && present instanceof Dict && !present.isNil) {
@@ -58,24 +58,24 @@ function merger(overwrites: boolean): GoFunction {
   });
 }
 
-function entriesOf(map: Dict, run: Run): [string, GoValue][] {
-  spend(run, map.entries.size);
+function entriesOf(map: Dict, run: GoRun): [string, GoValue][] {
+  spendSteps(run, map.entries.size);
   return map.sorted();
 }
 
-export const DICT_FUNCTIONS: FunctionTable = {
+export const DICT_FUNCTIONS: GoFunctions = {
   dict: variadic([], "any", dict),
-  get: define(["map", "string"], ([{ entries }, key]) => (entries.has(key) ? entries.get(key) : "")),
-  set: define(["map", "string", "any"], ([map, key, value]) => {
-    if (map.isNil) throw invalid("the map does not exist", "give it a default, as in (.data | default dict)");
+  get: goFunction(["map", "string"], ([{ entries }, key]) => (entries.has(key) ? entries.get(key) : "")),
+  set: goFunction(["map", "string", "any"], ([map, key, value]) => {
+    if (map.isNil) throw goError("the map does not exist", "give it a default, as in (.data | default dict)");
     map.entries.set(key, value);
     return map;
   }),
-  unset: define(["map", "string"], ([map, key]) => {
+  unset: goFunction(["map", "string"], ([map, key]) => {
     map.entries.delete(key);
     return map;
   }),
-  hasKey: define(["map", "string"], ([{ entries }, key]) => entries.has(key)),
+  hasKey: goFunction(["map", "string"], ([{ entries }, key]) => entries.has(key)),
   pluck: variadic(
     ["string"],
     "map",
@@ -92,7 +92,7 @@ export const DICT_FUNCTIONS: FunctionTable = {
         "string",
       ),
   ),
-  values: define(["map"], ([map], run) => new Slice(entriesOf(map, run).map(([, value]) => value))),
+  values: goFunction(["map"], ([map], run) => new Slice(entriesOf(map, run).map(([, value]) => value))),
   pick: variadic(
     ["map"],
     "string",

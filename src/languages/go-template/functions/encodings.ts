@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { decodeBase64 } from "../../../core/encodings.ts";
 import { bufferOf } from "../values/bytes.ts";
-import type { FunctionTable, GoFunction } from "../values/value.ts";
-import { define, slowly } from "./define.ts";
+import type { GoFunction, GoFunctions } from "../values/value.ts";
+import { goFunction, slowly } from "./define.ts";
 
 /** A decoder that fails gives Go's error as its result, which names the first byte that it could not take. */
 function badBase64(text: string): string {
@@ -62,13 +62,13 @@ function adler32(bytes: string): string {
 }
 
 function digest(algorithm: string): GoFunction {
-  return define(["string"], ([bytes]) => createHash(algorithm).update(bytes, "latin1").digest("hex"));
+  return goFunction(["string"], ([bytes]) => createHash(algorithm).update(bytes, "latin1").digest("hex"));
 }
 
-const b64enc = define(["string"], ([bytes]) => bufferOf(bytes).toString("base64"));
-const b64dec = define(["string"], ([text]) => decodeBase64(text)?.toString("latin1") ?? badBase64(text));
+const b64enc = goFunction(["string"], ([bytes]) => bufferOf(bytes).toString("base64"));
+const b64dec = goFunction(["string"], ([text]) => decodeBase64(text)?.toString("latin1") ?? badBase64(text));
 
-export const ENCODING_FUNCTIONS: FunctionTable = {
+export const GO_ENCODING_FUNCTIONS: GoFunctions = {
   b64enc,
   b64dec,
   base64enc: b64enc,
@@ -78,5 +78,5 @@ export const ENCODING_FUNCTIONS: FunctionTable = {
   sha1sum: digest("sha1"),
   sha256sum: digest("sha256"),
   sha512sum: digest("sha512"),
-  adler32sum: define(["string"], ([bytes]) => adler32(bytes)),
+  adler32sum: goFunction(["string"], ([bytes]) => adler32(bytes)),
 };

@@ -1,11 +1,11 @@
 // Sprig's cryptography, and what it has for reading the machine that it runs on.
 import { createCipheriv, createDecipheriv, createHmac, scryptSync } from "node:crypto";
 import { decodeBase64 } from "../../../core/encodings.ts";
-import { invalid, unknown } from "../failure.ts";
-import { spend, type Run } from "../run.ts";
+import { goError, unknown } from "../failure.ts";
+import { spendSteps, type GoRun } from "../run.ts";
 import { bufferOf } from "../values/bytes.ts";
-import type { FunctionTable } from "../values/value.ts";
-import { define, variadic } from "./define.ts";
+import type { GoFunctions } from "../values/value.ts";
+import { goFunction, variadic } from "./define.ts";
 import { randomBytes } from "./random.ts";
 
 const BLOCK = 16;
@@ -14,7 +14,7 @@ function aesKey(password: string): Buffer {
   return bufferOf(password.slice(0, 32).padEnd(32, "\0"));
 }
 
-function encrypt(password: string, text: string, run: Run): string {
+function encrypt(password: string, text: string, run: GoRun): string {
   const iv = randomBytes(BLOCK, run);
   const cipher = createCipheriv("aes-256-cbc", aesKey(password), iv);
   return Buffer.concat([iv, cipher.update(bufferOf(text)), cipher.final()]).toString("base64");
@@ -29,7 +29,7 @@ function decrypt(password: string, text: string): string {
     const length = padded.length - padded.readUInt8(padded.length - 1);
     if (length >= 0) return padded.toString("latin1", 0, length);
   }
-  throw invalid("the text cannot be decrypted", "pass what encryptAES gave, and the same password");
+  throw goError("the text cannot be decrypted", "pass what encryptAES gave, and the same password");
 }
 
 // The tables of the Master Password algorithm. Each long shape is three syllables, with `no` after one.
@@ -68,12 +68,12 @@ function scoped(name: string): Buffer {
   return Buffer.concat([Buffer.from("com.lyndir.masterpassword"), word(name.length), bufferOf(name)]);
 }
 
-const derivePassword = define(
+const derivePassword = goFunction(
   ["int", "string", "string", "string", "string"],
   ([counter, type, password, user, site], run) => {
     const shapes = SHAPES.get(type);
     if (!shapes) return `cannot find password template ${type}`;
-    spend(run, SCRYPT_STEPS);
+    spendSteps(run, SCRYPT_STEPS);
     const key = scryptSync(bufferOf(password), scoped(user), 64, { N: 32768, r: 8, p: 2, maxmem: 2 ** 26 });
     const seed = createHmac("sha256", key)
       .update(scoped(site))
@@ -95,9 +95,12 @@ const generator = variadic([], "any", () => {
   );
 });
 
-export const KEY_FUNCTIONS: FunctionTable = {
-  encryptAES: define(["string", "string"], ([password, text], run) => text && encrypt(password, text, run)),
-  decryptAES: define(["string", "string"], ([password, text]) => text && decrypt(password, text)),
+export const KEY_FUNCTIONS: GoFunctions = {
+  encryptAES: goFunction(
+    ["string", "string"],
+    ([password, text], run) => text && encrypt(password, text, run),
+  ),
+  decryptAES: goFunction(["string", "string"], ([password, text]) => text && decrypt(password, text)),
   derivePassword,
   ...Object.fromEntries(GENERATORS.split(" ").map((name) => [name, generator])),
 };

@@ -1,9 +1,9 @@
 import type { Matcher, RE2JS } from "re2js";
-import { checkSize, invalid, unknown } from "../failure.ts";
-import { spend, type Run } from "../run.ts";
-import { bytesOf, textOf } from "../values/bytes.ts";
-import { Slice, type FunctionTable, type GoFunction } from "../values/value.ts";
-import { define, withMust } from "./define.ts";
+import { checkSize, goError, unknown } from "../failure.ts";
+import { spendSteps, type GoRun } from "../run.ts";
+import { bytesOf, textOfBytes } from "../values/bytes.ts";
+import { Slice, type GoFunction, type GoFunctions } from "../values/value.ts";
+import { goFunction, withMust } from "./define.ts";
 import type * as Patterns from "../../../core/patterns.ts";
 
 interface Search {
@@ -12,7 +12,7 @@ interface Search {
   readonly matches: Iterable<Matcher>;
 }
 
-function library({ patterns }: Run): typeof Patterns {
+function library({ patterns }: GoRun): typeof Patterns {
   if (patterns) return patterns;
   throw unknown(
     "regular expressions are not loaded, since only a looked-up value uses one",
@@ -20,22 +20,26 @@ function library({ patterns }: Run): typeof Patterns {
   );
 }
 
-function trySearch(source: string, bytes: string, run: Run): Search | undefined {
-  spend(run, source.length);
-  const [pattern, text] = [library(run).compilePattern(textOf(source)), textOf(bytes)];
+function trySearch(source: string, bytes: string, run: GoRun): Search | undefined {
+  spendSteps(run, source.length);
+  const [pattern, text] = [library(run).compilePattern(textOfBytes(source)), textOfBytes(bytes)];
   if (typeof pattern === "string") {
     // Go allows this, and re2js does not.
     if (/^[^`]*duplicate/.test(pattern))
       throw unknown("two groups of the regular expression share a name", "rename one");
     return undefined;
   }
-  return { pattern, text, matches: library(run).findMatches(pattern, text, (steps) => spend(run, steps)) };
+  return {
+    pattern,
+    text,
+    matches: library(run).findMatches(pattern, text, (steps) => spendSteps(run, steps)),
+  };
 }
 
-function search(source: string, bytes: string, run: Run): Search {
+function search(source: string, bytes: string, run: GoRun): Search {
   const found = trySearch(source, bytes, run);
   if (found) return found;
-  throw invalid(
+  throw goError(
     "the regular expression is not valid",
     "use RE2 syntax, which has no look-around and no back-references",
   );
@@ -61,15 +65,15 @@ function split({ text, matches }: Search, most: number): string[] {
 }
 
 function replacer(isLiteral: boolean): GoFunction {
-  return define(["string", "string", "string"], ([source, bytes, written], run) => {
-    const [{ pattern, text, matches }, replacement] = [search(source, bytes, run), textOf(written)];
+  return goFunction(["string", "string", "string"], ([source, bytes, written], run) => {
+    const [{ pattern, text, matches }, replacement] = [search(source, bytes, run), textOfBytes(written)];
     let [result, done] = ["", 0];
     for (const match of matches) {
       result += text.slice(done, match.start());
       for (const piece of isLiteral
         ? [replacement]
         : library(run).expandReplacement(pattern, match, replacement)) {
-        spend(run, 1);
+        spendSteps(run, 1);
         checkSize((result += piece).length);
       }
       done = match.end();
@@ -78,26 +82,26 @@ function replacer(isLiteral: boolean): GoFunction {
   });
 }
 
-export const PATTERN_FUNCTIONS: FunctionTable = {
-  regexMatch: define(["string", "string"], ([source, text], run) => {
+export const GO_PATTERN_FUNCTIONS: GoFunctions = {
+  regexMatch: goFunction(["string", "string"], ([source, text], run) => {
     const found = trySearch(source, text, run);
     return found !== undefined && findAll(found, 1).length > 0;
   }),
-  mustRegexMatch: define(
+  mustRegexMatch: goFunction(
     ["string", "string"],
     ([source, text], run) => findAll(search(source, text, run), 1).length > 0,
   ),
-  regexQuoteMeta: define(["string"], ([text]) => text.replace(/[\\.+*?()|[\]{}^$]/g, "\\$&")),
+  regexQuoteMeta: goFunction(["string"], ([text]) => text.replace(/[\\.+*?()|[\]{}^$]/g, "\\$&")),
   ...withMust({
-    regexFind: define(
+    regexFind: goFunction(
       ["string", "string"],
       ([source, text], run) => findAll(search(source, text, run), 1)[0] ?? "",
     ),
-    regexFindAll: define(["string", "string", "int"], ([source, text, most], run) => {
+    regexFindAll: goFunction(["string", "string", "int"], ([source, text, most], run) => {
       const found = findAll(search(source, text, run), Number(most));
       return new Slice(found.length > 0 ? found : null, "string");
     }),
-    regexSplit: define(["string", "string", "int"], ([source, text, most], run) => {
+    regexSplit: goFunction(["string", "string", "int"], ([source, text, most], run) => {
       const found = search(source, text, run);
       if (most === 0n) return new Slice(null, "string");
       return new Slice(source && !text ? [""] : split(found, Number(most)), "string");

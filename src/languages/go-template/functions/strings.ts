@@ -1,17 +1,10 @@
-import { checkSize, invalid } from "../failure.ts";
-import { spend, type Run } from "../run.ts";
+import { checkSize, goError } from "../failure.ts";
+import { spendSteps, type GoRun } from "../run.ts";
 import { charactersOf, trimSpace, trimWhere } from "../values/bytes.ts";
-import { show } from "../values/format.ts";
-import {
-  Dict,
-  isNothing,
-  Slice,
-  type FunctionTable,
-  type GoFunction,
-  type GoValue,
-} from "../values/value.ts";
+import { showValue } from "../values/format.ts";
+import { Dict, isNothing, Slice, type GoFunction, type GoFunctions, type GoValue } from "../values/value.ts";
 import { quote } from "../values/verbs.ts";
-import { define, variadic } from "./define.ts";
+import { goFunction, variadic } from "./define.ts";
 
 function joinWithin(parts: readonly string[], separator: string): string {
   checkSize(parts.reduce((size, part) => size + part.length + separator.length, -separator.length));
@@ -19,7 +12,7 @@ function joinWithin(parts: readonly string[], separator: string): string {
 }
 
 function repeat(text: string, count: bigint): string {
-  if (count < 0n) throw invalid("the count is negative", "pass 0 or more");
+  if (count < 0n) throw goError("the count is negative", "pass 0 or more");
   checkSize(text.length * Number(count));
   return text && text.repeat(Number(count));
 }
@@ -29,9 +22,9 @@ export function indent(width: bigint, text: string): string {
   return pad + joinWithin(text.split("\n"), `\n${pad}`);
 }
 
-function split(text: string, separator: string, run: Run, most = -1): string[] {
+function split(text: string, separator: string, run: GoRun, most = -1): string[] {
   const parts = separator === "" ? charactersOf(text) : text.split(separator);
-  spend(run, parts.length / 4);
+  spendSteps(run, parts.length / 4);
   if (most === 0) return [];
   return most < 0 || most >= parts.length
     ? parts
@@ -48,69 +41,70 @@ function numbered(parts: readonly string[]): Dict {
 function substring(start: number, end: number, text: string): string {
   const [from, to] = start < 0 ? [0, end] : [start, end < 0 ? text.length : Math.min(end, text.length)];
   if (from > to || to > text.length)
-    throw invalid("the bounds are out of range", "check the length with len first");
+    throw goError("the bounds are out of range", "check the length with len first");
   return text.slice(from, to);
 }
 
 /** Sprig leaves nils out, and takes any other value for a list of one. */
 function stringsOf(value: GoValue): string[] {
-  return (value instanceof Slice ? value.items : [value]).filter((item) => !isNothing(item)).map(show);
+  return (value instanceof Slice ? value.items : [value]).filter((item) => !isNothing(item)).map(showValue);
 }
 
 function spaced(change: (text: string) => string): GoFunction {
   return variadic([], "data", (values) => joinWithin(stringsOf(new Slice(values)).map(change), " "));
 }
 
-const trimAll = define(["string", "string"], ([unwanted, text], run) => {
-  spend(run, text.length / 8);
+const trimAll = goFunction(["string", "string"], ([unwanted, text], run) => {
+  spendSteps(run, text.length / 8);
   const set = new Set(charactersOf(unwanted));
   return trimWhere(text, (character) => set.has(character));
 });
 
-export const STRING_FUNCTIONS: FunctionTable = {
-  hello: define([], () => "Hello!"),
-  trim: define(["string"], ([text]) => trimSpace(text)),
+export const GO_STRING_FUNCTIONS: GoFunctions = {
+  hello: goFunction([], () => "Hello!"),
+  trim: goFunction(["string"], ([text]) => trimSpace(text)),
   trimAll,
   trimall: trimAll,
-  trimPrefix: define(["string", "string"], ([prefix, text]) =>
+  trimPrefix: goFunction(["string", "string"], ([prefix, text]) =>
     text.startsWith(prefix) ? text.slice(prefix.length) : text,
   ),
-  trimSuffix: define(["string", "string"], ([suffix, text]) =>
+  trimSuffix: goFunction(["string", "string"], ([suffix, text]) =>
     text.endsWith(suffix) ? text.slice(0, text.length - suffix.length) : text,
   ),
-  trunc: define(["int", "string"], ([count, text]) =>
+  trunc: goFunction(["int", "string"], ([count, text]) =>
     count < 0n ? text.slice(Number(count)) : text.slice(0, Number(count)),
   ),
-  substr: define(["int", "int", "string"], ([start, end, text]) =>
+  substr: goFunction(["int", "int", "string"], ([start, end, text]) =>
     substring(Number(start), Number(end), text),
   ),
-  repeat: define(["int", "string"], ([count, text]) => repeat(text, count)),
-  contains: define(["string", "string"], ([part, text]) => text.includes(part)),
-  hasPrefix: define(["string", "string"], ([prefix, text]) => text.startsWith(prefix)),
-  hasSuffix: define(["string", "string"], ([suffix, text]) => text.endsWith(suffix)),
-  replace: define(["string", "string", "string"], ([old, replacement, text], run) =>
+  repeat: goFunction(["int", "string"], ([count, text]) => repeat(text, count)),
+  contains: goFunction(["string", "string"], ([part, text]) => text.includes(part)),
+  hasPrefix: goFunction(["string", "string"], ([prefix, text]) => text.startsWith(prefix)),
+  hasSuffix: goFunction(["string", "string"], ([suffix, text]) => text.endsWith(suffix)),
+  replace: goFunction(["string", "string", "string"], ([old, replacement, text], run) =>
     joinWithin(old === "" ? ["", ...split(text, old, run), ""] : split(text, old, run), replacement),
   ),
-  plural: define(["string", "string", "int"], ([one, many, count]) => (count === 1n ? one : many)),
+  plural: goFunction(["string", "string", "int"], ([one, many, count]) => (count === 1n ? one : many)),
   quote: spaced((text) => quote(text)),
   squote: spaced((text) => `'${text}'`),
   cat: spaced((text) => text),
 
-  indent: define(["int", "string"], ([width, text]) => indent(width, text)),
-  nindent: define(["int", "string"], ([width, text]) => `\n${indent(width, text)}`),
+  indent: goFunction(["int", "string"], ([width, text]) => indent(width, text)),
+  nindent: goFunction(["int", "string"], ([width, text]) => `\n${indent(width, text)}`),
 
-  split: define(["string", "string"], ([separator, text], run) => numbered(split(text, separator, run))),
-  splitn: define(["string", "int", "string"], ([separator, most, text], run) =>
+  split: goFunction(["string", "string"], ([separator, text], run) => numbered(split(text, separator, run))),
+  splitn: goFunction(["string", "int", "string"], ([separator, most, text], run) =>
     numbered(split(text, separator, run, Number(most))),
   ),
-  splitList: define(
+  splitList: goFunction(
     ["string", "string"],
     ([separator, text], run) => new Slice(split(text, separator, run), "string"),
   ),
-  join: define(["string", "data"], ([separator, value]) => joinWithin(stringsOf(value), separator)),
-  toStrings: define(["data"], ([value]) => new Slice(stringsOf(value), "string")),
-  sortAlpha: define(
+  join: goFunction(["string", "data"], ([separator, value]) => joinWithin(stringsOf(value), separator)),
+  toStrings: goFunction(["data"], ([value]) => new Slice(stringsOf(value), "string")),
+  sortAlpha: goFunction(
     ["data"],
-    ([value]) => new Slice(value instanceof Slice ? stringsOf(value).toSorted() : [show(value)], "string"),
+    ([value]) =>
+      new Slice(value instanceof Slice ? stringsOf(value).toSorted() : [showValue(value)], "string"),
   ),
 };

@@ -1,8 +1,8 @@
 import { MONTHS, WEEKDAYS } from "../../../core/calendar.ts";
 import { parseDuration } from "../../../core/duration.ts";
-import { invalid, unknown } from "../failure.ts";
-import { spend, type Run } from "../run.ts";
-import { textOf } from "../values/bytes.ts";
+import { goError, unknown } from "../failure.ts";
+import { spendSteps, type GoRun } from "../run.ts";
+import { textOfBytes } from "../values/bytes.ts";
 import {
   formatDuration,
   fractionOf,
@@ -15,19 +15,19 @@ import {
   type Instant,
 } from "../values/calendar.ts";
 import { atoi } from "../values/cast.ts";
-import { fieldsOf, formatTime, parseTime } from "../values/layouts.ts";
+import { formatTime, parseTime, timeFieldsOf } from "../values/layouts.ts";
 import {
   describe,
+  goTypeOf,
   int64,
   integerOf,
   Sized,
   Struct,
-  typeOf,
-  type FunctionTable,
   type GoFunction,
+  type GoFunctions,
   type GoValue,
 } from "../values/value.ts";
-import { define, unevaluatedMethods } from "./define.ts";
+import { goFunction, unevaluatedMethods } from "./define.ts";
 
 const [MINUTE, HOUR, DAY] = [60n * SECOND, 3600n * SECOND, 86_400n * SECOND];
 
@@ -36,7 +36,7 @@ class Time extends Struct {
 
   constructor(instant: Instant) {
     const text = (): string => formatTime(instant, "2006-01-02 15:04:05.999999999 -0700 MST");
-    super("time.Time", { ...methodsOf(instant), String: define([], text) }, text, () =>
+    super("time.Time", { ...methodsOf(instant), String: goFunction([], text) }, text, () =>
       formatTime(instant, "2006-01-02T15:04:05.999999999Z07:00"),
     );
     this.instant = instant;
@@ -45,43 +45,43 @@ class Time extends Struct {
 
 function instantOf(value: GoValue): Instant {
   if (value instanceof Time) return value.instant;
-  throw invalid(`expected a time, but got ${describe(value)}`, "make one with now or toDate");
+  throw goError(`expected a time, but got ${describe(value)}`, "make one with now or toDate");
 }
 
 function nanosOf(duration: GoValue): bigint {
   const nanos = integerOf(duration);
   if (nanos === undefined)
-    throw invalid(`expected a duration, but got ${describe(duration)}`, "use dateModify");
+    throw goError(`expected a duration, but got ${describe(duration)}`, "use dateModify");
   return nanos;
 }
 
-function methodsOf(instant: Instant): FunctionTable {
+function methodsOf(instant: Instant): GoFunctions {
   const { nanos } = instant;
   const at = (moved: bigint): Time => new Time({ ...instant, nanos: moved });
-  const field = (name: keyof ReturnType<typeof fieldsOf>): GoFunction =>
-    define([], () => BigInt(fieldsOf(instant)[name]));
+  const field = (name: keyof ReturnType<typeof timeFieldsOf>): GoFunction =>
+    goFunction([], () => BigInt(timeFieldsOf(instant)[name]));
   const against = (result: (gap: bigint) => GoValue): GoFunction =>
-    define(["any"], ([other]) => result(nanos - instantOf(other).nanos));
+    goFunction(["any"], ([other]) => result(nanos - instantOf(other).nanos));
   return {
-    Unix: define([], () => int64(secondsOf(nanos))),
-    UnixMilli: define([], () => int64(nanos / 1_000_000n)),
-    UnixMicro: define([], () => int64(nanos / 1000n)),
-    UnixNano: define([], () => int64(nanos)),
-    Format: define(["string"], ([layout], run) => format(instant, layout, run)),
-    UTC: define([], () => new Time(inUtc(nanos))),
-    Local: define([], () => new Time(inUtc(nanos))),
-    IsZero: define([], () => nanos === ZERO_TIME.nanos),
+    Unix: goFunction([], () => int64(secondsOf(nanos))),
+    UnixMilli: goFunction([], () => int64(nanos / 1_000_000n)),
+    UnixMicro: goFunction([], () => int64(nanos / 1000n)),
+    UnixNano: goFunction([], () => int64(nanos)),
+    Format: goFunction(["string"], ([layout], run) => format(instant, layout, run)),
+    UTC: goFunction([], () => new Time(inUtc(nanos))),
+    Local: goFunction([], () => new Time(inUtc(nanos))),
+    IsZero: goFunction([], () => nanos === ZERO_TIME.nanos),
     Year: field("year"),
-    Month: define([], () => namedNumber("time.Month", fieldsOf(instant).month, ["", ...MONTHS])),
-    Weekday: define([], () => namedNumber("time.Weekday", fieldsOf(instant).weekday, WEEKDAYS)),
+    Month: goFunction([], () => namedNumber("time.Month", timeFieldsOf(instant).month, ["", ...MONTHS])),
+    Weekday: goFunction([], () => namedNumber("time.Weekday", timeFieldsOf(instant).weekday, WEEKDAYS)),
     Day: field("day"),
     YearDay: field("yearDay"),
     Hour: field("hour"),
     Minute: field("minute"),
     Second: field("second"),
-    Nanosecond: define([], () => fractionOf(nanos)),
-    Add: define(["any"], ([duration]) => at(nanos + nanosOf(duration))),
-    AddDate: define(["int", "int", "int"], (amounts) =>
+    Nanosecond: goFunction([], () => fractionOf(nanos)),
+    Add: goFunction(["any"], ([duration]) => at(nanos + nanosOf(duration))),
+    AddDate: goFunction(["int", "int", "int"], (amounts) =>
       at(nanos + calendarShift(instant, amounts.map(Number))),
     ),
     Sub: against(durationValue),
@@ -101,14 +101,14 @@ function calendarShift(instant: Instant, [years = 0, months = 0, days = 0]: read
       date.getUTCMonth() + months,
       date.getUTCDate() + days,
     ) - date.getTime();
-  if (Number.isNaN(shift)) throw invalid("the time is out of range", "pass years, months and days");
+  if (Number.isNaN(shift)) throw goError("the time is out of range", "pass years, months and days");
   return BigInt(shift) * 1_000_000n;
 }
 
 function namedNumber(type: string, value: number, names: readonly string[]): Sized {
   return new Sized(type, BigInt(value), {
     text: names[value] ?? "",
-    methods: { String: define([], () => names[value]) },
+    methods: { String: goFunction([], () => names[value]) },
   });
 }
 
@@ -121,65 +121,65 @@ function clamped(nanos: bigint): bigint {
 function durationValue(gap: bigint): Sized {
   const nanos = clamped(gap);
   const inUnits = (unit: bigint): GoFunction =>
-    define([], () => Number(nanos / unit) + Number(nanos % unit) / Number(unit));
+    goFunction([], () => Number(nanos / unit) + Number(nanos % unit) / Number(unit));
   const methods = {
     Hours: inUnits(HOUR),
     Minutes: inUnits(MINUTE),
     Seconds: inUnits(SECOND),
-    Milliseconds: define([], () => int64(nanos / 1_000_000n)),
-    Microseconds: define([], () => int64(nanos / 1000n)),
-    Nanoseconds: define([], () => int64(nanos)),
-    String: define([], () => formatDuration(nanos)),
-    Abs: define([], () => durationValue(nanos < 0n ? -nanos : nanos)),
+    Milliseconds: goFunction([], () => int64(nanos / 1_000_000n)),
+    Microseconds: goFunction([], () => int64(nanos / 1000n)),
+    Nanoseconds: goFunction([], () => int64(nanos)),
+    String: goFunction([], () => formatDuration(nanos)),
+    Abs: goFunction([], () => durationValue(nanos < 0n ? -nanos : nanos)),
     ...unevaluatedMethods("Round Truncate"),
   };
   return new Sized("time.Duration", nanos, { text: formatDuration(nanos), methods });
 }
 
-function now({ outside }: Run): bigint {
+function now({ outside }: GoRun): bigint {
   if (!outside.now) throw unknown("the result depends on the time", "run audit, which has a clock");
   return BigInt(outside.now()) * 1_000_000n;
 }
 
 /** Sprig takes an integer for seconds since 1970, and whatever else is no time for the present. */
-function timeOrNow(value: GoValue, run: Run): bigint {
+function timeOrNow(value: GoValue, run: GoRun): bigint {
   if (value instanceof Time) return value.instant.nanos;
-  return ["int", "int64"].includes(typeOf(value)) ? nanosOf(value) * SECOND : now(run);
+  return ["int", "int64"].includes(goTypeOf(value)) ? nanosOf(value) * SECOND : now(run);
 }
 
-function format(instant: Instant, layout: string, run: Run): string {
-  spend(run, layout.length);
+function format(instant: Instant, layout: string, run: GoRun): string {
+  spendSteps(run, layout.length);
   return formatTime(instant, layout);
 }
 
 /** Making a zone's formatter is slow. */
 const ZONE_STEPS = 500;
 
-function formatInZone(layout: string, value: GoValue, zone: string, run: Run): string {
-  spend(run, ZONE_STEPS);
+function formatInZone(layout: string, value: GoValue, zone: string, run: GoRun): string {
+  spendSteps(run, ZONE_STEPS);
   return format(inZone(timeOrNow(value, run), zone), layout, run);
 }
 
 function durationIn(text: string): bigint | undefined {
-  const milliseconds = parseDuration(textOf(text));
+  const milliseconds = parseDuration(textOfBytes(text));
   return milliseconds === undefined ? undefined : BigInt(Math.round(milliseconds * 1e6));
 }
 
 function modifier(isStrict: boolean): GoFunction {
-  return define(["string", "any"], ([change, time]) => {
+  return goFunction(["string", "any"], ([change, time]) => {
     const [instant, shift] = [instantOf(time), durationIn(change)];
     if (shift === undefined && isStrict)
-      throw invalid("the text is not a duration", "write one such as -1h30m; days are no unit");
+      throw goError("the text is not a duration", "write one such as -1h30m; days are no unit");
     return new Time({ ...instant, nanos: instant.nanos + (shift ?? 0n) });
   });
 }
 
 function dateReader(isStrict: boolean): GoFunction {
-  return define(["string", "string"], ([layout, text], run) => {
-    spend(run, 10 * layout.length);
+  return goFunction(["string", "string"], ([layout, text], run) => {
+    spendSteps(run, 10 * layout.length);
     const instant = parseTime(layout, text);
     if (!instant && isStrict)
-      throw invalid(
+      throw goError(
         "the text does not fit the layout",
         "write the layout as 2006-01-02T15:04:05Z07:00 would look",
       );
@@ -189,8 +189,8 @@ function dateReader(isStrict: boolean): GoFunction {
 
 const UNITS = Object.entries({ y: 365n * DAY, mo: 30n * DAY, d: DAY, h: HOUR, m: MINUTE, s: SECOND });
 
-function roundDuration(value: GoValue, run: Run): string {
-  let nanos = typeOf(value) === "int64" ? nanosOf(value) : 0n;
+function roundDuration(value: GoValue, run: GoRun): string {
+  let nanos = goTypeOf(value) === "int64" ? nanosOf(value) : 0n;
   if (typeof value === "string") nanos = durationIn(value) ?? 0n;
   if (value instanceof Time) nanos = clamped(now(run) - value.instant.nanos);
   const size = nanos < 0n ? -nanos : nanos;
@@ -198,19 +198,19 @@ function roundDuration(value: GoValue, run: Run): string {
   return unit ? `${size / unit}${name}` : "0s";
 }
 
-const dateInZone = define(["string", "any", "string"], ([layout, value, zone], run) =>
+const dateInZone = goFunction(["string", "any", "string"], ([layout, value, zone], run) =>
   formatInZone(layout, value, zone, run),
 );
 
-export const TIME_FUNCTIONS: FunctionTable = {
-  now: define([], (_, run) => new Time(inUtc(now(run)))),
-  date: define(["string", "any"], ([layout, value], run) =>
+export const GO_TIME_FUNCTIONS: GoFunctions = {
+  now: goFunction([], (_, run) => new Time(inUtc(now(run)))),
+  date: goFunction(["string", "any"], ([layout, value], run) =>
     format(inUtc(timeOrNow(value, run)), layout, run),
   ),
   dateInZone,
   date_in_zone: dateInZone,
-  htmlDate: define(["any"], ([value], run) => format(inUtc(timeOrNow(value, run)), "2006-01-02", run)),
-  htmlDateInZone: define(["any", "string"], ([value, zone], run) =>
+  htmlDate: goFunction(["any"], ([value], run) => format(inUtc(timeOrNow(value, run)), "2006-01-02", run)),
+  htmlDateInZone: goFunction(["any", "string"], ([value, zone], run) =>
     formatInZone("2006-01-02", value, zone, run),
   ),
   dateModify: modifier(false),
@@ -219,13 +219,13 @@ export const TIME_FUNCTIONS: FunctionTable = {
   must_date_modify: modifier(true),
   toDate: dateReader(false),
   mustToDate: dateReader(true),
-  unixEpoch: define(["any"], ([time]) => String(secondsOf(instantOf(time).nanos))),
-  ago: define(["any"], ([value], run) =>
+  unixEpoch: goFunction(["any"], ([time]) => String(secondsOf(instantOf(time).nanos))),
+  ago: goFunction(["any"], ([value], run) =>
     formatDuration(clamped(secondsOf(now(run) - timeOrNow(value, run) + SECOND / 2n) * SECOND)),
   ),
-  duration: define(["any"], ([value]) => {
-    const seconds = typeOf(value) === "int64" ? nanosOf(value) : 0n;
+  duration: goFunction(["any"], ([value]) => {
+    const seconds = goTypeOf(value) === "int64" ? nanosOf(value) : 0n;
     return formatDuration(BigInt.asIntN(64, (typeof value === "string" ? atoi(value) : seconds) * SECOND));
   }),
-  durationRound: define(["any"], ([value], run) => roundDuration(value, run)),
+  durationRound: goFunction(["any"], ([value], run) => roundDuration(value, run)),
 };

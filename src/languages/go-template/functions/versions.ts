@@ -1,7 +1,7 @@
 // Versions and ranges as Sprig reads them. npm's semver differs: on `!=`, commas, `1.2` and pre-releases.
-import { invalid } from "../failure.ts";
-import { Sized, Struct, type FunctionTable, type GoFunction } from "../values/value.ts";
-import { define, unevaluatedMethods } from "./define.ts";
+import { goError } from "../failure.ts";
+import { Sized, Struct, type GoFunction, type GoFunctions } from "../values/value.ts";
+import { goFunction, unevaluatedMethods } from "./define.ts";
 
 interface Version {
   readonly numbers: readonly [major: bigint, minor: bigint, patch: bigint];
@@ -19,7 +19,7 @@ function parseVersion(text: string): Version {
   const numbers = major === undefined ? undefined : ([BigInt(major), BigInt(minor), BigInt(patch)] as const);
   if (numbers?.every((number) => number < 2n ** 64n) && !/(^|\.)0\d+(\.|$)/.test(prerelease))
     return { numbers, prerelease, metadata };
-  throw invalid("the text is not a semantic version", "pass one such as 4.16.2");
+  throw goError("the text is not a semantic version", "pass one such as 4.16.2");
 }
 
 function order<T extends string | bigint>(a: T, b: T): number {
@@ -108,7 +108,7 @@ const BOUND = new RegExp(String.raw`^([=!<>~^]*)v?((?:\d+|[xX*])(?:\.(?:\d+|[xX*
 function parseCondition(text: string): [Test, Bound] {
   const [, operator = "?", written = "", prerelease] = BOUND.exec(text) ?? [];
   const test = OPERATORS.get(operator);
-  if (!test) throw invalid("the range of versions is not valid", 'write one such as ">=4.14, <4.17"');
+  if (!test) throw goError("the range of versions is not valid", 'write one such as ">=4.14, <4.17"');
   const given = /^[\d.]*\d/.exec(written)?.[0].split(".") ?? [];
   const version = parseVersion((given.join(".") || "0") + (prerelease ? `-${prerelease}` : ""));
   return [test, { ...version, given: given.length }];
@@ -144,15 +144,15 @@ class VersionValue extends Struct {
   }
 }
 
-function methodsOf(version: Version, text: string, original: string): FunctionTable {
+function methodsOf(version: Version, text: string, original: string): GoFunctions {
   const [major, minor, patch] = version.numbers;
   const against = (result: (sign: number) => boolean | bigint): GoFunction =>
-    define(["any"], ([other]) => {
+    goFunction(["any"], ([other]) => {
       if (other instanceof VersionValue) return result(compare(version, other.version));
-      throw invalid("expected a version", "make one with semver");
+      throw goError("expected a version", "make one with semver");
     });
   const next = (...numbers: Version["numbers"]): GoFunction =>
-    define(
+    goFunction(
       [],
       () =>
         new VersionValue(
@@ -162,13 +162,13 @@ function methodsOf(version: Version, text: string, original: string): FunctionTa
         ),
     );
   return {
-    Major: define([], () => new Sized("uint64", major)),
-    Minor: define([], () => new Sized("uint64", minor)),
-    Patch: define([], () => new Sized("uint64", patch)),
-    Prerelease: define([], () => version.prerelease),
-    Metadata: define([], () => version.metadata),
-    Original: define([], () => original),
-    String: define([], () => text),
+    Major: goFunction([], () => new Sized("uint64", major)),
+    Minor: goFunction([], () => new Sized("uint64", minor)),
+    Patch: goFunction([], () => new Sized("uint64", patch)),
+    Prerelease: goFunction([], () => version.prerelease),
+    Metadata: goFunction([], () => version.metadata),
+    Original: goFunction([], () => original),
+    String: goFunction([], () => text),
     Compare: against(BigInt),
     Equal: against((sign) => sign === 0),
     LessThan: against((sign) => sign < 0),
@@ -182,7 +182,7 @@ function methodsOf(version: Version, text: string, original: string): FunctionTa
   };
 }
 
-export const VERSION_FUNCTIONS: FunctionTable = {
-  semver: define(["string"], ([text]) => new VersionValue(parseVersion(text), text)),
-  semverCompare: define(["string", "string"], ([range, text]) => satisfies(range, text)),
+export const VERSION_FUNCTIONS: GoFunctions = {
+  semver: goFunction(["string"], ([text]) => new VersionValue(parseVersion(text), text)),
+  semverCompare: goFunction(["string", "string"], ([range, text]) => satisfies(range, text)),
 };

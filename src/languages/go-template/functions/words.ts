@@ -2,8 +2,8 @@
 import { lowerOf, upperOf } from "../../../core/letter-case.ts";
 import { checkSize } from "../failure.ts";
 import { asText, bytesOf } from "../values/bytes.ts";
-import type { FunctionTable, GoFunction } from "../values/value.ts";
-import { define, slowly } from "./define.ts";
+import type { GoFunction, GoFunctions } from "../values/value.ts";
+import { goFunction, slowly } from "./define.ts";
 
 function upper(text: string): string {
   return text.replace(/\p{Cased}/gu, upperOf);
@@ -93,7 +93,7 @@ function wrap(text: string, width: number, separator: string, cutsWords: boolean
 /** The bytes that are spaces when each is taken for a character. */
 const SPACES = /[\t-\r \x85\xa0]+/;
 
-export const WORD_FUNCTIONS: FunctionTable = {
+export const WORD_FUNCTIONS: GoFunctions = {
   upper: onText(upper),
   lower: onText(lower),
   title: onText((text) => text.replace(/(?<=^|[^\w\x80-\u{10ffff}]|\p{White_Space})\p{L}/gu, upper)),
@@ -111,12 +111,12 @@ export const WORD_FUNCTIONS: FunctionTable = {
         .join(""),
     ),
   ),
-  abbrev: define(["int", "string"], ([width, text]) => abbreviate(text, Number(width))),
-  abbrevboth: define(["int", "int", "string"], ([from, width, text]) =>
+  abbrev: goFunction(["int", "string"], ([width, text]) => abbreviate(text, Number(width))),
+  abbrevboth: goFunction(["int", "int", "string"], ([from, width, text]) =>
     abbreviate(text, Number(width), Number(from)),
   ),
-  wrap: define(["int", "string"], ([width, text]) => wrap(text, Math.max(1, Number(width)), "\n", false)),
-  wrapWith: define(["int", "string", "string"], ([width, separator, text]) =>
+  wrap: goFunction(["int", "string"], ([width, text]) => wrap(text, Math.max(1, Number(width)), "\n", false)),
+  wrapWith: goFunction(["int", "string", "string"], ([width, separator, text]) =>
     wrap(text, Math.max(1, Number(width)), separator || "\n", true),
   ),
 };

@@ -3,7 +3,7 @@ import type { GoValue } from "../values/value.ts";
 /** Every `at` is an offset in the template's text. */
 export type Node =
   | Text
-  | Action
+  | ActionNode
   | Branch
   | Invocation
   | { readonly kind: "break" | "continue"; readonly at: number };
@@ -14,7 +14,7 @@ export interface Text {
   readonly bytes: string;
 }
 
-export interface Action {
+export interface ActionNode {
   readonly kind: "action";
   readonly at: number;
   readonly pipeline: Pipeline;
@@ -49,12 +49,12 @@ export type Command = readonly [Operand, ...Operand[]];
 export type Operand =
   | Pipeline
   | Constant
-  | Named<"function">
-  | Named<"variable">
+  | NamedNode<"function">
+  | NamedNode<"variable">
   | { readonly kind: "dot"; readonly at: number }
   | { readonly kind: "fields"; readonly at: number; readonly of: Operand; readonly names: readonly string[] };
 
-export interface Named<Kind> {
+export interface NamedNode<Kind> {
   readonly kind: Kind;
   readonly at: number;
   readonly name: string;
@@ -70,7 +70,7 @@ export interface Constant {
   readonly asFloat?: number;
 }
 
-export interface Template {
+export interface GoTemplate {
   readonly nodes: readonly Node[];
   readonly definitions: ReadonlyMap<string, readonly Node[]>;
 }

@@ -1,9 +1,9 @@
 // Works out the value of a pipeline, under the typing rules of Go's text/template.
 import { didYouMean } from "../../../core/suggest.ts";
 import { counted } from "../../../core/words.ts";
-import { checkNesting, checkSize, Failure, invalid } from "../failure.ts";
+import { checkNesting, checkSize, Failure, goError } from "../failure.ts";
 import { accept } from "../functions/define.ts";
-import { BYTES_PER_STEP, spend, type Run } from "../run.ts";
+import { BYTES_PER_STEP, spendSteps, type GoRun } from "../run.ts";
 import { bytesOf } from "../values/bytes.ts";
 import {
   describe,
@@ -12,10 +12,10 @@ import {
   Sized,
   Slice,
   Struct,
-  type FunctionTable,
   type GoFunction,
+  type GoFunctions,
+  type GoParameter,
   type GoValue,
-  type Parameter,
 } from "../values/value.ts";
 import type { Constant, Operand, Pipeline } from "./ast.ts";
 
@@ -24,8 +24,8 @@ interface Variable {
   value: GoValue;
 }
 
-export interface Scope {
-  readonly run: Run;
+export interface GoScope {
+  readonly run: GoRun;
   readonly functions: ReadonlyMap<string, GoFunction>;
   readonly variables: Variable[];
   readonly dot: GoValue;
@@ -41,12 +41,12 @@ interface Arguments {
 const NONE: Arguments = { operands: [], piped: [] };
 
 /** Gives a failure its place, unless it has one. */
-export function placed(error: unknown, at: number): unknown {
+export function placeFailure(error: unknown, at: number): unknown {
   if (error instanceof Failure) error.offset ??= at;
   return error;
 }
 
-export function evaluatePipeline(pipeline: Pipeline, scope: Scope): GoValue {
+export function evaluatePipeline(pipeline: Pipeline, scope: GoScope): GoValue {
   let piped: GoValue[] = [];
   // A stored nil leaves a command as no value at all.
   for (const [first, ...operands] of pipeline.commands)
@@ -59,16 +59,16 @@ export function evaluatePipeline(pipeline: Pipeline, scope: Scope): GoValue {
   return value;
 }
 
-export function variableNamed(name: string, { variables, run }: Scope): Variable {
-  spend(run, variables.length / BYTES_PER_STEP);
+export function variableNamed(name: string, { variables, run }: GoScope): Variable {
+  spendSteps(run, variables.length / BYTES_PER_STEP);
   const found = variables.findLast((variable) => variable.name === name);
   if (found) return found;
-  throw invalid(`the variable ${name} is not defined`, "declare it with := first");
+  throw goError(`the variable ${name} is not defined`, "declare it with := first");
 }
 
-function evaluate(operand: Operand, given: Arguments, scope: Scope): GoValue {
+function evaluate(operand: Operand, given: Arguments, scope: GoScope): GoValue {
   try {
-    spend(scope.run, 1);
+    spendSteps(scope.run, 1);
     if (operand.kind === "function") return callNamed(operand.name, given, scope);
     if (operand.kind === "fields") {
       let value = evaluate(operand.of, NONE, scope);
@@ -81,35 +81,35 @@ function evaluate(operand: Operand, given: Arguments, scope: Scope): GoValue {
     if (operand.kind === "variable") return variableNamed(operand.name, scope).value;
     return operand.kind === "dot" ? scope.dot : evaluatePipeline(operand, deeper(scope, scope.dot));
   } catch (error) {
-    throw placed(error, operand.at);
+    throw placeFailure(error, operand.at);
   }
 }
 
-export function deeper(scope: Scope, dot: GoValue): Scope {
+export function deeper(scope: GoScope, dot: GoValue): GoScope {
   checkNesting(scope.depth + 1);
   return { ...scope, dot, depth: scope.depth + 1 };
 }
 
 function refuseArguments({ operands, piped }: Arguments): void {
   if (operands.length + piped.length > 0)
-    throw invalid(
+    throw goError(
       "this is not a function, but is given arguments",
       "put the function's name first, and nested calls in parentheses",
     );
 }
 
 function constantValue({ value }: Constant): GoValue {
-  if (value === null) throw invalid("nil is not a command", "use nil only as an argument");
-  if (value === undefined) throw invalid("this number is too large for an int", "put it in double quotes");
+  if (value === null) throw goError("nil is not a command", "use nil only as an argument");
+  if (value === undefined) throw goError("this number is too large for an int", "put it in double quotes");
   return value;
 }
 
-function membersOf(value: GoValue): FunctionTable | undefined {
+function membersOf(value: GoValue): GoFunctions | undefined {
   if (value instanceof Sized) return value.named?.methods;
   return value instanceof Struct ? value.members : undefined;
 }
 
-function readField(value: GoValue, name: string, given: Arguments, scope: Scope): GoValue {
+function readField(value: GoValue, name: string, given: Arguments, scope: GoScope): GoValue {
   if (value === undefined) return undefined;
   if (value instanceof Dict) {
     refuseArguments(given);
@@ -117,7 +117,7 @@ function readField(value: GoValue, name: string, given: Arguments, scope: Scope)
   }
   const members = membersOf(value);
   if (!members)
-    throw invalid(
+    throw goError(
       `.${name} cannot be read from ${value === null ? "null" : describe(value)}`,
       "only maps have fields: check the path, or guard it with if or with",
     );
@@ -126,10 +126,10 @@ function readField(value: GoValue, name: string, given: Arguments, scope: Scope)
   const known = Object.keys(members);
   const otherwise =
     known.length > 0 ? `what is available: ${known.join(", ")}` : "no variables are available here";
-  throw invalid(`.${name} is not available here`, didYouMean(name, known, otherwise));
+  throw goError(`.${name} is not available here`, didYouMean(name, known, otherwise));
 }
 
-function callNamed(name: string, given: Arguments, scope: Scope): GoValue {
+function callNamed(name: string, given: Arguments, scope: GoScope): GoValue {
   const callee = scope.functions.get(name);
   if (!callee) throw new Error(`a template that calls the unknown function ${name} was run`);
   if (name !== "and" && name !== "or") return call(name, callee, given, scope);
@@ -145,13 +145,13 @@ function callNamed(name: string, given: Arguments, scope: Scope): GoValue {
 function checkCount(name: string, { parameters, rest }: GoFunction, { operands, piped }: Arguments): void {
   const count = operands.length + piped.length;
   if (rest ? count >= parameters.length : count === parameters.length) return;
-  throw invalid(
+  throw goError(
     `${name} takes ${rest ? "at least " : ""}${counted(parameters.length, "argument")}, but is given ${count}`,
     "put nested calls in parentheses; a piped value counts as the last argument",
   );
 }
 
-function argumentValue(operand: Operand, parameter: Parameter | undefined, scope: Scope): GoValue {
+function argumentValue(operand: Operand, parameter: GoParameter | undefined, scope: GoScope): GoValue {
   if (operand.kind === "constant") {
     if (operand.value === null) return undefined;
     if (parameter === "int") return operand.asInt ?? operand.value;
@@ -160,10 +160,10 @@ function argumentValue(operand: Operand, parameter: Parameter | undefined, scope
   return evaluate(operand, NONE, scope);
 }
 
-function call(name: string, callee: GoFunction, given: Arguments, scope: Scope): GoValue {
+function call(name: string, callee: GoFunction, given: Arguments, scope: GoScope): GoValue {
   checkCount(name, callee, given);
   const { run } = scope;
-  const parameter = (i: number): Parameter => callee.parameters[i] ?? callee.rest ?? "any";
+  const parameter = (i: number): GoParameter => callee.parameters[i] ?? callee.rest ?? "any";
   const values = [
     ...given.operands.map((operand, i) => argumentValue(operand, parameter(i), scope)),
     ...given.piped,
@@ -174,8 +174,8 @@ function call(name: string, callee: GoFunction, given: Arguments, scope: Scope):
       run,
     );
     if (typeof result === "string") checkSize(result.length);
-    if (typeof result === "string") spend(run, result.length / BYTES_PER_STEP);
-    if (result instanceof Slice) spend(run, result.items.length / 4);
+    if (typeof result === "string") spendSteps(run, result.length / BYTES_PER_STEP);
+    if (result instanceof Slice) spendSteps(run, result.items.length / 4);
     return result;
   } catch (error) {
     if (error instanceof Failure)

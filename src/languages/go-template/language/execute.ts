@@ -1,9 +1,9 @@
 import { lastAtOrBefore } from "../../../core/text-source.ts";
-import { checkSize, invalid } from "../failure.ts";
+import { checkSize, goError } from "../failure.ts";
 import { spendOnWalk } from "../functions/define.ts";
-import { spend, type Run } from "../run.ts";
-import { textOf } from "../values/bytes.ts";
-import { show } from "../values/format.ts";
+import { spendSteps, type GoRun } from "../run.ts";
+import { textOfBytes } from "../values/bytes.ts";
+import { showValue } from "../values/format.ts";
 import {
   describe,
   Dict,
@@ -14,8 +14,8 @@ import {
   type GoFunction,
   type GoValue,
 } from "../values/value.ts";
-import type { Action, Branch, Invocation, Node, Template, Text } from "./ast.ts";
-import { deeper, evaluatePipeline, placed, variableNamed, type Scope } from "./evaluate.ts";
+import type { ActionNode, Branch, GoTemplate, Invocation, Node, Text } from "./ast.ts";
+import { deeper, evaluatePipeline, placeFailure, variableNamed, type GoScope } from "./evaluate.ts";
 
 export interface Output {
   readonly text: string;
@@ -24,20 +24,20 @@ export interface Output {
 }
 
 interface Printer {
-  readonly template: Template;
+  readonly template: GoTemplate;
   bytes: string;
   readonly starts: number[];
-  readonly writers: (Text | Action)[];
+  readonly writers: (Text | ActionNode)[];
 }
 
 type Jump = "break" | "continue" | undefined;
 
 /** Throws a `Failure`. */
 export function execute(
-  template: Template,
+  template: GoTemplate,
   dot: GoValue,
   functions: ReadonlyMap<string, GoFunction>,
-  run: Run,
+  run: GoRun,
 ): Output {
   const printer: Printer = { template, bytes: "", starts: [], writers: [] };
   runNodes(
@@ -45,7 +45,7 @@ export function execute(
     { run, functions, dot, depth: 0, variables: [{ name: "$", value: dot }] },
     printer,
   );
-  const text = textOf(printer.bytes);
+  const text = textOfBytes(printer.bytes);
   return { text, sourceOf: (offset) => sourceOf(printer, Buffer.byteLength(text.slice(0, offset))) };
 }
 
@@ -53,30 +53,30 @@ function sourceOf({ starts, writers }: Printer, byte: number): number {
   const index = lastAtOrBefore(starts, byte);
   const writer = writers[index];
   if (writer?.kind !== "text") return writer?.at ?? 0;
-  return writer.at + textOf(writer.bytes.slice(0, byte - (starts[index] ?? 0))).length;
+  return writer.at + textOfBytes(writer.bytes.slice(0, byte - (starts[index] ?? 0))).length;
 }
 
-function print(printer: Printer, writer: Text | Action, bytes: string): undefined {
+function print(printer: Printer, writer: Text | ActionNode, bytes: string): undefined {
   checkSize(printer.bytes.length + bytes.length);
   printer.starts.push(printer.bytes.length);
   printer.writers.push(writer);
   printer.bytes += bytes;
 }
 
-function runNodes(nodes: readonly Node[], scope: Scope, printer: Printer): Jump {
+function runNodes(nodes: readonly Node[], scope: GoScope, printer: Printer): Jump {
   for (const node of nodes) {
     try {
-      spend(scope.run, 1);
+      spendSteps(scope.run, 1);
       const jump = runNode(node, scope, printer);
       if (jump) return jump;
     } catch (error) {
-      throw placed(error, node.at);
+      throw placeFailure(error, node.at);
     }
   }
   return undefined;
 }
 
-function runNode(node: Node, scope: Scope, printer: Printer): Jump {
+function runNode(node: Node, scope: GoScope, printer: Printer): Jump {
   switch (node.kind) {
     case "text":
       return print(printer, node, node.bytes);
@@ -96,34 +96,34 @@ function runNode(node: Node, scope: Scope, printer: Printer): Jump {
   }
 }
 
-function runAction(node: Action, scope: Scope, printer: Printer): undefined {
+function runAction(node: ActionNode, scope: GoScope, printer: Printer): undefined {
   const value = evaluatePipeline(node.pipeline, scope);
   if (node.pipeline.variables.length > 0) return;
   if (value === undefined) scope.run.traits.hasNoValue = true;
   spendOnWalk(scope.run, value);
-  print(printer, node, value === undefined ? "<no value>" : show(value));
+  print(printer, node, value === undefined ? "<no value>" : showValue(value));
 }
 
-function runInvocation({ name, pipeline }: Invocation, scope: Scope, printer: Printer): Jump {
+function runInvocation({ name, pipeline }: Invocation, scope: GoScope, printer: Printer): Jump {
   const nodes = printer.template.definitions.get(name);
-  if (!nodes) throw invalid("no template of this name is defined", "add a define, or correct the name");
+  if (!nodes) throw goError("no template of this name is defined", "add a define, or correct the name");
   const dot = pipeline && evaluatePipeline(pipeline, scope);
   return runNodes(nodes, { ...deeper(scope, dot), variables: [{ name: "$", value: dot }] }, printer);
 }
 
-function runCondition({ kind, pipeline, body, otherwise }: Branch, scope: Scope, printer: Printer): Jump {
+function runCondition({ kind, pipeline, body, otherwise }: Branch, scope: GoScope, printer: Printer): Jump {
   const value = evaluatePipeline(pipeline, scope);
   if (!isTrue(value)) return runNodes(otherwise, deeper(scope, scope.dot), printer);
   return runNodes(body, deeper(scope, kind === "with" ? value : scope.dot), printer);
 }
 
-function runRange({ pipeline, body, otherwise }: Branch, scope: Scope, printer: Printer): Jump {
+function runRange({ pipeline, body, otherwise }: Branch, scope: GoScope, printer: Printer): Jump {
   const value = evaluatePipeline(pipeline, scope);
   const known = scope.variables.length;
   const [element, key] = pipeline.variables.map((name) => variableNamed(name, scope)).toReversed();
   let isEmpty = true;
   for (const pair of pairsOf(value, key !== undefined)) {
-    spend(scope.run, 1);
+    spendSteps(scope.run, 1);
     isEmpty = false;
     if (key) key.value = pair[0];
     if (element) element.value = pair[1];
@@ -143,7 +143,7 @@ function* pairsOf(value: GoValue, needsKeys: boolean): Generator<readonly [GoVal
   else if (count !== undefined)
     for (let i = 0n; i < count; i++) yield [i, value instanceof Sized ? new Sized(value.type, i) : i];
   else if (value !== undefined)
-    throw invalid(
+    throw goError(
       `range cannot go over ${describe(value)}`,
       "give it a list or a map, or a count with one variable",
     );

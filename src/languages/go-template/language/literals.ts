@@ -1,5 +1,5 @@
 import { syntaxError, type Failure } from "../failure.ts";
-import { bytesOf, charactersOf, textOf } from "../values/bytes.ts";
+import { bytesOf, charactersOf, textOfBytes } from "../values/bytes.ts";
 import { fitsInt, formatFloat, parseFloat64, parseInteger } from "../values/numbers.ts";
 import { Struct } from "../values/value.ts";
 import type { Constant } from "./ast.ts";
@@ -43,7 +43,7 @@ function character(token: Token): bigint {
   const [only, ...rest] = charactersOf(unescape(token));
   if (only === undefined || rest.length > 0)
     throw syntaxError(token.at, "single quotes hold exactly one character", "put a string in double quotes");
-  return BigInt((only.length === 1 ? only : textOf(only)).codePointAt(0) ?? 0);
+  return BigInt((only.length === 1 ? only : textOfBytes(only)).codePointAt(0) ?? 0);
 }
 
 function integer(value: bigint, at: number): Constant {

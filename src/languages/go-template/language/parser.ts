@@ -1,27 +1,27 @@
 // Parses Go's text/template: text, actions, and the blocks that actions open and close.
 import { checkNesting, Failure, syntaxError } from "../failure.ts";
 import { bytesOf } from "../values/bytes.ts";
-import type { Branch, Named, Node, Pipeline, Template } from "./ast.ts";
+import type { Branch, GoTemplate, NamedNode, Node, Pipeline } from "./ast.ts";
 import { tokenize, type Delimiters, type Token } from "./lexer.ts";
 import { parseLiteral } from "./literals.ts";
-import { parsePipeline, peek, take, unexpected, type Cursor } from "./pipelines.ts";
+import { parsePipeline, peek, takeToken, unexpected, type TokenCursor } from "./pipelines.ts";
 
 interface Parsed {
   /** Not to be run when there are mistakes. */
-  readonly template: Template;
+  readonly template: GoTemplate;
   /** Every use of a function. Which ones exist is for the caller to say. */
-  readonly calls: readonly Named<"function">[];
+  readonly calls: readonly NamedNode<"function">[];
   readonly mistakes: readonly Failure[];
 }
 
-interface Parser extends Cursor {
+interface Parser extends TokenCursor {
   readonly definitions: Map<string, readonly Node[]>;
   readonly delimiters: Delimiters;
   loops: number;
 }
 
-export function parseTemplate(text: string, delimiters: Delimiters): Parsed {
-  const [calls, mistakes, definitions]: [Named<"function">[], Failure[], Parser["definitions"]] = [
+export function parseGoTemplate(text: string, delimiters: Delimiters): Parsed {
+  const [calls, mistakes, definitions]: [NamedNode<"function">[], Failure[], Parser["definitions"]] = [
     [],
     [],
     new Map(),
@@ -66,7 +66,7 @@ function parseNodes(parser: Parser): Node[] {
   const nodes: Node[] = [];
   while (peek(parser).kind !== "end" && keyword(parser) !== "end" && keyword(parser) !== "else") {
     const word = keyword(parser);
-    const { kind, text, at } = take(parser);
+    const { kind, text, at } = takeToken(parser);
     if (kind === "text") nodes.push({ kind, at, bytes: bytesOf(text) });
     else if (word === "define") parseDefine(parser, at);
     else nodes.push(parseAction(parser, word, at));
@@ -75,7 +75,7 @@ function parseNodes(parser: Parser): Node[] {
 }
 
 function close(parser: Parser): void {
-  const token = take(parser);
+  const token = takeToken(parser);
   if (token.kind !== "close") throw unexpected(token);
 }
 
@@ -90,7 +90,7 @@ function parseAction(parser: Parser, word: string, at: number): Node {
   if (word === "template" || word === "block") return parseInvocation(parser, at);
   if (word !== "break" && word !== "continue")
     return { kind: "action", at, pipeline: closedPipeline(parser) };
-  take(parser);
+  takeToken(parser);
   close(parser);
   if (parser.loops === 0)
     throw syntaxError(at, `${word} is outside any range`, "use it in the body of a range");
@@ -100,7 +100,7 @@ function parseAction(parser: Parser, word: string, at: number): Node {
 function parseBranch(parser: Parser, kind: Branch["kind"], at: number): Branch {
   const [known, loops] = [parser.variables.length, Number(kind === "range")];
   checkNesting(++parser.depth, at);
-  take(parser);
+  takeToken(parser);
   const pipeline = closedPipeline(parser, 1 + loops);
   parser.loops += loops;
   const body = parseNodes(parser);
@@ -114,7 +114,7 @@ function parseBranch(parser: Parser, kind: Branch["kind"], at: number): Branch {
 function parseOtherwise(parser: Parser, kind: Branch["kind"], at: number): Node[] {
   let nodes: Node[] = [];
   if (keyword(parser) === "else") {
-    const [open] = [take(parser), take(parser)];
+    const [open] = [takeToken(parser), takeToken(parser)];
     // An `else if` shares the `end` of the block that it continues.
     if (kind !== "range" && peek(parser).text === kind) return [parseBranch(parser, kind, open.at)];
     close(parser);
@@ -144,8 +144,8 @@ function templateName(token: Token): string {
 }
 
 function parseInvocation(parser: Parser, at: number): Node {
-  const isBlock = take(parser).text === "block";
-  const name = templateName(take(parser));
+  const isBlock = takeToken(parser).text === "block";
+  const name = templateName(takeToken(parser));
   const pipeline = isBlock || peek(parser).kind !== "close" ? parsePipeline(parser) : undefined;
   close(parser);
   if (isBlock) parseDefinition(parser, name, "block", at);
@@ -154,8 +154,8 @@ function parseInvocation(parser: Parser, at: number): Node {
 
 function parseDefine(parser: Parser, at: number): void {
   if (parser.depth > 0) throw syntaxError(at, "define is inside another block", "move it to the top level");
-  take(parser);
-  const name = templateName(take(parser));
+  takeToken(parser);
+  const name = templateName(takeToken(parser));
   close(parser);
   parseDefinition(parser, name, "define", at);
 }

@@ -1,26 +1,26 @@
 // Parses what is inside one action.
 import { didYouMean } from "../../../core/suggest.ts";
 import { checkNesting, syntaxError, type Failure } from "../failure.ts";
-import type { Command, Named, Operand, Pipeline } from "./ast.ts";
+import type { Command, NamedNode, Operand, Pipeline } from "./ast.ts";
 import type { Token } from "./lexer.ts";
 import { parseLiteral } from "./literals.ts";
 
-export interface Cursor {
+export interface TokenCursor {
   readonly tokens: readonly Token[];
   index: number;
   depth: number;
   /** The variables in scope. */
   variables: string[];
-  readonly calls: Named<"function">[];
+  readonly calls: NamedNode<"function">[];
   /** Mistakes after which parsing can go on. */
   readonly mistakes: Failure[];
 }
 
-export function peek({ tokens, index }: Cursor, ahead = 0): Token {
+export function peek({ tokens, index }: TokenCursor, ahead = 0): Token {
   return tokens[index + ahead] ?? { kind: "end", text: "", at: 0 };
 }
 
-export function take(cursor: Cursor): Token {
+export function takeToken(cursor: TokenCursor): Token {
   const token = peek(cursor);
   cursor.index++;
   return token;
@@ -31,7 +31,7 @@ function isMark(token: Token, ...marks: readonly string[]): boolean {
 }
 
 /** Reads up to, but not past, a closing parenthesis or the end of the action. */
-export function parsePipeline(cursor: Cursor, mostVariables = 1): Pipeline {
+export function parsePipeline(cursor: TokenCursor, mostVariables = 1): Pipeline {
   const { at } = peek(cursor);
   const { variables, isAssignment } = parseDeclaration(cursor, mostVariables);
   const commands: Command[] = [];
@@ -44,17 +44,17 @@ export function parsePipeline(cursor: Cursor, mostVariables = 1): Pipeline {
         "name the function that takes the value",
       );
     commands.push(command);
-    if (isMark(peek(cursor), "|")) take(cursor);
+    if (isMark(peek(cursor), "|")) takeToken(cursor);
   }
   if (commands.length === 0)
     throw syntaxError(at, "a value is missing here", "write a value or a function call");
   return { kind: "pipeline", at, variables, isAssignment, commands };
 }
 
-function parseDeclaration(cursor: Cursor, most: number): Pick<Pipeline, "variables" | "isAssignment"> {
+function parseDeclaration(cursor: TokenCursor, most: number): Pick<Pipeline, "variables" | "isAssignment"> {
   const variables: string[] = [];
   while (peek(cursor).kind === "variable" && isMark(peek(cursor, 1), ":=", "=", ",")) {
-    const [variable, mark] = [take(cursor), take(cursor)];
+    const [variable, mark] = [takeToken(cursor), takeToken(cursor)];
     variables.push(variable.text);
     cursor.variables.push(variable.text);
     if (mark.text !== ",") return { variables, isAssignment: mark.text === "=" };
@@ -68,7 +68,7 @@ function parseDeclaration(cursor: Cursor, most: number): Pick<Pipeline, "variabl
   return { variables, isAssignment: false };
 }
 
-function parseCommand(cursor: Cursor): Command {
+function parseCommand(cursor: TokenCursor): Command {
   const command: [Operand, ...Operand[]] = [parseOperand(cursor)];
   for (let next = peek(cursor); next.kind !== "close" && !isMark(next, "|", ")"); next = peek(cursor)) {
     if (!next.isAfterSpace) throw unexpected(next);
@@ -91,11 +91,11 @@ function isField({ kind, text }: Token): boolean {
   return kind === "field" && text !== ".";
 }
 
-function parseOperand(cursor: Cursor): Operand {
+function parseOperand(cursor: TokenCursor): Operand {
   const first = peek(cursor);
   const of: Operand = isField(first) ? { kind: "dot", at: first.at } : parseTerm(cursor);
-  const names = isField(first) ? [take(cursor).text.slice(1)] : [];
-  while (isField(peek(cursor)) && !peek(cursor).isAfterSpace) names.push(take(cursor).text.slice(1));
+  const names = isField(first) ? [takeToken(cursor).text.slice(1)] : [];
+  while (isField(peek(cursor)) && !peek(cursor).isAfterSpace) names.push(takeToken(cursor).text.slice(1));
   if (names.length === 0) return of;
   if (of.kind === "constant" || first.text === ".")
     throw syntaxError(
@@ -120,8 +120,8 @@ const KEYWORDS = new Set([
   "with",
 ]);
 
-function parseTerm(cursor: Cursor): Operand {
-  const token = take(cursor);
+function parseTerm(cursor: TokenCursor): Operand {
+  const token = takeToken(cursor);
   const { kind, text: name, at } = token;
   if (kind === "literal") return parseLiteral(token);
   if (kind === "field") return { kind: "dot", at };
@@ -138,7 +138,7 @@ function parseTerm(cursor: Cursor): Operand {
 /** Enough to report; each costs a search for what was meant. */
 export const MOST_MISTAKES = 50;
 
-function useVariable({ variables, mistakes }: Cursor, { text: name, at }: Token): Operand {
+function useVariable({ variables, mistakes }: TokenCursor, { text: name, at }: Token): Operand {
   if (mistakes.length < MOST_MISTAKES && !variables.includes(name)) {
     const hint = didYouMean(
       name,
@@ -150,11 +150,11 @@ function useVariable({ variables, mistakes }: Cursor, { text: name, at }: Token)
   return { kind: "variable", at, name };
 }
 
-function parseParentheses(cursor: Cursor, at: number): Pipeline {
+function parseParentheses(cursor: TokenCursor, at: number): Pipeline {
   checkNesting(++cursor.depth, at);
   const pipeline = parsePipeline(cursor);
   cursor.depth--;
-  if (!isMark(take(cursor), ")"))
+  if (!isMark(takeToken(cursor), ")"))
     throw syntaxError(at, "this ( is never closed", "add the closing parenthesis");
   return pipeline;
 }

@@ -7,7 +7,7 @@ export function bytesOf(text: string): string {
   return BEYOND_ASCII.test(text) ? Buffer.from(text).toString("latin1") : text;
 }
 
-export function textOf(bytes: string): string {
+export function textOfBytes(bytes: string): string {
   return BEYOND_ASCII.test(bytes) ? bufferOf(bytes).toString() : bytes;
 }
 
@@ -17,7 +17,7 @@ export function bufferOf(bytes: string): Buffer {
 
 /** Applies a change that works on characters. */
 export function asText(bytes: string, change: (text: string) => string): string {
-  return bytesOf(change(textOf(bytes)));
+  return bytesOf(change(textOfBytes(bytes)));
 }
 
 const CHARACTER =
@@ -41,7 +41,7 @@ export function trimWhere(bytes: string, test: (character: string) => boolean): 
 
 export function trimSpace(bytes: string): string {
   if (!BEYOND_ASCII.test(bytes)) return bytes.trim();
-  return trimWhere(bytes, (character) => /\p{White_Space}/u.test(textOf(character)));
+  return trimWhere(bytes, (character) => /\p{White_Space}/u.test(textOfBytes(character)));
 }
 
 export function hex(code: number, width: number): string {

@@ -1,5 +1,5 @@
 // Go's instants, time zones and durations.
-import { invalid } from "../failure.ts";
+import { goError } from "../failure.ts";
 
 export const SECOND = 1_000_000_000n;
 
@@ -32,7 +32,7 @@ export function secondsOf(nanos: bigint): bigint {
 export function wallClock({ nanos, offset }: Instant): Date {
   const date = new Date((Number(secondsOf(nanos)) + offset) * 1000);
   if (Number.isNaN(date.getTime()))
-    throw invalid("the time is out of range", "pass seconds since 1970, not a smaller unit");
+    throw goError("the time is out of range", "pass seconds since 1970, not a smaller unit");
   return date;
 }
 

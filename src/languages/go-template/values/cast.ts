@@ -1,6 +1,6 @@
 // Sprig's loose conversions, which give zero for whatever they cannot read.
 import { fitsInt, parseFloat64, parseInteger } from "./numbers.ts";
-import { integerOf, typeOf, type GoValue } from "./value.ts";
+import { goTypeOf, integerOf, type GoValue } from "./value.ts";
 
 /** Go's conversion on amd64, where all that does not fit becomes the least integer. */
 function truncate(value: number): bigint {
@@ -10,12 +10,12 @@ function truncate(value: number): bigint {
 export function toInteger(value: GoValue): bigint {
   if (typeof value === "number") return truncate(value);
   if (typeof value === "boolean") return BigInt(value);
-  if (typeOf(value) === "time.Duration") return 0n;
+  if (goTypeOf(value) === "time.Duration") return 0n;
   const found = typeof value === "string" ? parseInteger(value.replace(/\.0+$/, "")) : integerOf(value);
   return found !== undefined && fitsInt(found) ? found : 0n;
 }
 
-export function toFloat(value: GoValue): number {
+export function castToFloat(value: GoValue): number {
   if (typeof value === "number") return value;
   return typeof value === "string" ? (parseFloat64(value) ?? 0) : Number(toInteger(value));
 }

@@ -1,13 +1,13 @@
 // Go's fmt: Sprint, Sprintln and Sprintf, with the marks that it leaves in place of an error.
 import { checkSize } from "../failure.ts";
 import { charactersOf } from "./bytes.ts";
-import { Dict, integerOf, isNothing, Sized, Slice, Struct, typeOf, type GoValue } from "./value.ts";
-import { formatFloatVerb, formatInteger, formatString, pad, type Verb } from "./verbs.ts";
+import { Dict, goTypeOf, integerOf, isNothing, Sized, Slice, Struct, type GoValue } from "./value.ts";
+import { formatFloatVerb, formatInteger, formatString, pad, type GoVerb } from "./verbs.ts";
 
-const PLAIN: Verb = { letter: "v", flags: "" };
+const PLAIN: GoVerb = { letter: "v", flags: "" };
 
 /** What `%v` prints. */
-export function show(value: GoValue): string {
+export function showValue(value: GoValue): string {
   return typeof value === "string" ? value : formatValue(value, PLAIN);
 }
 
@@ -15,20 +15,20 @@ export function show(value: GoValue): string {
 export function sprint(values: readonly GoValue[]): string {
   const isSpaced = (i: number): boolean =>
     i > 0 && typeof values[i] !== "string" && typeof values[i - 1] !== "string";
-  return values.map((value, i) => (isSpaced(i) ? " " : "") + show(value)).join("");
+  return values.map((value, i) => (isSpaced(i) ? " " : "") + showValue(value)).join("");
 }
 
-function formatValue(value: GoValue, verb: Verb): string {
+function formatValue(value: GoValue, verb: GoVerb): string {
   if (isNothing(value)) return "vT".includes(verb.letter) ? pad("<nil>", verb) : `%!${verb.letter}(<nil>)`;
-  if (verb.letter === "T") return formatString(typeOf(value), { ...verb, letter: "s" }) ?? "";
+  if (verb.letter === "T") return formatString(goTypeOf(value), { ...verb, letter: "s" }) ?? "";
   if (value instanceof Slice || value instanceof Dict) return formatCollection(value, verb);
   const plain = { ...verb, letter: "v" };
-  return formatScalar(value, verb) ?? `%!${verb.letter}(${typeOf(value)}=${formatScalar(value, plain)})`;
+  return formatScalar(value, verb) ?? `%!${verb.letter}(${goTypeOf(value)}=${formatScalar(value, plain)})`;
 }
 
 function formatScalar(
   value: boolean | string | bigint | number | Sized | Struct,
-  verb: Verb,
+  verb: GoVerb,
 ): string | undefined {
   if (typeof value === "string") return formatString(value, verb);
   if (typeof value === "boolean") return "tv".includes(verb.letter) ? pad(String(value), verb) : undefined;
@@ -38,7 +38,7 @@ function formatScalar(
   return (value.named && formatString(value.named.text, verb)) ?? formatInteger(value.value, verb);
 }
 
-function formatCollection(value: Slice | Dict, verb: Verb): string {
+function formatCollection(value: Slice | Dict, verb: GoVerb): string {
   const { isGoSyntax } = verb;
   let size = 0;
   const part = (item: GoValue): string => {
@@ -49,7 +49,7 @@ function formatCollection(value: Slice | Dict, verb: Verb): string {
   };
   const parts =
     value instanceof Slice ? value.items.map(part) : value.sorted().map((pair) => pair.map(part).join(":"));
-  if (isGoSyntax) return typeOf(value) + (value.isNil ? "(nil)" : `{${parts.join(", ")}}`);
+  if (isGoSyntax) return goTypeOf(value) + (value.isNil ? "(nil)" : `{${parts.join(", ")}}`);
   return `${value instanceof Dict ? "map" : ""}[${parts.join(" ")}]`;
 }
 
@@ -75,7 +75,9 @@ export function sprintf(format: string, values: readonly GoValue[]): string {
     checkSize(written.length);
   }
   const extra = operands.isReordered ? [] : values.slice(operands.next);
-  const listed = extra.map((value) => (isNothing(value) ? "<nil>" : `${typeOf(value)}=${show(value)}`));
+  const listed = extra.map((value) =>
+    isNothing(value) ? "<nil>" : `${goTypeOf(value)}=${showValue(value)}`,
+  );
   return written + format.slice(done) + (extra.length > 0 ? `%!(EXTRA ${listed.join(", ")})` : "");
 }
 
@@ -91,7 +93,7 @@ function formatDirective(parts: Partial<Record<string, string>>, operands: Opera
   return marks + applyVerb(verb, operands);
 }
 
-function verbOf(parts: Partial<Record<string, string>>, width = 0, precision?: number): Verb {
+function verbOf(parts: Partial<Record<string, string>>, width = 0, precision?: number): GoVerb {
   const [letter = ""] = charactersOf(parts.letter ?? "");
   const flags = (parts.flags ?? "") + (width < 0 ? "-" : "");
   const verb = { letter, flags, width: Math.abs(width), precision };
@@ -101,7 +103,7 @@ function verbOf(parts: Partial<Record<string, string>>, width = 0, precision?: n
     : verb;
 }
 
-function applyVerb(verb: Verb, operands: Operands): string {
+function applyVerb(verb: GoVerb, operands: Operands): string {
   if (verb.letter === "") return "%!(NOVERB)";
   if (verb.letter === "%") return "%";
   if (operands.isBadIndex) return `%!${verb.letter}(BADINDEX)`;

@@ -1,7 +1,7 @@
 // JSON as Go's encoding/json reads and writes it.
 import { checkSize } from "../failure.ts";
-import { charactersOf, hex, isStrayByte, textOf } from "./bytes.ts";
-import { fromData } from "./data.ts";
+import { charactersOf, hex, isStrayByte, textOfBytes } from "./bytes.ts";
+import { toGoValue } from "./data.ts";
 import { Dict, integerOf, isNothing, Slice, Struct, type GoValue } from "./value.ts";
 
 export interface JsonStyle {
@@ -51,14 +51,14 @@ function jsonString(bytes: string, { isRaw }: JsonStyle): string {
   );
   return written.replace(
     isRaw ? /\xe2\x80[\xa8\xa9]/g : /[<>&]|\xe2\x80[\xa8\xa9]/g,
-    (character) => `\\u${hex(textOf(character).charCodeAt(0), 4)}`,
+    (character) => `\\u${hex(textOfBytes(character).charCodeAt(0), 4)}`,
   );
 }
 
 /** Every number is a float. Undefined for text that is not JSON. */
 export function fromJson(bytes: string): GoValue {
   try {
-    return fromData(JSON.parse(textOf(bytes)), Number);
+    return toGoValue(JSON.parse(textOfBytes(bytes)), Number);
   } catch (error) {
     if (error instanceof SyntaxError) return undefined;
     throw error;

@@ -73,7 +73,7 @@ const ELEMENTS = new Map<string, Element>(
   }),
 );
 
-export function fieldsOf(instant: Instant): Record<Field, number> {
+export function timeFieldsOf(instant: Instant): Record<Field, number> {
   const date = wallClock(instant);
   const hour = date.getUTCHours();
   return {
@@ -91,7 +91,7 @@ export function fieldsOf(instant: Instant): Record<Field, number> {
 }
 
 export function formatTime(instant: Instant, layout: string): string {
-  const fields = fieldsOf(instant);
+  const fields = timeFieldsOf(instant);
   const pieces = layout.split(ELEMENT).map((piece, i) => {
     const element = ELEMENTS.get(piece);
     if (i % 2 === 0) return piece;

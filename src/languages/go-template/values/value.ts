@@ -1,4 +1,4 @@
-import type { Run } from "../run.ts";
+import type { GoRun } from "../run.ts";
 
 /**
  * A value with its Go type, on which comparisons and calls depend. A `bigint` is an `int`, a `number` a
@@ -19,25 +19,25 @@ export interface ParameterTypes {
   data: GoValue;
 }
 
-export type Parameter = keyof ParameterTypes;
+export type GoParameter = keyof ParameterTypes;
 
 export interface GoFunction {
-  readonly parameters: readonly Parameter[];
+  readonly parameters: readonly GoParameter[];
   /** The type of any further arguments. */
-  readonly rest?: Parameter;
-  readonly call: (values: GoValue[], run: Run) => GoValue;
+  readonly rest?: GoParameter;
+  readonly call: (values: GoValue[], run: GoRun) => GoValue;
 }
 
-export type FunctionTable = Readonly<Record<string, GoFunction>>;
+export type GoFunctions = Readonly<Record<string, GoFunction>>;
 
-export const ANY = "interface {}";
+export const GO_ANY = "interface {}";
 
 /** An integer of another type than `int`. */
 export class Sized {
   readonly type: string;
   readonly value: bigint;
   /** For types such as `time.Month`, which print as words. */
-  readonly named: { readonly text: string; readonly methods: FunctionTable } | undefined;
+  readonly named: { readonly text: string; readonly methods: GoFunctions } | undefined;
 
   constructor(type: string, value: bigint, named?: Sized["named"]) {
     this.type = type;
@@ -56,7 +56,7 @@ export class Slice {
   /** A nil slice is empty, but is `null` in JSON. */
   readonly isNil: boolean;
 
-  constructor(items: readonly GoValue[] | null, element = ANY) {
+  constructor(items: readonly GoValue[] | null, element = GO_ANY) {
     this.items = items ?? [];
     this.element = element;
     this.isNil = items === null;
@@ -71,7 +71,7 @@ export class Dict {
   #entries: Map<string, GoValue> | (() => Map<string, GoValue>);
 
   /** Entries given as a function are made on first use: templates read little of the objects they look up. */
-  constructor(entries: Entries | (() => Map<string, GoValue>) | null, element = ANY) {
+  constructor(entries: Entries | (() => Map<string, GoValue>) | null, element = GO_ANY) {
     this.#entries = typeof entries === "function" ? entries : new Map(entries);
     this.element = element;
     this.isNil = entries === null;
@@ -92,11 +92,11 @@ export class Dict {
 export class Struct {
   readonly type: string;
   /** A field is a method without parameters. */
-  readonly members: FunctionTable;
+  readonly members: GoFunctions;
   readonly text: () => string;
   readonly json: () => GoValue;
 
-  constructor(type: string, members: FunctionTable, text: () => string, json: () => GoValue = text) {
+  constructor(type: string, members: GoFunctions, text: () => string, json: () => GoValue = text) {
     this.type = type;
     this.members = members;
     this.text = text;
@@ -122,7 +122,7 @@ const BASIC_TYPES: Readonly<Record<string, string>> = {
 };
 
 /** As `%T` prints it. */
-export function typeOf(value: GoValue): string {
+export function goTypeOf(value: GoValue): string {
   if (value instanceof Slice) return `[]${value.element}`;
   if (value instanceof Dict) return `map[string]${value.element}`;
   if (value instanceof Sized || value instanceof Struct) return value.type;
@@ -133,7 +133,7 @@ export function kindOf(value: GoValue): string {
   if (isNothing(value)) return "invalid";
   if (value instanceof Slice) return "slice";
   if (value instanceof Dict) return "map";
-  const type = typeOf(value);
+  const type = goTypeOf(value);
   if (!type.includes(".")) return type;
   if (value instanceof Sized) return type === "time.Duration" ? "int64" : "int";
   return type.startsWith("*") ? "ptr" : "struct";
@@ -143,8 +143,8 @@ export function kindOf(value: GoValue): string {
 export function describe(value: GoValue): string {
   if (isNothing(value)) return "a missing value";
   if (value instanceof Slice) return "a list";
-  if (value instanceof Dict) return value.element === ANY ? "a map" : `a ${typeOf(value)}`;
-  return `${typeOf(value).startsWith("i") ? "an" : "a"} ${typeOf(value)}`;
+  if (value instanceof Dict) return value.element === GO_ANY ? "a map" : `a ${goTypeOf(value)}`;
+  return `${goTypeOf(value).startsWith("i") ? "an" : "a"} ${goTypeOf(value)}`;
 }
 
 export function isTrue(value: GoValue): boolean {
@@ -157,7 +157,7 @@ export function isTrue(value: GoValue): boolean {
 /** Go's `reflect.DeepEqual`, for which an `int` and an `int64` always differ. */
 export function deepEqual(a: GoValue, b: GoValue): boolean {
   if (typeof a !== "object" || a === null) return (a ?? null) === (b ?? null);
-  if (typeOf(a) !== typeOf(b)) return false;
+  if (goTypeOf(a) !== goTypeOf(b)) return false;
   if (a instanceof Slice) return b instanceof Slice && sameItems(a, b);
   if (a instanceof Dict) return b instanceof Dict && sameEntries(a, b);
   return a instanceof Struct ? b instanceof Struct && a.text() === b.text() : a.value === integerOf(b);

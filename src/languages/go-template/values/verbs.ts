@@ -1,8 +1,8 @@
 // One verb of Go's fmt, applied to one scalar. Undefined means that the verb does not suit the type.
-import { bufferOf, bytesOf, charactersOf, hex, isStrayByte, textOf } from "./bytes.ts";
+import { bufferOf, bytesOf, charactersOf, hex, isStrayByte, textOfBytes } from "./bytes.ts";
 import { binaryParts, formatSize, isNegative } from "./numbers.ts";
 
-export interface Verb {
+export interface GoVerb {
   readonly letter: string;
   readonly flags: string;
   readonly width?: number;
@@ -11,7 +11,7 @@ export interface Verb {
   readonly isGoSyntax?: boolean;
 }
 
-export function pad(bytes: string, { flags, width }: Verb, mayZero = true): string {
+export function pad(bytes: string, { flags, width }: GoVerb, mayZero = true): string {
   const missing = width ? width - charactersOf(bytes).length : 0;
   if (missing <= 0) return bytes;
   if (flags.includes("-")) return bytes + " ".repeat(missing);
@@ -28,8 +28,8 @@ export function quote(bytes: string, mark = '"', isAscii = false): string {
     if (ESCAPES.has(character)) return ESCAPES.get(character);
     if (character.length === 1)
       return /[ -~]/.test(character) ? character : `\\x${hex(character.charCodeAt(0), 2)}`;
-    if (!isAscii && PRINTABLE.test(textOf(character))) return character;
-    const code = textOf(character).codePointAt(0) ?? 0;
+    if (!isAscii && PRINTABLE.test(textOfBytes(character))) return character;
+    const code = textOfBytes(character).codePointAt(0) ?? 0;
     return code > 0xffff ? `\\U${hex(code, 8)}` : `\\u${hex(code, 4)}`;
   });
   return mark + escaped.join("") + mark;
@@ -41,7 +41,7 @@ function canBackquote(bytes: string): boolean {
   );
 }
 
-export function formatString(bytes: string, verb: Verb): string | undefined {
+export function formatString(bytes: string, verb: GoVerb): string | undefined {
   const { letter, flags, precision } = verb;
   if (letter === "x" || letter === "X") return pad(hexBytes(bytes.slice(0, precision), verb), verb);
   const cut = precision === undefined ? bytes : charactersOf(bytes).slice(0, precision).join("");
@@ -54,27 +54,27 @@ export function formatString(bytes: string, verb: Verb): string | undefined {
   );
 }
 
-function hexBytes(bytes: string, { letter, flags }: Verb): string {
+function hexBytes(bytes: string, { letter, flags }: GoVerb): string {
   const digits = bufferOf(bytes).toString("hex");
   const groups = digits.match(flags.includes(" ") ? /../g : /.+/g) ?? [];
   const written = groups.map((group) => (flags.includes("#") ? `0x${group}` : group)).join(" ");
   return letter === "X" ? written.toUpperCase() : written;
 }
 
-function signOf(isBelowZero: boolean, { flags }: Verb): string {
+function signOf(isBelowZero: boolean, { flags }: GoVerb): string {
   if (isBelowZero) return "-";
   if (flags.includes("+")) return "+";
   return flags.includes(" ") ? " " : "";
 }
 
-function zeroWidth({ flags, width = 0 }: Verb, sign: string): number {
+function zeroWidth({ flags, width = 0 }: GoVerb, sign: string): number {
   return flags.includes("0") && !flags.includes("-") ? width - sign.length : 0;
 }
 
 const BASES = new Map(Object.entries({ v: 10, d: 10, b: 2, o: 8, O: 8, x: 16, X: 16 }));
 const PREFIXES = new Map(Object.entries({ b: "0b", x: "0x", X: "0x" }));
 
-export function formatInteger(value: bigint, verb: Verb): string | undefined {
+export function formatInteger(value: bigint, verb: GoVerb): string | undefined {
   const { letter, flags, precision } = verb;
   const base = BASES.get(letter);
   if (base === undefined) return formatCharacter(value, verb);
@@ -87,7 +87,7 @@ export function formatInteger(value: bigint, verb: Verb): string | undefined {
   return pad(sign + (letter === "X" ? digits.toUpperCase() : digits), verb, false);
 }
 
-function formatCharacter(value: bigint, verb: Verb): string | undefined {
+function formatCharacter(value: bigint, verb: GoVerb): string | undefined {
   const isValid = value >= 0n && value <= 0x10ffffn;
   const character = String.fromCodePoint(isValid ? Number(value) : 0xfffd);
   if (verb.letter === "c") return pad(bytesOf(character), verb);
@@ -102,7 +102,7 @@ function formatCharacter(value: bigint, verb: Verb): string | undefined {
   return pad(`U+${digits}${shown}`, verb, false);
 }
 
-export function formatFloatVerb(value: number, verb: Verb): string | undefined {
+export function formatFloatVerb(value: number, verb: GoVerb): string | undefined {
   if (!"veEfFgGbxX".includes(verb.letter)) return undefined;
   const sign = signOf(isNegative(value), verb);
   if (Number.isNaN(value)) return pad(`${sign}NaN`, verb, false);
@@ -111,7 +111,7 @@ export function formatFloatVerb(value: number, verb: Verb): string | undefined {
   return pad(sign + (/[EGX]/.test(verb.letter) ? digits.toUpperCase() : digits), verb, false);
 }
 
-function floatDigits(size: number, { letter, flags, precision }: Verb): string {
+function floatDigits(size: number, { letter, flags, precision }: GoVerb): string {
   const style = letter === "v" ? "g" : letter.toLowerCase();
   if (style === "b")
     return binaryParts(size)

@@ -2,7 +2,7 @@ import type { Conditional, Operation, Operator, Unary } from "../syntax/ast.ts";
 import { convert } from "../values/convert.ts";
 import { equals } from "../values/equal.ts";
 import { HclError, invalid } from "../values/errors.ts";
-import { add, compareNumbers, divide, modulo, multiply, subtract, type HclNumber } from "../values/number.ts";
+import { add, compareNumbers, divide, minus, modulo, multiply, type HclNumber } from "../values/number.ts";
 import type { Place } from "../values/place.ts";
 import { ANY, BOOL, NUMBER, STRING, type HclType } from "../values/types.ts";
 import { unify } from "../values/unify.ts";
@@ -24,7 +24,7 @@ import { spendOn, type Evaluate, type Scope } from "./scope.ts";
 
 const ARITHMETIC: Partial<Record<Operator, (a: HclNumber, b: HclNumber) => HclNumber>> = {
   "+": add,
-  "-": subtract,
+  "-": minus,
   "*": multiply,
   "/": divide,
   "%": modulo,

@@ -1,5 +1,5 @@
 import { didYouMean } from "../../../core/suggest.ts";
-import type { Step, Traversal, Variable } from "../syntax/ast.ts";
+import type { Traversal, TraversalStep, Variable } from "../syntax/ast.ts";
 import { HclError, invalid, isCatchable, quoted } from "../values/errors.ts";
 import { formatNumber } from "../values/number.ts";
 import type { Place } from "../values/place.ts";
@@ -45,7 +45,7 @@ export function evaluateVariable(node: Variable, scope: Scope): HclValue {
 export function evaluateTraversal(node: Traversal, scope: Scope, evaluate: Evaluate): HclValue {
   const { target } = node;
 
-  const follow = (from: HclValue | Namespace, steps: readonly Step[]): HclValue => {
+  const follow = (from: HclValue | Namespace, steps: readonly TraversalStep[]): HclValue => {
     let current = from;
     spend(scope.session, steps.length);
     for (const step of steps) {
@@ -73,7 +73,7 @@ function lazyPart(from: HclValue | Namespace, key: HclValue, at: Place): HclValu
   return key.kind === "string" ? resolve(() => from.get(key.value, at)) : undefined;
 }
 
-function takeStep(value: HclValue, step: Step, key: HclValue): HclValue {
+function takeStep(value: HclValue, step: TraversalStep, key: HclValue): HclValue {
   if (value.kind === "null") {
     throw invalid("this value is null, so it has no parts", "test for null first, or use try()", step);
   }

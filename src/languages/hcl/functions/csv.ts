@@ -11,7 +11,7 @@ import {
   type HclValue,
   type StringValue,
 } from "../values/value.ts";
-import { define, text, type FunctionTable } from "./define.ts";
+import { hclFunction, text, type FunctionTable } from "./define.ts";
 
 const BLANK_LINES = /(?:\r?\n){0,4096}/y;
 const BARE_FIELD = /[^",\n]*?(?=[",\n]|\r\n|\r?$)/y;
@@ -74,5 +74,5 @@ function decode(source: TextSource): HclValue {
 }
 
 export const CSV_FUNCTIONS: FunctionTable = {
-  csvdecode: define({ takes: [text] }, ([value], { at }) => decode(textSourceOf(value, at))),
+  csvdecode: hclFunction({ takes: [text] }, ([value], { at }) => decode(textSourceOf(value, at))),
 };

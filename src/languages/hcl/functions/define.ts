@@ -90,7 +90,7 @@ interface Signature<P extends readonly unknown[], R> {
 }
 
 /** Makes a function that checks and converts its arguments, and passes on unknowns and marks. */
-export function define<P extends readonly unknown[], R = never>(
+export function hclFunction<P extends readonly unknown[], R = never>(
   signature: Signature<P, R>,
   body: (args: [...P, ...R[]], context: CallContext) => HclValue,
 ): HclFunction {

@@ -7,10 +7,10 @@ import type { HclFunction } from "../evaluate/scope.ts";
 import { invalid } from "../values/errors.ts";
 import { STRING } from "../values/types.ts";
 import { checkWeight, stringValue, unknownValue } from "../values/value.ts";
-import { define, string, type FunctionTable } from "./define.ts";
+import { hclFunction, string, type FunctionTable } from "./define.ts";
 
 function recode(change: (value: string) => string): HclFunction {
-  return define({ takes: [string], gives: STRING }, ([value]) => stringValue(change(value)));
+  return hclFunction({ takes: [string], gives: STRING }, ([value]) => stringValue(change(value)));
 }
 
 function fromBase64(written: string): Buffer {
@@ -20,7 +20,7 @@ function fromBase64(written: string): Buffer {
 }
 
 /** Keeps a byte-order mark, as OpenTofu does. */
-export function textOf(bytes: Uint8Array): string {
+export function utf8TextOf(bytes: Uint8Array): string {
   if (isUtf8(bytes)) return Buffer.from(bytes).toString();
   throw invalid(
     "these bytes are not UTF-8 text",
@@ -69,7 +69,7 @@ const CHARSETS = new Map([
 ]);
 
 function inCharset(change: (value: string, charset: Charset) => string | undefined): HclFunction {
-  return define({ takes: [string, string], gives: STRING }, ([value, label], { name }) => {
+  return hclFunction({ takes: [string, string], gives: STRING }, ([value, label], { name }) => {
     const charset = CHARSETS.get(label.toLowerCase());
     if (!charset)
       return unknownValue(
@@ -109,7 +109,7 @@ export function digest(name: string, data: string | Uint8Array): string {
 export const ENCODING_FUNCTIONS: FunctionTable = {
   ...Object.fromEntries(DIGESTS.map((name) => [name, recode((value) => digest(name, value))])),
   base64encode: recode(toBase64),
-  base64decode: recode((value) => textOf(fromBase64(value))),
+  base64decode: recode((value) => utf8TextOf(fromBase64(value))),
   base64gunzip: recode(gunzip),
   urlencode: recode((value) => queryEscape(Buffer.from(value))),
   urldecode: recode(urlDecode),
@@ -120,7 +120,7 @@ export const ENCODING_FUNCTIONS: FunctionTable = {
     const decoded = decode(fromBase64(value));
     return decoded.includes("\ufffd") ? undefined : decoded;
   }),
-  uuidv5: define({ takes: [string, string], gives: STRING }, ([namespace, name]) =>
+  uuidv5: hclFunction({ takes: [string, string], gives: STRING }, ([namespace, name]) =>
     stringValue(uuidV5(namespace, name)),
   ),
 };

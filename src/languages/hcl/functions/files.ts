@@ -20,9 +20,9 @@ import {
   type HclValue,
   type Mapping,
 } from "../values/value.ts";
-import { define, mapping, string, text, type FunctionTable } from "./define.ts";
-import { digest, DIGESTS, textOf } from "./encodings.ts";
-import { glob } from "./glob.ts";
+import { hclFunction, mapping, string, text, type FunctionTable } from "./define.ts";
+import { digest, DIGESTS, utf8TextOf } from "./encodings.ts";
+import { filesetGlob } from "./glob.ts";
 
 const STEPS_PER_READ = 100;
 
@@ -82,11 +82,11 @@ function withBytes(
 }
 
 function fromFile(use: (bytes: Uint8Array, file: string) => HclValue): HclFunction {
-  return define({ takes: [string], gives: STRING }, ([path], context) => withBytes(path, context, use));
+  return hclFunction({ takes: [string], gives: STRING }, ([path], context) => withBytes(path, context, use));
 }
 
 function fileText(bytes: Uint8Array, file: string): HclValue {
-  const source = fileSource(file, textOf(bytes));
+  const source = fileSource(file, utf8TextOf(bytes));
   const builder = new TextBuilder();
   builder.copy(source.text, source.positionAt, 0);
   return builder.finish({ source, start: 0 });
@@ -126,7 +126,7 @@ function render(source: TextSource, variables: Mapping, { session, name }: CallC
 }
 
 function pathFunction(change: (path: string) => string): HclFunction {
-  return define({ takes: [string], gives: STRING }, ([path]) => stringValue(change(path)));
+  return hclFunction({ takes: [string], gives: STRING }, ([path]) => stringValue(change(path)));
 }
 
 function slashed(path: string): string {
@@ -139,40 +139,40 @@ export const FILE_FUNCTIONS: FunctionTable = {
   ),
   file: fromFile(fileText),
   filebase64: fromFile((bytes) => stringValue(toBase64(bytes))),
-  fileexists: define({ takes: [string], gives: BOOL }, ([written], context) =>
+  fileexists: hclFunction({ takes: [string], gives: BOOL }, ([written], context) =>
     withPath(written, context, (files, path) => {
       if (files.kind(path) !== "directory") return boolValue(files.kind(path) === "file");
       throw invalid(`${quoted(written)} is a folder, not a file`, "name a file, or use fileset()");
     }),
   ),
-  fileset: define({ takes: [string, string], gives: setType(STRING) }, ([written, pattern], context) =>
+  fileset: hclFunction({ takes: [string, string], gives: setType(STRING) }, ([written, pattern], context) =>
     withPath(written, context, (files, folder) => {
-      const found = glob(files, folder, pattern, context.session);
+      const found = filesetGlob(files, folder, pattern, context.session);
       return setValue(
         found.map((path) => stringValue(slashed(relative(folder, path)), context.at)),
         STRING,
       );
     }),
   ),
-  templatefile: define({ takes: [string, mapping], partial: true }, ([path, variables], context) =>
+  templatefile: hclFunction({ takes: [string, mapping], partial: true }, ([path, variables], context) =>
     withBytes(path, context, (bytes, file) =>
-      render(fileSource(file, textOf(bytes).replace(/^\ufeff/, "")), variables, context),
+      render(fileSource(file, utf8TextOf(bytes).replace(/^\ufeff/, "")), variables, context),
     ),
   ),
-  templatestring: define({ takes: [text, mapping], partial: true }, ([template, variables], context) =>
+  templatestring: hclFunction({ takes: [text, mapping], partial: true }, ([template, variables], context) =>
     render(textSourceOf(template, context.at), variables, context),
   ),
   basename: pathFunction((path) => posix.basename(path) || (path === "" ? "." : "/")),
   dirname: pathFunction((path) =>
     posix.normalize(path.slice(0, path.lastIndexOf("/") + 1)).replace(/(?<=.)\/$/, ""),
   ),
-  abspath: define({ takes: [string], gives: STRING }, ([path], context) => {
+  abspath: hclFunction({ takes: [string], gives: STRING }, ([path], context) => {
     const { directory } = context.session;
     return directory === undefined
       ? unknowable(context, "has no folder to start from")
       : stringValue(slashed(resolve(directory, path)));
   }),
-  pathexpand: define({ takes: [text], gives: STRING }, ([path], context) =>
+  pathexpand: hclFunction({ takes: [text], gives: STRING }, ([path], context) =>
     inHome(path.value) ? unknowable(context, "depends on who runs OpenTofu") : path,
   ),
 };

@@ -11,10 +11,10 @@ import {
   type HclValue,
   type StringValue,
 } from "../values/value.ts";
-import { anythingOrNull, convertArgument, define, text, type FunctionTable } from "./define.ts";
+import { anythingOrNull, convertArgument, hclFunction, text, type FunctionTable } from "./define.ts";
 import { formatNumeric, shortest, type Verb } from "./format-numbers.ts";
 import { graphemes } from "./graphemes.ts";
-import { encodeJson, quoteJson } from "./json.ts";
+import { encodeHclJson, quoteJson } from "./json.ts";
 
 const VERB = /%(?:%|([-+ #0]*)([1-9]\d*)?(?:\.(\d*))?(?:\[([1-9]\d*)\])?([a-zA-Z]))?/g;
 
@@ -68,7 +68,7 @@ function readVerb([, flags = "", width = "0", precision, , letter]: RegExpExecAr
 
 function formatOne(arg: HclValue, verb: Verb): string {
   const { letter, precision } = verb;
-  if (letter === "v") return pad(verb.flags.includes("#") ? encodeJson(arg) : plainly(arg), verb);
+  if (letter === "v") return pad(verb.flags.includes("#") ? encodeHclJson(arg) : plainly(arg), verb);
   const type = letter === "t" ? BOOL : letter === "s" || letter === "q" ? STRING : NUMBER;
   const value = convertArgument(arg, type, `the value for %${letter}`);
   if (value.kind === "bool") return String(value.value);
@@ -81,7 +81,7 @@ function formatOne(arg: HclValue, verb: Verb): string {
 
 function plainly(value: HclValue): string {
   if (value.kind === "string") return value.value;
-  return value.kind === "number" ? shortest(value.value) : encodeJson(value);
+  return value.kind === "number" ? shortest(value.value) : encodeHclJson(value);
 }
 
 function pad(written: string, { flags, width }: Verb): string {
@@ -109,10 +109,11 @@ function formatList(template: StringValue, args: readonly HclValue[], context: C
 }
 
 export const FORMAT_FUNCTIONS: FunctionTable = {
-  format: define({ takes: [text], rest: anythingOrNull, gives: STRING }, ([template, ...args], context) =>
-    format(template, args, context),
+  format: hclFunction(
+    { takes: [text], rest: anythingOrNull, gives: STRING },
+    ([template, ...args], context) => format(template, args, context),
   ),
-  formatlist: define(
+  formatlist: hclFunction(
     { takes: [text], rest: anythingOrNull, gives: listType(STRING) },
     ([template, ...args], context) => formatList(template, args, context),
   ),

@@ -40,7 +40,7 @@ function matcherOf(segment: string): RE2JS {
 }
 
 /** The absolute paths of the files that a pattern of `fileset` matches. */
-export function glob(files: Files, folder: string, pattern: string, session: Session): string[] {
+export function filesetGlob(files: Files, folder: string, pattern: string, session: Session): string[] {
   const children = (parent: string, matcher?: RE2JS): string[] => {
     const names = files.kind(parent) === "directory" ? files.list(parent) : [];
     spend(session, 10 * (names.length + 1));

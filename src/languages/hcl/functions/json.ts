@@ -1,21 +1,21 @@
 import { escaped } from "../../../core/invisible-text.ts";
 import { evaluate } from "../evaluate/evaluate.ts";
 import { closedScope } from "../evaluate/scope.ts";
-import { parseJson } from "../syntax/json.ts";
+import { parseJsonSyntax } from "../syntax/json.ts";
 import { invalid } from "../values/errors.ts";
 import { formatNumber, isFiniteNumber } from "../values/number.ts";
 import type { Place } from "../values/place.ts";
 import { TextBuilder, textSourceOf } from "../values/text.ts";
 import { sortedEntries, STRING } from "../values/types.ts";
 import { isMapping, isSequence, placeOfKey, type HclValue, type StringValue } from "../values/value.ts";
-import { anythingOrNull, define, text, type FunctionTable } from "./define.ts";
+import { anythingOrNull, hclFunction, text, type FunctionTable } from "./define.ts";
 
 /** Go also escapes what would be unsafe inside HTML. */
 export function quoteJson(value: string): string {
   return JSON.stringify(value).replace(/[<>&\u2028\u2029]/g, escaped);
 }
 
-export function encodeJson(value: HclValue): string {
+export function encodeHclJson(value: HclValue): string {
   const builder = new TextBuilder();
   write(builder, value);
   return builder.text;
@@ -54,10 +54,10 @@ function encodeWithPlaces(value: HclValue, at: Place): StringValue {
 }
 
 export const JSON_FUNCTIONS: FunctionTable = {
-  jsonencode: define({ takes: [anythingOrNull], gives: STRING }, ([value], { at }) =>
+  jsonencode: hclFunction({ takes: [anythingOrNull], gives: STRING }, ([value], { at }) =>
     encodeWithPlaces(value, at),
   ),
-  jsondecode: define({ takes: [text] }, ([value], { at, session }) =>
-    evaluate(parseJson(textSourceOf(value, at)), closedScope(session)),
+  jsondecode: hclFunction({ takes: [text] }, ([value], { at, session }) =>
+    evaluate(parseJsonSyntax(textSourceOf(value, at)), closedScope(session)),
   ),
 };

@@ -2,7 +2,7 @@ import { byBytes } from "../../../core/order.ts";
 import type { HclFunction } from "../evaluate/scope.ts";
 import { equals } from "../values/equal.ts";
 import { invalid } from "../values/errors.ts";
-import { identityKey } from "../values/sets.ts";
+import { elementKey } from "../values/sets.ts";
 import { ANY, BOOL, listType, NUMBER, STRING } from "../values/types.ts";
 import { unify } from "../values/unify.ts";
 import {
@@ -25,7 +25,7 @@ import {
 import {
   anything,
   convertArgument,
-  define,
+  hclFunction,
   integer,
   isWalkable,
   ofType,
@@ -82,7 +82,7 @@ function search({ items }: Sequence, wanted: HclValue, certainOnly: boolean): nu
 function distinct({ items, element }: Sequence): HclValue {
   const seen = new Set<string>();
   return listValue(
-    items.filter((item) => seen.size < seen.add(identityKey(item)).size),
+    items.filter((item) => seen.size < seen.add(elementKey(item)).size),
     element,
   );
 }
@@ -102,7 +102,7 @@ function matchKeys(values: Sequence, keys: Sequence, wanted: Sequence): HclValue
   if (values.items.length !== keys.items.length)
     throw invalid("the values and keys of matchkeys() differ in length", "give one key for each value");
   const [all = [], sought] = [keys, wanted].map((each) =>
-    (convertArgument(each, type, "the keys") as Sequence).items.map(identityKey),
+    (convertArgument(each, type, "the keys") as Sequence).items.map(elementKey),
   );
   const found = new Set(sought);
   return listValue(
@@ -113,7 +113,7 @@ function matchKeys(values: Sequence, keys: Sequence, wanted: Sequence): HclValue
 
 /** One known item settles `anytrue` or `alltrue`, whatever the unknown ones are. Null counts as false. */
 function settledBy(decisive: boolean): HclFunction {
-  return define({ takes: [ofType(listType(BOOL))], partial: true, gives: BOOL }, ([flags]) => {
+  return hclFunction({ takes: [ofType(listType(BOOL))], partial: true, gives: BOOL }, ([flags]) => {
     const settled = flags.items.some(
       (item) => item.kind !== "unknown" && (item.kind === "bool" && item.value) === decisive,
     );
@@ -125,40 +125,40 @@ function settledBy(decisive: boolean): HclFunction {
 export const LIST_FUNCTIONS: FunctionTable = {
   alltrue: settledBy(false),
   anytrue: settledBy(true),
-  chunklist: define({ takes: [list, integer], ...MOVES }, ([items, size]) => chunk(items, size)),
-  compact: define({ takes: [ofType(listType(STRING))], gives: listType(STRING) }, ([{ items }]) =>
+  chunklist: hclFunction({ takes: [list, integer], ...MOVES }, ([items, size]) => chunk(items, size)),
+  compact: hclFunction({ takes: [ofType(listType(STRING))], gives: listType(STRING) }, ([{ items }]) =>
     listValue(
       items.filter((item) => item.kind === "string" && item.value !== ""),
       STRING,
     ),
   ),
-  concat: define({ takes: [], rest: ordered, least: 1, ...MOVES }, concat),
-  contains: define({ takes: [sequence, anything], partial: true, gives: BOOL }, ([items, wanted]) => {
+  concat: hclFunction({ takes: [], rest: ordered, least: 1, ...MOVES }, concat),
+  contains: hclFunction({ takes: [sequence, anything], partial: true, gives: BOOL }, ([items, wanted]) => {
     const found = search(items, wanted, true);
     return typeof found === "number" ? boolValue(found >= 0) : found;
   }),
-  distinct: define({ takes: [list] }, ([items]) => distinct(items)),
-  element: define({ takes: [ordered, integer], ...MOVES }, ([{ items }, index]) => {
+  distinct: hclFunction({ takes: [list] }, ([items]) => distinct(items)),
+  element: hclFunction({ takes: [ordered, integer], ...MOVES }, ([{ items }, index]) => {
     const item = items.at(index % items.length);
     if (item) return item;
     throw invalid("element() cannot pick from an empty list", "test length() first, or use try()");
   }),
-  flatten: define({ takes: [sequence], ...MOVES }, ([top]) => flatten(top)),
-  index: define({ takes: [ordered, anything], partial: true, gives: NUMBER }, ([items, wanted]) => {
+  flatten: hclFunction({ takes: [sequence], ...MOVES }, ([top]) => flatten(top)),
+  index: hclFunction({ takes: [ordered, anything], partial: true, gives: NUMBER }, ([items, wanted]) => {
     const found = search(items, wanted, false);
     if (found === -1)
       throw invalid("index() does not find the item in the list", "test with contains() first");
     return typeof found === "number" ? numberValue(found) : unknownFrom(found, NUMBER);
   }),
-  matchkeys: define({ takes: [list, list, list] }, ([values, keys, wanted]) =>
+  matchkeys: hclFunction({ takes: [list, list, list] }, ([values, keys, wanted]) =>
     matchKeys(values, keys, wanted),
   ),
-  one: define({ takes: [sequence], partial: true }, ([{ items, element }]) => {
+  one: hclFunction({ takes: [sequence], partial: true }, ([{ items, element }]) => {
     if (items.length > 1) throw invalid("one() needs a list of one item or none", "pick an item with [0]");
     return items[0] ?? nullValue(element);
   }),
-  reverse: define({ takes: [sequence], ...MOVES }, ([items]) => like(items, items.items.toReversed())),
-  slice: define({ takes: [ordered, integer, integer], ...MOVES }, ([items, start, end]) => {
+  reverse: hclFunction({ takes: [sequence], ...MOVES }, ([items]) => like(items, items.items.toReversed())),
+  slice: hclFunction({ takes: [ordered, integer, integer], ...MOVES }, ([items, start, end]) => {
     if (start >= 0 && start <= end && end <= items.items.length)
       return like(items, items.items.slice(start, end));
     throw invalid(
@@ -166,7 +166,7 @@ export const LIST_FUNCTIONS: FunctionTable = {
       "keep 0 <= start <= end <= length",
     );
   }),
-  sort: define({ takes: [strings], gives: listType(STRING) }, ([items]) =>
+  sort: hclFunction({ takes: [strings], gives: listType(STRING) }, ([items]) =>
     listValue(
       items.toSorted((a, b) => byBytes(a.value, b.value)),
       STRING,

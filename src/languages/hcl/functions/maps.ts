@@ -1,5 +1,5 @@
-import type { HclFunction } from "../evaluate/scope.ts";
 import { elementsOf } from "../evaluate/loops.ts";
+import type { HclFunction } from "../evaluate/scope.ts";
 import { invalid, quoted } from "../values/errors.ts";
 import type { Place } from "../values/place.ts";
 import { listType, mapType, NUMBER, sameType, sortedEntries, STRING } from "../values/types.ts";
@@ -26,7 +26,7 @@ import {
   anything,
   checkCount,
   convertArgument,
-  define,
+  hclFunction,
   mapping,
   ofType,
   ordered,
@@ -66,7 +66,7 @@ function merge(args: readonly HclValue[]): HclValue {
 const lookup: HclFunction = (args, context) => {
   checkCount(context.name, args.length, 2, 3);
   const [, , given] = args;
-  const find = define({ takes: [mapping, string], ...MOVES }, ([map, key]) => {
+  const find = hclFunction({ takes: [mapping, string], ...MOVES }, ([map, key]) => {
     const fallback = given && convertArgument(given, map.element, "the default of lookup()");
     const found = map.entries.get(key) ?? fallback;
     if (found) return found;
@@ -122,13 +122,15 @@ function zip(keys: Sequence, values: Sequence): HclValue {
 }
 
 export const MAP_FUNCTIONS: FunctionTable = {
-  keys: define({ takes: [mapping], ...MOVES }, ([map]) => column(map, 0)),
-  values: define({ takes: [mapping], ...MOVES }, ([map]) => column(map, 1)),
-  length: define({ takes: [anything], gives: NUMBER, ...MOVES }, ([value]) => numberValue(lengthOf(value))),
+  keys: hclFunction({ takes: [mapping], ...MOVES }, ([map]) => column(map, 0)),
+  values: hclFunction({ takes: [mapping], ...MOVES }, ([map]) => column(map, 1)),
+  length: hclFunction({ takes: [anything], gives: NUMBER, ...MOVES }, ([value]) =>
+    numberValue(lengthOf(value)),
+  ),
   lookup,
-  merge: define({ takes: [], rest: mappingOrNull, ...MOVES }, merge),
-  transpose: define({ takes: [ofType<Mapping>(mapType(listType(STRING)))] }, ([map]) => transpose(map)),
-  zipmap: define({ takes: [ofType(listType(STRING)), ordered], ...MOVES }, ([keys, values]) =>
+  merge: hclFunction({ takes: [], rest: mappingOrNull, ...MOVES }, merge),
+  transpose: hclFunction({ takes: [ofType<Mapping>(mapType(listType(STRING)))] }, ([map]) => transpose(map)),
+  zipmap: hclFunction({ takes: [ofType(listType(STRING)), ordered], ...MOVES }, ([keys, values]) =>
     zip(keys, values),
   ),
 };

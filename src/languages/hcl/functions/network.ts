@@ -2,7 +2,7 @@ import { Address4, Address6 } from "ip-address";
 import { invalid, quoted } from "../values/errors.ts";
 import { BOOL, listType, STRING } from "../values/types.ts";
 import { boolValue, listValue, stringValue, type HclValue } from "../values/value.ts";
-import { bigInteger, define, integer, string, type FunctionTable } from "./define.ts";
+import { bigInteger, hclFunction, integer, string, type FunctionTable } from "./define.ts";
 
 interface Network {
   readonly bits: 32 | 128;
@@ -94,19 +94,20 @@ function contains(outer: Network, written: string): boolean {
 }
 
 export const NETWORK_FUNCTIONS: FunctionTable = {
-  cidrhost: define({ takes: [string, bigInteger], gives: STRING }, ([range, index]) =>
+  cidrhost: hclFunction({ takes: [string, bigInteger], gives: STRING }, ([range, index]) =>
     host(parseNetwork(range), index),
   ),
-  cidrsubnet: define({ takes: [string, integer, bigInteger], gives: STRING }, ([range, extra, index]) =>
+  cidrsubnet: hclFunction({ takes: [string, integer, bigInteger], gives: STRING }, ([range, extra, index]) =>
     subnet(parseNetwork(range), extra, index),
   ),
-  cidrsubnets: define({ takes: [string], rest: integer, gives: listType(STRING) }, ([range, ...extras]) =>
-    subnets(parseNetwork(range), extras),
+  cidrsubnets: hclFunction(
+    { takes: [string], rest: integer, gives: listType(STRING) },
+    ([range, ...extras]) => subnets(parseNetwork(range), extras),
   ),
-  cidrcontains: define({ takes: [string, string], gives: BOOL }, ([range, inner]) =>
+  cidrcontains: hclFunction({ takes: [string, string], gives: BOOL }, ([range, inner]) =>
     boolValue(contains(parseNetwork(range), inner)),
   ),
-  cidrnetmask: define({ takes: [string], gives: STRING }, ([range]) => {
+  cidrnetmask: hclFunction({ takes: [string], gives: STRING }, ([range]) => {
     const network = parseNetwork(range);
     if (network.bits === 32) return stringValue(formatAddress((1n << 32n) - sizeOf(network), 32));
     throw invalid("an IPv6 range has no netmask", "use the prefix length");

@@ -1,4 +1,5 @@
 import { LIMITS } from "../../../core/limits.ts";
+import type { HclFunction } from "../evaluate/scope.ts";
 import { invalid, pastLimit } from "../values/errors.ts";
 import {
   add,
@@ -11,11 +12,10 @@ import {
 } from "../values/number.ts";
 import { listType, NUMBER } from "../values/types.ts";
 import { listValue, numberValue, type HclValue, type NumberValue } from "../values/value.ts";
-import type { HclFunction } from "../evaluate/scope.ts";
 import {
   anything,
   convertArgument,
-  define,
+  hclFunction,
   integer,
   number,
   sequence,
@@ -23,18 +23,18 @@ import {
 } from "./define.ts";
 
 function unary(calculate: (value: HclNumber) => HclNumber): HclFunction {
-  return define({ takes: [number], gives: NUMBER }, ([{ value }]) => numberValue(calculate(value)));
+  return hclFunction({ takes: [number], gives: NUMBER }, ([{ value }]) => numberValue(calculate(value)));
 }
 
 /** OpenTofu works these out in 64-bit floats. */
 function floating(calculate: (a: number, b: number) => number): HclFunction {
-  return define({ takes: [number, number], gives: NUMBER }, ([a, b]) =>
+  return hclFunction({ takes: [number, number], gives: NUMBER }, ([a, b]) =>
     numberValue(numberFrom(calculate(toFloat(a.value), toFloat(b.value)))),
   );
 }
 
 function extreme(sign: number): HclFunction {
-  return define({ takes: [], rest: number, least: 1, gives: NUMBER }, (all) =>
+  return hclFunction({ takes: [], rest: number, least: 1, gives: NUMBER }, (all) =>
     all.reduce((best, next) => (compareNumbers(next.value, best.value) === sign ? next : best)),
   );
 }
@@ -92,14 +92,14 @@ export const NUMBER_FUNCTIONS: FunctionTable = {
   abs: unary((value) => (value === 0 ? 0 : multiply(value, compareNumbers(value, 0)))),
   ceil: unary((value) => rounded(value, "ceil")),
   floor: unary((value) => rounded(value, "floor")),
-  signum: define({ takes: [integer], gives: NUMBER }, ([value]) => numberValue(Math.sign(value))),
+  signum: hclFunction({ takes: [integer], gives: NUMBER }, ([value]) => numberValue(Math.sign(value))),
   log: floating((value, base) => Math.log(value) / Math.log(base)),
   pow: floating((base, exponent) => (base === 1 ? 1 : base ** exponent)),
   max: extreme(1),
   min: extreme(-1),
-  parseint: define({ takes: [anything, integer], gives: NUMBER }, ([written, base]) =>
+  parseint: hclFunction({ takes: [anything, integer], gives: NUMBER }, ([written, base]) =>
     parseInteger(written, base),
   ),
-  range: define({ takes: [], rest: number, least: 1, most: 3, gives: listType(NUMBER) }, range),
-  sum: define({ takes: [sequence], gives: NUMBER }, ([{ items }]) => sum(items)),
+  range: hclFunction({ takes: [], rest: number, least: 1, most: 3, gives: listType(NUMBER) }, range),
+  sum: hclFunction({ takes: [sequence], gives: NUMBER }, ([{ items }]) => sum(items)),
 };

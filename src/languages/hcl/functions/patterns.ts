@@ -14,7 +14,7 @@ import {
   type HclValue,
   type StringValue,
 } from "../values/value.ts";
-import { define, string, text, type FunctionTable } from "./define.ts";
+import { hclFunction, string, text, type FunctionTable } from "./define.ts";
 
 function compile(pattern: string): RE2JS {
   const compiled = compilePattern(pattern);
@@ -64,7 +64,7 @@ function captured(pattern: RE2JS, match: Matcher, value: StringValue): HclValue 
 }
 
 export const PATTERN_FUNCTIONS: FunctionTable = {
-  regex: define({ takes: [string, text] }, ([source, value], context) => {
+  regex: hclFunction({ takes: [string, text] }, ([source, value], context) => {
     const pattern = compile(source);
     const [first] = matches(pattern, value.value, context);
     if (first) return captured(pattern, first, value);
@@ -73,7 +73,7 @@ export const PATTERN_FUNCTIONS: FunctionTable = {
       "use regexall() or try() if that may be so",
     );
   }),
-  regexall: define({ takes: [string, text] }, ([source, value], context) => {
+  regexall: hclFunction({ takes: [string, text] }, ([source, value], context) => {
     const pattern = compile(source);
     const element = typeOf(shaped(pattern, () => stringValue("")));
     return listValue(

@@ -1,7 +1,7 @@
 import { LIMITS } from "../../../core/limits.ts";
 import type { HclFunction } from "../evaluate/scope.ts";
 import { invalid, pastLimit } from "../values/errors.ts";
-import { identityKey, setValue } from "../values/sets.ts";
+import { elementKey, setValue } from "../values/sets.ts";
 import { ANY, listType, setType, type HclType } from "../values/types.ts";
 import { unify } from "../values/unify.ts";
 import {
@@ -13,12 +13,12 @@ import {
   type HclValue,
   type Sequence,
 } from "../values/value.ts";
-import { convertArgument, define, ofType, sequence, type FunctionTable } from "./define.ts";
+import { convertArgument, hclFunction, ofType, sequence, type FunctionTable } from "./define.ts";
 
 type Items = readonly HclValue[];
 
 function setOperation(least: number, most: number, combine: (a: Items, b: Items) => Items): HclFunction {
-  return define({ takes: [], rest: ofType(setType(ANY)), least, most }, (sets, { name }) => {
+  return hclFunction({ takes: [], rest: ofType(setType(ANY)), least, most }, (sets, { name }) => {
     const typed = sets.filter(({ items, element }) => items.length > 0 || element.kind !== "any");
     const element = typed.length === 0 ? ANY : unify(typed.map((set) => set.element));
     if (!element)
@@ -32,8 +32,8 @@ function setOperation(least: number, most: number, combine: (a: Items, b: Items)
 
 function filterBy(present: boolean): (a: Items, b: Items) => Items {
   return (a, b) => {
-    const keys = new Set(b.map(identityKey));
-    return a.filter((item) => keys.has(identityKey(item)) === present);
+    const keys = new Set(b.map(elementKey));
+    return a.filter((item) => keys.has(elementKey(item)) === present);
   };
 }
 
@@ -77,5 +77,5 @@ export const SET_FUNCTIONS: FunctionTable = {
   setunion: setOperation(1, Infinity, (a, b) => [...a, ...b]),
   setintersection: setOperation(1, Infinity, filterBy(true)),
   setsubtract: setOperation(2, 2, filterBy(false)),
-  setproduct: define({ takes: [], rest: sequence, least: 2, partial: true, keepsMarks: true }, product),
+  setproduct: hclFunction({ takes: [], rest: sequence, least: 2, partial: true, keepsMarks: true }, product),
 };

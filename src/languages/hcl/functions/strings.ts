@@ -12,16 +12,18 @@ import {
   VALUE_WEIGHT,
   type StringValue,
 } from "../values/value.ts";
-import { define, integer, string, strings, text, type FunctionTable } from "./define.ts";
+import { hclFunction, integer, string, strings, text, type FunctionTable } from "./define.ts";
 import { graphemes } from "./graphemes.ts";
 import { replacePattern } from "./patterns.ts";
 
 function transform(change: (value: string) => string): HclFunction {
-  return define({ takes: [text], gives: STRING }, ([{ value, at }]) => stringValue(change(value), at));
+  return hclFunction({ takes: [text], gives: STRING }, ([{ value, at }]) => stringValue(change(value), at));
 }
 
 function test(holds: (whole: string, part: string) => boolean): HclFunction {
-  return define({ takes: [string, string], gives: BOOL }, ([whole, part]) => boolValue(holds(whole, part)));
+  return hclFunction({ takes: [string, string], gives: BOOL }, ([whole, part]) =>
+    boolValue(holds(whole, part)),
+  );
 }
 
 const WORD_START = /(?<=^|[^\w\u0080-\u{10ffff}]|\p{White_Space})\p{L}/gu;
@@ -91,30 +93,30 @@ export const STRING_FUNCTIONS: FunctionTable = {
   startswith: test((whole, part) => whole.startsWith(part)),
   endswith: test((whole, part) => whole.endsWith(part)),
   strcontains: test((whole, part) => whole.includes(part)),
-  substr: define({ takes: [text, integer, integer], gives: STRING }, (args) =>
+  substr: hclFunction({ takes: [text, integer, integer], gives: STRING }, (args) =>
     substring(args[0], args[1], args[2]),
   ),
-  chomp: define({ takes: [text], gives: STRING }, ([value]) => chomp(value)),
-  trim: define({ takes: [text, string], gives: STRING }, ([value, cutset]) => trim(value, cutset)),
-  trimspace: define({ takes: [text], gives: STRING }, ([value]) =>
+  chomp: hclFunction({ takes: [text], gives: STRING }, ([value]) => chomp(value)),
+  trim: hclFunction({ takes: [text, string], gives: STRING }, ([value, cutset]) => trim(value, cutset)),
+  trimspace: hclFunction({ takes: [text], gives: STRING }, ([value]) =>
     sliceOf(value, leadingSpace(value.value), withoutTrailingSpace(value.value).length),
   ),
-  trimprefix: define({ takes: [text, string], gives: STRING }, ([value, prefix]) =>
+  trimprefix: hclFunction({ takes: [text, string], gives: STRING }, ([value, prefix]) =>
     value.value.startsWith(prefix) ? sliceOf(value, prefix.length) : value,
   ),
-  trimsuffix: define({ takes: [text, string], gives: STRING }, ([value, suffix]) =>
+  trimsuffix: hclFunction({ takes: [text, string], gives: STRING }, ([value, suffix]) =>
     value.value.endsWith(suffix) ? sliceOf(value, 0, value.value.length - suffix.length) : value,
   ),
-  indent: define({ takes: [integer, text], gives: STRING }, ([spaces, value], context) =>
+  indent: hclFunction({ takes: [integer, text], gives: STRING }, ([spaces, value], context) =>
     indent(spaces, value, context),
   ),
-  split: define({ takes: [string, text], gives: listType(STRING) }, ([separator, value]) =>
+  split: hclFunction({ takes: [string, text], gives: listType(STRING) }, ([separator, value]) =>
     listValue(
       Array.from(partsOf(value.value, separator), ([start, end]) => sliceOf(value, start, end)),
       STRING,
     ),
   ),
-  join: define(
+  join: hclFunction(
     { takes: [string], rest: strings, least: 1, gives: STRING },
     ([separator, ...lists], { at }) => {
       const builder = new TextBuilder();
@@ -125,9 +127,11 @@ export const STRING_FUNCTIONS: FunctionTable = {
       return builder.finish(at);
     },
   ),
-  replace: define({ takes: [text, string, string], gives: STRING }, ([value, old, replacement], context) =>
-    old.length > 1 && old.startsWith("/") && old.endsWith("/")
-      ? replacePattern(value, old.slice(1, -1), replacement, context)
-      : replaceText(value, old, replacement, context),
+  replace: hclFunction(
+    { takes: [text, string, string], gives: STRING },
+    ([value, old, replacement], context) =>
+      old.length > 1 && old.startsWith("/") && old.endsWith("/")
+        ? replacePattern(value, old.slice(1, -1), replacement, context)
+        : replaceText(value, old, replacement, context),
   ),
 };

@@ -3,7 +3,7 @@ import { parseDuration } from "../../../core/duration.ts";
 import { invalid, quoted } from "../values/errors.ts";
 import { NUMBER, STRING } from "../values/types.ts";
 import { numberValue, stringValue } from "../values/value.ts";
-import { define, string, type FunctionTable } from "./define.ts";
+import { hclFunction, string, type FunctionTable } from "./define.ts";
 
 interface Time {
   /** The clock in the timestamp's own zone, to the second, held as if it were UTC. */
@@ -93,13 +93,13 @@ function compareTimes(a: Time, b: Time): number {
 }
 
 export const TIME_FUNCTIONS: FunctionTable = {
-  formatdate: define({ takes: [string, string], gives: STRING }, ([layout, time]) =>
+  formatdate: hclFunction({ takes: [string, string], gives: STRING }, ([layout, time]) =>
     stringValue(formatTime(layout, parseTime(time))),
   ),
-  timeadd: define({ takes: [string, string], gives: STRING }, ([time, duration]) =>
+  timeadd: hclFunction({ takes: [string, string], gives: STRING }, ([time, duration]) =>
     stringValue(addDuration(parseTime(time), duration)),
   ),
-  timecmp: define({ takes: [string, string], gives: NUMBER }, ([a, b]) =>
+  timecmp: hclFunction({ takes: [string, string], gives: NUMBER }, ([a, b]) =>
     numberValue(compareTimes(parseTime(a), parseTime(b))),
   ),
 };

@@ -13,7 +13,7 @@ import { indexOffsets, MAP_AS_KEY, type OffsetFinder } from "../../../core/yaml/
 import { BOOLEANS, NULLS, parseTimestamp, WORD_BOOLEANS } from "../../../core/yaml/scalars.ts";
 import { syntaxFinding } from "../../../core/yaml/syntax-errors.ts";
 import { HclError, invalid, pastLimit } from "../values/errors.ts";
-import { numberFrom, parseNumber, type HclNumber } from "../values/number.ts";
+import { numberFrom, parseHclNumber, type HclNumber } from "../values/number.ts";
 import { ANY } from "../values/types.ts";
 import {
   boolValue,
@@ -28,9 +28,9 @@ import {
 
 function readNumber(text: string): HclNumber | undefined {
   if (/^0(o[0-7]{1,22}|x[\da-fA-F]{1,16})$/.test(text)) return numberFrom(BigInt(text));
-  if (/^[-+]?\.(inf|Inf|INF)$/.test(text)) return parseNumber(text.replace(".", "").toLowerCase());
+  if (/^[-+]?\.(inf|Inf|INF)$/.test(text)) return parseHclNumber(text.replace(".", "").toLowerCase());
   if (/^\.(nan|NaN|NAN)$/.test(text)) throw invalid("HCL has no value for YAML's .nan", "put it in quotes");
-  return /^[-+]?[\d.]/.test(text) ? parseNumber(text) : undefined;
+  return /^[-+]?[\d.]/.test(text) ? parseHclNumber(text) : undefined;
 }
 
 const SCHEMA = FAILSAFE_SCHEMA.extend({

@@ -8,7 +8,7 @@ import { HclError, invalid } from "../values/errors.ts";
 import { sliceOf, textSourceOf, withoutTrailingSpace } from "../values/text.ts";
 import { STRING } from "../values/types.ts";
 import { isSequence, stringValue, tupleValue, type HclValue, type StringValue } from "../values/value.ts";
-import { anything, anythingOrNull, define, text, type FunctionTable } from "./define.ts";
+import { anything, anythingOrNull, hclFunction, text, type FunctionTable } from "./define.ts";
 import { decodeYaml } from "./yaml-decode.ts";
 import { encodeYaml } from "./yaml-encode.ts";
 
@@ -43,9 +43,11 @@ function encodeManifest(value: HclValue): string {
 }
 
 export const YAML_FUNCTIONS: FunctionTable = {
-  yamlencode: define({ takes: [anythingOrNull], gives: STRING }, ([value], { at }) => encodeYaml(value, at)),
-  yamldecode: define({ takes: [text] }, ([value], { at }) => decodeYaml(textSourceOf(value, at))),
-  "provider::kubernetes::manifest_decode": define({ takes: [text] }, ([value], context) => {
+  yamlencode: hclFunction({ takes: [anythingOrNull], gives: STRING }, ([value], { at }) =>
+    encodeYaml(value, at),
+  ),
+  yamldecode: hclFunction({ takes: [text] }, ([value], { at }) => decodeYaml(textSourceOf(value, at))),
+  "provider::kubernetes::manifest_decode": hclFunction({ takes: [text] }, ([value], context) => {
     const [only, another] = decodeManifests(value, context);
     if (only && !another) return only;
     throw invalid(
@@ -53,10 +55,10 @@ export const YAML_FUNCTIONS: FunctionTable = {
       "use manifest_decode_multi() for any other number",
     );
   }),
-  "provider::kubernetes::manifest_decode_multi": define({ takes: [text] }, ([value], context) =>
+  "provider::kubernetes::manifest_decode_multi": hclFunction({ takes: [text] }, ([value], context) =>
     tupleValue(decodeManifests(value, context)),
   ),
-  "provider::kubernetes::manifest_encode": define({ takes: [anything], gives: STRING }, ([value]) =>
+  "provider::kubernetes::manifest_encode": hclFunction({ takes: [anything], gives: STRING }, ([value]) =>
     stringValue(
       isSequence(value)
         ? value.items.map((item) => `---\n${encodeManifest(item)}`).join("")

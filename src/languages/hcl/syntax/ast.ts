@@ -46,14 +46,14 @@ export interface Variable extends Span {
 export interface Traversal extends Span {
   readonly kind: "traversal";
   readonly target: Expression;
-  readonly steps: readonly Step[];
+  readonly steps: readonly TraversalStep[];
 }
 
-export type Step = Span &
+export type TraversalStep = Span &
   (
     | { readonly kind: "attribute"; readonly name: string }
     | { readonly kind: "index"; readonly key: Expression }
-    | { readonly kind: "splat"; readonly each: readonly Step[] }
+    | { readonly kind: "splat"; readonly each: readonly TraversalStep[] }
   );
 
 interface TupleExpression extends Span {

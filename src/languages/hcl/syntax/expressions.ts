@@ -1,5 +1,5 @@
 import type { Span } from "../values/place.ts";
-import type { Expression, Loop, ObjectExpression, Operation, Operator, Step } from "./ast.ts";
+import type { Expression, Loop, ObjectExpression, Operation, Operator, TraversalStep } from "./ast.ts";
 import type { Cursor } from "./cursor.ts";
 import { keywordLiteral, numberLiteral, verbatimString } from "./literals.ts";
 import type { Grammar } from "./template-pieces.ts";
@@ -184,8 +184,8 @@ function seesDot(cursor: Cursor): boolean {
   return cursor.peek() === "." && !cursor.sees("...");
 }
 
-function readSteps(cursor: Cursor): Step[] {
-  const steps: Step[] = [];
+function readSteps(cursor: Cursor): TraversalStep[] {
+  const steps: TraversalStep[] = [];
   for (;;) {
     if (cursor.peek() === "[") steps.push(readIndex(cursor));
     else if (seesDot(cursor)) steps.push(readDotted(cursor, true));
@@ -193,19 +193,21 @@ function readSteps(cursor: Cursor): Step[] {
   }
 }
 
-function readIndex(cursor: Cursor): Step {
+function readIndex(cursor: Cursor): TraversalStep {
   const at = cursor.span(cursor.offset++);
   const outer = cursor.enter(true);
   const key = cursor.take("*") ? undefined : readExpression(cursor);
   if (!cursor.take("]"))
     throw cursor.unclosed(at.start, '"]"', "close the index; items of a list need commas between them");
   cursor.skipsNewlines = outer;
-  const step: Step = key ? { kind: "index", ...at, key } : { kind: "splat", ...at, each: readSteps(cursor) };
+  const step: TraversalStep = key
+    ? { kind: "index", ...at, key }
+    : { kind: "splat", ...at, each: readSteps(cursor) };
   cursor.leave(outer);
   return step;
 }
 
-function readDotted(cursor: Cursor, maySplat: boolean): Step {
+function readDotted(cursor: Cursor, maySplat: boolean): TraversalStep {
   const at = cursor.span(cursor.offset++);
   const name = cursor.name();
   if (name !== undefined) return { kind: "attribute", ...at, name };
@@ -216,7 +218,7 @@ function readDotted(cursor: Cursor, maySplat: boolean): Step {
   if (!maySplat || !cursor.take("*"))
     throw cursor.unexpected("an attribute name", "write .NAME, [INDEX] or [*]");
   // The older splat reaches only over dotted steps, so a later [0] indexes its result.
-  const each: Step[] = [];
+  const each: TraversalStep[] = [];
   while (seesDot(cursor)) each.push(readDotted(cursor, false));
   return { kind: "splat", ...at, each };
 }

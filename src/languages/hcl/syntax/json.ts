@@ -14,7 +14,7 @@ const ESCAPES =
   /(?:\\["\\/bfnrt]|\\u[dD][89abAB][\da-fA-F]{2}\\u[dD][c-fC-F][\da-fA-F]{2}|\\u[\da-fA-F]{4})/y;
 
 /** Parses JSON into literals, tuples and objects, with positions and exact numbers. Throws an `HclError`. */
-export function parseJson(source: TextSource): Expression {
+export function parseJsonSyntax(source: TextSource): Expression {
   const cursor = new Cursor(source);
   const value = readValue(cursor);
   if (next(cursor) !== "") throw cursor.error("there is more text after the JSON value", "remove it");

@@ -1,5 +1,5 @@
 import { HclError } from "../values/errors.ts";
-import { parseNumber } from "../values/number.ts";
+import { parseHclNumber } from "../values/number.ts";
 import type { Span } from "../values/place.ts";
 import { ANY } from "../values/types.ts";
 import { boolValue, nullValue, numberValue, stringValue, type HclValue } from "../values/value.ts";
@@ -25,7 +25,7 @@ export function keywordLiteral(at: Span, word: string | undefined): Literal | un
 export function numberLiteral(cursor: Cursor, digits: string): Literal {
   const at = cursor.span(cursor.offset - digits.length);
   try {
-    const value = parseNumber(digits);
+    const value = parseHclNumber(digits);
     if (value !== undefined) return literal(at, numberValue(value, at));
   } catch (error) {
     if (error instanceof HclError) error.at = at;

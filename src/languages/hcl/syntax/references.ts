@@ -1,12 +1,12 @@
 import type { Span } from "../values/place.ts";
-import type { Expression, Loop, Step, TemplatePart } from "./ast.ts";
+import type { Expression, Loop, TemplatePart, TraversalStep } from "./ast.ts";
 
 interface Reference extends Span {
   /** The leading names: `["module", "m", "out"]` for `module.m.out[0].id`. */
   readonly names: readonly string[];
 }
 
-type Node = Expression | TemplatePart | Step;
+type Node = Expression | TemplatePart | TraversalStep;
 
 /**
  * Everything an expression refers to, apart from its own loop variables. OpenTofu refuses an undeclared
@@ -33,7 +33,7 @@ function loopNames({ keyName, valueName }: Loop): (string | undefined)[] {
   return [keyName, valueName];
 }
 
-function leadingNames(steps: readonly Step[]): string[] {
+function leadingNames(steps: readonly TraversalStep[]): string[] {
   const names: string[] = [];
   for (const step of steps) {
     const key = step.kind === "index" && step.key.kind === "literal" ? step.key.value : undefined;

@@ -1,11 +1,11 @@
 import { closest } from "../../../core/suggest.ts";
 import { formatPath, type Path } from "../../../core/value.ts";
 import { HclError } from "./errors.ts";
-import { formatNumber, parseNumber } from "./number.ts";
+import { formatNumber, parseHclNumber } from "./number.ts";
 import { setValue } from "./sets.ts";
 import {
   ANY,
-  describeType,
+  describeHclType,
   isOpenType,
   sameType,
   type CollectionType,
@@ -114,7 +114,7 @@ function toPrimitive(value: HclValue, { kind }: HclType): HclValue | undefined {
   if (kind === "string" && value.kind === "number") return stringValue(formatNumber(value.value), value.at);
   if (kind === "string" && value.kind === "bool") return stringValue(String(value.value), value.at);
   if (value.kind !== "string") return undefined;
-  const number = kind === "number" ? parseNumber(value.value) : undefined;
+  const number = kind === "number" ? parseHclNumber(value.value) : undefined;
   if (number !== undefined) return numberValue(number, value.at);
   const bool = kind === "bool" ? BOOLS.get(value.value) : undefined;
   return bool === undefined ? undefined : boolValue(bool, value.at);
@@ -133,7 +133,7 @@ const EXAMPLES: Readonly<Record<HclType["kind"], string>> = {
 };
 
 function mismatch(value: HclValue, type: HclType): Fault {
-  const complaint = `must be ${describeType(type)}, but is ${describeValue(value)}`;
+  const complaint = `must be ${describeHclType(type)}, but is ${describeValue(value)}`;
   return new Fault(value, complaint, `write ${EXAMPLES[type.kind]}`);
 }
 

@@ -35,7 +35,7 @@ function normal(value: Decimal): HclNumber {
   return rounded.isInteger() && Number.isSafeInteger(rounded.toNumber()) ? rounded.toNumber() : value;
 }
 
-export function parseNumber(text: string): HclNumber | undefined {
+export function parseHclNumber(text: string): HclNumber | undefined {
   if (SMALL_INTEGER.test(text)) return Number(text);
   if (INFINITE.test(text)) return new Exact(text.startsWith("-") ? -Infinity : Infinity);
   if (!DECIMAL.test(text)) return undefined;
@@ -89,7 +89,7 @@ export const add = arithmetic(
   (a, b) => a + b,
   (a, b) => a.plus(b),
 );
-export const subtract = arithmetic(
+export const minus = arithmetic(
   (a, b) => a - b,
   (a, b) => a.minus(b),
 );
@@ -106,7 +106,7 @@ export const divide = arithmetic(
 export function modulo(a: HclNumber, b: HclNumber): HclNumber {
   if (b === 0) return a;
   if (typeof a === "number" && typeof b === "number") return (a % b) + 0;
-  return subtract(a, multiply(b, rounded(divide(a, b), "trunc")));
+  return minus(a, multiply(b, rounded(divide(a, b), "trunc")));
 }
 
 export function rounded(value: HclNumber, way: "ceil" | "floor" | "trunc"): HclNumber {

@@ -21,7 +21,7 @@ export function setValue(items: readonly HclValue[], element: HclType, at?: Plac
   const distinct = new Map<string | number, HclValue>();
   for (const [index, item] of items.entries()) {
     // Two unknowns may turn out to differ, so both stay.
-    const key = firstUnknown(item) ? index : identityKey(item);
+    const key = firstUnknown(item) ? index : elementKey(item);
     if (!distinct.has(key)) distinct.set(key, withoutMarks(item));
   }
   const sorted = [...distinct.values()]
@@ -32,7 +32,7 @@ export function setValue(items: readonly HclValue[], element: HclType, at?: Plac
 }
 
 /** Text that is equal exactly when two known values of one type are. */
-export function identityKey(value: HclValue): string {
+export function elementKey(value: HclValue): string {
   return serialise(value, (number) => (number === 0 ? "0" : formatNumber(number)));
 }
 

@@ -66,7 +66,7 @@ export function sameType(a: HclType, b: HclType | undefined): boolean {
 }
 
 /** `a list of string`, for messages. Attribute names are left out, since keys can be sensitive. */
-export function describeType(type: HclType): string {
+export function describeHclType(type: HclType): string {
   if (type.kind === "any") return "a value of any type";
   const of = "element" in type && type.element.kind !== "any" ? ` of ${type.element.kind}` : "";
   return `${type.kind === "object" ? "an" : "a"} ${type.kind}${of}`;

@@ -3,7 +3,7 @@ import type { Position } from "../../../core/origin.ts";
 import { pastLimit } from "./errors.ts";
 import type { HclNumber } from "./number.ts";
 import type { Place } from "./place.ts";
-import { ANY, BOOL, describeType, NUMBER, STRING, type HclType } from "./types.ts";
+import { ANY, BOOL, describeHclType, NUMBER, STRING, type HclType } from "./types.ts";
 
 export type HclValue = NullValue | UnknownValue | StringValue | NumberValue | BoolValue | Sequence | Mapping;
 
@@ -20,7 +20,7 @@ interface NullValue extends Written {
 }
 
 /** Why a value cannot be known offline. */
-export interface Cause {
+export interface UnknownCause {
   /** Such as `data.google_project.this.number` or `timestamp()`. */
   readonly address: string;
   /** Completes "ADDRESS …", such as "is read from a provider". */
@@ -30,7 +30,7 @@ export interface Cause {
 export interface UnknownValue extends Written {
   readonly kind: "unknown";
   readonly type: HclType;
-  readonly cause: Cause;
+  readonly cause: UnknownCause;
 }
 
 /** Says where the character at an offset of a string was written. */
@@ -85,7 +85,7 @@ export function nullValue(type: HclType = ANY, at?: Place): NullValue {
   return { kind: "null", at, type };
 }
 
-export function unknownValue(cause: Cause, type: HclType = ANY, at?: Place): UnknownValue {
+export function unknownValue(cause: UnknownCause, type: HclType = ANY, at?: Place): UnknownValue {
   return { kind: "unknown", at, type, cause };
 }
 
@@ -221,7 +221,7 @@ function structuralType(value: Sequence | Mapping): HclType {
 
 /** What a value is, in words for a message. It never includes the value. */
 export function describeValue(value: HclValue): string {
-  return value.kind === "null" ? "null" : describeType(typeOf(value));
+  return value.kind === "null" ? "null" : describeHclType(typeOf(value));
 }
 
 /** Where a key was written, or failing that its value, or the whole mapping. */

@@ -1,4 +1,4 @@
-import { heldTarget, targetPath, type Target } from "../../../apis/compute-firewall/manage/target.ts";
+import { heldTarget, targetPath, type RuleTarget } from "../../../apis/compute-firewall/manage/target.ts";
 import { ANNOTATION, resourceName } from "../../../apis/compute-firewall/names.ts";
 import { isDeleted, qualifiedNameOf } from "../../../core/identity.ts";
 import { byBytes } from "../../../core/order.ts";
@@ -7,12 +7,12 @@ import { listAt, stringAt, type ValueMap } from "../../../core/value.ts";
 /** Config Connector's two, so that objects which it has managed can be deleted. */
 export const FINALIZERS: readonly unknown[] = [`${ANNOTATION}finalizer`, `${ANNOTATION}deletion-defender`];
 
-export function hasFinalizer(object: ValueMap): boolean {
+export function hasRuleFinalizer(object: ValueMap): boolean {
   return listAt(object, "metadata", "finalizers").some((name) => FINALIZERS.includes(name));
 }
 
 /** Which object manages a rule. The rule itself has no label that could say. */
-export class Claims {
+export class RuleClaims {
   /** Object keys by rule name. */
   readonly #named = new Map<string, Set<string>>();
   readonly #names = new Map<string, readonly string[]>();
@@ -45,7 +45,7 @@ export class Claims {
   }
 
   /** The key of the claimant that has the rule already, or else of the oldest. */
-  ownerAmong(target: Target, claimant: ValueMap, rivals: readonly ValueMap[]): string | undefined {
+  ownerAmong(target: RuleTarget, claimant: ValueMap, rivals: readonly ValueMap[]): string | undefined {
     const path = targetPath(target);
     const keys = [claimant, ...rivals].toSorted(bySeniority).map(qualifiedNameOf);
     const owner = keys.find((key) => key === this.#owners.get(path)) ?? keys[0];
@@ -64,7 +64,7 @@ export class Claims {
 
 function namesOf(object: ValueMap): string[] {
   // Another's finalizer may keep the object long after it has given up its rule.
-  if (isDeleted(object) && !hasFinalizer(object)) return [];
+  if (isDeleted(object) && !hasRuleFinalizer(object)) return [];
   return [resourceName(object), heldTarget(object)?.name ?? []].flat();
 }
 

@@ -19,13 +19,13 @@ export const controller: Controller = {
   ],
   crds: () => [firewallCrd()],
   async prepare({ allowedProjects = "", computeEndpoint = "" }, { env }) {
-    const [{ parseOrigin }, { credentialsFrom }, { start }] = await Promise.all([
+    const [{ parseOrigin }, { credentialsFrom }, { startFirewall }] = await Promise.all([
       import("../../../adapters/gcp/transport.ts"),
       import("../../../adapters/gcp/credentials.ts"),
       import("./start.ts"),
     ]);
     const [origin, mayManage] = [parseOrigin(computeEndpoint), parseProjectAccess(allowedProjects)];
     const credentials = await credentialsFrom(env);
-    return { start: (context) => start(context, { origin, credentials, mayManage }) };
+    return { start: (context) => startFirewall(context, { origin, credentials, mayManage }) };
   },
 };

@@ -2,7 +2,7 @@ import type { KubeClient } from "../../../adapters/kube/client.ts";
 import { ANNOTATION, COMPUTE_GROUP } from "../../../apis/compute-firewall/names.ts";
 import { isDeleted } from "../../../core/identity.ts";
 import { mapAt } from "../../../core/value.ts";
-import type { Context } from "../../controller.ts";
+import type { LeaderContext } from "../../controller.ts";
 import type { Informer } from "../../informer.ts";
 
 const CRDS = { apiVersion: "apiextensions.k8s.io/v1", plural: "customresourcedefinitions" };
@@ -12,12 +12,12 @@ const FOREIGN_LABEL = `${ANNOTATION}managed-by-kcc`;
 const DEFENDER = { namespace: "cnrm-system", name: "cnrm-deletiondefender" };
 
 /** The installed CRD: whether Config Connector may be serving it, and whether it is being deleted. */
-export class Definition {
+export class InstalledCrd {
   readonly #kube: KubeClient;
   readonly #crds: Informer;
   readonly #defenders: Informer;
 
-  constructor(context: Context, onChange: () => void) {
+  constructor(context: LeaderContext, onChange: () => void) {
     this.#kube = context.kube;
     this.#crds = context.watch({
       ...CRDS,

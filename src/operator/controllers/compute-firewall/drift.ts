@@ -4,12 +4,12 @@ import { intervalMs } from "../../../apis/compute-firewall/manage/annotations.ts
 import { differencesFrom } from "../../../apis/compute-firewall/manage/decide.ts";
 import { isDeleted, qualifiedNameOf } from "../../../core/identity.ts";
 import { stringAt, type ValueMap } from "../../../core/value.ts";
-import type { Outcome, Queue } from "../../queue.ts";
-import { claimOf, isSettled, planFor, type Scene } from "./scene.ts";
+import type { PassOutcome, Queue } from "../../queue.ts";
+import { claimOf, isSettled, planFor, type FirewallServices } from "./services.ts";
 
 /** Checks all of a project's rules with one paged list, as often as its most eager object asks. */
 export class DriftCheck {
-  readonly #scene: Scene;
+  readonly #services: FirewallServices;
   readonly #queue: Queue;
   readonly #recheck: (key: string) => void;
   readonly #drifts: Counter;
@@ -18,15 +18,18 @@ export class DriftCheck {
   readonly #failingSince = new Map<string, number>();
 
   /** `recheck` has one object's rule read, and repaired if need be. */
-  constructor(scene: Scene, recheck: (key: string) => void) {
-    this.#scene = scene;
+  constructor(services: FirewallServices, recheck: (key: string) => void) {
+    this.#services = services;
     this.#recheck = recheck;
     this.#drifts = new Counter({
       name: "fleetward_firewall_drifts_total",
       help: "Rules that a drift check found changed or missing.",
-      registers: [scene.context.metrics],
+      registers: [services.context.metrics],
     });
-    this.#queue = scene.context.queue("drift", { workers: 4, reconcile: (project) => this.#check(project) });
+    this.#queue = services.context.queue("drift", {
+      workers: 4,
+      reconcile: (project) => this.#check(project),
+    });
   }
 
   /** Makes sure that an object's project is checked often enough for it. */
@@ -37,16 +40,16 @@ export class DriftCheck {
     this.#queue.add(project);
   }
 
-  async #check(project: string): Promise<Outcome> {
-    const scene = this.#scene;
-    const objects = scene.firewalls
+  async #check(project: string): Promise<PassOutcome> {
+    const services = this.#services;
+    const objects = services.firewalls
       .values()
       .filter(
         (object) =>
-          intervalMs(object) > 0 && !isDeleted(object) && claimOf(scene, object).project === project,
+          intervalMs(object) > 0 && !isDeleted(object) && claimOf(services, object).project === project,
       );
     const settled = objects.flatMap((object) => {
-      const plan = planFor(scene, object);
+      const plan = planFor(services, object);
       return "rule" in plan && isSettled(object, plan) ? { object, plan } : [];
     });
     // Objects that are not settled have retries of their own, and call `cover` when they succeed.
@@ -74,7 +77,7 @@ export class DriftCheck {
     const since = this.#failingSince.get(project) ?? Date.now();
     this.#failingSince.delete(project);
     try {
-      return new Map((await this.#scene.api.list(project)).map((rule) => [stringAt(rule, "name"), rule]));
+      return new Map((await this.#services.api.list(project)).map((rule) => [stringAt(rule, "name"), rule]));
     } catch (error) {
       if (error instanceof ComputeError && Date.now() - since >= interval) return undefined;
       this.#failingSince.set(project, since);

@@ -3,7 +3,7 @@ import type { Refusal } from "../../../apis/compute-firewall/manage/desired.ts";
 import { annotationOf } from "../../../apis/compute-firewall/names.ts";
 import { identityOf, isDeleted, readyCondition } from "../../../core/identity.ts";
 import { stringAt, type ValueMap } from "../../../core/value.ts";
-import type { Context } from "../../controller.ts";
+import type { LeaderContext } from "../../controller.ts";
 import type { Informer } from "../../informer.ts";
 
 const GROUP = "core.cnrm.cloud.google.com";
@@ -22,7 +22,7 @@ export class Pauses {
   readonly #connectors: Informer;
   readonly #contexts: Informer;
 
-  constructor(context: Context, onChange: () => void) {
+  constructor(context: LeaderContext, onChange: () => void) {
     const watch = (plural: string): Informer =>
       context.watch({
         apiVersion: `${GROUP}/v1beta1`,

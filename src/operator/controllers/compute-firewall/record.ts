@@ -5,9 +5,9 @@ import type { Refusal } from "../../../apis/compute-firewall/manage/desired.ts";
 import { annotationOf, PROJECT_ID } from "../../../apis/compute-firewall/names.ts";
 import { definedFields, listAt, mapAt, type ValueMap } from "../../../core/value.ts";
 import { patchMetadata } from "../../metadata.ts";
-import type { Outcome } from "../../queue.ts";
+import type { PassOutcome } from "../../queue.ts";
 import { FINALIZERS } from "./claims.ts";
-import type { Scene } from "./scene.ts";
+import type { FirewallServices } from "./services.ts";
 
 const PROGRESS = new Set(["UpToDate", "Updating", "Deleting", "Deleted", "Paused"]);
 
@@ -18,50 +18,54 @@ export function linkOf(object: ValueMap): ValueMap {
 }
 
 /** Sets the Ready condition, and records it as an Event. */
-export async function report(
-  scene: Scene,
+export async function setReady(
+  services: FirewallServices,
   object: ValueMap,
   { reason, message }: Refusal,
   fields = linkOf(object),
 ): Promise<void> {
   const status = reason === "UpToDate" ? "True" : "False";
-  await scene.context.writeStatus(scene.firewalls, object, {
+  await services.context.writeStatus(services.firewalls, object, {
     conditions: [{ type: "Ready", status, reason, message }],
     fields,
   });
-  scene.context.event(object, { type: PROGRESS.has(reason) ? "Normal" : "Warning", reason, message });
+  services.context.event(object, { type: PROGRESS.has(reason) ? "Normal" : "Warning", reason, message });
 }
 
 /** When to look again at something that only a change in the cloud, or of the object, can put right. */
-export function later(object: ValueMap): Outcome {
+export function later(object: ValueMap): PassOutcome {
   return { result: "stalled", afterMs: intervalMs(object) || DEFAULT_INTERVAL_MS };
 }
 
 /** Reports a failure of the Compute API. Any other error is thrown on. */
 export async function reportFailure(
-  scene: Scene,
+  services: FirewallServices,
   object: ValueMap,
   reason: string,
   error: unknown,
-): Promise<Outcome> {
+): Promise<PassOutcome> {
   if (!(error instanceof ComputeError)) throw error;
-  await report(scene, object, { reason, message: error.message });
+  await setReady(services, object, { reason, message: error.message });
   return error.failure === "invalid" || error.failure === "quota" ? later(object) : { result: "retry" };
 }
 
 /** Adds the finalizers, and pins the project so that an edit of the Namespace cannot move the rule. False if it has both. */
-export async function enlist(scene: Scene, object: ValueMap, project: string): Promise<boolean> {
+export async function enlist(
+  services: FirewallServices,
+  object: ValueMap,
+  project: string,
+): Promise<boolean> {
   const own = listAt(object, "metadata", "finalizers");
   const missing = FINALIZERS.filter((name): name is string => !own.includes(name as string));
   if (missing.length === 0 && annotationOf(object, PROJECT_ID)) return false;
   const metadata = { finalizers: [...own, ...missing], annotations: { [PROJECT_ID]: project } };
-  scene.firewalls.record(
-    await patchMetadata(scene.context.kube, scene.firewalls.collection, object, metadata),
+  services.firewalls.record(
+    await patchMetadata(services.context.kube, services.firewalls.collection, object, metadata),
   );
   return true;
 }
 
-export async function release(scene: Scene, object: ValueMap): Promise<void> {
+export async function release(services: FirewallServices, object: ValueMap): Promise<void> {
   const finalizers = listAt(object, "metadata", "finalizers").filter((name) => !FINALIZERS.includes(name));
-  await patchMetadata(scene.context.kube, scene.firewalls.collection, object, { finalizers });
+  await patchMetadata(services.context.kube, services.firewalls.collection, object, { finalizers });
 }

@@ -1,5 +1,5 @@
 import { Counter } from "prom-client";
-import type { Credentials } from "../../../adapters/gcp/credentials.ts";
+import type { GcpCredentials } from "../../../adapters/gcp/credentials.ts";
 import { FirewallApi } from "../../../adapters/gcp/firewalls.ts";
 import { hasStatus } from "../../../adapters/kube/errors.ts";
 import { referentsOf, type ReferentKind } from "../../../apis/compute-firewall/manage/desired.ts";
@@ -7,33 +7,33 @@ import type { ProjectAccess } from "../../../apis/compute-firewall/manage/target
 import { COMPUTE_GROUP, IAM_GROUP } from "../../../apis/compute-firewall/names.ts";
 import { identityOf, isDeleted, qualifiedNameOf } from "../../../core/identity.ts";
 import type { ValueMap } from "../../../core/value.ts";
-import type { Context } from "../../controller.ts";
+import type { LeaderContext } from "../../controller.ts";
 import type { Informer } from "../../informer.ts";
-import type { Outcome } from "../../queue.ts";
-import { Claims } from "./claims.ts";
-import { Definition } from "./definition.ts";
+import type { PassOutcome } from "../../queue.ts";
+import { RuleClaims } from "./claims.ts";
+import { InstalledCrd } from "./definition.ts";
 import { DriftCheck } from "./drift.ts";
 import { Pauses } from "./pauses.ts";
-import { enlist, later, report } from "./record.ts";
+import { enlist, later, setReady } from "./record.ts";
 import { remove } from "./remove.ts";
-import { namespaceOf, planFor, type Scene } from "./scene.ts";
+import { namespaceObjectOf, planFor, type FirewallServices } from "./services.ts";
 import { sync } from "./sync.ts";
 
 interface Setup {
   readonly origin: string;
-  readonly credentials: Credentials;
+  readonly credentials: GcpCredentials;
   readonly mayManage: ProjectAccess;
 }
 
 const WORKERS = 20;
 
-export function start(context: Context, setup: Setup): void {
+export function startFirewall(context: LeaderContext, setup: Setup): void {
   const queue = context.queue("firewalls", {
     workers: WORKERS,
-    reconcile: (key) => reconcile(scene, drift, key).catch(unlessRaced),
+    reconcile: (key) => reconcile(services, drift, key).catch(unlessRaced),
   });
   const wake = (isAffected: (object: ValueMap) => boolean): void => {
-    for (const object of scene.firewalls.values().filter(isAffected)) queue.add(qualifiedNameOf(object));
+    for (const object of services.firewalls.values().filter(isAffected)) queue.add(qualifiedNameOf(object));
   };
   const watchReferent = (kind: ReferentKind, group: string, plural: string): Informer =>
     context.watch({
@@ -42,19 +42,19 @@ export function start(context: Context, setup: Setup): void {
       isOptional: true,
       onChange: ({ key }) => wake((object) => referentsOf(object).includes(`${kind}/${key}`)),
     });
-  const scene: Scene = {
+  const services: FirewallServices = {
     context,
     api: connectCompute(context, setup),
     mayManage: setup.mayManage,
-    claims: new Claims(),
-    definition: new Definition(context, () => wake(() => true)),
+    claims: new RuleClaims(),
+    definition: new InstalledCrd(context, () => wake(() => true)),
     pauses: new Pauses(context, () => wake(() => true)),
     verified: new Map(),
     firewalls: context.watch({
       apiVersion: `${COMPUTE_GROUP}/v1beta1`,
       plural: "computefirewalls",
       ignoresStatus: true,
-      onChange: ({ key, now }) => scene.claims.update(key, now).forEach((each) => queue.add(each)),
+      onChange: ({ key, now }) => services.claims.update(key, now).forEach((each) => queue.add(each)),
     }),
     namespaces: context.watch({
       apiVersion: "v1",
@@ -67,14 +67,14 @@ export function start(context: Context, setup: Setup): void {
       IAMServiceAccount: watchReferent("IAMServiceAccount", IAM_GROUP, "iamserviceaccounts"),
     },
   };
-  const drift = new DriftCheck(scene, (key) => {
-    scene.verified.set(key, null);
+  const drift = new DriftCheck(services, (key) => {
+    services.verified.set(key, null);
     queue.add(key);
   });
-  context.readiness(() => scene.definition.problem);
+  context.readiness(() => services.definition.problem);
 }
 
-function connectCompute(context: Context, { origin, credentials }: Setup): FirewallApi {
+function connectCompute(context: LeaderContext, { origin, credentials }: Setup): FirewallApi {
   const calls = new Counter({
     name: "fleetward_compute_calls_total",
     help: "Requests sent to the Compute API.",
@@ -88,31 +88,31 @@ function connectCompute(context: Context, { origin, credentials }: Setup): Firew
   return new FirewallApi({ origin, credentials, signal: context.signal, beforeCall });
 }
 
-async function reconcile(scene: Scene, drift: DriftCheck, key: string): Promise<Outcome> {
-  const object = scene.firewalls.get(key);
+async function reconcile(services: FirewallServices, drift: DriftCheck, key: string): Promise<PassOutcome> {
+  const object = services.firewalls.get(key);
   if (!object) {
-    scene.verified.delete(key);
+    services.verified.delete(key);
     return { result: "done" };
   }
-  if (scene.definition.problem) return { result: "stalled" };
-  if (isDeleted(object)) return remove(scene, object);
+  if (services.definition.problem) return { result: "stalled" };
+  if (isDeleted(object)) return remove(services, object);
   // Until its Namespace is in the cache, the project would be guessed from the name. Its arrival wakes the object.
-  if (!namespaceOf(scene, object)) return { result: "stalled" };
-  const plan = planFor(scene, object);
+  if (!namespaceObjectOf(services, object)) return { result: "stalled" };
+  const plan = planFor(services, object);
   if ("reason" in plan) {
-    await report(scene, object, plan);
+    await setReady(services, object, plan);
     // A rival may give up its claim by a change of status alone, which wakes nobody.
     return plan.reason === "ManagementConflict" ? later(object) : { result: "stalled" };
   }
   // The edit comes back through the watch, and starts the next pass.
-  if (await enlist(scene, object, plan.target.project)) return { result: "done" };
-  const outcome = await sync(scene, object, plan);
+  if (await enlist(services, object, plan.target.project)) return { result: "done" };
+  const outcome = await sync(services, object, plan);
   if (outcome.result === "done") drift.cover(object, plan.target.project);
   return outcome;
 }
 
 /** The object changed or went during the pass, which is no fault. */
-function unlessRaced(error: unknown): Outcome {
+function unlessRaced(error: unknown): PassOutcome {
   if (hasStatus(error, 404, 409)) return { result: "retry" };
   throw error;
 }

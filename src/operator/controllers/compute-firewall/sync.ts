@@ -2,40 +2,44 @@ import {
   decide,
   differencesFrom,
   specOf,
-  type Decision,
+  type RuleDecision,
 } from "../../../apis/compute-firewall/manage/decide.ts";
 import { insertBody, patchBody, type Desired } from "../../../apis/compute-firewall/manage/desired.ts";
 import { isOwnRule } from "../../../apis/compute-firewall/manage/ownership.ts";
 import { heldTarget, targetPath } from "../../../apis/compute-firewall/manage/target.ts";
 import { qualifiedNameOf } from "../../../core/identity.ts";
 import { definedFields, isMap, type ValueMap } from "../../../core/value.ts";
-import type { Outcome } from "../../queue.ts";
-import { later, linkOf, report, reportFailure } from "./record.ts";
-import { isOutdated, isSettled, type Scene } from "./scene.ts";
+import type { PassOutcome } from "../../queue.ts";
+import { later, linkOf, reportFailure, setReady } from "./record.ts";
+import { isOutdated, isSettled, type FirewallServices } from "./services.ts";
 
 /** Brings one rule in line with its object. */
-export async function sync(scene: Scene, object: ValueMap, desired: Desired): Promise<Outcome> {
+export async function sync(
+  services: FirewallServices,
+  object: ValueMap,
+  desired: Desired,
+): Promise<PassOutcome> {
   const [key, body] = [qualifiedNameOf(object), JSON.stringify(insertBody(desired))];
-  const verified = scene.verified.get(key);
+  const verified = services.verified.get(key);
   // A settled rule is watched by its project's drift check, so a restart costs no read of its own.
-  const outcome: Outcome =
+  const outcome: PassOutcome =
     isSettled(object, desired) && (verified === undefined || verified === body)
       ? { result: "done" }
-      : await converge(scene, object, desired).catch((error: unknown) =>
-          reportFailure(scene, latest(scene, object), "UpdateFailed", error),
+      : await converge(services, object, desired).catch((error: unknown) =>
+          reportFailure(services, latest(services, object), "UpdateFailed", error),
         );
-  if (outcome.result === "done") scene.verified.set(key, body);
+  if (outcome.result === "done") services.verified.set(key, body);
   return outcome;
 }
 
 /** The object that was worked from, with the status that this pass has given it since. */
-function latest({ firewalls }: Scene, object: ValueMap): ValueMap {
+function latest({ firewalls }: FirewallServices, object: ValueMap): ValueMap {
   return { ...object, status: firewalls.get(qualifiedNameOf(object))?.status ?? null };
 }
 
 /** One pass over one object. `link` is what its status says of its rule. */
 interface Pass {
-  readonly scene: Scene;
+  readonly services: FirewallServices;
   readonly object: ValueMap;
   readonly desired: Desired;
   readonly link: ValueMap;
@@ -46,14 +50,18 @@ function proofOf({ selfLink, creationTimestamp }: ValueMap): ValueMap {
   return definedFields({ selfLink, creationTimestamp });
 }
 
-async function converge(scene: Scene, object: ValueMap, desired: Desired): Promise<Outcome> {
+async function converge(
+  services: FirewallServices,
+  object: ValueMap,
+  desired: Desired,
+): Promise<PassOutcome> {
   const target = heldTarget(object) ?? desired.target;
-  const resource = await scene.api.get(target);
+  const resource = await services.api.get(target);
   const isOwn = resource && isOwnRule(object, { target, resource }, desired);
   if (!isOwn && targetPath(target) !== targetPath(desired.target)) {
     // There is nothing to keep it to its old name. The next pass checks that it may have the new one.
     const message = `${targetPath(target)} ${resource ? "is not this object's" : "does not exist"}, and is given up`;
-    await report(scene, object, { reason: "Updating", message }, {});
+    await setReady(services, object, { reason: "Updating", message }, {});
     return { result: "retry" };
   }
   const link = isOwn
@@ -62,18 +70,22 @@ async function converge(scene: Scene, object: ValueMap, desired: Desired): Promi
   const isNew = !link.managedRule || !link.selfLink;
   const lastSpec = !isNew && isMap(link.lastSpec) ? link.lastSpec : undefined;
   return carryOut(
-    { scene, object, desired, link },
+    { services, object, desired, link },
     decide(desired, resource && { target, resource, isNew }, lastSpec),
     resource,
   );
 }
 
-async function carryOut(pass: Pass, decision: Decision, resource: ValueMap | undefined): Promise<Outcome> {
-  const { scene, object, desired, link } = pass;
+async function carryOut(
+  pass: Pass,
+  decision: RuleDecision,
+  resource: ValueMap | undefined,
+): Promise<PassOutcome> {
+  const { services, object, desired, link } = pass;
   if (decision.action === "refuse") {
     // An object that never had the rule keeps no claim to it.
-    await report(
-      scene,
+    await setReady(
+      services,
       object,
       { reason: "UpdateFailed", message: decision.message },
       link.selfLink ? link : {},
@@ -81,20 +93,20 @@ async function carryOut(pass: Pass, decision: Decision, resource: ValueMap | und
     return later(object);
   }
   for (const message of desired.warnings)
-    scene.context.event(object, { type: "Warning", reason: "RiskyRule", message });
+    services.context.event(object, { type: "Warning", reason: "RiskyRule", message });
   if (decision.action === "keep") return confirm(pass, resource);
   return write(pass, decision.action === "update" ? decision.differences : undefined);
 }
 
 /** Patches a rule that has differences, or else creates it. */
-async function write(pass: Pass, differences: readonly string[] | undefined): Promise<Outcome> {
-  const { scene, object, desired } = pass;
-  const [{ api, context }, { target }] = [scene, desired];
+async function write(pass: Pass, differences: readonly string[] | undefined): Promise<PassOutcome> {
+  const { services, object, desired } = pass;
+  const [{ api, context }, { target }] = [services, desired];
   const message = differences ? `changing ${differences.join(", ")}` : "creating the rule";
   // Recorded first, so that a rule made just before a crash is still known for this object's.
   const link = { ...pass.link, managedRule: targetPath(target), lastSpec: desired.spec };
-  await report(scene, object, { reason: "Updating", message }, link);
-  if (isOutdated(scene, object)) return { result: "retry" };
+  await setReady(services, object, { reason: "Updating", message }, link);
+  if (isOutdated(services, object)) return { result: "retry" };
   context.log.info({ key: qualifiedNameOf(object), rule: targetPath(target) }, message);
   await (differences ? api.patch(target, patchBody(desired)) : api.insert(target, insertBody(desired)));
   const resource = await api.get(target);
@@ -107,16 +119,16 @@ async function write(pass: Pass, differences: readonly string[] | undefined): Pr
 
 /** Ready only on what the API reads back: an operation can succeed and still leave a field as it was. */
 async function confirm(
-  { scene, object, desired, link }: Pass,
+  { services, object, desired, link }: Pass,
   resource: ValueMap | undefined,
-): Promise<Outcome> {
+): Promise<PassOutcome> {
   const differences = resource ? differencesFrom(desired, resource) : [];
   if (!resource || differences.length > 0) {
     const message = `the write succeeded, but the rule ${resource ? `still differs in ${differences.join(", ")}` : "is not there"}`;
-    await report(scene, object, { reason: "UpdateFailed", message }, link);
+    await setReady(services, object, { reason: "UpdateFailed", message }, link);
     return { result: "retry" };
   }
   const fields = { ...proofOf(resource), managedRule: targetPath(desired.target), lastSpec: desired.spec };
-  await report(scene, object, { reason: "UpToDate", message: "The resource is up to date" }, fields);
+  await setReady(services, object, { reason: "UpToDate", message: "The resource is up to date" }, fields);
   return { result: "done" };
 }

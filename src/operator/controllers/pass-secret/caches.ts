@@ -1,10 +1,10 @@
-import { readGrant, type Grant } from "../../../apis/pass-secret/grants.ts";
+import { readGrant, type SecretGrant } from "../../../apis/pass-secret/grants.ts";
 import { ownerUidOf, WATCH_LABEL } from "../../../apis/pass-secret/ownership.ts";
 import { readPassSecret } from "../../../apis/pass-secret/pass-secret.ts";
 import { qualifiedName, uidOf, type NamespacedName } from "../../../core/identity.ts";
 import type { ValueMap } from "../../../core/value.ts";
-import type { Context } from "../../controller.ts";
-import type { Change, Informer } from "../../informer.ts";
+import type { LeaderContext } from "../../controller.ts";
+import type { CacheChange, Informer } from "../../informer.ts";
 import { GRANTS, PASS_SECRETS, SECRETS } from "./resources.ts";
 
 /** An informer's keys by some trait of their objects, so that no pass has to look through them all. */
@@ -17,7 +17,7 @@ class Index {
     this.#traitOf = traitOf;
   }
 
-  update({ key, now }: Change): void {
+  update({ key, now }: CacheChange): void {
     const [old, trait] = [this.#traits.get(key) ?? "", now && this.#traitOf(now)];
     const fellows = this.#keys.get(old);
     if (fellows?.delete(key) && fellows.size === 0) this.#keys.delete(old);
@@ -41,10 +41,10 @@ export class Caches {
   readonly #byUid = new Index(uidOf);
   readonly #byTarget = new Index((object) => qualifiedName(readPassSecret(object).secret));
   readonly #byOwner = new Index(ownerUidOf);
-  readonly #grantObjects = new WeakMap<Grant, ValueMap>();
-  #readGrants: readonly Grant[] | undefined;
+  readonly #grantObjects = new WeakMap<SecretGrant, ValueMap>();
+  #readGrants: readonly SecretGrant[] | undefined;
 
-  constructor(context: Context, enqueue: (keys: readonly string[]) => void) {
+  constructor(context: LeaderContext, enqueue: (keys: readonly string[]) => void) {
     this.passSecrets = context.watch({
       ...PASS_SECRETS,
       ignoresStatus: true,
@@ -75,7 +75,7 @@ export class Caches {
     });
   }
 
-  grants(): readonly Grant[] {
+  grants(): readonly SecretGrant[] {
     return (this.#readGrants ??= this.#grants.values().map((object) => {
       const grant = readGrant(object);
       this.#grantObjects.set(grant, object);
@@ -84,7 +84,7 @@ export class Caches {
   }
 
   /** The object that a grant was read from, in that very version. */
-  objectOf(grant: Grant): ValueMap {
+  objectOf(grant: SecretGrant): ValueMap {
     return this.#grantObjects.get(grant) as ValueMap;
   }
 

@@ -9,11 +9,11 @@ import type { Remote } from "../../../adapters/pass-store/remote.ts";
 import { sshKeysIn } from "../../../adapters/pass-store/signatures.ts";
 import type { Trust } from "../../../adapters/pass-store/store.ts";
 import { findProgram } from "../../../adapters/programs.ts";
-import { parseDuration } from "../../../core/duration.ts";
 import type { Tenancy } from "../../../apis/pass-secret/grants.ts";
-import type { Settings, Surroundings } from "../../controller.ts";
+import { parseDuration } from "../../../core/duration.ts";
+import type { FlagValues, Surroundings } from "../../controller.ts";
 
-export interface Config {
+export interface PassSecretConfig {
   readonly remote: Remote;
   /** Undefined for a temporary one. */
   readonly directory: string | undefined;
@@ -40,7 +40,10 @@ const FILES = {
 type Variable = keyof typeof FILES;
 type Secrets = (variable: Variable) => Buffer | undefined;
 
-export async function readConfig(settings: Settings, surroundings: Surroundings): Promise<Config> {
+export async function readPassSecretConfig(
+  settings: FlagValues,
+  surroundings: Surroundings,
+): Promise<PassSecretConfig> {
   const { cwd, env, namespace } = surroundings;
   const secrets: Secrets = (variable) => readSecret(variable, settings[FILES[variable]], surroundings);
   const mistakes = [...fileMistakes(secrets), ...remoteMistakes(settings, env), ...numberMistakes(settings)];
@@ -98,7 +101,7 @@ function* fileMistakes(secrets: Secrets): Iterable<string> {
 }
 
 function* remoteMistakes(
-  { gitUrl = "", gitBranch = "" }: Settings,
+  { gitUrl = "", gitBranch = "" }: FlagValues,
   env: Surroundings["env"],
 ): Iterable<string> {
   const scheme = /^([a-z][a-z+.-]*)(?::\/\/|::)/i.exec(gitUrl)?.[1];
@@ -110,7 +113,7 @@ function* remoteMistakes(
   if (!findProgram("git", env)) yield "git is not on PATH";
 }
 
-function* numberMistakes({ interval, initialDelay, decryptThreads = "" }: Settings): Iterable<string> {
+function* numberMistakes({ interval, initialDelay, decryptThreads = "" }: FlagValues): Iterable<string> {
   if (!(millisecondsOf(interval) > 0))
     yield "--interval (OPERATOR_INTERVAL) must be a number of seconds above 0";
   if (!(millisecondsOf(initialDelay) >= 0))
@@ -147,7 +150,7 @@ async function checkKeys(
     log.warn("PASS_GPG_KEY_ID names none of the keys; all of them are tried");
 }
 
-function remoteOf(settings: Settings, secrets: Secrets, cwd: string): Remote {
+function remoteOf(settings: FlagValues, secrets: Secrets, cwd: string): Remote {
   const { gitUrl = "", gitBranch = "", gitUsername = "", gitCaFile } = settings;
   // A login in the URL would show on git's command line, and in its errors.
   const [, login, rest] = /^https:\/\/([^/]*)@(.*)$/s.exec(gitUrl) ?? [];

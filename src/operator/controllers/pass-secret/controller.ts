@@ -11,9 +11,9 @@ export const controller: Controller = {
         surroundings.namespace,
         settings.dryRun !== undefined,
       );
-    const config = await (await import("./config.ts")).readConfig(settings, surroundings);
+    const config = await (await import("./config.ts")).readPassSecretConfig(settings, surroundings);
     if (settings.dryRun) return (await import("./dry-run.ts")).dryRun(config, surroundings);
-    const { start } = await import("./service.ts");
-    return { start: (context) => start(config, context) };
+    const { startPassSecret } = await import("./service.ts");
+    return { start: (context) => startPassSecret(config, context) };
   },
 };

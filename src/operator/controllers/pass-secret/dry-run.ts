@@ -3,8 +3,8 @@ import type { KubeClient } from "../../../adapters/kube/client.ts";
 import { hasStatus } from "../../../adapters/kube/errors.ts";
 import type { PassStore, Snapshot } from "../../../adapters/pass-store/store.ts";
 import {
-  coverageOf,
   grantFor,
+  grantLevelOf,
   permissionOf,
   readGrant,
   type Tenancy,
@@ -20,7 +20,7 @@ import {
   type Claimant,
 } from "../../../apis/pass-secret/ownership.ts";
 import { readPassSecret } from "../../../apis/pass-secret/pass-secret.ts";
-import { planSecret, recreationObstacles, type Plan } from "../../../apis/pass-secret/plan.ts";
+import { planSecret, recreationObstacles, type SecretPlan } from "../../../apis/pass-secret/plan.ts";
 import type { Obstacle } from "../../../apis/pass-secret/values.ts";
 import {
   isDeleted,
@@ -35,15 +35,15 @@ import { counted } from "../../../core/words.ts";
 import { writeYaml } from "../../../core/yaml/write.ts";
 import type { Surroundings, Task } from "../../controller.ts";
 import { readAcceptedCommit } from "./accepted-commit.ts";
-import type { Config } from "./config.ts";
-import { leftoversOf, type Sources } from "./leftovers.ts";
+import type { PassSecretConfig } from "./config.ts";
+import { leftoversOf, type LeftoverSources } from "./leftovers.ts";
 import { openStore } from "./open-store.ts";
 import { readValues, type Values } from "./read-values.ts";
 import { GRANTS, PASS_SECRETS, secretAddress, SECRETS } from "./resources.ts";
 import { otherReleaseFor } from "./serving.ts";
 import { teardownOf } from "./teardown.ts";
 
-interface World extends Sources {
+interface World extends LeftoverSources {
   readonly store: PassStore;
   readonly snapshot: Snapshot;
   /** Before a migration it is not installed. */
@@ -59,7 +59,7 @@ interface Forecast {
 }
 
 /** All but the grants is printed as comments, so the output can be kept as a manifest. */
-export function dryRun(config: Config, { env, namespace }: Surroundings): Task {
+export function dryRun(config: PassSecretConfig, { env, namespace }: Surroundings): Task {
   return {
     async run(kube, print) {
       const ended = new AbortController();
@@ -86,8 +86,8 @@ export function dryRun(config: Config, { env, namespace }: Surroundings): Task {
 async function sourcesOf(
   kube: KubeClient,
   objects: readonly ValueMap[],
-  config: Config,
-): Promise<Sources & Pick<World, "hasGrantCrd">> {
+  config: PassSecretConfig,
+): Promise<LeftoverSources & Pick<World, "hasGrantCrd">> {
   const grants = await kube.list(GRANTS).catch((error: unknown) => {
     if (!hasStatus(error, 404)) throw error;
   });
@@ -164,7 +164,7 @@ async function forecast(object: ValueMap, claimant: Claimant, world: World): Pro
 function proposal(claimant: Claimant, origins: readonly string[], world: World): ValueMap | undefined {
   const { tenancy, snapshot, hasGrantCrd } = world;
   if (!claimant.isHome)
-    return hasGrantCrd && coverageOf(claimant, tenancy) < 2 ? grantFor(claimant, tenancy.home) : undefined;
+    return hasGrantCrd && grantLevelOf(claimant, tenancy) < 2 ? grantFor(claimant, tenancy.home) : undefined;
   const linked = claimant.keys.flatMap(({ path }) => realEntryOf(path, snapshot.tree) ?? []);
   return grantFor(claimant, tenancy.home, [...linked, ...origins]);
 }
@@ -203,7 +203,7 @@ async function onceGranted(
   };
 }
 
-function describe(plan: Plan, { secret }: Claimant, live: ValueMap | undefined): string[] {
+function describe(plan: SecretPlan, { secret }: Claimant, live: ValueMap | undefined): string[] {
   const differing = (part: "labels" | "annotations"): string[] =>
     Object.keys(secret[part]).filter(
       (key) => live && mapAt(live, "metadata", part)[key] !== secret[part][key],

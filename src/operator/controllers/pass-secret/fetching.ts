@@ -2,10 +2,10 @@ import { Counter, Gauge } from "prom-client";
 import { hasStatus, KubeError } from "../../../adapters/kube/errors.ts";
 import { StoreError } from "../../../adapters/pass-store/remote.ts";
 import type { PassStore, Update } from "../../../adapters/pass-store/store.ts";
-import type { Context } from "../../controller.ts";
-import type { Outcome } from "../../queue.ts";
+import type { LeaderContext } from "../../controller.ts";
+import type { PassOutcome } from "../../queue.ts";
 import { readAcceptedCommit } from "./accepted-commit.ts";
-import type { Config } from "./config.ts";
+import type { PassSecretConfig } from "./config.ts";
 
 /** A long interval should not be the time that it takes to get over a short outage. */
 const AFTER_FAILURE_MS = 15_000;
@@ -20,8 +20,8 @@ interface Fetching {
 /** Keeps the store up to date. `onChange` hears of each new commit, and of each problem that comes or goes. */
 export function startFetching(
   store: PassStore,
-  config: Config,
-  context: Context,
+  config: PassSecretConfig,
+  context: LeaderContext,
   onChange: () => void,
 ): Fetching {
   const { kube, log, namespace } = context;
@@ -52,7 +52,7 @@ export function startFetching(
     if (isNewCommit || problem?.message !== before?.problem?.message) onChange();
   }
 
-  async function reconcile(): Promise<Outcome> {
+  async function reconcile(): Promise<PassOutcome> {
     const before = latest;
     const { problem } = (latest = await fetch());
     announce(latest, before);
@@ -69,7 +69,7 @@ export function startFetching(
   return { latest: () => latest, refresh: () => queue.add("store") };
 }
 
-function metricsOf(store: PassStore, { metrics }: Context): { fetches: Counter; lastFetch: Gauge } {
+function metricsOf(store: PassStore, { metrics }: LeaderContext): { fetches: Counter; lastFetch: Gauge } {
   const registers = [metrics];
   new Counter({
     name: "fleetward_pass_decryptions_total",

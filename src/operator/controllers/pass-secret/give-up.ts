@@ -4,14 +4,18 @@ import { hasFinalizer } from "../../../apis/pass-secret/ownership.ts";
 import { isDeleted, qualifiedNameOf } from "../../../core/identity.ts";
 import type { ValueMap } from "../../../core/value.ts";
 import { someOf } from "../../../core/words.ts";
-import type { Context } from "../../controller.ts";
+import type { LeaderContext } from "../../controller.ts";
 import { announce, warn } from "./events.ts";
 import { setFinalizer } from "./finalizer.ts";
-import { leftoversOf, type Sources } from "./leftovers.ts";
+import { leftoversOf, type LeftoverSources } from "./leftovers.ts";
 import { partWith, refusalOf } from "./secret-writes.ts";
 import { teardownOf } from "./teardown.ts";
 
-export async function giveUpLeftovers(object: ValueMap, context: Context, sources: Sources): Promise<void> {
+export async function giveUpLeftovers(
+  object: ValueMap,
+  context: LeaderContext,
+  sources: LeftoverSources,
+): Promise<void> {
   const partings = (await leftoversOf(object, sources)).filter(({ secret }) => !isDeleted(secret));
   const mayBeTeardown = isDeleted(object) && partings.some(({ action }) => action !== "retain");
   const teardown = mayBeTeardown && (await teardownOf(object, context.kube, context.namespace));
@@ -34,7 +38,11 @@ export async function giveUpLeftovers(object: ValueMap, context: Context, source
 }
 
 /** Ends the deletion of a PassSecret. */
-export async function finalize(object: ValueMap, context: Context, sources: Sources): Promise<undefined> {
+export async function finalize(
+  object: ValueMap,
+  context: LeaderContext,
+  sources: LeftoverSources,
+): Promise<undefined> {
   if (!hasFinalizer(object)) return;
   try {
     await giveUpLeftovers(object, context, sources);

@@ -16,7 +16,7 @@ import { mapAt, stringAt, type ValueMap } from "../../../core/value.ts";
 import type { Caches } from "./caches.ts";
 import { secretAddress } from "./resources.ts";
 
-export interface Sources {
+export interface LeftoverSources {
   readonly kube: KubeClient;
   readonly caches: Pick<Caches, "ownedBy" | "claimsOn" | "exists">;
   readonly tenancy: Tenancy;
@@ -28,7 +28,10 @@ export function lastWritten(object: ValueMap): NamespacedName {
 }
 
 /** What is to become of each. Needs neither the store nor a key. */
-export async function leftoversOf(object: ValueMap, { kube, caches, tenancy }: Sources): Promise<Parting[]> {
+export async function leftoversOf(
+  object: ValueMap,
+  { kube, caches, tenancy }: LeftoverSources,
+): Promise<Parting[]> {
   const claimant = claimantOf(object, tenancy.home);
   const kept = isDeleted(object) ? undefined : qualifiedName(claimant.secret);
   const handled = lastHandled(object);

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { PassStore, Snapshot } from "../../../adapters/pass-store/store.ts";
 import { copiedEntry, locateEntries, realEntryOf } from "../../../apis/pass-secret/locate.ts";
 import type { Options } from "../../../apis/pass-secret/options.ts";
-import { entryOf, type PassSecret } from "../../../apis/pass-secret/pass-secret.ts";
+import { storePathOf, type PassSecret } from "../../../apis/pass-secret/pass-secret.ts";
 import { secretData, type Obstacle } from "../../../apis/pass-secret/values.ts";
 
 export interface Values {
@@ -56,7 +56,7 @@ export async function readValues(
   ];
   const revision = createHash("sha256").update(JSON.stringify(inputs)).digest("hex").slice(0, 16);
   const entries = claimant.keys
-    .flatMap(({ path }) => [entryOf(path), realEntryOf(path, snapshot.tree)])
+    .flatMap(({ path }) => [storePathOf(path), realEntryOf(path, snapshot.tree)])
     .filter((entry) => entry !== undefined);
   return { data, revision, entries, origins };
 }

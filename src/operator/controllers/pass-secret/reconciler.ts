@@ -1,6 +1,11 @@
 import { ApiError, hasStatus } from "../../../adapters/kube/errors.ts";
 import type { PassStore, Update } from "../../../adapters/pass-store/store.ts";
-import { permissionOf, unclaimedGrants, type Grant, type Tenancy } from "../../../apis/pass-secret/grants.ts";
+import {
+  permissionOf,
+  unclaimedGrants,
+  type SecretGrant,
+  type Tenancy,
+} from "../../../apis/pass-secret/grants.ts";
 import { specFlaws } from "../../../apis/pass-secret/locate.ts";
 import { readOptions, type Options } from "../../../apis/pass-secret/options.ts";
 import {
@@ -10,32 +15,32 @@ import {
   standingOf,
   type Claimant,
 } from "../../../apis/pass-secret/ownership.ts";
-import { planSecret, recreationObstacles, type Plan } from "../../../apis/pass-secret/plan.ts";
+import { planSecret, recreationObstacles, type SecretPlan } from "../../../apis/pass-secret/plan.ts";
 import { SERVED_BY } from "../../../apis/pass-secret/releases.ts";
 import type { Obstacle } from "../../../apis/pass-secret/values.ts";
 import { isDeleted, qualifiedName } from "../../../core/identity.ts";
 import { definedFields, stringAt, valueAt, type ValueMap } from "../../../core/value.ts";
 import { someOf } from "../../../core/words.ts";
-import type { Context } from "../../controller.ts";
+import type { LeaderContext } from "../../controller.ts";
 import { patchMetadata } from "../../metadata.ts";
-import type { Outcome } from "../../queue.ts";
+import type { PassOutcome } from "../../queue.ts";
 import type { Caches } from "./caches.ts";
-import type { Config } from "./config.ts";
+import type { PassSecretConfig } from "./config.ts";
 import { announce } from "./events.ts";
 import { take } from "./finalizer.ts";
 import { finalize, giveUpLeftovers } from "./give-up.ts";
-import { lastWritten, type Sources } from "./leftovers.ts";
+import { lastWritten, type LeftoverSources } from "./leftovers.ts";
 import { readValues, type Values } from "./read-values.ts";
 import { Repairs } from "./repairs.ts";
-import { report, type Report } from "./report.ts";
+import { reportStatus, type StatusReport } from "./report.ts";
 import { GRANTS, secretAddress } from "./resources.ts";
 import { restartWorkloads } from "./restart.ts";
-import { carryOut, refusalOf } from "./secret-writes.ts";
+import { refusalOf, writePlanned } from "./secret-writes.ts";
 import { otherReleaseFor } from "./serving.ts";
 
 interface Parts {
-  readonly context: Context;
-  readonly config: Config;
+  readonly context: LeaderContext;
+  readonly config: PassSecretConfig;
   readonly caches: Caches;
   readonly store: PassStore;
   readonly latest: () => Update | undefined;
@@ -80,7 +85,7 @@ export class Reconciler {
     this.#parts = parts;
   }
 
-  async reconcile(key: string): Promise<Outcome> {
+  async reconcile(key: string): Promise<PassOutcome> {
     const { caches, config, context } = this.#parts;
     const object = caches.passSecrets.get(key);
     if (!object) {
@@ -92,7 +97,7 @@ export class Reconciler {
     if (outcome === "stale") return { result: "retry" };
     if (outcome === undefined) return { result: "done" };
     try {
-      await report(context, caches.passSecrets, object, outcome);
+      await reportStatus(context, caches.passSecrets, object, outcome);
     } catch (error) {
       if (hasStatus(error, 409)) return { result: "retry" };
       throw error;
@@ -110,13 +115,13 @@ export class Reconciler {
     return this.#others.has(key);
   }
 
-  get #sources(): Sources {
+  get #sources(): LeftoverSources {
     const { caches, config, context } = this.#parts;
     return { kube: context.kube, caches, tenancy: { ...config.tenancy, grants: caches.grants() } };
   }
 
   /** Undefined when there is no status to write. */
-  async #serve(key: string, object: ValueMap): Promise<Report | undefined> {
+  async #serve(key: string, object: ValueMap): Promise<StatusReport | undefined> {
     const { context, store } = this.#parts;
     const sources = this.#sources;
     const release = await otherReleaseFor(object, { ...sources, store });
@@ -132,7 +137,7 @@ export class Reconciler {
   }
 
   /** Undefined before the first fetch, which brings every PassSecret back here. */
-  async #sync(subject: Subject, tenancy: Tenancy): Promise<Report | undefined> {
+  async #sync(subject: Subject, tenancy: Tenancy): Promise<StatusReport | undefined> {
     const { claimant, options } = subject;
     const flaws = specFlaws(claimant, options);
     if (flaws.length > 0) return { obstacles: flaws };
@@ -153,14 +158,14 @@ export class Reconciler {
   }
 
   /** Fails with a 409 if another release was quicker. */
-  async #claim(grants: readonly Grant[]): Promise<void> {
+  async #claim(grants: readonly SecretGrant[]): Promise<void> {
     const { caches, context } = this.#parts;
     const annotations = { [SERVED_BY]: context.namespace };
     for (const grant of grants)
       caches.recordGrant(await patchMetadata(context.kube, GRANTS, caches.objectOf(grant), { annotations }));
   }
 
-  async #deliver(subject: Subject, values: Values, commit: string): Promise<Report> {
+  async #deliver(subject: Subject, values: Values, commit: string): Promise<StatusReport> {
     const { claimant } = subject;
     const plan = await this.#write(subject, values);
     if (Array.isArray(plan)) return { obstacles: plan };
@@ -179,7 +184,7 @@ export class Reconciler {
     return { obstacles, synced };
   }
 
-  async #write(subject: Subject, { data, revision }: Values): Promise<Plan | Obstacle[]> {
+  async #write(subject: Subject, { data, revision }: Values): Promise<SecretPlan | Obstacle[]> {
     const { caches, context } = this.#parts;
     const { object, claimant, options } = subject;
     const target = qualifiedName(claimant.secret);
@@ -198,15 +203,15 @@ export class Reconciler {
 
   async #apply(
     { object, claimant }: Subject,
-    plan: Plan,
+    plan: SecretPlan,
     live: ValueMap | undefined,
     revision: string,
-  ): Promise<Plan | Obstacle[]> {
+  ): Promise<SecretPlan | Obstacle[]> {
     const { caches, context } = this.#parts;
     if (plan.action === "keep") return plan;
     const wanted = JSON.stringify([claimant.uid, valueAt(object, "metadata", "generation"), revision]);
     if (this.#repairs.isTooMany(qualifiedName(claimant), wanted)) return [CONTESTED];
-    const secret = await carryOut(context.kube, plan, live);
+    const secret = await writePlanned(context.kube, plan, live);
     this.#repairs.count(qualifiedName(claimant), wanted);
     caches.secrets.record(secret);
     const isAdoption = live && markOf(live, "ownerUid") !== claimant.uid;
@@ -245,7 +250,7 @@ function hadOtherValues({ object, claimant }: Subject, revision: string): boolea
 }
 
 /** No refusal gets past this to the log, where it could quote a value. `stale` is for a cache that was behind. */
-function explain(error: unknown): Report | "stale" {
+function explain(error: unknown): StatusReport | "stale" {
   if (!(error instanceof ApiError)) throw error;
   const isGone = error.status === 404 && !error.message.startsWith("namespaces ");
   return error.status === 409 || isGone ? "stale" : { obstacles: [refusalOf(error)] };

@@ -3,12 +3,12 @@ import type { Obstacle } from "../../../apis/pass-secret/values.ts";
 import { qualifiedNameOf, readyCondition } from "../../../core/identity.ts";
 import { mapAt, stringAt, type ValueMap } from "../../../core/value.ts";
 import type { Condition } from "../../conditions.ts";
-import type { Context } from "../../controller.ts";
+import type { LeaderContext } from "../../controller.ts";
 import type { Informer } from "../../informer.ts";
 
 const MOST_MESSAGES = 10;
 
-export interface Report {
+export interface StatusReport {
   /** The first gives the reason. */
   readonly obstacles: readonly Obstacle[];
   /** The status fields of a Secret that matches the last accepted commit. Without them, the old ones stay. */
@@ -16,11 +16,11 @@ export interface Report {
 }
 
 /** Writes the status if it differs, and an Event for a problem that is new. */
-export async function report(
-  context: Context,
+export async function reportStatus(
+  context: LeaderContext,
   informer: Informer,
   object: ValueMap,
-  { obstacles, synced }: Report,
+  { obstacles, synced }: StatusReport,
 ): Promise<void> {
   const [ready, before] = [conditionOf("Ready", obstacles), readyCondition(object)];
   const conditions = [ready, conditionOf("Synced", synced ? [] : obstacles)];

@@ -2,16 +2,16 @@
 import type { KubeClient } from "../../../adapters/kube/client.ts";
 import { hasStatus, type ApiError } from "../../../adapters/kube/errors.ts";
 import type { Parting } from "../../../apis/pass-secret/parting.ts";
-import type { Plan } from "../../../apis/pass-secret/plan.ts";
+import type { SecretPlan } from "../../../apis/pass-secret/plan.ts";
 import type { Obstacle } from "../../../apis/pass-secret/values.ts";
 import { identityOf } from "../../../core/identity.ts";
 import { stringAt, type ValueMap } from "../../../core/value.ts";
 import { secretAddress, SECRETS } from "./resources.ts";
 
 /** Gives the Secret as the server has it. */
-export async function carryOut(
+export async function writePlanned(
   kube: KubeClient,
-  { action, secret }: Plan,
+  { action, secret }: SecretPlan,
   live: ValueMap | undefined,
 ): Promise<ValueMap> {
   const identity = identityOf(secret);

@@ -1,16 +1,16 @@
 import { Gauge } from "prom-client";
 import { readyCondition } from "../../../core/identity.ts";
 import { stringAt } from "../../../core/value.ts";
-import type { Context } from "../../controller.ts";
+import type { LeaderContext } from "../../controller.ts";
 import { Caches } from "./caches.ts";
-import type { Config } from "./config.ts";
+import type { PassSecretConfig } from "./config.ts";
 import { startFetching } from "./fetching.ts";
 import { openStore } from "./open-store.ts";
 import { Reconciler } from "./reconciler.ts";
 import { answerWebhook } from "./webhook.ts";
 
 /** Wires the parts together for one term as the leader. */
-export function start(config: Config, context: Context): void {
+export function startPassSecret(config: PassSecretConfig, context: LeaderContext): void {
   const queue = context.queue("passsecrets", {
     workers: config.workers,
     reconcile: (key) => reconciler.reconcile(key),

@@ -1,7 +1,7 @@
 // Which release serves a PassSecret. Every release sees every object, and all must come to the same answer.
 import type { KubeClient } from "../../../adapters/kube/client.ts";
 import type { PassStore } from "../../../adapters/pass-store/store.ts";
-import { coverageOf, type Tenancy } from "../../../apis/pass-secret/grants.ts";
+import { grantLevelOf, type Tenancy } from "../../../apis/pass-secret/grants.ts";
 import { readPassSecret } from "../../../apis/pass-secret/pass-secret.ts";
 import { recordedRelease } from "../../../apis/pass-secret/releases.ts";
 import { identityOf, isDeleted } from "../../../core/identity.ts";
@@ -42,9 +42,9 @@ export async function releasesIn(kube: KubeClient): Promise<Map<string, string>>
 
 function betterGranted(object: ValueMap, tenancy: Tenancy): string[] {
   const passSecret = readPassSecret(object);
-  const ours = coverageOf(passSecret, tenancy);
+  const ours = grantLevelOf(passSecret, tenancy);
   const releases = new Set(tenancy.grants.flatMap(({ release }) => release ?? []));
-  return [...releases].filter((home) => coverageOf(passSecret, { ...tenancy, home }) > ours);
+  return [...releases].filter((home) => grantLevelOf(passSecret, { ...tenancy, home }) > ours);
 }
 
 /** A Secret with no release on record, filled from another store, is an older release's. Version 0.1.0 left such. */

@@ -1,15 +1,15 @@
-import type { Setting } from "../../controller.ts";
+import type { ControllerFlag } from "../../controller.ts";
 
-function setting(flag: string, variable: string, description: string, fallback?: string): Setting {
+function setting(flag: string, variable: string, description: string, fallback?: string): ControllerFlag {
   return { flag, variable, description, default: fallback };
 }
 
 /** Anyone on a machine can read a command line, so the flag takes a file. */
-function fromFile(flag: string, variable: string, what: string): Setting {
+function fromFile(flag: string, variable: string, what: string): ControllerFlag {
   return setting(`${flag} <FILE>`, `${variable}_FILE`, `${what}; or put the text itself in ${variable}`);
 }
 
-export const SETTINGS: readonly Setting[] = [
+export const SETTINGS: readonly ControllerFlag[] = [
   setting("--git-url <URL>", "PASS_GIT_URL", "the store's remote: SSH, https:// or file://"),
   setting("--git-branch <NAME>", "PASS_GIT_BRANCH", "its branch", "main"),
   fromFile("--ssh-key-file", "PASS_SSH_PRIVATE_KEY", "a private key for SSH, without a passphrase"),

@@ -1,13 +1,13 @@
 // Why a policy is not Compliant: across the fleet, and for one cell of a matrix.
-import { STANDINGS } from "../../audit/controls.ts";
 import type {
+  AuditCause,
   AuditResult,
-  Cause,
   CauseType,
   ClusterAudit,
   FieldDifference,
   PolicyVerdict,
 } from "../../../model/results/audit.ts";
+import { STANDINGS } from "../../audit/controls.ts";
 import { h, type Content, type Element } from "../element.ts";
 import {
   badge,
@@ -40,7 +40,7 @@ const CAUSE_TONES: Readonly<Record<CauseType, Tone>> = {
 const WORST_FIRST: readonly Tone[] = ["bad", "unknown", "warn", "info"];
 
 interface SharedCause {
-  readonly cause: Cause;
+  readonly cause: AuditCause;
   readonly clusters: readonly string[];
 }
 

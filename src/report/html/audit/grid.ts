@@ -1,7 +1,7 @@
 // Clusters against policies, or against controls, and the part of either that the filters leave.
+import type { AuditResult, ClusterAudit } from "../../../model/results/audit.ts";
 import { controlsOf, controlStanding, type Standing } from "../../audit/controls.ts";
 import { policyLabels } from "../../audit/policy-labels.ts";
-import type { AuditResult, ClusterAudit } from "../../../model/results/audit.ts";
 
 export interface Column {
   /** Its place among all columns, and so in each row's `cells`. */
@@ -11,7 +11,7 @@ export interface Column {
   readonly policies: readonly number[];
 }
 
-export interface Row {
+export interface GridRow {
   /** Its place in `AuditResult.clusters`. */
   readonly index: number;
   readonly cluster: ClusterAudit;
@@ -22,7 +22,7 @@ export interface Grid {
   readonly kind: "policies" | "controls";
   readonly columns: readonly Column[];
   /** Worst first. */
-  readonly rows: readonly Row[];
+  readonly rows: readonly GridRow[];
 }
 
 export type Grids = Readonly<Record<Grid["kind"], Grid>>;
@@ -43,7 +43,7 @@ export function gridsOf(result: AuditResult): Grids {
     for (const { policy, compliant } of cluster.policies) cells[policy] = compliant;
     return { index, cluster, cells };
   });
-  const byControl = ({ cells }: Row): Standing[] =>
+  const byControl = ({ cells }: GridRow): Standing[] =>
     controls.map((control) =>
       controlStanding(
         control.policies.map((i) => cells[i] ?? "NotPlaced"),
@@ -60,7 +60,7 @@ export function gridsOf(result: AuditResult): Grids {
   };
 }
 
-function worstFirst(rows: readonly Row[]): Row[] {
+function worstFirst(rows: readonly GridRow[]): GridRow[] {
   const { compare } = new Intl.Collator("en", { numeric: true });
   return rows
     .map((row) => {

@@ -1,8 +1,8 @@
-import { STANDINGS, type Standing } from "../../audit/controls.ts";
 import type { AuditResult } from "../../../model/results/audit.ts";
+import { STANDINGS, type Standing } from "../../audit/controls.ts";
 import { h, type Content, type Element } from "../element.ts";
 import { badge, figure, folded, quantity, quiet, table, tag, type Tone } from "../parts.ts";
-import { tally, type Column, type Grid, type Row } from "./grid.ts";
+import { tally, type Column, type Grid, type GridRow } from "./grid.ts";
 
 export const TONES: Readonly<Record<Standing, Tone>> = {
   NonCompliant: "bad",
@@ -36,7 +36,7 @@ const ROOMY_COLUMNS = 7;
 const POLICIES_UNFOLDED = 4;
 
 /** Draws some of a grid's rows. The columns' totals cover them all. */
-export function matrix(grid: Grid, rows: readonly Row[]): Content {
+export function matrix(grid: Grid, rows: readonly GridRow[]): Content {
   const { kind, columns } = grid;
   if (rows.length === 0 || columns.length === 0) return quiet("Nothing to show.");
   const isDense = columns.length > ROOMY_COLUMNS;
@@ -80,7 +80,7 @@ function columnTotals(grid: Grid, column: Column): Element {
 }
 
 /** The whole table is one stop for the Tab key, and arrows move within it. */
-function matrixRow({ kind, columns }: Grid, { index, cluster, cells }: Row, isFirst: boolean): Element {
+function matrixRow({ kind, columns }: Grid, { index, cluster, cells }: GridRow, isFirst: boolean): Element {
   const buttons = columns.map((column, i) => {
     const standing = cells[column.index] ?? "NotPlaced";
     const word = WORDS[kind][standing];

@@ -1,5 +1,5 @@
 import { printable } from "../../../core/terminal-text.ts";
-import { attributesOf, partsOf, type Content } from "../element.ts";
+import { attributesOf, contentParts, type Content } from "../element.ts";
 
 export function find<Found extends Element = HTMLElement>(selector: string): Found {
   const found = document.querySelector<Found>(selector);
@@ -10,7 +10,7 @@ export function find<Found extends Element = HTMLElement>(selector: string): Fou
 /** Replaces an element's children. */
 export function show(parent: Element, content: Content): void {
   parent.replaceChildren();
-  for (const part of partsOf(content)) {
+  for (const part of contentParts(content)) {
     if (typeof part === "string") {
       parent.append(printable(part));
       continue;

@@ -1,7 +1,7 @@
 // `.tf.json` files. JSON cannot tell a block from an argument, so only a schema can.
 import type { TextSource } from "../../../core/text-source.ts";
 import type { Attribute, Block, Body, Expression } from "../../../languages/hcl/syntax/ast.ts";
-import { parseJson, withTemplates } from "../../../languages/hcl/syntax/json.ts";
+import { parseJsonSyntax, withTemplates } from "../../../languages/hcl/syntax/json.ts";
 import { parseExpression } from "../../../languages/hcl/syntax/parse.ts";
 import type { Span } from "../../../languages/hcl/values/place.ts";
 import { textSourceOf } from "../../../languages/hcl/values/text.ts";
@@ -29,7 +29,7 @@ const NESTED = new Map(
 
 /** Throws an `HclError`. */
 export function parseJsonFile(source: TextSource): Body {
-  const json = parseJson(source);
+  const json = parseJsonSyntax(source);
   const blocks = membersOf(json).flatMap(({ name, value, at }) => {
     // Nothing in them is ever evaluated.
     if (name === "provider" || name === "terraform") return [];

@@ -2,7 +2,7 @@
 import type { Path } from "../../../core/value.ts";
 import { evaluate } from "../../../languages/hcl/evaluate/evaluate.ts";
 import type { Scope } from "../../../languages/hcl/evaluate/scope.ts";
-import type { Expression, Step } from "../../../languages/hcl/syntax/ast.ts";
+import type { Expression, TraversalStep } from "../../../languages/hcl/syntax/ast.ts";
 import { parseExpression } from "../../../languages/hcl/syntax/parse.ts";
 import { toData } from "../../../languages/hcl/values/data.ts";
 import { HclError } from "../../../languages/hcl/values/errors.ts";
@@ -26,7 +26,7 @@ export function staticPath(written: Expression | undefined): Path | undefined {
   return steps.every((step) => step !== undefined) ? [expression.target.name, ...steps] : undefined;
 }
 
-function staticStep(step: Step): string | number | undefined {
+function staticStep(step: TraversalStep): string | number | undefined {
   if (step.kind === "attribute") return step.name;
   const key = step.kind === "index" && step.key.kind === "literal" ? toData(step.key.value) : undefined;
   return typeof key === "string" || typeof key === "number" ? key : undefined;

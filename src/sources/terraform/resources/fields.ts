@@ -1,5 +1,5 @@
 import type { Place } from "../../../languages/hcl/values/place.ts";
-import { identityKey } from "../../../languages/hcl/values/sets.ts";
+import { elementKey } from "../../../languages/hcl/values/sets.ts";
 import {
   firstUnknown,
   isMapping,
@@ -34,7 +34,7 @@ function blockFields(blocks: HclValue, { schema, single, distinct }: NestedBlock
   if (!isSequence(blocks)) return blocks;
   const items = blocks.items.map((block) => (isMapping(block) ? toFields(block, schema) : block));
   if (single && items[0]) return items[0];
-  const once = distinct && !firstUnknown(blocks) && new Map(items.map((item) => [identityKey(item), item]));
+  const once = distinct && !firstUnknown(blocks) && new Map(items.map((item) => [elementKey(item), item]));
   return tupleValue(once ? [...once.values()] : items, blocks.at);
 }
 

@@ -9,9 +9,9 @@ import {
   holdsSensitive,
   isSequence,
   unknownValue,
-  type Cause,
   type HclValue,
   type Mapping,
+  type UnknownCause,
 } from "../../../languages/hcl/values/value.ts";
 import { gapAt } from "../../../model/gap.ts";
 import { rendered, type Rendered } from "../../../model/rendered.ts";
@@ -59,7 +59,7 @@ const SCHEMA = schemaOf({
 export const GOOGLE_FIREWALL: ResourceType = { schema: SCHEMA, isCloud: true, render };
 
 /** A value that is unknown as text, but known to be the link of this network. */
-interface NetworkCause extends Cause {
+interface NetworkCause extends UnknownCause {
   readonly network: string;
 }
 

@@ -11,22 +11,22 @@ import {
   holdsSensitive,
   isMapping,
   isSequence,
-  type Cause,
   type HclValue,
+  type UnknownCause,
 } from "../../../languages/hcl/values/value.ts";
 import { gapAt, type Gap } from "../../../model/gap.ts";
 import { rendered, type Rendered } from "../../../model/rendered.ts";
 import type { Instance } from "./schema.ts";
 
 /** A cause that the user can remove in a way of its own. */
-export interface FixableCause extends Cause {
+export interface FixableCause extends UnknownCause {
   readonly fix: string;
 }
 
 export const USE_A_PLAN = "give fleetward the output of `tofu show -json PLANFILE` instead";
 
 /** Says that `what`, such as an address or its `count`, has no value offline. */
-export function unresolved(what: string, cause: Cause | FixableCause, at: Place): Gap {
+export function unresolved(what: string, cause: UnknownCause | FixableCause, at: Place): Gap {
   return gapAt(
     positionOf(at),
     {

@@ -11,66 +11,71 @@ import {
   targetPath,
   wantedTarget,
   type ProjectAccess,
-  type Target,
+  type RuleTarget,
 } from "../../../apis/compute-firewall/manage/target.ts";
 import { identityOf, isDeleted, qualifiedNameOf, readyCondition } from "../../../core/identity.ts";
 import { sameValue, stringAt, valueAt, type ValueMap } from "../../../core/value.ts";
-import type { Context } from "../../controller.ts";
+import type { LeaderContext } from "../../controller.ts";
 import type { Informer } from "../../informer.ts";
-import type { Claims } from "./claims.ts";
-import type { Definition } from "./definition.ts";
+import type { RuleClaims } from "./claims.ts";
+import type { InstalledCrd } from "./definition.ts";
 import type { Pauses } from "./pauses.ts";
 
-export interface Scene {
-  readonly context: Context;
+export interface FirewallServices {
+  readonly context: LeaderContext;
   readonly api: FirewallApi;
   readonly mayManage: ProjectAccess;
   readonly firewalls: Informer;
   readonly namespaces: Informer;
   readonly referents: Readonly<Record<ReferentKind, Informer>>;
-  readonly claims: Claims;
-  readonly definition: Definition;
+  readonly claims: RuleClaims;
+  readonly definition: InstalledCrd;
   readonly pauses: Pauses;
   /** By key: the body that the live rule was last taken to match, or null when in doubt. Absent trusts the status. */
   readonly verified: Map<string, string | null>;
 }
 
-export function namespaceOf({ namespaces }: Scene, object: ValueMap): ValueMap | undefined {
+export function namespaceObjectOf({ namespaces }: FirewallServices, object: ValueMap): ValueMap | undefined {
   return namespaces.get(identityOf(object).namespace);
 }
 
-function wantedBy(scene: Scene, object: ValueMap): Target {
-  return wantedTarget(object, namespaceOf(scene, object));
+function wantedBy(services: FirewallServices, object: ValueMap): RuleTarget {
+  return wantedTarget(object, namespaceObjectOf(services, object));
 }
 
 /** The rule that an object has, or else the one that it asks for. */
-export function claimOf(scene: Scene, object: ValueMap): Target {
-  return heldTarget(object) ?? wantedBy(scene, object);
+export function claimOf(services: FirewallServices, object: ValueMap): RuleTarget {
+  return heldTarget(object) ?? wantedBy(services, object);
 }
 
-function isAllowed({ mayManage }: Scene, object: ValueMap, { project }: Target): boolean {
+function isAllowed({ mayManage }: FirewallServices, object: ValueMap, { project }: RuleTarget): boolean {
   return mayManage(identityOf(object).namespace, project);
 }
 
 /** The other objects that claim a rule, and may have it. */
-function rivalsOf(scene: Scene, object: ValueMap, target: Target): ValueMap[] {
-  return scene.claims
+function rivalsOf(services: FirewallServices, object: ValueMap, target: RuleTarget): ValueMap[] {
+  return services.claims
     .keysNaming(target.name)
     .filter((key) => key !== qualifiedNameOf(object))
-    .map((key) => scene.firewalls.get(key))
+    .map((key) => services.firewalls.get(key))
     .filter((other) => other !== undefined)
     .filter(
-      (other) => isAllowed(scene, other, target) && targetPath(claimOf(scene, other)) === targetPath(target),
+      (other) =>
+        isAllowed(services, other, target) && targetPath(claimOf(services, other)) === targetPath(target),
     );
 }
 
 /** Why an object must keep its hands off a rule, if it must. */
-export function barFrom(scene: Scene, object: ValueMap, target: Target): Refusal | undefined {
-  if (!isAllowed(scene, object, target)) {
+export function barFrom(
+  services: FirewallServices,
+  object: ValueMap,
+  target: RuleTarget,
+): Refusal | undefined {
+  if (!isAllowed(services, object, target)) {
     const message = `--allowed-projects does not let namespace ${identityOf(object).namespace} manage project ${target.project}`;
     return { reason: "Unmanaged", message };
   }
-  const owner = scene.claims.ownerAmong(target, object, rivalsOf(scene, object, target));
+  const owner = services.claims.ownerAmong(target, object, rivalsOf(services, object, target));
   return owner === qualifiedNameOf(object)
     ? undefined
     : {
@@ -80,42 +85,46 @@ export function barFrom(scene: Scene, object: ValueMap, target: Target): Refusal
 }
 
 /** An object that waits for this one's rule, and is not on its way out too. */
-export function heirOf(scene: Scene, object: ValueMap, target: Target): ValueMap | undefined {
-  return rivalsOf(scene, object, target).find(
-    (rival) => !isDeleted(rival) && !isDeleted(namespaceOf(scene, rival) ?? {}),
+export function heirOf(
+  services: FirewallServices,
+  object: ValueMap,
+  target: RuleTarget,
+): ValueMap | undefined {
+  return rivalsOf(services, object, target).find(
+    (rival) => !isDeleted(rival) && !isDeleted(namespaceObjectOf(services, rival) ?? {}),
   );
 }
 
 /** Whether an object of the same rule name is in a Namespace that the cache lacks, so that its project is not known. */
-export function hasUnplacedNamesake(scene: Scene, { name }: Target): boolean {
-  return scene.claims.keysNaming(name).some((key) => {
-    const namesake = scene.firewalls.get(key);
-    return namesake && !isDeleted(namesake) && !namespaceOf(scene, namesake);
+export function hasUnplacedNamesake(services: FirewallServices, { name }: RuleTarget): boolean {
+  return services.claims.keysNaming(name).some((key) => {
+    const namesake = services.firewalls.get(key);
+    return namesake && !isDeleted(namesake) && !namespaceObjectOf(services, namesake);
   });
 }
 
-export function pauseOf(scene: Scene, object: ValueMap): Refusal | undefined {
-  return scene.pauses.of(object, namespaceOf(scene, object));
+export function pauseOf(services: FirewallServices, object: ValueMap): Refusal | undefined {
+  return services.pauses.of(object, namespaceObjectOf(services, object));
 }
 
 /** Whether a pause or a new annotation has come since the pass began. A read can take minutes, so ask before a write. */
-export function isOutdated(scene: Scene, object: ValueMap): boolean {
-  const current = scene.firewalls.get(qualifiedNameOf(object));
+export function isOutdated(services: FirewallServices, object: ValueMap): boolean {
+  const current = services.firewalls.get(qualifiedNameOf(object));
   const [before, after] = [object, current].map((each) => valueAt(each, "metadata", "annotations"));
-  return !current || !sameValue(before, after) || pauseOf(scene, current) !== undefined;
+  return !current || !sameValue(before, after) || pauseOf(services, current) !== undefined;
 }
 
-export function askedBy(scene: Scene, object: ValueMap, target: Target): Desired | Refusal {
+export function askedBy(services: FirewallServices, object: ValueMap, target: RuleTarget): Desired | Refusal {
   return desiredOf(object, target, (kind, { namespace, name }) =>
-    scene.referents[kind].get(`${namespace}/${name}`),
+    services.referents[kind].get(`${namespace}/${name}`),
   );
 }
 
-export function planFor(scene: Scene, object: ValueMap): Desired | Refusal {
+export function planFor(services: FirewallServices, object: ValueMap): Desired | Refusal {
   return (
-    pauseOf(scene, object) ??
-    barFrom(scene, object, claimOf(scene, object)) ??
-    askedBy(scene, object, wantedBy(scene, object))
+    pauseOf(services, object) ??
+    barFrom(services, object, claimOf(services, object)) ??
+    askedBy(services, object, wantedBy(services, object))
   );
 }
 

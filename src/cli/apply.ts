@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { beforeInterruption } from "../adapters/interruption.ts";
-import type { ApplyOptions, InventoryName, Target } from "../cluster/apply/model.ts";
+import type { ApplyOptions, ApplyTarget, InventoryName } from "../cluster/apply/model.ts";
 import { ApplyRun } from "../cluster/apply/run.ts";
 import { loadTargets, type Targets } from "../cluster/apply/targets.ts";
 import { hasErrors } from "../core/finding.ts";
@@ -117,7 +117,7 @@ function refusalOf({ targets, findings, gaps, whyNotWhole }: Targets, flags: Fla
 }
 
 async function showAndApply(
-  targets: readonly Target[],
+  targets: readonly ApplyTarget[],
   access: ClusterRequest,
   flags: Flags,
   terminal: Terminal,

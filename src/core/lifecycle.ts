@@ -11,13 +11,13 @@ export interface Lifecycle {
   readonly keptBy?: string;
   /** Such a setting that this source cannot show, so that its absence lifts nothing. */
   readonly mayBeKeptBy?: string;
-  readonly connection?: Connection;
+  readonly connection?: SourceConnection;
   /** Why the above cannot be trusted. */
   readonly mistake?: Problem;
 }
 
 /** How a source means to reach an object's cluster. Apart from its name it may be secret: never show it. */
-export interface Connection {
+export interface SourceConnection {
   readonly name: string;
   /** Connections of one family are meant for one cluster, though their settings may be spelt differently. */
   readonly family: string;
@@ -38,11 +38,11 @@ export interface LetGo {
   readonly reason: string;
 }
 
-export function mayLeadApart(a: Connection, b: Connection): boolean {
+export function mayLeadApart(a: SourceConnection, b: SourceConnection): boolean {
   if (a.family !== b.family) return a.setup !== b.setup;
   return [...a.landmarks].some(([key, value]) => (b.landmarks.get(key) ?? value) !== value);
 }
 
-export function covers({ address }: LetGo, other: string): boolean {
+export function coversAddress({ address }: LetGo, other: string): boolean {
   return other === address || other.startsWith(`${address}.`);
 }

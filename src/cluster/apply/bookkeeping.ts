@@ -1,14 +1,14 @@
 // What a run may conclude from an inventory, and what it leaves recorded there.
 import { KubeError } from "../../adapters/kube/errors.ts";
-import { isWrite } from "../../model/results/apply.ts";
 import { identityOf, uidOf } from "../../core/identity.ts";
 import { counted } from "../../core/words.ts";
+import { isWrite } from "../../model/results/apply.ts";
 import { isFirstFormat, widened, type Inventory, type Ledger } from "./inventory.ts";
-import { findLeftovers, judgeLeftovers, letGoOf, type Survey } from "./leftovers.ts";
-import type { Step, Target } from "./model.ts";
+import { findLeftovers, judgeLeftovers, letGoOf, type LeftoverSurvey } from "./leftovers.ts";
+import type { ApplyTarget, Step } from "./model.ts";
 import { groupKind, groupKindOf } from "./order.ts";
 import { joined, shortfall, type Provenance } from "./provenance.ts";
-import type { Session } from "./session.ts";
+import type { ApplySession } from "./session.ts";
 
 export interface Books {
   readonly inventory: Inventory;
@@ -20,9 +20,9 @@ export interface Books {
 
 /** Refuses a run that would make second copies of the objects that name no namespace. */
 export function provenanceFor(
-  { client, options }: Session,
+  { client, options }: ApplySession,
   inventory: Inventory,
-  target: Target,
+  target: ApplyTarget,
   steps: readonly Step[],
 ): Provenance {
   const recorded = inventory.ledger.provenance;
@@ -44,7 +44,7 @@ function otherDefault(earlier: string, namespace: string): KubeError {
 }
 
 export async function openBooks(
-  survey: Survey,
+  survey: LeftoverSurvey,
   run: Provenance,
 ): Promise<{ books: Books; leftovers: Step[] }> {
   const { inventory, discovery, wanted, letGo } = survey;

@@ -5,18 +5,20 @@ import { unlessHolding } from "./holders.ts";
 import { widened } from "./inventory.ts";
 import { unlessFailed } from "./leftovers.ts";
 import type { Step } from "./model.ts";
-import { groupKindOf, inStages, NAMESPACE } from "./order.ts";
-import { redefinedKinds, type Plan } from "./plan.ts";
+import { groupKindOf, inStages, NAMESPACE_KIND } from "./order.ts";
+import { redefinedKinds, type ApplyPlan } from "./plan.ts";
 import { prune } from "./prune.ts";
-import type { Session } from "./session.ts";
+import type { ApplySession } from "./session.ts";
 import { awaitServed, write } from "./write.ts";
 
 /** Makes the planned change, and gives what became of each step. */
-export async function carryOut(session: Session, plan: Plan): Promise<Step[]> {
+export async function carryOut(session: ApplySession, plan: ApplyPlan): Promise<Step[]> {
   const { books } = plan;
   // The inventory cannot be written before its own namespace is.
   const isHome = ({ action, object, address }: Step): boolean =>
-    action === "created" && groupKindOf(object) === NAMESPACE && address.name === books?.inventory.namespace;
+    action === "created" &&
+    groupKindOf(object) === NAMESPACE_KIND &&
+    address.name === books?.inventory.namespace;
   const home = await writeInStages(session, plan.steps.filter(isHome));
   // A failure here gives the cluster up: members written outside the recorded scope could be orphaned.
   if (books) await session.withLock((lock) => lock.record(books.opening));
@@ -32,8 +34,8 @@ export async function carryOut(session: Session, plan: Plan): Promise<Step[]> {
 }
 
 async function pruneInStages(
-  session: Session,
-  { discovery }: Plan,
+  session: ApplySession,
+  { discovery }: ApplyPlan,
   planned: readonly Step[],
 ): Promise<Step[]> {
   if (planned.some(({ action }) => isWrite(action))) await session.withLock((lock) => lock.renew());
@@ -53,7 +55,7 @@ async function pruneInStages(
   return done;
 }
 
-async function writeInStages(session: Session, steps: readonly Step[]): Promise<Step[]> {
+async function writeInStages(session: ApplySession, steps: readonly Step[]): Promise<Step[]> {
   const redefined = redefinedKinds(steps);
   const stages: Step[][] = [];
   for (const stage of inStages(steps)) {

@@ -10,12 +10,12 @@ import { RBAC_GROUP } from "../../core/well-known.ts";
 import { membershipOf, PART_OF, type Inventory } from "./inventory.ts";
 import { marked } from "./marks.ts";
 import { failed, type Step } from "./model.ts";
-import { CRD, groupKindOf } from "./order.ts";
+import { CRD_KIND, groupKindOf } from "./order.ts";
 import { content, handOver, ownFields } from "./ownership.ts";
 import { servedAs } from "./prepare.ts";
 import { immutableFields, immutableProblem } from "./refusals.ts";
 import { trySuccessor, whyNotReplaced } from "./replace.ts";
-import { takenFrom, type Session } from "./session.ts";
+import { takenFrom, type ApplySession } from "./session.ts";
 import { isEstablished, shaped } from "./write.ts";
 
 /** Lists that grant something, and whose absence from a source reads as granting nothing. */
@@ -35,7 +35,7 @@ const GRANTING: ReadonlyMap<string, readonly (readonly string[])[]> = new Map([
 
 /** What the cluster is like, and what earlier stages of the run will have done to it. */
 interface Outlook {
-  readonly session: Session;
+  readonly session: ApplySession;
   readonly discovery: Discovery;
   readonly inventory?: Inventory;
   readonly newNamespaces: ReadonlySet<string>;
@@ -117,11 +117,16 @@ function keptGrants(sent: ValueMap, applied: ValueMap): string[] {
 
 /** A run that was killed may have left a CRD that is stored but not yet served. */
 function settled(step: Step): Step {
-  if (groupKindOf(step.object) !== CRD || isEstablished(step.live)) return { ...step, action: "unchanged" };
+  if (groupKindOf(step.object) !== CRD_KIND || isEstablished(step.live))
+    return { ...step, action: "unchanged" };
   return { ...step, action: "changed", notes: [...step.notes, "it has yet to be established"] };
 }
 
-async function planReplacement(existing: Step, fields: readonly string[], session: Session): Promise<Step> {
+async function planReplacement(
+  existing: Step,
+  fields: readonly string[],
+  session: ApplySession,
+): Promise<Step> {
   const id = stringAt(existing.object, "metadata", "labels", PART_OF);
   const step = { ...existing, object: marked(existing.fresh ?? existing.object, existing, id) };
   const refusal = whyNotReplaced(step);

@@ -10,9 +10,9 @@ import { someOf } from "../../core/words.ts";
 import { ID, membershipOf } from "./inventory.ts";
 import { isOurCreation } from "./marks.ts";
 import { spared, type Step } from "./model.ts";
-import { CRD, groupKind, groupKindOf, NAMESPACE } from "./order.ts";
+import { CRD_KIND, groupKind, groupKindOf, NAMESPACE_KIND } from "./order.ts";
 import { othersEntries, ownFields } from "./ownership.ts";
-import type { Session } from "./session.ts";
+import type { ApplySession } from "./session.ts";
 
 /** Records of what happened, which nobody would miss. */
 const TRACES = ["Event", "Event.events.k8s.io"];
@@ -37,9 +37,9 @@ export async function unlessHolding(
   step: Step,
   leftovers: readonly Step[],
   discovery: Discovery,
-  session: Session,
+  session: ApplySession,
 ): Promise<Step> {
-  if (step.action !== "pruned" || ![NAMESPACE, CRD].includes(groupKindOf(step.object))) return step;
+  if (step.action !== "pruned" || ![NAMESPACE_KIND, CRD_KIND].includes(groupKindOf(step.object))) return step;
   const contents = await contentsOf(step, discovery, session).catch((error: unknown) => {
     if (hasStatus(error, 403, 404, 500, 503) || error instanceof Unlisted) return error as KubeError;
     throw error;
@@ -62,9 +62,9 @@ class Unlisted extends KubeError {}
 async function contentsOf(
   { object, address: { name } }: Step,
   { resources, unavailable }: Discovery,
-  { client, options }: Session,
+  { client, options }: ApplySession,
 ): Promise<ValueMap[]> {
-  const isNamespace = groupKindOf(object) === NAMESPACE;
+  const isNamespace = groupKindOf(object) === NAMESPACE_KIND;
   const isInIt = ({ isNamespaced, plural, group, verbs }: ServedResource): boolean =>
     isNamespace
       ? isNamespaced && verbs.includes("list") && verbs.includes("delete")

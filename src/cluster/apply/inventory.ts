@@ -44,12 +44,12 @@ export interface Inventory extends InventoryName {
   readonly lock: string;
 }
 
-export function addressOf({ namespace, name }: InventoryName): ObjectAddress {
+export function inventoryAddress({ namespace, name }: InventoryName): ObjectAddress {
   return { apiVersion: "v1", plural: "configmaps", namespace, name };
 }
 
 export async function readInventory(client: KubeClient, name: InventoryName): Promise<Inventory> {
-  return inventoryFrom(name, await client.get(addressOf(name)));
+  return inventoryFrom(name, await client.get(inventoryAddress(name)));
 }
 
 function inventoryFrom({ namespace, name }: InventoryName, parent: ValueMap | undefined): Inventory {
@@ -134,7 +134,7 @@ export async function annotate(
   const options = { isRepeatable: true, dryRun };
   if (resourceVersion !== undefined) {
     const metadata = { resourceVersion, annotations };
-    return inventoryFrom(inventory, await client.patch(addressOf(inventory), { metadata }, options));
+    return inventoryFrom(inventory, await client.patch(inventoryAddress(inventory), { metadata }, options));
   }
   const all = Object.entries({ ...annotationsOf(inventory.ledger), ...annotations });
   const set = Object.fromEntries(all.filter(([, value]) => value !== null));
@@ -146,7 +146,7 @@ export async function annotate(
   );
 }
 
-export function cannotWrite(error: unknown): never {
+export function cannotWriteInventory(error: unknown): never {
   if (!(error instanceof KubeError)) throw error;
   throw new KubeError(`the inventory cannot be written: ${error.message}`, { cause: error });
 }

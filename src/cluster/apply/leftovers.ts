@@ -4,19 +4,19 @@ import type { Discovery, ServedResource } from "../../adapters/kube/discovery.ts
 import { KubeError } from "../../adapters/kube/errors.ts";
 import { identityOf, isDeleted, uidOf } from "../../core/identity.ts";
 import { keepMarkOf } from "../../core/keep-marks.ts";
-import { covers, type LetGo } from "../../core/lifecycle.ts";
+import { coversAddress, type LetGo } from "../../core/lifecycle.ts";
 import type { ValueMap } from "../../core/value.ts";
 import { sparingOwners, unlessHolding } from "./holders.ts";
 import { isFirstFormat, membershipOf, PART_OF, type Inventory } from "./inventory.ts";
 import { sourceAddressOf } from "./marks.ts";
 import { spared, type Step } from "./model.ts";
-import { CRD, groupKind, groupKindOf, keyOf, NAMESPACE } from "./order.ts";
+import { CRD_KIND, groupKind, groupKindOf, keyOf, NAMESPACE_KIND } from "./order.ts";
 import { ownAccess } from "./own-access.ts";
-import type { Session } from "./session.ts";
+import type { ApplySession } from "./session.ts";
 import { mayBeShared, unlessShared } from "./sharing.ts";
 
-export interface Survey {
-  readonly session: Session;
+export interface LeftoverSurvey {
+  readonly session: ApplySession;
   readonly inventory: Inventory;
   readonly discovery: Discovery;
   readonly wanted: readonly Step[];
@@ -24,7 +24,12 @@ export interface Survey {
 }
 
 /** Each is `pruned` until it is judged. */
-export async function findLeftovers({ session, inventory, discovery, wanted }: Survey): Promise<Step[]> {
+export async function findLeftovers({
+  session,
+  inventory,
+  discovery,
+  wanted,
+}: LeftoverSurvey): Promise<Step[]> {
   const places = inventory.ledger.kinds.flatMap((kind) => {
     const resource = resourceFor(kind, discovery);
     if (!resource) return [];
@@ -72,16 +77,16 @@ function memberStep({ metadata = {} }: ValueMap, place: ServedResource & { names
 }
 
 /** The source's word that a leftover is not to be deleted. */
-export function letGoOf({ object }: Step, { letGo, inventory }: Survey): LetGo | undefined {
+export function letGoOf({ object }: Step, { letGo, inventory }: LeftoverSurvey): LetGo | undefined {
   const address = sourceAddressOf(object);
-  if (address !== undefined) return letGo.find((each) => covers(each, address));
+  if (address !== undefined) return letGo.find((each) => coversAddress(each, address));
   // Members from before addresses were recorded may have come from anywhere.
   const mayBe = ({ kind }: LetGo): boolean => (kind ?? object.kind) === object.kind;
   return isFirstFormat(inventory) ? letGo.find(mayBe) : undefined;
 }
 
 /** Makes each leftover `pruned`, `spared`, or `changed` where only our fields are withdrawn. */
-export async function judgeLeftovers(found: readonly Step[], survey: Survey): Promise<Step[]> {
+export async function judgeLeftovers(found: readonly Step[], survey: LeftoverSurvey): Promise<Step[]> {
   const { session, discovery, wanted } = survey;
   const { client, options } = session;
   const limit = { concurrency: options.concurrency };
@@ -108,7 +113,7 @@ export async function judgeLeftovers(found: readonly Step[], survey: Survey): Pr
   return [...sparingOwners(all, wanted)];
 }
 
-function whySpared(step: Step, survey: Survey): string | undefined {
+function whySpared(step: Step, survey: LeftoverSurvey): string | undefined {
   const { object } = step;
   if (isDeleted(object)) return "it is already being deleted";
   const wasLetGo = survey.inventory.ledger.forgotten.includes(uidOf(object) ?? "");
@@ -126,15 +131,15 @@ export function whyKept(object: ValueMap): string | undefined {
 
 function whyHolderStays(
   { object, address: { name } }: Step,
-  { wanted, inventory, session: { options } }: Survey,
+  { wanted, inventory, session: { options } }: LeftoverSurvey,
 ): string | undefined {
-  if (groupKindOf(object) === NAMESPACE) {
+  if (groupKindOf(object) === NAMESPACE_KIND) {
     if (name === inventory.namespace) return "it holds the inventory";
     if (wanted.some(({ address }) => address.namespace === name))
       return "the sources still put objects in it";
     return options.pruneNamespaces ? undefined : "--prune-namespaces deletes it, with all that is in it";
   }
-  if (groupKindOf(object) !== CRD) return undefined;
+  if (groupKindOf(object) !== CRD_KIND) return undefined;
   if (wanted.some((step) => `${step.address.plural}.${identityOf(step.object).group}` === name))
     return "the sources still have objects of its kind";
   return options.pruneCrds ? undefined : "--prune-crds deletes it, with every object of its kind";

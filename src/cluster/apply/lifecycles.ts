@@ -2,7 +2,7 @@
 import { dirname } from "node:path";
 import { errorAt, type Finding } from "../../core/finding.ts";
 import { groupBy } from "../../core/groups.ts";
-import { mayLeadApart, type Connection } from "../../core/lifecycle.ts";
+import { mayLeadApart, type SourceConnection } from "../../core/lifecycle.ts";
 import type { Root } from "../../model/fleet.ts";
 import type { Wanted } from "./model.ts";
 
@@ -23,7 +23,7 @@ export function severalClusters(
 }
 
 function firstApart(objects: readonly Wanted[]): Finding[] {
-  const seen = new Map<string, Connection>();
+  const seen = new Map<string, SourceConnection>();
   for (const {
     life: { connection },
     origin,

@@ -8,10 +8,10 @@ import { hasStatus, KubeError } from "../../adapters/kube/errors.ts";
 import { retryingOn } from "../../adapters/kube/retry.ts";
 import { sameValue, type ValueMap } from "../../core/value.ts";
 import {
-  addressOf,
   annotate,
   annotationsOf,
-  cannotWrite,
+  cannotWriteInventory,
+  inventoryAddress,
   LOCK,
   readInventory,
   type Inventory,
@@ -148,7 +148,7 @@ export class InventoryLock {
         this.#held = await annotate(this.#client, inventory, this.#stamp(this.#renewedAt));
       } catch (error) {
         if (hasStatus(error, 404) && inventory.uid === undefined) return inventory;
-        return hasStatus(error, 404, 409) ? undefined : cannotWrite(error);
+        return hasStatus(error, 404, 409) ? undefined : cannotWriteInventory(error);
       }
     }
     this.#timer = setInterval(() => void this.renew().catch(unlessExpected), RENEW_MS).unref();
@@ -191,7 +191,7 @@ export class InventoryLock {
 
   async #removePlaceholder({ uid, resourceVersion }: Inventory): Promise<boolean> {
     if (!this.#isPlaceholder) return false;
-    const removal = this.#client.delete(addressOf(this.#name), { uid, resourceVersion });
+    const removal = this.#client.delete(inventoryAddress(this.#name), { uid, resourceVersion });
     return (await removal.then(() => true, unlessExpected)) === true;
   }
 }

@@ -44,7 +44,7 @@ export interface Wanted extends Sourced {
 }
 
 /** One cluster, and what its sources send it directly. */
-export interface Target {
+export interface ApplyTarget {
   /** Both are undefined for the kubeconfig's current context. */
   readonly name: string | undefined;
   readonly context: string | undefined;

@@ -2,14 +2,14 @@ import { identityOf } from "../../core/identity.ts";
 import type { ValueMap } from "../../core/value.ts";
 import type { Step } from "./model.ts";
 
-export const NAMESPACE = "Namespace";
-export const CRD = "CustomResourceDefinition.apiextensions.k8s.io";
+export const NAMESPACE_KIND = "Namespace";
+export const CRD_KIND = "CustomResourceDefinition.apiextensions.k8s.io";
 
 const OTHERS = "*";
 
 /** Each stage may need those before it. Pruning goes through them backwards. */
 const STAGES: readonly (readonly string[])[] = [
-  [NAMESPACE, CRD],
+  [NAMESPACE_KIND, CRD_KIND],
   [
     "ServiceAccount",
     "Role.rbac.authorization.k8s.io",

@@ -10,10 +10,10 @@ import { identityOf } from "../../core/identity.ts";
 import { mapAt, stringAt, stringsAt, type ValueMap } from "../../core/value.ts";
 import { RBAC_GROUP } from "../../core/well-known.ts";
 import type { Permission } from "../../model/access.ts";
-import { addressOf } from "./inventory.ts";
+import { inventoryAddress } from "./inventory.ts";
 import type { Step } from "./model.ts";
-import { groupKindOf, NAMESPACE } from "./order.ts";
-import type { Session } from "./session.ts";
+import { groupKindOf, NAMESPACE_KIND } from "./order.ts";
+import type { ApplySession } from "./session.ts";
 
 const RBAC = `${RBAC_GROUP}/v1`;
 const ANY = ["*"];
@@ -45,13 +45,13 @@ interface Grant extends Scoped {
 
 /** The steps among `doomed` that would take the caller's access with them. `written` are done by then. */
 export async function ownAccess(
-  session: Session,
+  session: ApplySession,
   doomed: readonly Step[],
   written: readonly Step[],
 ): Promise<Set<Step>> {
   const roles = doomed.filter(({ object }) => identityOf(object).group === RBAC_GROUP);
   const mayIdentify = ({ object }: Step): boolean =>
-    ["ServiceAccount", "Secret", NAMESPACE].includes(groupKindOf(object));
+    ["ServiceAccount", "Secret", NAMESPACE_KIND].includes(groupKindOf(object));
   if (roles.length === 0 && !doomed.some(mayIdentify)) return new Set();
   const caller = await whoAmI(session.client);
   // A server that cannot say leaves every replacement of a binding in doubt.
@@ -85,7 +85,7 @@ async function whoAmI(client: KubeClient): Promise<Caller | undefined> {
 function identifies({ object, live, address }: Step, { self, hasStoredToken }: Caller): boolean {
   const kind = groupKindOf(object);
   if (self.kind !== "ServiceAccount") return false;
-  if (kind === NAMESPACE) return address.name === self.namespace;
+  if (kind === NAMESPACE_KIND) return address.name === self.namespace;
   if (address.namespace !== self.namespace) return false;
   const account = stringAt(live ?? object, "metadata", "annotations", "kubernetes.io/service-account.name");
   if (kind === "Secret") return hasStoredToken && account === self.name;
@@ -94,7 +94,7 @@ function identifies({ object, live, address }: Step, { self, hasStoredToken }: C
 
 /** The keys of the bindings and roles that give something which the run needs, and which nothing else gives. */
 async function neededSources(
-  session: Session,
+  session: ApplySession,
   caller: Caller,
   doomed: readonly Step[],
   written: readonly Step[],
@@ -137,7 +137,7 @@ async function neededSources(
 }
 
 async function liveBindings(
-  { client, options }: Session,
+  { client, options }: ApplySession,
   steps: readonly Step[],
 ): Promise<Map<string, ValueMap>> {
   const namespaces = new Set([
@@ -169,7 +169,7 @@ function names(binding: ValueMap, { self, groups }: Caller): boolean {
 }
 
 /** What this run asks of the server, and the next one will. */
-function requestsOf({ options: { inventory } }: Session, steps: readonly Step[]): Scoped[] {
+function requestsOf({ options: { inventory } }: ApplySession, steps: readonly Step[]): Scoped[] {
   const requests = steps.map(({ action, address, object }) => ({
     ...address,
     api: identityOf(object).group,
@@ -180,7 +180,7 @@ function requestsOf({ options: { inventory } }: Session, steps: readonly Step[])
       ...(action === "replaced" ? ["create"] : []),
     ],
   }));
-  const own = inventory ? [{ ...addressOf(inventory), api: "", verbs: ["get", "patch"] }] : [];
+  const own = inventory ? [{ ...inventoryAddress(inventory), api: "", verbs: ["get", "patch"] }] : [];
   return [...requests, ...own].map(({ namespace = "", api, plural, name, verbs }) => ({
     namespace,
     permissions: [

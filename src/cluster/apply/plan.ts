@@ -4,16 +4,16 @@ import { sameValue, stringAt } from "../../core/value.ts";
 import { isWrite } from "../../model/results/apply.ts";
 import { openBooks, provenanceFor, type Books } from "./bookkeeping.ts";
 import { compare } from "./compare.ts";
-import { annotate, annotationsOf, cannotWrite, type Inventory } from "./inventory.ts";
+import { annotate, annotationsOf, cannotWriteInventory, type Inventory } from "./inventory.ts";
 import { unlessFailed } from "./leftovers.ts";
-import type { Step, Target } from "./model.ts";
-import { CRD, groupKind, groupKindOf, inStages, keyOf, NAMESPACE } from "./order.ts";
+import type { ApplyTarget, Step } from "./model.ts";
+import { CRD_KIND, groupKind, groupKindOf, inStages, keyOf, NAMESPACE_KIND } from "./order.ts";
 import { prepareSteps } from "./prepare.ts";
 import { unlessOwnAccess } from "./replace.ts";
-import type { Session } from "./session.ts";
+import type { ApplySession } from "./session.ts";
 
 /** What a run would do to one cluster. */
-export interface Plan {
+export interface ApplyPlan {
   readonly discovery: Discovery;
   readonly steps: readonly Step[];
   readonly leftovers: readonly Step[];
@@ -22,7 +22,7 @@ export interface Plan {
 }
 
 /** Works out the change. Apart from locking the inventory, it only reads and makes dry runs. */
-export async function planCluster(session: Session, target: Target): Promise<Plan> {
+export async function planCluster(session: ApplySession, target: ApplyTarget): Promise<ApplyPlan> {
   const { client, options } = session;
   if (options.prune && target.objects.length === 0)
     throw new KubeError("the sources send this cluster nothing, so --prune would empty its inventory");
@@ -43,7 +43,7 @@ export async function planCluster(session: Session, target: Target): Promise<Pla
 }
 
 async function compareAll(
-  session: Session,
+  session: ApplySession,
   prepared: readonly Step[],
   cluster: { readonly discovery: Discovery; readonly inventory?: Inventory },
 ): Promise<Step[]> {
@@ -62,13 +62,13 @@ async function compareAll(
 
 function newNamespaces(steps: readonly Step[]): Set<string> {
   const created = steps.filter(
-    ({ action, object }) => action === "created" && groupKindOf(object) === NAMESPACE,
+    ({ action, object }) => action === "created" && groupKindOf(object) === NAMESPACE_KIND,
   );
   return new Set(created.map(({ address }) => address.name));
 }
 
 /** Nothing is applied unless the inventory can be written, so a preview must know. */
-async function tryInventory({ client, options }: Session, { inventory, opening }: Books): Promise<void> {
+async function tryInventory({ client, options }: ApplySession, { inventory, opening }: Books): Promise<void> {
   // Taking the lock has shown as much.
   if (!options.dryRun && inventory.uid !== undefined) return;
   const annotations = annotationsOf(opening);
@@ -76,13 +76,13 @@ async function tryInventory({ client, options }: Session, { inventory, opening }
   const { kinds, namespaces } = inventory.ledger;
   if (sameValue([kinds, namespaces], [opening.kinds, opening.namespaces])) return;
   await annotate(client, inventory, annotations, true).catch((error: unknown) =>
-    hasStatus(error, 409) ? undefined : cannotWrite(error),
+    hasStatus(error, 409) ? undefined : cannotWriteInventory(error),
   );
 }
 
 /** The kinds whose CRD is among the writes. */
 export function redefinedKinds(steps: readonly Step[]): Set<string> {
-  const written = steps.filter(({ action, object }) => isWrite(action) && groupKindOf(object) === CRD);
+  const written = steps.filter(({ action, object }) => isWrite(action) && groupKindOf(object) === CRD_KIND);
   return new Set(
     written.map(({ object }) =>
       groupKind({

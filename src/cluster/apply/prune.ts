@@ -10,13 +10,13 @@ import { membershipOf } from "./inventory.ts";
 import { whyKept } from "./leftovers.ts";
 import { spared, type Step } from "./model.ts";
 import { groupKind, groupKindOf } from "./order.ts";
-import type { Session } from "./session.ts";
+import type { ApplySession } from "./session.ts";
 import { contentHolders, withdraw } from "./sharing.ts";
 
 const CRDS = { apiVersion: "apiextensions.k8s.io/v1", plural: "customresourcedefinitions" };
 
 /** The write holds only if the object is still as it was read, so a mark set meanwhile is not missed. */
-export function prune(step: Step, session: Session): Promise<Step> {
+export function prune(step: Step, session: ApplySession): Promise<Step> {
   return retryingOn([404, 409], async () => {
     const found = await find(step, session.client);
     return found ? pruneFound({ ...step, address: found.address }, found.live, session) : step;
@@ -26,7 +26,7 @@ export function prune(step: Step, session: Session): Promise<Step> {
   });
 }
 
-async function pruneFound(step: Step, live: ValueMap, session: Session): Promise<Step> {
+async function pruneFound(step: Step, live: ValueMap, session: ApplySession): Promise<Step> {
   const { client } = session;
   const [uid, resourceVersion] = [uidOf(step.object), stringAt(live, "metadata", "resourceVersion")];
   const isWithdrawal = step.action === "changed";

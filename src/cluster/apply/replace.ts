@@ -3,12 +3,12 @@ import { ApiError } from "../../adapters/kube/errors.ts";
 import { mapAt, valueAt } from "../../core/value.ts";
 import { lastingKeepMark } from "./marks.ts";
 import { failed, type Step } from "./model.ts";
-import { CRD, groupKindOf, NAMESPACE } from "./order.ts";
+import { CRD_KIND, groupKindOf, NAMESPACE_KIND } from "./order.ts";
 import { ownAccess } from "./own-access.ts";
 import { othersEntries } from "./ownership.ts";
-import type { Session } from "./session.ts";
+import type { ApplySession } from "./session.ts";
 
-const HOLDERS = [NAMESPACE, CRD, "PersistentVolumeClaim", "PersistentVolume"];
+const HOLDERS = [NAMESPACE_KIND, CRD_KIND, "PersistentVolumeClaim", "PersistentVolume"];
 
 /** Why `--replace` leaves an object alone, and the way on. */
 export function whyNotReplaced(step: Step): string | undefined {
@@ -34,7 +34,7 @@ function losesKeys({ object, live = {} }: Step): boolean {
 }
 
 /** Nothing is deleted for an object that would then be refused. The name is checked last of all. */
-export async function trySuccessor({ address, object }: Step, { client }: Session): Promise<void> {
+export async function trySuccessor({ address, object }: Step, { client }: ApplySession): Promise<void> {
   const { apiVersion, plural, namespace } = address;
   await client.create({ apiVersion, plural, namespace }, object, { dryRun: true }).catch((error: unknown) => {
     if (!(error instanceof ApiError) || error.reason !== "AlreadyExists") throw error;
@@ -42,7 +42,7 @@ export async function trySuccessor({ address, object }: Step, { client }: Sessio
 }
 
 /** Fails the replacements that would lock the run out between the deletion and the creation. */
-export async function unlessOwnAccess(session: Session, steps: readonly Step[]): Promise<Step[]> {
+export async function unlessOwnAccess(session: ApplySession, steps: readonly Step[]): Promise<Step[]> {
   const replaced = steps.filter(({ action }) => action === "replaced");
   // A new binding is written in the same stage, so it may not be there in time.
   const isThere = ({ action, object }: Step): boolean =>

@@ -5,24 +5,24 @@ import { KubeError } from "../../adapters/kube/errors.ts";
 import type { ClientOptions } from "../../adapters/kube/transport.ts";
 import type { ClusterResult } from "../../model/results/apply.ts";
 import { carryOut } from "./carry-out.ts";
-import type { ApplyOptions, Target } from "./model.ts";
-import { planCluster, type Plan } from "./plan.ts";
+import type { ApplyOptions, ApplyTarget } from "./model.ts";
+import { planCluster, type ApplyPlan } from "./plan.ts";
 import { resultOf } from "./results.ts";
-import { Session } from "./session.ts";
+import { ApplySession } from "./session.ts";
 
 const LIMIT = { concurrency: 8 };
 
 interface Previewed {
   readonly result: ClusterResult;
-  readonly session?: Session;
-  readonly plan?: Plan;
+  readonly session?: ApplySession;
+  readonly plan?: ApplyPlan;
 }
 
 /** One run over its clusters. It holds their inventories' locks from the preview until it is closed. */
 export class ApplyRun {
   readonly #access: ConnectionRequest & ClientOptions;
   readonly #options: ApplyOptions;
-  readonly #sessions: Session[] = [];
+  readonly #sessions: ApplySession[] = [];
   #previewed: readonly Previewed[] = [];
   #isClosed = false;
 
@@ -32,7 +32,7 @@ export class ApplyRun {
   }
 
   /** Compares each cluster with what it is sent. One that cannot be reached does not stop the others. */
-  async preview(targets: readonly Target[]): Promise<ClusterResult[]> {
+  async preview(targets: readonly ApplyTarget[]): Promise<ClusterResult[]> {
     this.#previewed = await pMap(targets, (target) => this.#previewCluster(target), LIMIT);
     return this.#previewed.map(({ result }) => result);
   }
@@ -48,7 +48,7 @@ export class ApplyRun {
     await Promise.all(this.#sessions.map((session) => session.close()));
   }
 
-  async #previewCluster(target: Target): Promise<Previewed> {
+  async #previewCluster(target: ApplyTarget): Promise<Previewed> {
     const { name, context, objects } = target;
     let result: ClusterResult = {
       name: name ?? "current context",
@@ -56,11 +56,11 @@ export class ApplyRun {
       server: "",
       objects: [],
     };
-    let session: Session | undefined;
+    let session: ApplySession | undefined;
     if (objects.length === 0 && !this.#options.prune) return { result };
     try {
       if (this.#isClosed) throw new KubeError("the run was interrupted");
-      session = new Session(connect({ ...this.#access, context }), this.#options);
+      session = new ApplySession(connect({ ...this.#access, context }), this.#options);
       this.#sessions.push(session);
       const { context: used, server } = session.client.connection;
       result = { ...result, name: name ?? used, context: used, server };

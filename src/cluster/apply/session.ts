@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import pMap from "p-map";
 import { polling } from "../../adapters/backoff.ts";
 import type { KubeClient } from "../../adapters/kube/client.ts";
 import {
@@ -15,6 +14,7 @@ import { InventoryLock } from "./lock.ts";
 import { failed, FIELD_MANAGER, type ApplyOptions, type Step } from "./model.ts";
 import { conflictsIn, content, isFirstTakeover, type Conflict } from "./ownership.ts";
 import { problemOf } from "./refusals.ts";
+import pMap from "p-map";
 
 /** Objects in a row whose retries all went unanswered. One alone may be down to a slow webhook. */
 const SILENCES_BEFORE_GIVING_UP = 3;
@@ -23,7 +23,7 @@ const POLLING = { firstMs: 50, maxMs: 1000 };
 const CLOSING_MS = 5000;
 
 /** One cluster's part of a run. */
-export class Session {
+export class ApplySession {
   readonly client: KubeClient;
   readonly options: ApplyOptions;
   /** Why the cluster was given up, so that every remaining object need not wait out its own retries. */

@@ -9,7 +9,7 @@ import type { Gap } from "../../model/gap.ts";
 import { gapsOf } from "../../model/rendered.ts";
 import { rootKindOf } from "../../model/source.ts";
 import { lifecycleMistakes, severalClusters } from "./lifecycles.ts";
-import type { Target, Wanted } from "./model.ts";
+import type { ApplyTarget, Wanted } from "./model.ts";
 import { provenanceOf } from "./provenance.ts";
 
 const IDENTITY = [["apiVersion"], ["kind"], ["metadata", "name"]];
@@ -20,7 +20,7 @@ interface TargetRequest extends SourceRequest {
 }
 
 export interface Targets {
-  readonly targets: readonly Target[];
+  readonly targets: readonly ApplyTarget[];
   /** Of the roots that these clusters are sent, and of no others. */
   readonly findings: readonly Finding[];
   readonly gaps: readonly Gap[];
@@ -103,7 +103,7 @@ function whyNotWhole(
 function chooseClusters(
   listed: readonly Cluster[] | undefined,
   { contexts, clusters: selector }: TargetRequest,
-): Pick<Target, "name" | "context">[] {
+): Pick<ApplyTarget, "name" | "context">[] {
   const clusters = selector === undefined ? listed : selectClusters(selector, listed);
   if (!clusters)
     return (contexts.length > 0 ? contexts : [undefined]).map((name) => ({ name, context: name }));

@@ -6,10 +6,10 @@ import { ignoring } from "./ignored.ts";
 import { PART_OF } from "./inventory.ts";
 import { CREATED, isOurCreation, marked } from "./marks.ts";
 import { FIELD_MANAGER, type Step } from "./model.ts";
-import { CRD, groupKindOf } from "./order.ts";
+import { CRD_KIND, groupKindOf } from "./order.ts";
 import { handOver, othersEntries } from "./ownership.ts";
 import { whyNotReplaced } from "./replace.ts";
-import type { Session } from "./session.ts";
+import type { ApplySession } from "./session.ts";
 
 /** A step with the object that is sent for it, given the live one and the id of its inventory. */
 export function shaped(step: Step, id: string | undefined): Step {
@@ -18,7 +18,7 @@ export function shaped(step: Step, id: string | undefined): Step {
 }
 
 /** Creates, changes or replaces one object. `isRedefined` says that its CRD has just been written. */
-export async function write(planned: Step, session: Session, isRedefined: boolean): Promise<Step> {
+export async function write(planned: Step, session: ApplySession, isRedefined: boolean): Promise<Step> {
   if (planned.action === "replaced") await remove(planned, session);
   const step = await withCurrentValues(planned, session);
   // A server takes a moment to start using a new schema, and says nothing when it has.
@@ -37,13 +37,13 @@ export async function write(planned: Step, session: Session, isRedefined: boolea
 }
 
 /** Fields that are left to the cluster may have changed while the preview was being read. */
-async function withCurrentValues(step: Step, { client }: Session): Promise<Step> {
+async function withCurrentValues(step: Step, { client }: ApplySession): Promise<Step> {
   if (step.action !== "changed" || !step.source?.life.ignored?.length) return step;
   const live = await client.get(step.address);
   return shaped({ ...step, live }, stringAt(step.object, "metadata", "labels", PART_OF));
 }
 
-async function remove(step: Step, session: Session): Promise<void> {
+async function remove(step: Step, session: ApplySession): Promise<void> {
   const { address } = step;
   const uid = uidOf(step.live);
   const refusal = whyNotReplaced({ ...step, live: await session.client.get(address) });
@@ -56,7 +56,7 @@ async function remove(step: Step, session: Session): Promise<void> {
   );
 }
 
-async function takeOver({ address }: Step, { client }: Session): Promise<void> {
+async function takeOver({ address }: Step, { client }: ApplySession): Promise<void> {
   const live = (await client.get(address)) ?? {};
   const { from, managedFields } = handOver(live);
   if (from.length === 0) return;
@@ -65,8 +65,8 @@ async function takeOver({ address }: Step, { client }: Session): Promise<void> {
 }
 
 /** Waits until a CRD's objects can be written. A Namespace needs no wait: it is active once it is stored. */
-export async function awaitServed({ object, address }: Step, session: Session): Promise<void> {
-  if (groupKindOf(object) !== CRD) return;
+export async function awaitServed({ object, address }: Step, session: ApplySession): Promise<void> {
+  if (groupKindOf(object) !== CRD_KIND) return;
   await session.until("it was not established", async () => isEstablished(await session.client.get(address)));
 }
 

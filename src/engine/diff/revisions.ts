@@ -12,7 +12,7 @@ import {
 import type { Environment } from "../../adapters/programs.ts";
 import { provenMergeBase } from "./merge-base.ts";
 
-export interface Wanted {
+export interface WantedRevisions {
   readonly base: string;
   /** The default is the working tree. */
   readonly head?: string;
@@ -34,7 +34,11 @@ export interface Version {
 const DEEPEN =
   "this clone is shallow: run `git fetch --unshallow`, or set fetch-depth: 0 (GitHub) or GIT_DEPTH: 0 (GitLab)";
 
-export function versionsOf(wanted: Wanted, cwd: string, env: Environment): { base: Version; head: Version } {
+export function versionsOf(
+  wanted: WantedRevisions,
+  cwd: string,
+  env: Environment,
+): { base: Version; head: Version } {
   let found: Repository | undefined;
   const find = (): Repository | undefined => (found ??= findRepository(cwd, env, wanted.head === undefined));
   const base = versionOf(wanted.base, cwd, find);

@@ -16,10 +16,10 @@ import { loadFleet, type FleetRequest } from "../load.ts";
 import { planTargets, type ReadTarget } from "../targets.ts";
 import { droppedSources, droppedTargets, type DroppedSource } from "./dropped.ts";
 import { renderingOnce } from "./render-once.ts";
-import { versionsOf, type Version, type Wanted } from "./revisions.ts";
+import { versionsOf, type Version, type WantedRevisions } from "./revisions.ts";
 import { isConfined, withFolder, type SideFolder } from "./side-folder.ts";
 
-export type DiffRequest = Wanted & Omit<FleetRequest, "stdin" | "display" | "watch">;
+export type DiffRequest = WantedRevisions & Omit<FleetRequest, "stdin" | "display" | "watch">;
 
 export interface Side extends Version, Omit<SideFolder, "watch"> {
   readonly files: Files;

@@ -5,7 +5,7 @@ import { errorAt, warningAt } from "../../core/finding.ts";
 import { startOf } from "../../core/origin.ts";
 import type { RenderContext } from "../../model/context.ts";
 import { isComplete, rendered, type Rendered } from "../../model/rendered.ts";
-import { renderRoot } from "./modules/root.ts";
+import { renderRootModule } from "./modules/root.ts";
 import { renderKeepingSecrets } from "./modules/secrets.ts";
 
 /** The Kubernetes objects of the root module in a folder. */
@@ -38,7 +38,7 @@ function render(where: { directory: string; file?: string }, context: RenderCont
       variables,
       locals: new Map(Object.entries(options.locals ?? {})),
     };
-    return secrecy ? renderKeepingSecrets(root, secrecy) : renderRoot(root);
+    return secrecy ? renderKeepingSecrets(root, secrecy) : renderRootModule(root);
   } catch (error) {
     return rendered({ findings: [errorAt(startOf(files.display(where.directory)), fileProblem(error))] });
   }

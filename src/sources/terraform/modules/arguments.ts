@@ -2,7 +2,6 @@ import { didYouMean } from "../../../core/suggest.ts";
 import { evaluate } from "../../../languages/hcl/evaluate/evaluate.ts";
 import { elementsOf } from "../../../languages/hcl/evaluate/loops.ts";
 import { spend, withName, type Scope } from "../../../languages/hcl/evaluate/scope.ts";
-import type { Argument, NestedBlock, Schema } from "../resources/schema.ts";
 import type { Attribute, Block } from "../../../languages/hcl/syntax/ast.ts";
 import { ConversionError, convert } from "../../../languages/hcl/values/convert.ts";
 import { HclError } from "../../../languages/hcl/values/errors.ts";
@@ -19,6 +18,7 @@ import {
   type HclValue,
   type Mapping,
 } from "../../../languages/hcl/values/value.ts";
+import type { Argument, BlockSchema, NestedBlock } from "../resources/schema.ts";
 import { blocksOfType } from "./configuration.ts";
 import { pair, unknownKeys } from "./expansion.ts";
 import { asBlocks } from "./json-body.ts";
@@ -30,7 +30,7 @@ import { report, type Run } from "./run.ts";
 const META = ["count", "for_each", "provider", "depends_on", "lifecycle", "provisioner", "connection"];
 
 /** Evaluates a resource's body against its schema. Every mistake is reported, and the first is thrown. */
-export function evaluateArguments(run: Run, block: Block, schema: Schema, scope: Scope): Mapping {
+export function evaluateArguments(run: Run, block: Block, schema: BlockSchema, scope: Scope): Mapping {
   const errors: HclError[] = [];
   const values = readBlock(block, schema, { scope, errors, owner: block.labels[0] ?? "", meta: META });
   for (const error of errors) report(run, error, block);
@@ -46,7 +46,7 @@ interface Reading {
   readonly meta: readonly string[];
 }
 
-function readBlock(block: Block, schema: Schema, reading: Reading): Mapping {
+function readBlock(block: Block, schema: BlockSchema, reading: Reading): Mapping {
   const { attributes, blocks } = block.body;
   const strays = schema.partial ? [] : strayMembers(block, schema, reading);
   reading.errors.push(...strays);
@@ -70,7 +70,7 @@ function readBlock(block: Block, schema: Schema, reading: Reading): Mapping {
   return objectValue(entries, block, keyAt);
 }
 
-function strayMembers({ body }: Block, { members }: Schema, { owner, meta }: Reading): HclError[] {
+function strayMembers({ body }: Block, { members }: BlockSchema, { owner, meta }: Reading): HclError[] {
   const strays: HclError[] = [];
   for (const item of [...body.attributes.values(), ...body.blocks]) {
     const name = "name" in item ? item.name : typeMadeBy(item);
@@ -141,7 +141,7 @@ function writtenBlocks({ body }: Block, name: string): Block[] {
 }
 
 /** The blocks that a dynamic block makes, or the unknown that hides them. */
-function readDynamic(block: Block, schema: Schema, reading: Reading): HclValue[] | HclValue {
+function readDynamic(block: Block, schema: BlockSchema, reading: Reading): HclValue[] | HclValue {
   const forEach = block.body.attributes.get("for_each");
   const [content, surplus] = blocksOfType(block.body, "content");
   if (!forEach || !content || surplus) {

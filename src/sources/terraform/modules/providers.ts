@@ -1,12 +1,12 @@
 // Which `provider` block a resource uses, through the `providers` of the module calls above it.
-import type { Connection } from "../../../core/lifecycle.ts";
+import type { SourceConnection } from "../../../core/lifecycle.ts";
 import { fingerprint } from "../../../core/value.ts";
 import { elementsOf } from "../../../languages/hcl/evaluate/loops.ts";
 import { withName, type Scope } from "../../../languages/hcl/evaluate/scope.ts";
-import { CLUSTER_ARGUMENTS, connectionFrom, type Setting } from "../resources/lifecycle.ts";
 import type { Block, Expression } from "../../../languages/hcl/syntax/ast.ts";
 import { toData } from "../../../languages/hcl/values/data.ts";
 import { firstUnknown, isMapping, type HclValue } from "../../../languages/hcl/values/value.ts";
+import { CLUSTER_ARGUMENTS, connectionFrom, type ProviderSetting } from "../resources/lifecycle.ts";
 import { blocksOfType } from "./configuration.ts";
 import { pair } from "./expansion.ts";
 import { overridden } from "./overrides.ts";
@@ -20,7 +20,7 @@ interface Reference {
   readonly key?: string;
 }
 
-export function connectionOf(module: Module, block: Block, scope: Scope): Connection {
+export function connectionOf(module: Module, block: Block, scope: Scope): SourceConnection {
   const written = block.body.attributes.get("provider")?.expression;
   const implied = { name: block.labels[0]?.split("_")[0] ?? "" };
   return resolved(module, written ? referenceIn(written, scope) : implied);
@@ -41,7 +41,7 @@ function nameIn(expression: Expression): string {
   return staticPath(expression)?.join(".") ?? "";
 }
 
-function resolved(module: Module, reference: Reference): Connection {
+function resolved(module: Module, reference: Reference): SourceConnection {
   const block = providerBlock(module, reference.name);
   const { caller } = module;
   if (block || !caller) return connectionBy(module, reference, block);
@@ -69,7 +69,7 @@ function providerBlock({ configuration, caller }: Module, name: string): Block |
   return isSetUp || !caller ? block : undefined;
 }
 
-function connectionBy(module: Module, { name, key }: Reference, block: Block | undefined): Connection {
+function connectionBy(module: Module, { name, key }: Reference, block: Block | undefined): SourceConnection {
   const place = JSON.stringify([module.prefix, key]);
   const alias = name.split(".")[1] ?? "";
   const shown = module.prefix + name + (key === undefined ? "" : "[…]");
@@ -78,7 +78,7 @@ function connectionBy(module: Module, { name, key }: Reference, block: Block | u
     return connectionFrom(shown, place + alias, [{ argument: "alias", text: place + alias, isKnown: false }]);
   const each = block && key !== undefined ? eachOf(block, key, module.scope) : undefined;
   const scope = each ? withName(module.scope, "each", each) : module.scope;
-  const settings = CLUSTER_ARGUMENTS.flatMap((argument): Setting[] => {
+  const settings = CLUSTER_ARGUMENTS.flatMap((argument): ProviderSetting[] => {
     const expression = block?.body.attributes.get(argument)?.expression;
     if (!expression) return [];
     const value = valueIfSound(expression, scope);

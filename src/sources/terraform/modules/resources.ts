@@ -1,9 +1,4 @@
-import { rendered, type Rendered } from "../../../model/rendered.ts";
 import type { Namespace, Scope } from "../../../languages/hcl/evaluate/scope.ts";
-import { changeEntries, withEntries } from "../resources/fields.ts";
-import { withLifecycle } from "../resources/lifecycle.ts";
-import { resourceType } from "../resources/resource-types.ts";
-import type { Instance, ResourceType, Schema } from "../resources/schema.ts";
 import type { Block } from "../../../languages/hcl/syntax/ast.ts";
 import {
   holdsSensitive,
@@ -14,6 +9,11 @@ import {
   type HclValue,
   type Mapping,
 } from "../../../languages/hcl/values/value.ts";
+import { rendered, type Rendered } from "../../../model/rendered.ts";
+import { changeEntries, withEntries } from "../resources/fields.ts";
+import { withLifecycle } from "../resources/lifecycle.ts";
+import { resourceType } from "../resources/resource-types.ts";
+import type { BlockSchema, Instance, ResourceType } from "../resources/schema.ts";
 import { evaluateArguments } from "./arguments.ts";
 import { queueConditions } from "./conditions.ts";
 import { addressOf, blocksOfType } from "./configuration.ts";
@@ -78,7 +78,7 @@ export function opaque(address: string, reason: string): Namespace {
 }
 
 /** A computed argument that was not set is left out of the object, but a reference finds it unknown. */
-function withComputed(values: Mapping, { members }: Schema, address: string): Mapping {
+function withComputed(values: Mapping, { members }: BlockSchema, address: string): Mapping {
   return changeEntries(values, (value, name): HclValue => {
     const member = members.get(name);
     if (member && "schema" in member && isSequence(value)) {

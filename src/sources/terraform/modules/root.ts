@@ -25,7 +25,7 @@ import { typeOfBlock } from "./resources.ts";
 import { reporting, type Run } from "./run.ts";
 import { checkVariableBlock } from "./variables.ts";
 
-export interface Root extends Settings {
+export interface RootModule extends Settings {
   readonly files: Files;
   readonly directory: string;
   /** Renders only the resources and module calls of this file. The rest of the folder is its context. */
@@ -33,7 +33,7 @@ export interface Root extends Settings {
 }
 
 /** The objects of a root module. Throws a `FileError` if its folder cannot be listed. */
-export function renderRoot(root: Root, watch?: SecretWatch): Rendered {
+export function renderRootModule(root: RootModule, watch?: SecretWatch): Rendered {
   const { files, directory } = root;
   const findings: Finding[] = [];
   const run: Run = {

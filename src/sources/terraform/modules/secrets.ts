@@ -9,14 +9,14 @@ import { fingerprint } from "../../../core/value.ts";
 import { SecretWatch } from "../../../languages/hcl/evaluate/secrecy.ts";
 import { rendered, type Rendered } from "../../../model/rendered.ts";
 import type { SourceSecrecy } from "../../../model/secrecy.ts";
-import { renderRoot, type Root } from "./root.ts";
+import { renderRootModule, type RootModule } from "./root.ts";
 
 /**
  * To Terraform an ignored file is not sensitive, and taking it to be could change the objects. So they come from
  * a faithful run. If that read such a file, a second run, in which the file is sensitive, shows where it went.
  */
 export function renderKeepingSecrets(
-  root: Root,
+  root: RootModule,
   { hidden, isSecret, isForPrinting }: SourceSecrecy,
 ): Rendered {
   const secretFiles = new Set<string>();
@@ -30,13 +30,13 @@ export function renderKeepingSecrets(
     read: (path) => root.files.read(noted(path)),
     readBytes: (path) => root.files.readBytes(noted(path)),
   };
-  const faithful = renderRoot({ ...root, files }, watch);
+  const faithful = renderRootModule({ ...root, files }, watch);
   hidden.addSensitive(
     [...watch.sensitive, ...markedWords(faithful)].filter((word) => !watch.released.has(word)),
   );
   if (secretFiles.size === 0) return faithful;
   const tracing = new SecretWatch(secretFiles);
-  const traced = renderRoot(root, tracing);
+  const traced = renderRootModule(root, tracing);
   hidden.addIgnored(tracing.sensitive);
   const result = withMarksOf(traced, faithful);
   return isForPrinting ? { ...result, objects: faithful.objects } : result;

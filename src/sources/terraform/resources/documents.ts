@@ -26,7 +26,7 @@ import {
   type UnknownValue,
 } from "../../../languages/hcl/values/value.ts";
 import { glob } from "./glob.ts";
-import { objectsIn } from "./kubectl-manifest.ts";
+import { objectsInYaml } from "./kubectl-manifest.ts";
 import { invalidResource } from "./outcome.ts";
 import { argumentOf, schemaOf, type Deriving, type Instance, type ResourceType } from "./schema.ts";
 
@@ -130,7 +130,7 @@ function documentsOf(texts: readonly HclValue[], { address }: Instance): Attribu
   }
   const manifests = new Map<string, StringValue>();
   for (const document of texts.flatMap((text) => (text.kind === "string" ? split(text) : []))) {
-    const [first] = objectsIn(document);
+    const [first] = objectsInYaml(document);
     if (!first || Object.keys(first.object).length === 0) continue;
     const link = selfLink(first);
     if (manifests.has(link)) {

@@ -12,10 +12,10 @@ import {
   type HclValue,
   type Mapping,
 } from "../../../languages/hcl/values/value.ts";
-import { argumentOf, type NestedBlock, type Schema } from "./schema.ts";
+import { argumentOf, type BlockSchema, type NestedBlock } from "./schema.ts";
 
 /** A block's arguments under their Kubernetes names. What is unset or empty is left out, as Go leaves it. */
-export function toFields(values: Mapping, schema: Schema): Mapping {
+export function toFields(values: Mapping, schema: BlockSchema): Mapping {
   const entries = new Map<string, HclValue>();
   for (const [name, member] of schema.members) {
     const given = argumentOf(values, name);

@@ -4,7 +4,6 @@ import { identityOf } from "../../../core/identity.ts";
 import { oncePer } from "../../../core/memo.ts";
 import { wrapping, type Sourced } from "../../../core/origin.ts";
 import { withSensitive } from "../../../core/sensitive.ts";
-import { rendered, type Rendered } from "../../../model/rendered.ts";
 import { isList, mapAt, valueAt, withField, type Path, type ValueMap } from "../../../core/value.ts";
 import { readObjects, repeatedKey } from "../../../core/yaml/read.ts";
 import { HclError } from "../../../languages/hcl/values/errors.ts";
@@ -22,6 +21,7 @@ import {
   type StringValue,
   type UnknownValue,
 } from "../../../languages/hcl/values/value.ts";
+import { rendered, type Rendered } from "../../../model/rendered.ts";
 import { kubectlLifecycle } from "./lifecycle.ts";
 import { checkIdentity, invalidResource, objectFrom } from "./outcome.ts";
 import { argumentOf, schemaOf, TUNING, type Argument, type Instance, type ResourceType } from "./schema.ts";
@@ -62,7 +62,7 @@ export const KUBECTL_MANIFEST: ResourceType = {
 };
 
 /** The objects in some YAML text. Throws its first mistake, whose words never quote the text. */
-export function objectsIn(text: StringValue): readonly Sourced[] {
+export function objectsInYaml(text: StringValue): readonly Sourced[] {
   const { objects, findings } = readObjects(textSourceOf(text), "kubectl");
   const [mistake] = findings;
   if (!mistake) return objects;
@@ -82,7 +82,7 @@ function readBody({ address, at, values }: Instance): Body | UnknownValue {
   const [body, override] = [argumentOf(values, "yaml_body"), argumentOf(values, "override_namespace")];
   const unknown = firstUnknown(body) ?? firstUnknown(override);
   if (unknown) return unknown;
-  const [first, ignored] = body.kind === "string" ? objectsIn(body) : [];
+  const [first, ignored] = body.kind === "string" ? objectsInYaml(body) : [];
   if (!first) {
     const hint = "give it one object, or leave the resource out with count = 0";
     throw invalidResource(`the yaml_body of ${address} is empty`, hint, values.keyAt?.("yaml_body"));

@@ -1,9 +1,9 @@
 // What the resource types, from source or from a plan, say of their objects' lives.
-import type { Connection, LetGo, Lifecycle } from "../../../core/lifecycle.ts";
-import type { Rendered } from "../../../model/rendered.ts";
+import type { LetGo, Lifecycle, SourceConnection } from "../../../core/lifecycle.ts";
 import { childOf, isList, mapAt, type Path, type Value, type ValueMap } from "../../../core/value.ts";
 import { isMapping, isSequence } from "../../../languages/hcl/values/value.ts";
-import { argumentOf, type Instance, type Schema } from "./schema.ts";
+import type { Rendered } from "../../../model/rendered.ts";
+import { argumentOf, type BlockSchema, type Instance } from "./schema.ts";
 
 export const PREVENT_DESTROY = "prevent_destroy";
 
@@ -25,7 +25,7 @@ export function forgotten(address: string, kind: string | undefined): LetGo {
 }
 
 /** The field that a typed resource's argument is sent as. References see a list even where one block may stand. */
-export function typedFields([name, ...rest]: Path, schema: Schema): Path[] {
+export function typedFields([name, ...rest]: Path, schema: BlockSchema): Path[] {
   if (name === undefined) return [[]];
   const member = schema.members.get(String(name));
   const field = member?.field;
@@ -84,7 +84,7 @@ export const CLUSTER_ARGUMENTS = [
   "config_paths",
 ];
 
-export interface Setting {
+export interface ProviderSetting {
   readonly argument: string;
   /** Its value, or else something that is equal only where the values must be. */
   readonly text: string;
@@ -92,7 +92,11 @@ export interface Setting {
 }
 
 /** `kubernetes.east` and `kubectl.east` are one family, and so are the providers without an alias. */
-export function connectionFrom(name: string, family: string, settings: readonly Setting[]): Connection {
+export function connectionFrom(
+  name: string,
+  family: string,
+  settings: readonly ProviderSetting[],
+): SourceConnection {
   const landmarks = settings.filter(
     ({ argument, isKnown }) => isKnown && !argument.startsWith("config_path"),
   );

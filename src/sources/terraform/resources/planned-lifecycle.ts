@@ -1,6 +1,6 @@
 // What the output of `tofu show -json` says of objects' lives. It shows no `lifecycle` block, though the
 // values of a plan already follow `ignore_changes`.
-import type { Connection, LetGo, Lifecycle } from "../../../core/lifecycle.ts";
+import type { LetGo, Lifecycle, SourceConnection } from "../../../core/lifecycle.ts";
 import {
   childOf,
   fingerprint,
@@ -26,7 +26,7 @@ export function plannedLifecycle(plan: ValueMap, resource: ValueMap, block: Valu
   };
 }
 
-function connectionAt(plan: ValueMap, key: string, user: string): Connection {
+function connectionAt(plan: ValueMap, key: string, user: string): SourceConnection {
   const provider = mapAt(plan, "configuration", "provider_config", key);
   const module = stringAt(provider, "module_address") ?? "";
   const settings = CLUSTER_ARGUMENTS.flatMap((argument) => {

@@ -10,7 +10,7 @@ import {
   type Mapping,
 } from "../../../languages/hcl/values/value.ts";
 import type { FixableCause } from "./outcome.ts";
-import type { Schema } from "./schema.ts";
+import type { BlockSchema } from "./schema.ts";
 
 /** One part of a resource in a plan. The plan describes it in four trees of the same shape. */
 interface Planned {
@@ -24,7 +24,7 @@ interface Planned {
 }
 
 /** A resource's values, in the form that evaluating its source gives. */
-export function plannedValues(block: Planned, schema: Schema): Mapping {
+export function plannedValues(block: Planned, schema: BlockSchema): Mapping {
   const entries = new Map<string, HclValue>();
   for (const [name, member] of schema.members) {
     const part = partOf(block, name);

@@ -3,11 +3,11 @@ import { DOCUMENT_SOURCES } from "./documents.ts";
 import { GOOGLE_FIREWALL, GOOGLE_NETWORK } from "./google-firewall.ts";
 import { KUBECTL_MANIFEST } from "./kubectl-manifest.ts";
 import { KUBERNETES_MANIFEST } from "./kubernetes-manifest.ts";
-import { schemaOf, type ResourceType, type Schema } from "./schema.ts";
+import { schemaOf, type BlockSchema, type ResourceType } from "./schema.ts";
 import { NAMESPACED } from "./typed-schemas.ts";
 import { TYPED_RESOURCES } from "./typed.ts";
 
-function partial(members: Parameters<typeof schemaOf>[0]): Schema {
+function partial(members: Parameters<typeof schemaOf>[0]): BlockSchema {
   return { ...schemaOf(members), partial: true };
 }
 

@@ -1,11 +1,11 @@
 import type { Finding } from "../../../core/finding.ts";
 import type { Lifecycle } from "../../../core/lifecycle.ts";
-import type { Rendered } from "../../../model/rendered.ts";
 import type { Path, ValueMap } from "../../../core/value.ts";
 import type { Session } from "../../../languages/hcl/evaluate/scope.ts";
 import type { Place } from "../../../languages/hcl/values/place.ts";
 import { ANY, type HclType } from "../../../languages/hcl/values/types.ts";
 import { nullValue, type HclValue, type Mapping } from "../../../languages/hcl/values/value.ts";
+import type { Rendered } from "../../../model/rendered.ts";
 
 /** One argument of a block, as the provider declares it. */
 export interface Argument {
@@ -21,7 +21,7 @@ export interface Argument {
 }
 
 export interface NestedBlock {
-  readonly schema: Schema;
+  readonly schema: BlockSchema;
   readonly required?: boolean;
   /** At most one may be written. References still see a list. */
   readonly single?: boolean;
@@ -30,7 +30,7 @@ export interface NestedBlock {
   readonly field?: string;
 }
 
-export interface Schema {
+export interface BlockSchema {
   readonly members: ReadonlyMap<string, Argument | NestedBlock>;
   /** Lists only what we read. Anything else may be written, is never evaluated, and is unknown. */
   readonly partial?: boolean;
@@ -53,7 +53,7 @@ export interface Deriving {
 
 /** A kind of resource or data source. Its functions may throw an `HclError`. */
 export interface ResourceType {
-  readonly schema: Schema;
+  readonly schema: BlockSchema;
   readonly render?: (instance: Instance) => Rendered;
   /** The fields of its object that an entry of `ignore_changes` stands for. The entry starts with an argument. */
   readonly fieldsOf?: (entry: Path, instance: Instance) => readonly Path[];
@@ -69,7 +69,7 @@ export interface ResourceType {
   readonly derive?: (instance: Instance, context: Deriving) => Readonly<Record<string, HclValue>>;
 }
 
-export function schemaOf(members: Readonly<Record<string, Argument | NestedBlock>>): Schema {
+export function schemaOf(members: Readonly<Record<string, Argument | NestedBlock>>): BlockSchema {
   return { members: new Map(Object.entries(members)) };
 }
 

@@ -1,5 +1,4 @@
 import { toBase64 } from "../../../core/encodings.ts";
-import type { Rendered } from "../../../model/rendered.ts";
 import { RBAC_GROUP } from "../../../core/well-known.ts";
 import { STRING } from "../../../languages/hcl/values/types.ts";
 import {
@@ -16,10 +15,11 @@ import {
   type HclValue,
   type Mapping,
 } from "../../../languages/hcl/values/value.ts";
+import type { Rendered } from "../../../model/rendered.ts";
 import { changeEntries, isEmpty, toFields, withEntries } from "./fields.ts";
 import { secretFields, typedFields } from "./lifecycle.ts";
 import { checkIdentity, invalidResource, objectFrom } from "./outcome.ts";
-import { argumentOf, type Instance, type ResourceType, type Schema } from "./schema.ts";
+import { argumentOf, type BlockSchema, type Instance, type ResourceType } from "./schema.ts";
 import * as schemas from "./typed-schemas.ts";
 
 /** What the provider or the server does beyond renaming fields. */
@@ -44,7 +44,7 @@ export const TYPED_RESOURCES: Readonly<Record<string, ResourceType>> = {
   namespace: typed("v1", "Namespace", schemas.NAMESPACE),
 };
 
-function typed(apiVersion: string, kind: string, schema: Schema, finish?: Finish): ResourceType {
+function typed(apiVersion: string, kind: string, schema: BlockSchema, finish?: Finish): ResourceType {
   const header = { apiVersion: stringValue(apiVersion), kind: stringValue(kind) };
   const render = (instance: Instance): Rendered => {
     const fields = toFields(instance.values, schema);

@@ -76,7 +76,7 @@ const terraform = (text, meta, more = "") => ({
     .join("")}`,
 });
 
-/** Each gives the files that deploy some YAML. A `link` leads out of the repository. */
+/** Each gives the files that deploy some YAML. A link leads out of the repository. */
 const STORES = {
   plain: (text) => ({ "a.yaml": text }),
   gitCrypt: (text) => ({ "a.yaml": `\0GITCRYPT\0${digest(text)}` }),
@@ -86,7 +86,7 @@ const STORES = {
   lfs: (text) => ({
     "a.yaml": `version https://git-lfs.github.com/spec/v1\noid sha256:${digest(text)}\nsize 10\n`,
   }),
-  link: (text) => ({ "a.yaml": { link: `/nowhere/${digest(text)}.yaml` } }),
+  link: (text) => ({ "a.yaml": { target: `/nowhere/${digest(text)}.yaml` } }),
   jsonnet: (text) => ({ "a.jsonnet": `std.parseYaml(${JSON.stringify(text)})\n` }),
   jinja: (text) => ({ "a.yaml": `{% if enabled %}\n${text}{% endif %}\n` }),
   fixture: (text) => ({ "testdata/a.yaml": text }),
@@ -131,7 +131,7 @@ function sidesOf({ grant, wrappers, store, isNew, hasInventory }) {
     for (const [name, content] of Object.entries(files)) {
       const path = join(cwd, side, name);
       mkdirSync(dirname(path), { recursive: true });
-      if (content.link) symlinkSync(content.link, path);
+      if (content.target) symlinkSync(content.target, path);
       else writeFileSync(path, content);
     }
   }

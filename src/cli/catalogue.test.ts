@@ -27,7 +27,7 @@ const used = new Set(
     .flatMap((name) => idsIn(readFileSync(new URL(name, SOURCE), "utf8"))),
 );
 
-test("every id that the code can report is documented, in a rule or in src/fleet/check/catalogue/", () => {
+test("every id that the code can report is documented, by its row or the engine", () => {
   expect([...used].filter((id) => !ids.includes(id))).toEqual([]);
 });
 

@@ -24,7 +24,7 @@ export async function skippedFiles(sources: Sources): Promise<Skipped[]> {
     .map(([reason, entries]) => ({
       reason,
       files: entries.map(([path]) => scope.files.display(path)).toSorted(byBytes),
-      mayHoldObjects: entries.some(([, { cause }]) => cause),
+      cause: entries[0][1].cause,
     }))
     .toSorted((a, b) => b.files.length - a.files.length || byBytes(a.reason, b.reason));
 }

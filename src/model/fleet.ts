@@ -6,7 +6,7 @@ import type { Origin, Sourced } from "../core/origin.ts";
 import type { Labels } from "../core/selector.ts";
 import type { ValueMap } from "../core/value.ts";
 import type { Coverage } from "./coverage.ts";
-import type { Gap } from "./gap.ts";
+import type { Gap, GapCause } from "./gap.ts";
 import type { Placed } from "./placed.ts";
 import { rendered, type Rendered } from "./rendered.ts";
 
@@ -108,8 +108,8 @@ export interface Waiver {
 export interface Skipped {
   readonly reason: string;
   readonly files: readonly string[];
-  /** Whether such files could still reach a cluster, by some way that is not seen. */
-  readonly mayHoldObjects: boolean;
+  /** Set where such files could still reach a cluster, by some way that is not seen. */
+  readonly cause?: GapCause;
 }
 
 /** What every question about the sources starts from. */

@@ -60,7 +60,7 @@ export function viewsOf(fleet: Fleet): AccessView[] {
 
 function skippedSources({ skipped }: Fleet): string[] {
   return skipped
-    .filter(({ mayHoldObjects }) => mayHoldObjects)
+    .filter(({ cause }) => cause)
     .map(({ reason, files }) => `${inWords(files)}, skipped (${reason})`);
 }
 

@@ -14,7 +14,7 @@ import { FORMAT_VERSION } from "./schema.ts";
  */
 export function draftConfig({ roots, skipped, deployers, features }: LoadedFleet): string {
   const selectors = new Set(deployers.flatMap((each) => each.selectors ?? []));
-  const unread = skipped.flatMap(({ files, mayHoldObjects }) => (mayHoldObjects ? files : []));
+  const unread = skipped.flatMap(({ files, cause }) => (cause ? files : []));
   const sources = roots.flatMap((root) =>
     pathsOf(root, roots, unread).flatMap((path) => [
       `  - path: ${quoted(path)}`,

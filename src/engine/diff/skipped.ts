@@ -2,26 +2,17 @@ import { posix } from "node:path";
 import { unknownChange, type RawChange } from "../../model/diff/raw-change.ts";
 import type { Blame, Both } from "../../model/diff/sides.ts";
 import { CONFIG_NAME } from "../discover/file-types.ts";
-import { textOf } from "./changed-files.ts";
 import type { Side } from "./sides.ts";
-
-const MAY_BE_DEPLOYED = /^(templates that|symbolic links|other Git|variable files)/;
 
 /** Changed files that no source reads, yet that some other tool may deploy. */
 export function skippedSources(files: readonly string[], sides: Both<Side>, blame: Blame): RawChange[] {
   const skipped = Object.values(sides)
     .flatMap(({ fleet }) => fleet.skipped)
-    .filter(({ reason }) => MAY_BE_DEPLOYED.test(reason));
+    // What is passed over on purpose, as a fixture is, stays unsaid.
+    .filter(({ cause }) => cause !== undefined && cause !== "skipped");
   const reasons = new Map(skipped.flatMap(({ reason, files: paths }) => paths.map((path) => [path, reason])));
-  const reasonFor = (path: string): string | undefined => {
-    const isChart = Object.values(sides).some(
-      (side) => textOf(side, posix.join(path, "Chart.yaml")) !== undefined,
-    );
-    return (
-      reasons.get(path) ??
-      (isChart ? "Helm charts" : /^\.*$/.test(path) ? undefined : reasonFor(posix.dirname(path)))
-    );
-  };
+  const reasonFor = (path: string): string | undefined =>
+    reasons.get(path) ?? (/^\.*$/.test(path) ? undefined : reasonFor(posix.dirname(path)));
   return files.flatMap((file) => {
     const isConfig = posix.basename(file) === CONFIG_NAME;
     const reason = isConfig ? `configs of other folders; add -f ${posix.dirname(file)}` : reasonFor(file);

@@ -31,5 +31,5 @@ export function withholdChart({ object, origin }: Sourced, directory: string, sa
     hint: context.plugin ? "set POLICY_GEN_ENABLE_HELM=true" : "pass --enable-helm",
   };
   const addition = { directory, known: object, paths: [...copies, ...values] };
-  sandbox.gaps.set(gapAt(origin([]), problem, { cause: "unfetched" }), addition);
+  sandbox.gaps.set(gapAt(origin([]), problem, { cause: "unfetched", closedBy: "--enable-helm" }), addition);
 }

@@ -65,7 +65,11 @@ export class BuildSandbox {
       message: `this remote source was not fetched: ${shownAddress(entry)}`,
       hint: "pass --allow-remote, or keep a copy in the repository",
     };
-    const gap = gapAt(origin([]), problem, { cause: "unfetched", mayHide: adds?.mayHide ?? EVERYTHING });
+    const gap = gapAt(origin([]), problem, {
+      cause: "unfetched",
+      closedBy: "--allow-remote",
+      mayHide: adds?.mayHide ?? EVERYTHING,
+    });
     this.gaps.set(gap, adds && { directory: adds.directory, known: entry });
     return "withheld";
   }

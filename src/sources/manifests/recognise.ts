@@ -31,7 +31,8 @@ export const MANIFEST_FILES: readonly FileRule[] = [
       cause: "template",
       coversFolder: true,
       gap: {
-        where: "beside",
+        // A chart is there to be installed, most often by something that the repository does not show.
+        where: "anywhere",
         what: "marks a Helm chart",
         hint: "commit the output of `helm template`, or pass it as -",
       },

@@ -39,6 +39,8 @@ export interface Audience extends Load {
   readonly root: string;
   /** Such as `env=prod`. */
   readonly name: string;
+  /** False for what reaches no cluster, listed or not. */
+  readonly isInForce: boolean;
   /** It may get more, by deployers that describe it in another way. */
   readonly isPart: boolean;
 }

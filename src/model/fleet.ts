@@ -82,6 +82,8 @@ export interface Destination {
   /** Empty without an inventory, and for what reaches no cluster but still wants reviewing. */
   readonly clusters: readonly string[];
   readonly audience?: { readonly deliverer: string; readonly root: string; readonly name: string };
+  /** False for what is sent nowhere. It is reviewed, but grants nothing. */
+  readonly isInForce: boolean;
   readonly objects: readonly Placed[];
   readonly shipments: readonly Shipment[];
   /** All that may be missing here, harmless or not. */

@@ -2,9 +2,7 @@
 import { cloudOf } from "../../apis/compute-firewall/cloud.ts";
 import { readDeclared, type DeclaredRule } from "../../apis/compute-firewall/declared.ts";
 import { isComputeFirewall } from "../../apis/compute-firewall/names.ts";
-import { deliveriesAt } from "../../apis/ocm/delivered.ts";
 import { appliedObjects } from "../../apis/ocm/fragments.ts";
-import { addsClusters } from "../../apis/ocm/placement/deliveries.ts";
 import { orNothing } from "../../core/files.ts";
 import type { Finding } from "../../core/finding.ts";
 import { groupBy } from "../../core/groups.ts";
@@ -40,18 +38,15 @@ export function declarersOf(fleet: Fleet): Declarer[] {
 
 function destinationDeclarer(destination: Destination, fleet: Fleet): Declarer | undefined {
   const { objects, label, clusters } = destination;
-  const deliveries = deliveriesAt(destination);
   const rules = objects.filter(({ object, intent }) => intent !== "forbidden" && isComputeFirewall(object));
   if (rules.length === 0) return undefined;
   const beside = appliedObjects(objects.filter(({ object }) => REFERENTS.has(object.kind)));
-  const isPlaced =
-    deliveries.length === 0 || deliveries.some(({ policy }) => policy.routes.some(addsClusters));
   const own = new Set(rules.map(({ root }) => root));
   return {
     label,
     clusters,
     places: clusters.length > 0 ? clusters : [label],
-    isLive: fleet.clusters ? clusters.length > 0 : isPlaced,
+    isLive: destination.isInForce,
     declared: readDeclared(appliedObjects(rules), beside),
     expected: readDeclared(
       rules.filter(({ intent }) => intent === "expected"),

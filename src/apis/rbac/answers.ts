@@ -33,7 +33,7 @@ const MOST_NAMED = 5;
 
 export function viewsOf(fleet: Fleet): AccessView[] {
   // With an inventory, what reaches no cluster grants nothing.
-  const destinations = fleet.destinations.filter(({ clusters }) => !fleet.clusters || clusters.length > 0);
+  const destinations = fleet.destinations.filter(({ isInForce }) => !fleet.clusters || isInForce);
   if (destinations.length === 0 || fleet.roots.every(({ objects }) => objects.length === 0)) {
     const [first] = [
       ...fleet.findings,

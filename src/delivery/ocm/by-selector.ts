@@ -40,7 +40,7 @@ function selected(policies: readonly PlacedPolicy[]): Audience[] {
     // A cluster may match other selectors too, and get their policies.
     const isPart = deliveries.length < active.length;
     const shipments = deliveries.map((delivery) => shipmentOf(delivery));
-    return { root: active[0]?.root ?? "", name: selector, shipments, gaps, isPart };
+    return { root: active[0]?.root ?? "", name: selector, shipments, gaps, isPart, isInForce: true };
   });
 }
 
@@ -61,6 +61,7 @@ export function unplacedAudiences(policies: readonly PlacedPolicy[], isPlaced = 
         shipments: [shipmentOf(delivery)],
         gaps,
         isPart: true,
+        isInForce: false,
       };
     });
 }

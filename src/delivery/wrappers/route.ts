@@ -58,6 +58,7 @@ export function routeWrappers(senders: readonly Sender[], { inventory }: Deliver
       shipments: shipmentsOf(same),
       gaps: [],
       isPart: true,
+      isInForce: true,
     })),
   };
 }

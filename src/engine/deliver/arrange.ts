@@ -78,7 +78,12 @@ function byCluster(
 function unsent(sent: readonly SentRoot[]): DestinationContents[] {
   return sent
     .filter(({ to }) => to?.size === 0)
-    .map(({ root }) => ({ label: `${root.path} (sent to no cluster)`, roots: [root], isPart: true }));
+    .map(({ root }) => ({
+      label: `${root.path} (sent to no cluster)`,
+      roots: [root],
+      isInForce: false,
+      isPart: true,
+    }));
 }
 
 /**

@@ -18,6 +18,7 @@ export interface DestinationContents extends Pick<Destination, "label" | "audien
   readonly roots?: readonly Root[];
   readonly shipments?: readonly Shipment[];
   readonly gaps?: readonly Gap[];
+  readonly isInForce?: boolean;
   /** Set where other things may arrive although nothing is wrong. */
   readonly isPart?: boolean;
 }
@@ -28,14 +29,33 @@ const directObjects = oncePer((root: Root): readonly Placed[] =>
 );
 
 export function destinationOf(
-  { label, audience, clusters = [], roots = [], shipments = [], isPart, ...rest }: DestinationContents,
+  {
+    label,
+    audience,
+    clusters = [],
+    roots = [],
+    shipments = [],
+    isInForce = true,
+    isPart,
+    ...rest
+  }: DestinationContents,
   { deliverers, features }: Pick<LoadedFleet, "deliverers" | "features">,
 ): Destination {
   const unpacked = unpackAll(roots.flatMap(directObjects), shipments, deliverers);
   const gaps = tidyGaps([...(rest.gaps ?? []), ...roots.flatMap(gapsOf), ...unpacked.gaps]);
   const coverage: Destination["coverage"] = (dependsOn) => coverageOf(gaps, dependsOn, isPart);
   const isComplete = !isPart && gaps.every((gap) => isHarmless(gap, features));
-  return { label, audience, clusters, objects: unpacked.objects, shipments, gaps, isComplete, coverage };
+  return {
+    label,
+    audience,
+    clusters,
+    isInForce,
+    objects: unpacked.objects,
+    shipments,
+    gaps,
+    isComplete,
+    coverage,
+  };
 }
 
 export const NOWHERE: Destination = {
@@ -45,6 +65,7 @@ export const NOWHERE: Destination = {
   shipments: [],
   gaps: [],
   isComplete: true,
+  isInForce: true,
   coverage: () => coverageOf([], []),
 };
 

@@ -55,10 +55,8 @@ export function placesOf(fleets: Both<LoadedFleet>, deliverers: Judges["delivere
     isInForce: true,
     ...both((side) => fleets[side].destinations[indexes[side].get(clusters[0]) ?? -1] ?? NOWHERE),
   }));
-  // A deliverer that lines up its own audiences tells of those that reach no cluster in its own way.
-  const isPlain = ({ audience }: Destination): boolean =>
-    audience !== undefined && !deliverers.get(audience.deliverer)?.alignAudiences;
-  const unlisted = byName(both((side) => fleets[side].destinations.filter(isPlain)));
+  const isUnlisted = ({ audience, isInForce }: Destination): boolean => audience !== undefined && isInForce;
+  const unlisted = byName(both((side) => fleets[side].destinations.filter(isUnlisted)));
   return [
     ...listed,
     ...unlisted.map(({ name, ...sides }) => ({ ...sides, label: name, clusters: [], isInForce: true })),

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { openFiles } from "../src/adapters/files.ts";
 import { stringAt } from "../src/core/value.ts";
-import { localModuleFolders } from "../src/sources/terraform/render.ts";
+import { calledFolders } from "../src/sources/terraform/modules/calls.ts";
 import { folder } from "./support/folder.ts";
 import { showing, terraform } from "./support/terraform.ts";
 
@@ -260,6 +260,6 @@ describe("packages and single files", () => {
     const root = folder({
       "env/main.tf": 'module "a" { source = "../modules/a" }\nmodule "b" { source = "example/b/google" }',
     });
-    expect(localModuleFolders(join(root, "env"), openFiles(root, root))).toEqual([join(root, "modules/a")]);
+    expect(calledFolders(join(root, "env"), openFiles(root, root))).toEqual([join(root, "modules/a")]);
   });
 });

@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { binding, grant, placed, rule } from "../../../test/support/rbac.ts";
+import { describePermission } from "../../model/access.ts";
 import { authorize } from "./authorize.ts";
 import { buildRbac } from "./build.ts";
 import { isPermitted } from "./coverage.ts";
 import { gainedPermissions } from "./permissions.ts";
-import { describePermission } from "./wording.ts";
 
 const rbac = (objects) => buildRbac(placed(objects));
 const gains = (before, after) =>

@@ -3,12 +3,12 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parseRange } from "../../../core/addresses.ts";
 import { startOf } from "../../../core/origin.ts";
+import { labelsOfInstance } from "../../../model/traffic.ts";
 import { parseEndpoint } from "../question.ts";
 import { readRule } from "../read-rule.ts";
 import { EVERY_SERVICE, parseService } from "../services.ts";
 import { verdictChanges } from "./changes.ts";
 import { deadRules } from "./dead-rules.ts";
-import { labelsOfInstance } from "./flow.ts";
 import { planesOf, reach, reachable } from "./reach.ts";
 
 // Each range with the samples that it holds. The samples stand for every region that the ranges tell apart.

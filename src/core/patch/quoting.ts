@@ -1,7 +1,7 @@
 import { childOf, setKey, type Scalar, type Value, type ValueMap } from "../value.ts";
+import { NOT_PLAIN } from "../yaml/escapes.ts";
 import { looksTyped } from "../yaml/scalars.ts";
 
-const SYNTAX = /^([ #,[\]{}&*!|>'"%@`]|[-?]( |$)|---|\.\.\.)|:( |$)| #| $/;
 /** One line that YAML reads as a list or a map. A `{{ template }}` is neither, but a syntax error. */
 const COLLECTION = /^(?!.*\n)(- |\[.*\]$|\{(?!\{).*\}$|\w.*:( |$))/;
 const UNPRINTABLE = /[^ -~\u00a0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd]/;
@@ -58,7 +58,7 @@ function regainsQuotes(text: string): boolean {
 
 /** Whether Go writes a value in quotes or as a block. */
 function isWrittenQuoted(value: Value): boolean {
-  return typeof value === "string" && (looksTyped(value) || SYNTAX.test(value) || UNPRINTABLE.test(value));
+  return typeof value === "string" && (looksTyped(value) || NOT_PLAIN.test(value) || UNPRINTABLE.test(value));
 }
 
 /** A scalar as Go writes it. */

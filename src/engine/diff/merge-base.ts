@@ -1,4 +1,5 @@
 // The merge base in a history that has been cut short.
+import { closureOf } from "../../core/groups.ts";
 
 /** The parents of each commit that is at hand. A parent need not be at hand itself. */
 type Ancestry = ReadonlyMap<string, readonly string[]>;
@@ -8,7 +9,7 @@ type Ancestry = ReadonlyMap<string, readonly string[]>;
  * A line of only one side that breaks off could have left the other side at any later commit.
  */
 export function provenMergeBase(parents: Ancestry, one: string, other: string): string | undefined {
-  const [these, those] = [ancestors(parents, one), ancestors(parents, other)];
+  const [these, those] = [closureOf([one], parents), closureOf([other], parents)];
   if (those.has(one)) return one;
   if (these.has(other)) return other;
   const common = new Set([...these].filter((id) => those.has(id)));
@@ -16,10 +17,4 @@ export function provenMergeBase(parents: Ancestry, one: string, other: string): 
   const older = new Set([...common].flatMap((id) => parents.get(id) ?? []));
   const [newest, rival] = [...common].filter((id) => !older.has(id));
   return rival ? undefined : newest;
-}
-
-function ancestors(parents: Ancestry, tip: string): Set<string> {
-  const found = new Set([tip]);
-  for (const id of found) for (const parent of parents.get(id) ?? []) found.add(parent);
-  return found;
 }

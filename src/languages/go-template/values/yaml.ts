@@ -1,8 +1,8 @@
 // Writes YAML exactly as Go's yaml.v3 does. Templates are run over that text, so the choice of quotes,
 // the order of keys and each space of indentation decide what they render.
 import { isList, isMap, type Path, type Value, type ValueMap } from "../../../core/value.ts";
+import { NOT_PLAIN, yamlEscape } from "../../../core/yaml/escapes.ts";
 import { looksTyped } from "../../../core/yaml/scalars.ts";
-import { hex } from "./bytes.ts";
 
 /** From `offset` on, the text stands for the field at `path`: for a string, from its character `inString`. */
 interface Mark {
@@ -57,7 +57,6 @@ function writeMap(dump: Dump, map: ValueMap, path: Path, indent: string): void {
 }
 
 const SPECIAL = /[^\t\n -~\u00a0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd]/;
-const NOT_PLAIN = /^(?:---|\.\.\.|[ #,[\]{}&*!|>'"%@`]|[-?](?: |$))|:(?: |$)| #| $/;
 
 function writeString(dump: Dump, text: string, path: Path, indent: string): void {
   if (!text.includes("\n") || SPECIAL.test(text) || / (\n|$)/.test(text)) {
@@ -92,17 +91,10 @@ function inlineString(text: string): string {
   return NOT_PLAIN.test(text) ? `'${text.replaceAll("'", "''")}'` : text;
 }
 
-const ESCAPES = new Map(
-  Array.from('\0\x07\b\t\n\v\f\r\x1b"\\\x85\u2028\u2029', (char, i) => [char, `\\${'0abtnvfre"\\NLP'[i]}`]),
-);
+const NEEDS_ESCAPE = new RegExp(`${SPECIAL.source}|["\\\\\\t\\n]`, "gu");
 
 function escapeText(text: string): string {
-  return text.replace(/[^ !#-[\]-~]/gu, (char) => {
-    const code = char.codePointAt(0) ?? 0;
-    if (ESCAPES.has(char) || !SPECIAL.test(char)) return ESCAPES.get(char) ?? char;
-    if (code > 0xffff) return `\\U${hex(code, 8).toUpperCase()}`;
-    return code > 0xff ? `\\u${hex(code, 4).toUpperCase()}` : `\\x${hex(code, 2).toUpperCase()}`;
-  });
+  return text.replace(NEEDS_ESCAPE, yamlEscape);
 }
 
 /** Runs of digits compare as numbers. Letters come after other characters, except right after a digit. */

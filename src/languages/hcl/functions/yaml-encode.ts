@@ -1,4 +1,5 @@
 // OpenTofu's layout, to the byte, since modules hash this text and compare it.
+import { yamlEscape } from "../../../core/yaml/escapes.ts";
 import { formatNumber } from "../values/number.ts";
 import type { Place } from "../values/place.ts";
 import { TextBuilder } from "../values/text.ts";
@@ -18,15 +19,6 @@ const LONGEST_SIMPLE_KEY = 128;
 const UNPRINTABLE = /[^\n -~\u00a0-\ud7ff\ue000-\ufefe\uff00-\ufffd]/u;
 const BREAK = /[\n\r\u0085\u2028\u2029]/;
 const NEEDS_ESCAPE = new RegExp(`${UNPRINTABLE.source}|${BREAK.source}|["\\\\]`, "gu");
-const ESCAPES = new Map(
-  Array.from('\0\x07\b\t\n\v\f\r\x1b"\\\u0085\u2028\u2029', (char, i) => [char, `\\${'0abtnvfre"\\NLP'[i]}`]),
-);
-
-function escape(char: string): string {
-  const code = char.codePointAt(0) ?? 0;
-  const [letter, width] = code <= 0xff ? ["x", 2] : code <= 0xffff ? ["u", 4] : ["U", 8];
-  return ESCAPES.get(char) ?? `\\${letter}${code.toString(16).toUpperCase().padStart(width, "0")}`;
-}
 
 class Emitter {
   readonly builder = new TextBuilder();
@@ -66,7 +58,7 @@ class Emitter {
       if (index > 0) this.line(indent);
       const at = placeOfKey(value, key);
       if (Buffer.byteLength(key) <= LONGEST_SIMPLE_KEY && !BREAK.test(key)) {
-        this.put(`"${key.replace(NEEDS_ESCAPE, escape)}":`, at);
+        this.put(`"${key.replace(NEEDS_ESCAPE, yamlEscape)}":`, at);
         this.#afterKey(item, indent);
         continue;
       }
@@ -88,7 +80,7 @@ class Emitter {
   #string(text: string, indent: number, at: Place | undefined): void {
     const asBlock = text.includes("\n") && !UNPRINTABLE.test(text) && !/ ($|[\n\u2028\u2029])/.test(text);
     if (asBlock) this.#block(text, indent, at);
-    else this.#quoted(text.replace(NEEDS_ESCAPE, escape), indent, at);
+    else this.#quoted(text.replace(NEEDS_ESCAPE, yamlEscape), indent, at);
   }
 
   #block(text: string, indent: number, at: Place | undefined): void {

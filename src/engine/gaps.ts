@@ -15,7 +15,12 @@ import type { Row } from "../model/row.ts";
 /** `isPart` says that other things may arrive although nothing is wrong. */
 export function coverageOf(gaps: readonly Gap[], dependsOn: readonly Extent[], isPart = false): Coverage {
   const bearing = gaps.filter(({ mayHide }) => overlap(mayHide, dependsOn));
-  return { gaps: bearing, isComplete: bearing.length === 0 && !isPart } as unknown as Coverage;
+  return { gaps: bearing, isPart, isComplete: bearing.length === 0 && !isPart } as unknown as Coverage;
+}
+
+/** What a deployer sends may be anything, so every answer depends on the deployers too. */
+export function withDeployers(dependsOn: readonly Extent[], { deliverers }: Features): Extent[] {
+  return [...dependsOn, ...deliverers.flatMap(({ reads = [] }) => reads)];
 }
 
 const readsOf = oncePer((features: Features): readonly Extent[] => {

@@ -8,7 +8,7 @@ import { combine, gapsOf, type Rendered } from "../model/rendered.ts";
 import { skippedFiles } from "./coverage.ts";
 import { deliver } from "./deliver/rounds.ts";
 import { withStatus } from "./discover/root.ts";
-import { coverageOf } from "./gaps.ts";
+import { coverageOf, withDeployers } from "./gaps.ts";
 import { readSources, type SourceRequest, type Sources } from "./sources.ts";
 
 export interface FleetRequest extends SourceRequest {
@@ -58,7 +58,7 @@ export async function fleetOf(sources: Sources, selector?: string, focus?: strin
     coverage: (dependsOn) =>
       coverageOf(
         tidyGaps([...gaps, ...roots.flatMap(gapsOf), ...delivered.destinations.flatMap((each) => each.gaps)]),
-        dependsOn,
+        withDeployers(dependsOn, features),
         isPart,
       ),
     sent,

@@ -7,6 +7,8 @@ export interface Coverage {
   readonly [isJudged]: true;
   /** The gaps that could overturn the answer. */
   readonly gaps: readonly Gap[];
+  /** Other things may arrive although nothing is wrong, as when only some of a fleet's sources were read. */
+  readonly isPart: boolean;
   /** There are none, and nothing else may arrive unseen, so absence proves something. */
   readonly isComplete: boolean;
 }

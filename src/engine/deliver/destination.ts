@@ -10,7 +10,7 @@ import type { Destination, Root, Shipment } from "../../model/fleet.ts";
 import { gapAt, tidyGaps, type Gap } from "../../model/gap.ts";
 import type { Placed } from "../../model/placed.ts";
 import { gapsOf } from "../../model/rendered.ts";
-import { coverageOf, isHarmless } from "../gaps.ts";
+import { coverageOf, isHarmless, withDeployers } from "../gaps.ts";
 
 export interface DestinationContents extends Pick<Destination, "label" | "audience"> {
   readonly clusters?: readonly string[];
@@ -43,7 +43,8 @@ export function destinationOf(
 ): Destination {
   const unpacked = unpackAll(roots.flatMap(directObjects), shipments, deliverers);
   const gaps = tidyGaps([...(rest.gaps ?? []), ...roots.flatMap(gapsOf), ...unpacked.gaps]);
-  const coverage: Destination["coverage"] = (dependsOn) => coverageOf(gaps, dependsOn, isPart);
+  const coverage: Destination["coverage"] = (dependsOn) =>
+    coverageOf(gaps, withDeployers(dependsOn, features), isPart);
   const isComplete = !isPart && gaps.every((gap) => isHarmless(gap, features));
   return {
     label,

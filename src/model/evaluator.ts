@@ -63,5 +63,7 @@ export interface PolicyRouting {
   readonly gaps: readonly Finding[];
   /** Its `hub` stands in for one that is not given, where the sources settle a lookup. */
   siteAt(cluster: string): Omit<Site, "view">;
+  /** The objects that decide where a policy goes. */
+  placersOf(policy: Sourced): readonly Sourced[];
   describe(policy: Sourced): Pick<AuditedPolicy, "disabled" | "standards" | "categories" | "controls">;
 }

@@ -1,6 +1,6 @@
 // Which policies the sources hold, and which of them reach a cluster.
 import { DEFAULT_CONTROLS } from "../../apis/ocm/controls.ts";
-import { hubObjects, policiesOf } from "../../apis/ocm/delivered.ts";
+import { carrierOf, hubObjects, policiesOf } from "../../apis/ocm/delivered.ts";
 import { mistakesInPolicy } from "../../apis/ocm/field-mistakes.ts";
 import { ocmKindOf } from "../../apis/ocm/kinds.ts";
 import { arrivalsAt, deliveryBy } from "../../apis/ocm/placement/deliveries.ts";
@@ -12,6 +12,7 @@ import type {
   PlacementRoute,
 } from "../../apis/ocm/placement/model.ts";
 import { placePolicies } from "../../apis/ocm/placement/routes.ts";
+import { madeAtRunTime } from "../../apis/ocm/unwrap/unwrap.ts";
 import { tidyFindings, type Finding } from "../../core/finding.ts";
 import { groupBy } from "../../core/groups.ts";
 import type { Sourced } from "../../core/origin.ts";
@@ -20,14 +21,10 @@ import type { Lookup } from "../../model/cluster-view.ts";
 import type { Arrival, PolicyRouting } from "../../model/evaluator.ts";
 import type { Fleet } from "../../model/fleet.ts";
 import { gapAt } from "../../model/gap.ts";
-import { gapsOf } from "../../model/rendered.ts";
 import type { Annotation } from "../../model/results/audit.ts";
 import { because, together, type Verdict } from "../../model/verdict.ts";
 import { withNameLabel } from "./by-cluster.ts";
 import { hubLookups } from "./hub-lookups.ts";
-
-/** These are about what a policy does, which an audit finds out on each cluster. */
-const SETTLED_BY_AUDIT = /^(policy|placement|template)\//;
 
 export function policyRouting(fleet: Fleet): PolicyRouting {
   const hub = fleet.roots.flatMap(hubObjects);
@@ -46,20 +43,28 @@ export function policyRouting(fleet: Fleet): PolicyRouting {
       listed.has(cluster) ? written : withoutInventory.map((policy) => unlisted(policy, cluster)),
     );
   const lookups = hubOf(fleet);
+  const nested = fleet.destinations
+    .flatMap(({ objects }) => objects)
+    .filter((each) => each.intent === "applied" && carrierOf(each) && ocmKindOf(each.object) === "Policy");
+  const routes = groupBy(withoutInventory, ({ object }) => object);
   const gaps = [
-    ...fleet.roots.flatMap(gapsOf),
+    ...nested.map(madeAtRunTime),
     ...ofKind("Policy", "PolicySet", "PlacementBinding", "Placement", "PlacementRule").flatMap(
       mistakesInPolicy,
     ),
   ];
   return {
     policies: ofKind("Policy"),
-    gaps: gaps.filter(({ rule }) => !SETTLED_BY_AUDIT.test(rule)),
+    gaps,
     siteAt: (name) => ({
       cluster: { name, labels: listed.get(name)?.labels },
       hub: (policy) => lookups(policy, listed.get(name) ?? { name, labels: {} }),
       arrivals: isBound ? placed(name) : everywhere,
     }),
+    placersOf: ({ object }) =>
+      (routes.get(object) ?? [])
+        .flatMap((policy) => policy.routes)
+        .flatMap(({ binding, placement }) => [binding, placement ?? binding]),
     describe,
   };
 }

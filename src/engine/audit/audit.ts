@@ -40,7 +40,9 @@ export async function auditFleet(survey: Survey, progress?: Progress): Promise<A
         causes: [...new Set(reasons.map((reason) => causes.indexOf(reason)))],
       });
     });
-    const states = lost ? ["Unknown" as const] : own.map(({ compliant }) => compliant);
+    // A hidden policy may be placed on any cluster.
+    const isWhole = !lost && gaps.length === 0;
+    const states = [...own.map(({ compliant }) => compliant), ...(isWhole ? [] : ["Unknown" as const])];
     return {
       name: cluster.name,
       source: cluster.source,

@@ -4,8 +4,10 @@ import type { Sourced } from "../../core/origin.ts";
 import type { ClusterView } from "../../model/cluster-view.ts";
 import type { Arrival, Inner, Judge, PolicyRouting, Site } from "../../model/evaluator.ts";
 import type { LoadedFleet } from "../../model/features.ts";
+import type { Gap } from "../../model/gap.ts";
 import { isNeeded } from "../../model/row.ts";
 import { lastOfEach, NOTHING_WRONG, together, type Verdict } from "../../model/verdict.ts";
+import { gapsWithin } from "./gaps.ts";
 
 export interface AuditSources {
   readonly fleet: LoadedFleet;
@@ -14,6 +16,8 @@ export interface AuditSources {
   readonly bare: readonly Sourced[];
   /** Those that were asked about. Others are evaluated only where these depend on them. */
   readonly policies: readonly Sourced[];
+  /** The gaps of the sources that bear on policies. */
+  readonly hidden: readonly Gap[];
   readonly time: Date;
 }
 
@@ -28,6 +32,7 @@ export async function clusterJudge({
   routing,
   bare,
   policies,
+  hidden,
   time,
 }: AuditSources): Promise<(name: string, view: ClusterView, hub: ClusterView | undefined) => JudgedPolicy[]> {
   const seed = randomBytes(32);
@@ -46,10 +51,15 @@ export async function clusterJudge({
   const judgeOf = (policy: Sourced): Judge | undefined =>
     rows.find(({ row }) => isNeeded(row, [policy]))?.judge;
   const wanted = new Set(policies.map(({ object }) => object));
+  const withGaps = (arrival: Arrival): Arrival => {
+    const { policy, gap = [] } = arrival;
+    const own = hidden.length > 0 ? gapsWithin([policy, ...routing.placersOf(policy)], hidden) : [];
+    return own.length > 0 ? { ...arrival, gap: together(own.concat(gap)) } : arrival;
+  };
   return (name, view, hub) => {
     drawn = 0;
     const routed = routing.siteAt(name);
-    const arrivals = [...bare.map((policy) => ({ policy })), ...routed.arrivals];
+    const arrivals = [...bare.map((policy) => ({ policy })), ...routed.arrivals].map(withGaps);
     const site = { ...routed, view, arrivals, ...(hub && { hub: () => hub.lookup }) };
     const inner = innerAt(site, judgeOf);
     return arrivals.flatMap((arrival) => {

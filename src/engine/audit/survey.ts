@@ -14,6 +14,7 @@ import { didYouMean } from "../../core/suggest.ts";
 import { findingOfGap } from "../../model/gap.ts";
 import { isNeeded } from "../../model/row.ts";
 import { loadFleet, type FleetRequest } from "../load.ts";
+import { policyGaps } from "./gaps.ts";
 import { clusterJudge, type AuditSources, type JudgedPolicy } from "./judge.ts";
 import pMap from "p-map";
 
@@ -52,6 +53,7 @@ export async function prepareSurvey(request: SurveyRequest): Promise<Survey> {
   const all = fleet.roots
     .flatMap(({ objects }) => objects)
     .filter((source) => fleet.features.evaluators.some((row) => isNeeded(row, [source])));
+  const hidden = policyGaps(fleet);
   const routed = new Set(routing.policies.map(({ object }) => object));
   const given = givenClusters(request, fleet.inventory);
   const chosen =
@@ -81,10 +83,8 @@ export async function prepareSurvey(request: SurveyRequest): Promise<Survey> {
     fleet,
     routing,
     bare: all.filter(({ object }) => !routed.has(object)),
-    gaps: tidyFindings([
-      ...fleet.findings.filter(({ severity }) => severity === "error"),
-      ...routing.gaps,
-    ]).map(findingOfGap),
+    hidden,
+    gaps: tidyFindings([...hidden, ...routing.gaps]).map(findingOfGap),
     policies: named(all, request.policies ?? []),
     clusters,
     hub,

@@ -48,7 +48,7 @@ export interface PolicyVerdict {
 export interface ClusterAudit {
   readonly name: string;
   readonly source: "live" | "snapshot";
-  /** The worst of its verdicts. Absent when it could be read and no policy is placed on it. */
+  /** The worst of its verdicts, and at best Unknown while policies may be missing. Absent when none is placed on it. */
   readonly compliant?: Compliance;
   /** Why it could not be read at all. Each of its policies is then Unknown. */
   readonly unreachable?: string;

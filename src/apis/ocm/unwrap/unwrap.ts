@@ -180,7 +180,7 @@ function unplacedPolicies(all: readonly Placed[], unwrapped: readonly Placed[]):
   );
 }
 
-function madeAtRunTime(policy: Sourced): Gap {
+export function madeAtRunTime(policy: Sourced): Gap {
   const { object, origin } = policy;
   return gapAt(
     origin([]),

@@ -1,6 +1,6 @@
 // The objects and fields that decide who can read what a store holds.
 import { PASS_SECRET_GROUP } from "../../apis/pass-secret/pass-secret.ts";
-import { RBAC_READS } from "../../apis/rbac/reads.ts";
+import { CHAIN_READS } from "../../apis/rbac/reads.ts";
 import { fieldsIn, kindsIn, type Extent } from "../../core/extent.ts";
 import { FLEETWARD_GROUP } from "../../core/well-known.ts";
 
@@ -10,17 +10,20 @@ export const CLAIM_READS: readonly Extent[] = [
   { kind: "pass-store" },
 ];
 
-/** Where the operator's Deployment says which namespace is its own, and whether tenancy is strict. */
-export const OPERATOR_SETTINGS: readonly Extent[] = kindsIn(
+/**
+ * Where the operator says which namespace is its own, and whether tenancy is strict. It goes by the name that the
+ * chart gives it, or an unknown variable of any workload would count.
+ */
+const OPERATOR_READS = kindsIn(
   "apps",
   ["Deployment"],
   ["command", "args", "env"].map((field) => ["spec", "template", "spec", "containers", "*", field]),
-);
+).map((extent) => ({ ...extent, name: "fleetward" }));
+
+/** Who can read a Secret, or write a PassSecret, is a matter of access. */
+export const READER_READS: readonly Extent[] = [...CLAIM_READS, ...OPERATOR_READS, ...CHAIN_READS];
 
 export const SECRETS_READS: readonly Extent[] = [
-  ...CLAIM_READS,
-  // Who can read a Secret, or write a PassSecret, is a matter of access.
-  ...RBAC_READS,
-  // By the name that the chart gives it, or an unknown variable of any workload would count.
-  ...OPERATOR_SETTINGS.map((extent) => ({ ...extent, name: "fleetward" })),
+  ...READER_READS,
+  ...fieldsIn("", ["Secret", "Namespace"], []),
 ];

@@ -10,6 +10,7 @@ import { compareRecipients } from "../../apis/pass-secret/recipients.ts";
 import type { Store, StoreEntry } from "../../apis/pass-secret/store.ts";
 import {
   answerEach,
+  knownOf,
   missingRolesIn,
   NEVER_SEEN,
   reached,
@@ -22,6 +23,7 @@ import { didYouMean } from "../../core/suggest.ts";
 import type { Spelling } from "../../model/access.ts";
 import type { Fleet } from "../../model/fleet.ts";
 import type { Recipient, Way, WhoCanResult } from "../../model/results/access.ts";
+import { CLAIM_READS, READER_READS } from "./reads.ts";
 import { grantWriters, namespacesReading, type SecretReaders } from "./secret-readers.ts";
 import { storesOf } from "./stores.ts";
 
@@ -48,11 +50,14 @@ export function passSecretReaders(fleet: Fleet, spelling: Spelling): WhoCanResul
       (other) => !isWanted(other) && entriesOf(other).some((one) => entries.includes(one)),
     );
     const reach = namespacesReading(view.destination.objects, claims, entries);
+    const { complete, unseen } = knownOf(view, { reads: READER_READS });
     return {
+      complete,
       question: `read ${claims.map(describeClaim).join(" or ")}`,
       subjects: reached(graph, routesInto(graph, claims, copies, reach)),
       recipients: entries.flatMap((entry) => stores.flatMap((store) => recipientsOf(entry, store))),
       unseen: [
+        ...unseen,
         ...unseenOn(view, claims),
         ...reach.unseen,
         ...entries.flatMap((entry) => unseenIn(entry, stores)),
@@ -60,7 +65,9 @@ export function passSecretReaders(fleet: Fleet, spelling: Spelling): WhoCanResul
     };
   });
   if (answers.length === 0) throw new Error(notFound(views, wanted));
-  const undecided = views.filter((view) => !view.complete && !claimsOf(view).some(isWanted));
+  const undecided = views.filter(
+    (view) => !knownOf(view, { reads: CLAIM_READS }).complete && !claimsOf(view).some(isWanted),
+  );
   const elsewhere = undecided.map(({ destination }) => `whether ${destination.label} is sent it too`);
   const history = "earlier recipients, who can still decrypt the store's Git history";
   return { answers, unseen: [...elsewhere, history, ...NEVER_SEEN] };

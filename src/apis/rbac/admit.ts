@@ -1,11 +1,12 @@
 // Decides which of the sources' objects reach the authorizer, and says why the others do not.
+import { extentOf } from "../../core/extent.ts";
 import { identityOf, type Identity } from "../../core/identity.ts";
 import { oncePer } from "../../core/memo.ts";
 import { stringAt, valueAt, type Path, type ValueMap } from "../../core/value.ts";
 import { RBAC_GROUP } from "../../core/well-known.ts";
 import { isFragment, type Placed } from "../../model/placed.ts";
-import type { RbacDefect, RoleName } from "./model.ts";
-import { templateIn } from "./read.ts";
+import { looksTemplated, type RbacDefect, type RoleName } from "./model.ts";
+import { templatesIn } from "./read.ts";
 import { GRANTORS, OPENSHIFT_GROUP } from "./reads.ts";
 import { faultsOf } from "./validate.ts";
 
@@ -47,10 +48,15 @@ export function admit(source: Placed): { readonly gaps: readonly RbacDefect[]; r
   for (const { isOmission, ...fault } of faultsIn(object))
     gaps.push({ kind: isOmission && isFragment(source) ? "incomplete" : "rejected", source, ...fault });
   const counts = gaps.every(({ kind }) => kind !== "rejected");
-  const path = counts ? templatedField(object) : undefined;
+  const [path, ...others] = templatedFields(object);
   if (path) {
     const hint = "audit a cluster to see what it becomes";
-    const gap = { cause: "template", mayHide: [{ group: RBAC_GROUP, kind: identity.kind }] } as const;
+    // With its name or namespace in question, it may be any object of its kind.
+    const isNamed = ![identity.name, identity.namespace].some(looksTemplated);
+    const mayHide = isNamed
+      ? [path, ...others].map((each) => extentOf(object, each))
+      : [{ group: RBAC_GROUP, kind: identity.kind }];
+    const gap = { cause: "template", mayHide } as const;
     gaps.push({ kind: "unknown", source, path, message: "a template decides part of it", hint, gap });
   }
   return { gaps, counts };
@@ -86,13 +92,14 @@ function whyUnplaced(
   return undefined;
 }
 
-const templatedField = oncePer((object: ValueMap): Path | undefined => {
+const templatedFields = oncePer((object: ValueMap): Path[] => {
   // A ClusterRole's labels decide what it is aggregated into.
   const fields =
     object.kind === "ClusterRole" ? [...DECIDING_FIELDS, ["metadata", "labels"]] : DECIDING_FIELDS;
-  for (const field of fields) {
-    const rest = templateIn(valueAt(object, ...field));
-    if (rest) return [...field, ...rest];
-  }
-  return undefined;
+  return fields.flatMap((field) => templatesIn(valueAt(object, ...field), field));
 });
+
+/** Whether the API server would refuse a role or binding for a mistake in it. */
+export function isRejected(placed: Placed): boolean {
+  return storedName(placed) !== undefined && admit(placed).gaps.some(({ kind }) => kind === "rejected");
+}

@@ -1,11 +1,11 @@
 // What every access question starts from: each destination's RBAC, and what is missing from it.
 import { apiResources } from "../../core/api-resources.ts";
+import { extentOf, overlap, type Extent } from "../../core/extent.ts";
 import type { Finding } from "../../core/finding.ts";
 import { append } from "../../core/groups.ts";
 import { describeIdentity, describeObject } from "../../core/identity.ts";
 import { byBytes } from "../../core/order.ts";
 import type { Position } from "../../core/origin.ts";
-import { inWords } from "../../core/words.ts";
 import { CLUSTER_WIDE } from "../../model/access.ts";
 import type { Destination, Fleet } from "../../model/fleet.ts";
 import type { Granted, Reached, Scoped, Way } from "../../model/results/access.ts";
@@ -13,15 +13,21 @@ import { borrowedBy } from "./borrowed.ts";
 import { buildRbac } from "./build.ts";
 import { hopsOf, ruleSite } from "./chain.ts";
 import { isBuiltin, type AccessGraph, type Route } from "./graph.ts";
-import type { Grant, Justification, Rbac, RbacSite } from "./model.ts";
+import type { Grant, Justification, Rbac, RbacDefect, RbacSite } from "./model.ts";
 import type { Vocabulary } from "./spelling.ts";
 import { describeBinding } from "./wording.ts";
 
 export interface AccessView {
   readonly destination: Destination;
   readonly rbac: Rbac;
-  readonly complete: boolean;
-  readonly unseen: readonly string[];
+  /** What every answer here leaves out, and is no gap. */
+  readonly notes: readonly string[];
+}
+
+/** What an answer depends on. `matters` may rule out a field of an object whose other fields are known. */
+export interface Dependence {
+  readonly reads: readonly Extent[];
+  readonly matters?: (hidden: Extent) => boolean;
 }
 
 export const NEVER_SEEN = [
@@ -47,33 +53,37 @@ export function viewsOf(fleet: Fleet): AccessView[] {
   const isSplit = !fleet.clusters && fleet.roots.filter(({ objects }) => objects.length > 0).length > 1;
   return destinations.map((destination) => {
     const rbac = buildRbac([...destination.objects, ...borrowedBy(destination, fleet)]);
-    const complete = destination.isComplete && rbac.gaps.every(({ kind }) => kind === "rejected");
-    const unseen = [
-      ...limited(destination.gaps, cause),
-      ...gapsOf(rbac),
-      ...(isSplit ? [apart] : []),
-      ...skippedSources(fleet),
-    ];
-    return { destination, rbac, complete, unseen };
+    const rejected = rbac.gaps.filter(({ kind }) => kind === "rejected");
+    return { destination, rbac, notes: [...limited(rejected, describeDefect), ...(isSplit ? [apart] : [])] };
   });
 }
 
-function skippedSources({ skipped }: Fleet): string[] {
-  return skipped
-    .filter(({ cause }) => cause)
-    .map(({ reason, files }) => `${inWords(files)}, skipped (${reason})`);
+/** The gaps that could overturn an answer, in words. */
+export function knownOf(
+  { destination, rbac }: AccessView,
+  { reads, matters = () => true }: Dependence,
+): Pick<Scoped, "complete" | "unseen"> {
+  const bears = (hidden: Extent): boolean => overlap([hidden], reads) && matters(hidden);
+  // What even an answer that reads nothing depends on may hide a deployer, and so anything.
+  const always = destination.coverage([]);
+  const gaps = destination
+    .coverage(reads)
+    .gaps.filter((gap) => gap.mayHide.some(always.gaps.includes(gap) ? matters : bears));
+  const defects = rbac.gaps.filter(
+    ({ kind, gap, source }) => kind !== "rejected" && (gap?.mayHide ?? [extentOf(source.object)]).some(bears),
+  );
+  const unseen = [...limited(gaps, cause), ...limited(defects, describeDefect)];
+  return { complete: unseen.length === 0 && !always.isPart, unseen };
 }
 
 function cause({ message, file, line }: Finding): string {
   return `${message} (${file}:${line})`;
 }
 
-function gapsOf({ gaps }: Rbac): string[] {
-  return limited(gaps, (gap) => {
-    const { file, line } = gap.source.origin(gap.path);
-    const outcome = gap.kind === "rejected" ? ", which the API server would reject" : " in full";
-    return `${describeObject(gap.source.object)}${outcome}: ${gap.message} (${file}:${line})`;
-  });
+function describeDefect({ kind, source, path, message }: RbacDefect): string {
+  const { file, line } = source.origin(path);
+  const outcome = kind === "rejected" ? ", which the API server would reject" : " in full";
+  return `${describeObject(source.object)}${outcome}: ${message} (${file}:${line})`;
 }
 
 /** A cluster may have these roles from elsewhere. */
@@ -103,15 +113,15 @@ export function vocabularyOf(views: readonly AccessView[]): Vocabulary {
 }
 
 /** Answers on every view, and joins the views whose answers are the same. Undefined leaves a view out. */
-export function answerEach<Answer extends { readonly unseen: readonly string[] }>(
+export function answerEach<Answer extends Pick<Scoped, "complete" | "unseen">>(
   views: readonly AccessView[],
   answer: (view: AccessView) => Answer | undefined,
 ): (Scoped & Answer)[] {
-  const alike = new Map<string, { destination: Destination; answer: Answer & { complete: boolean } }[]>();
+  const alike = new Map<string, { destination: Destination; answer: Answer }[]>();
   for (const view of views) {
     const own = answer(view);
     if (!own) continue;
-    const whole = { ...own, complete: view.complete, unseen: [...view.unseen, ...own.unseen] };
+    const whole = { ...own, unseen: [...own.unseen, ...view.notes] };
     append(alike, JSON.stringify(whole), { destination: view.destination, answer: whole });
   }
   return [...alike.values()].flatMap((group) => {

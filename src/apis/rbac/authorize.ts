@@ -35,7 +35,7 @@ export function evidenceFor(grants: readonly Grant[], request: AccessRequest): J
   );
 }
 
-function allows(rule: Permission, request: AccessRequest): boolean {
+export function allows(rule: Permission, request: AccessRequest): boolean {
   if (!hasEntry(rule.verbs, request.verb)) return false;
   if ("path" in request) return hasPath(rule.nonResourceURLs, request.path);
   return (

@@ -3,7 +3,7 @@ import { describeIdentity } from "../../core/identity.ts";
 import { mapAt, stringAt, type ValueMap } from "../../core/value.ts";
 import { RBAC_GROUP } from "../../core/well-known.ts";
 import { isFragment, type Placed } from "../../model/placed.ts";
-import { admit, storedName } from "./admit.ts";
+import { admit, isRejected, storedName } from "./admit.ts";
 import { aggregate } from "./aggregation.ts";
 import {
   roleKey,
@@ -34,10 +34,13 @@ const BOOTSTRAP = (bootstrap.items as readonly unknown[] as readonly ValueMap[])
   return { name: { kind: object.kind as string, namespace, name }, object, source: undefined };
 });
 
-/** Indexes what a cluster authorizes once it has been sent these objects. */
-export function buildRbac(objects: readonly Placed[]): Rbac {
+/**
+ * Indexes what a cluster authorizes once it has been sent these objects. A review also counts those of `asMeant`,
+ * which the server rejects as they stand: whoever corrects the mistake makes the rest of them live.
+ */
+export function buildRbac(objects: readonly Placed[], asMeant: readonly Placed[] = []): Rbac {
   const gaps: RbacDefect[] = [];
-  const stored = storedObjects(objects, gaps);
+  const stored = storedObjects(objects, new Set(asMeant), gaps);
   const written = new Map<Placed, PolicyRule[]>();
   for (const source of objects) {
     const name = source.intent === "forbidden" ? undefined : storedName(source);
@@ -88,16 +91,21 @@ function hasParts(parts: Part[]): parts is Parts {
   return parts.length > 0;
 }
 
-function storedObjects(objects: readonly Placed[], gaps: RbacDefect[]): Parts[] {
+function storedObjects(
+  objects: readonly Placed[],
+  asMeant: ReadonlySet<Placed>,
+  gaps: RbacDefect[],
+): Parts[] {
   const stored = new Map<string, Part[]>(BOOTSTRAP.map((part) => [roleKey(part.name), [part]]));
   for (const [index, source] of objects.entries()) {
     if (source.intent !== "applied") continue;
     const verdict = admit(source);
     for (const gap of verdict.gaps) gaps.push(gap);
-    const name = verdict.counts && storedName(source);
-    // Each object that has only a generateName is a new one.
-    if (name)
-      append(stored, name.name ? roleKey(name) : String(index), { name, object: source.object, source });
+    const name = (verdict.counts || asMeant.has(source)) && storedName(source);
+    if (!name) continue;
+    // Each object that has only a generateName is a new one. A rejected binding may name another role than its namesake.
+    const isApart = !name.name || (!verdict.counts && !isRole(name));
+    append(stored, isApart ? String(index) : roleKey(name), { name, object: source.object, source });
   }
   return [...stored.values()].filter(hasParts);
 }
@@ -107,6 +115,7 @@ function withoutOverridden(parts: readonly Part[], field: string): readonly Part
   const overrides = ({ source, object }: Part): boolean =>
     source !== undefined &&
     !isFragment(source) &&
+    !isRejected(source) &&
     object[field] !== undefined &&
     stringAt(object, "metadata", "annotations", AUTOUPDATE) === "false";
   return parts.length > 1 && parts.some(overrides) ? parts.filter(({ source }) => source) : parts;

@@ -63,13 +63,16 @@ export function readRoleRef(object: ValueMap, scope: string): RoleName | undefin
   return kind && name ? { kind, namespace: kind === "Role" ? scope : "", name } : undefined;
 }
 
+/** A value that lacks its quotes is read as it is meant. */
 export function readLabels(map: ValueMap): Labels {
-  return Object.fromEntries(Object.keys(map).map((key) => [key, stringAt(map, key) ?? ""]));
+  return Object.fromEntries(
+    Object.entries(map).map(([key, value]) => [key, typeof value === "object" ? "" : String(value)]),
+  );
 }
 
 export function readSelectors(object: ValueMap): LabelSelector[] {
   return listAt(object, "aggregationRule", "clusterRoleSelectors")
-    .filter((selector) => !templateIn(selector))
+    .filter((selector) => templatesIn(selector).length === 0)
     .map((selector) => ({
       matchLabels: readLabels(mapAt(selector, "matchLabels")),
       matchExpressions: listAt(selector, "matchExpressions").map((item) => ({
@@ -80,12 +83,9 @@ export function readSelectors(object: ValueMap): LabelSelector[] {
     }));
 }
 
-/** The path of the first template within a value. */
-export function templateIn(value: Value | undefined): Path | undefined {
-  if (typeof value !== "object" || value === null) return looksTemplated(value) ? [] : undefined;
-  for (const [step, child] of isList(value) ? value.entries() : Object.entries(value)) {
-    const rest = templateIn(child);
-    if (rest) return [step, ...rest];
-  }
-  return undefined;
+/** The paths of the templates within a value that stands at `path`. */
+export function templatesIn(value: Value | undefined, path: Path = []): Path[] {
+  if (typeof value !== "object" || value === null) return looksTemplated(value) ? [path] : [];
+  const entries = isList(value) ? [...value.entries()] : Object.entries(value);
+  return entries.flatMap(([step, child]) => templatesIn(child, [...path, step]));
 }

@@ -45,10 +45,14 @@ export const GRANT_READS: readonly Extent[] = [
   ...[...GRANTORS].map(([kind, path]) => ({ kind, path })),
 ];
 
-/** With these, one subject can act as another. */
-export const ACCOUNT_READS: readonly Extent[] = [
+const TOKEN = [["type"], ["metadata", "annotations", "kubernetes.io/service-account.name"]];
+
+/** All that a chain rests on: whoever reads a stored token acts as its account. */
+export const CHAIN_READS: readonly Extent[] = [...GRANT_READS, ...kindsIn("", ["Secret"], TOKEN)];
+
+const ACCOUNT_READS: readonly Extent[] = [
   ...fieldsIn("", ["ServiceAccount"], [["automountServiceAccountToken"]]),
-  ...fieldsIn("", ["Secret"], [["type"], ["metadata", "annotations", "kubernetes.io/service-account.name"]]),
+  ...fieldsIn("", ["Secret"], TOKEN),
 ];
 
 export const RBAC_READS: readonly Extent[] = [

@@ -6,7 +6,7 @@ import type { Rollout } from "../../model/diff/rollout.ts";
 import { both, type Both, type SideName } from "../../model/diff/sides.ts";
 import type { Fleet } from "../../model/fleet.ts";
 import type { Placed } from "../../model/placed.ts";
-import { storedName } from "./admit.ts";
+import { isRejected, storedName } from "./admit.ts";
 import { borrowedBy } from "./borrowed.ts";
 import { rbacStateAt, rbacStateOf, type RbacState } from "./state.ts";
 
@@ -30,10 +30,14 @@ export const statesIn = oncePer(({ fleets }: FleetDiff) =>
 function statesOf({ base, head, live, leftovers, pairs, isRoot }: Rollout, fleets: Both<Fleet>): States {
   const sides = { base, head };
   const borrowed = both((side) => (isRoot ? borrowedBy(sides[side], fleets[side]) : []));
-  const stateOf = (side: SideName): RbacState =>
-    isRoot || fleets[side].clusters
-      ? rbacStateAt(sides[side])(fleets[side])
-      : rbacStateOf(sides[side].objects);
+  // Of the rejected objects only the edited ones count, and only in the head: correcting one is a gain too.
+  const edited = new Set(pairs.flatMap((pair) => pair.head));
+  const isMeant = (placed: Placed): boolean => edited.has(placed);
+  const stateOf = (side: SideName): RbacState => {
+    const objects = [...sides[side].objects, ...borrowed[side]];
+    const isAsChecked = (isRoot || fleets[side].clusters !== undefined) && !objects.some(isRejected);
+    return isAsChecked ? rbacStateAt(sides[side])(fleets[side]) : rbacStateOf(objects, isMeant);
+  };
   const bears = (placed: Placed): boolean =>
     placed.intent === "applied" &&
     (storedName(placed) !== undefined || placed.object.type === "kubernetes.io/service-account-token");
@@ -45,6 +49,6 @@ function statesOf({ base, head, live, leftovers, pairs, isRoot }: Rollout, fleet
     borrowed,
     before: stateOf("base"),
     declared,
-    live: leftovers.length > 0 ? rbacStateOf([...live, ...borrowed.head]) : declared,
+    live: leftovers.length > 0 ? rbacStateOf([...live, ...borrowed.head], isMeant) : declared,
   };
 }

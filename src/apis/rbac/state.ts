@@ -2,6 +2,7 @@
 import { oncePer } from "../../core/memo.ts";
 import type { Destination, Fleet } from "../../model/fleet.ts";
 import type { Placed } from "../../model/placed.ts";
+import { isRejected } from "./admit.ts";
 import { borrowedBy } from "./borrowed.ts";
 import { buildRbac } from "./build.ts";
 import { buildGraph, type AccessGraph } from "./graph.ts";
@@ -20,13 +21,17 @@ export const rbacStateAt = oncePer((destination: Destination) =>
   oncePer((fleet: Fleet) => rbacStateOf([...destination.objects, ...borrowedBy(destination, fleet)])),
 );
 
-export function rbacStateOf(objects: readonly Placed[]): RbacState {
+/** A review counts the objects that `isMeant` picks even where the server would reject them. */
+export function rbacStateOf(objects: readonly Placed[], isMeant = (_: Placed): boolean => true): RbacState {
   let rbac: Rbac | undefined;
   let graph: AccessGraph | undefined;
   return {
     objects,
     get rbac() {
-      return (rbac ??= buildRbac(objects));
+      return (rbac ??= buildRbac(
+        objects,
+        objects.filter((placed) => isRejected(placed) && isMeant(placed)),
+      ));
     },
     get graph() {
       return (graph ??= buildGraph(this.rbac));

@@ -21,7 +21,7 @@ export interface Scoped {
   readonly destinations: readonly string[];
   /** Empty without an inventory. */
   readonly clusters: readonly string[];
-  /** False when a part of the sources is unknown, and may grant more. */
+  /** False when a part of the sources is unknown, and may grant more of what was asked about. */
   readonly complete: boolean;
   /** What this answer could not take into account. */
   readonly unseen: readonly string[];
@@ -43,12 +43,13 @@ export interface CanIResult
     Asker,
     Answered<{
       readonly allowed: boolean;
+      readonly certain: boolean;
       readonly request: AccessRequest;
       readonly grants: readonly Granted[];
     }> {
   /** On at least one destination. */
   readonly allowed: boolean;
-  /** False for a refusal that rests on incomplete sources. */
+  /** False when a gap could overturn it. */
   readonly certain: boolean;
 }
 

@@ -36,9 +36,9 @@ function text(lines: readonly string[]): string {
 /** The first line is `yes`, `no` or `unknown`, for scripts. */
 export function canIText(result: CanIResult): string {
   const verdict = (allowed: boolean, isCertain: boolean): string =>
-    allowed ? "yes" : isCertain ? "no" : "unknown";
+    isCertain ? (allowed ? "yes" : "no") : "unknown";
   const body = sections(result, (answer) => ({
-    title: `${verdict(answer.allowed, answer.complete)} to ${describeRequest(answer.request)}`,
+    title: `${verdict(answer.allowed, answer.certain)} to ${describeRequest(answer.request)}`,
     lines: [...masters(result.groups), ...answer.grants.flatMap(grantLines)],
   }));
   return text([verdict(result.allowed, result.certain), ...body]);

@@ -1,7 +1,6 @@
 // `can-i --batch`: one JSON question a line, taken literally as a SubjectAccessReview is.
 import * as z from "zod/mini";
 import { viewsOf, vocabularyOf, type AccessView } from "../../../apis/rbac/answers.ts";
-import { authorize } from "../../../apis/rbac/authorize.ts";
 import { resourceSpelt } from "../../../core/api-resources.ts";
 import type { Finding } from "../../../core/finding.ts";
 import type { Position } from "../../../core/origin.ts";
@@ -16,6 +15,7 @@ import {
   type BatchResult,
 } from "../../../model/batch.ts";
 import type { Fleet } from "../../../model/fleet.ts";
+import { answerOn, overall } from "./dependence.ts";
 
 const text = z.optional(z.string());
 const names = z.optional(z.array(z.string()));
@@ -47,8 +47,7 @@ export function canIBatch(fleet: Fleet, source: TextSource): BatchResult {
   const mistakes = [...read.mistakes, ...questions.flatMap(mistakesIn)];
   if (mistakes.length > 0) return { mistakes };
   const views = viewsOf(fleet);
-  const unseen = views.flatMap((view) => view.unseen);
-  return { mistakes, ...answerAll(views, questions), unseen, notes: misspellingsIn(views, questions) };
+  return { mistakes, ...answerAll(views, questions), notes: misspellingsIn(views, questions) };
 }
 
 function mistakesIn({ line: { user, groups = [], resource, path }, at }: Question): Finding[] {
@@ -74,15 +73,16 @@ function requestOf({
 function answerAll(
   views: readonly AccessView[],
   questions: readonly Question[],
-): { lines: Line[]; failures: Finding[] } {
-  const isComplete = views.every(({ complete }) => complete);
+): { lines: Line[]; failures: Finding[]; unseen: string[] } {
+  const unseen = new Set(views.flatMap(({ notes }) => notes));
   const failures: Finding[] = [];
   const lines = questions.map(({ line, at }) => {
     const { allowed: expected, certain: _certain, clusters: _clusters, ...question } = line;
     const [caller, request] = [{ user: line.user ?? "", groups: line.groups ?? [] }, requestOf(line)];
-    const allowing = views.filter(({ rbac }) => authorize(rbac, caller, request).allowed);
-    const allowed = allowing.length > 0;
-    const certain = allowed || isComplete;
+    const answers = views.map((view) => answerOn(view, caller, request));
+    const allowing = views.filter((_, index) => answers[index]?.allowed);
+    const { allowed, certain } = overall(answers);
+    for (const gap of certain ? [] : answers.flatMap((answer) => answer.unseen)) unseen.add(gap);
     if (expected !== undefined && (expected !== allowed || !certain)) {
       const asked = `${caller.user || inWords(caller.groups)} to ${describeRequest(request)}`;
       failures.push(failure(at, asked, allowing, certain));
@@ -95,7 +95,7 @@ function answerAll(
       ...(clusters.length > 0 ? { clusters } : {}),
     };
   });
-  return { lines, failures };
+  return { lines, failures, unseen: [...unseen] };
 }
 
 /** Questions are literal, so an assertion that `secret`, or `deployments` without its group, is denied tests nothing. */

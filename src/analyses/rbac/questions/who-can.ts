@@ -1,5 +1,6 @@
 import {
   answerEach,
+  knownOf,
   missingRolesIn,
   NEVER_SEEN,
   reached,
@@ -9,6 +10,7 @@ import {
 import { namespaceOf } from "../../../apis/rbac/authorize.ts";
 import { routesToRequest, secretReaders } from "../../../apis/rbac/goals.ts";
 import { buildGraph } from "../../../apis/rbac/graph.ts";
+import { CHAIN_READS } from "../../../apis/rbac/reads.ts";
 import { requestSpelt } from "../../../apis/rbac/spelling.ts";
 import { describeRequest, type AccessRequest, type Spelling } from "../../../model/access.ts";
 import type { Fleet } from "../../../model/fleet.ts";
@@ -21,15 +23,17 @@ export function whoCan(fleet: Fleet, spelling: Spelling): WhoCanResult {
   const request = requestSpelt({ ...spelling, verb: isRead ? "get" : spelling.verb }, vocabularyOf(views));
   const secret = secretOf(request);
   if (isRead && !secret) throw new Error('"read" is for a secret or a passsecret: use get, list or watch');
-  const answers = answerEach(views, ({ rbac }) => {
-    const graph = buildGraph(rbac);
+  const answers = answerEach(views, (view) => {
+    const graph = buildGraph(view.rbac);
+    const { complete, unseen } = knownOf(view, { reads: CHAIN_READS });
     return {
       question: describeRequest({ ...request, verb: spelling.verb }),
       subjects: reached(
         graph,
         isRead && secret ? secretReaders(graph, secret) : routesToRequest(graph, request),
       ),
-      unseen: missingRolesIn(rbac, namespaceOf(request)),
+      unseen: [...unseen, ...missingRolesIn(view.rbac, namespaceOf(request))],
+      complete,
     };
   });
   const wider = secret && !isRead ? ["other verbs and workloads that reveal a Secret: ask who-can read"] : [];

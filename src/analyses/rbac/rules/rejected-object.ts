@@ -1,13 +1,13 @@
+import type { Review } from "../../../apis/rbac/review.ts";
 import { describeObject } from "../../../core/identity.ts";
 import type { Rule } from "../../../model/rule.ts";
-import type { Review } from "../../../apis/rbac/review.ts";
 
 export const rejectedObject: Rule<Review> = {
   id: "rbac/rejected-object",
   severity: "error",
   title: "The API server would refuse a role or binding",
   explanation:
-    "One invalid rule or subject makes the server refuse the whole object, so none of it is counted. " +
+    "One invalid rule or subject makes the server refuse the whole object, so it grants nothing. The rest of it is reviewed all the same. " +
     "A musthave fragment that only leaves a field out gets a warning: it works if the cluster already " +
     "holds an object that matches.",
   fix: "correct the field",

@@ -261,7 +261,7 @@ describe("networks across the fleet", () => {
       "dev/rules.yaml": rules({ ssh: { ...dev, ...LOCAL } }),
       "prod/rules.yaml": rules({ ssh: { ...OPEN, ...LOCAL } }),
     });
-    const { networks } = compareTraffic(await fleetOf(files(SSH)), await fleetOf(files(OPEN)));
+    const networks = compareTraffic(await fleetOf(files(SSH)), await fleetOf(files(OPEN)));
     expect(networks).toMatchObject([
       {
         scope: "dev",
@@ -273,8 +273,7 @@ describe("networks across the fleet", () => {
   test("stating the project of an unchanged network changes no traffic", async () => {
     const files = (external) => ({ "a/rules.yaml": rules({ ssh: { ...SSH, networkRef: { external } } }) });
     expect(
-      compareTraffic(await fleetOf(files("main")), await fleetOf(files("projects/net/global/networks/main")))
-        .networks,
+      compareTraffic(await fleetOf(files("main")), await fleetOf(files("projects/net/global/networks/main"))),
     ).toEqual([]);
   });
 });

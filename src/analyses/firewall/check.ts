@@ -1,11 +1,14 @@
+import { isListed } from "../../apis/compute-firewall/declared.ts";
 import { resourceName } from "../../apis/compute-firewall/names.ts";
 import { groupBy } from "../../core/groups.ts";
 import { describeObject } from "../../core/identity.ts";
 import { oncePer } from "../../core/memo.ts";
+import type { Placed } from "../../model/placed.ts";
 import { perFleet } from "../../model/rule-group.ts";
 import type { Rule, Violation } from "../../model/rule.ts";
 import type { Declarer } from "./declarers.ts";
-import { contentOf, firewallsOf, isListed, membersOf, type Member } from "./rule-sets.ts";
+import { gapOfPolicy, policiesIn } from "./policies.ts";
+import { contentOf, firewallsOf, membersOf, type Member } from "./rule-sets.ts";
 import { redundantFirewallRule, shadowedRule } from "./rules/dead.ts";
 import { defaultNetwork, iapBypass, openRdp, openSensitivePort, openSsh } from "./rules/exposure.ts";
 import { FIELD_RULES, notAnalysed } from "./rules/fields.ts";
@@ -69,10 +72,27 @@ const driftedRule: Rule<Member[][]> = {
 
 const firewalls = oncePer(firewallsOf);
 
+/** More cases of that rule, which the catalogue lists once. */
+const unanalysedPolicies: Rule<readonly Placed[]> = {
+  ...notAnalysed,
+  check: (policies) =>
+    policies.map((source) => {
+      const gap = gapOfPolicy(source);
+      return {
+        source,
+        path: [],
+        message: gap.message,
+        hint: gap.hint,
+        gap: { cause: gap.cause, mayHide: gap.mayHide, basis: gap.basis },
+      };
+    }),
+};
+
 export const groups = [
   perFleet([...FIELD_RULES, notAnalysed], (fleet) =>
     firewalls(fleet).declarers.flatMap(({ declared, expected }) => [...declared, ...expected]),
   ),
+  { ...perFleet([unanalysedPolicies], ({ destinations }) => policiesIn(destinations)), rules: [] },
   perFleet([contestedRule, driftedRule], (fleet) => claimsIn(firewalls(fleet).declarers)),
   perFleet(
     [shadowedRule, redundantFirewallRule, openSsh, openRdp, openSensitivePort, iapBypass, defaultNetwork],

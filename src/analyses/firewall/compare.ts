@@ -1,5 +1,5 @@
+import { trafficKey, type FirewallRule } from "../../apis/compute-firewall/model.ts";
 import { verdictChanges, type TrafficChanges } from "../../apis/compute-firewall/traffic/changes.ts";
-import { tidyFindings, type Finding } from "../../core/finding.ts";
 import { groupBy } from "../../core/groups.ts";
 import type { Fleet } from "../../model/fleet.ts";
 import { firewallsOf, type FleetRuleSet } from "./rule-sets.ts";
@@ -11,42 +11,36 @@ export interface NetworkChanges extends TrafficChanges {
   readonly clusters: readonly string[];
 }
 
-export interface TrafficComparison {
-  /** Only those with changes. */
-  readonly networks: readonly NetworkChanges[];
-  /** Why each side may have further rules. While there is any, no changes is not an all clear. */
-  readonly gaps: { readonly base: readonly Finding[]; readonly head: readonly Finding[] };
-}
-
-/** The traffic that one revision of a fleet opens and closes against another, network by network. */
-export function compareTraffic(base: Fleet, head: Fleet): TrafficComparison {
-  const [before, after] = [sideOf(base), sideOf(head)];
-  const names = new Set([...before.sets.keys(), ...after.sets.keys()]);
+/** The traffic that one revision of a fleet opens and closes against another, for each network that has any. */
+export function compareTraffic(base: Fleet, head: Fleet): NetworkChanges[] {
+  const [before, after] = [setsOf(base), setsOf(head)];
+  const names = new Set([...before.keys(), ...after.keys()]);
   const networks = [...names].flatMap((network) =>
-    pairsOf(before.sets.get(network) ?? [], after.sets.get(network) ?? []).map(({ old, next, places }) => {
+    pairsOf(before.get(network) ?? [], after.get(network) ?? []).map(({ old, next, places }) => {
       const clusters = new Set([...(old?.clusters ?? []), ...(next?.clusters ?? [])]);
       const own = places.filter((place) => clusters.has(place));
       return {
         network,
         scope: (next ?? old)?.scope,
         clusters: own.length > 0 ? own : [...clusters],
-        ...verdictChanges(old?.rules ?? [], next?.rules ?? []),
+        ...verdictChanges(old?.rules ?? [], reviewed(next, old)),
       };
     }),
   );
-  return {
-    networks: networks.filter(({ changes }) => changes.length > 0),
-    gaps: { base: before.gaps, head: after.gaps },
-  };
+  return networks.filter(({ changes }) => changes.length > 0);
 }
 
-function sideOf(fleet: Fleet): { sets: Map<string, FleetRuleSet[]>; gaps: Finding[] } {
-  const { sets, gaps } = firewallsOf(fleet);
-  const live = sets.filter(({ isLive }) => isLive);
-  return {
-    sets: groupBy(live, ({ network }) => network),
-    gaps: tidyFindings([...gaps, ...live.flatMap((set) => set.gaps)]),
-  };
+/** A rule with a mistake counts where it is new or edited. In the base it never does: correcting it opens traffic. */
+function reviewed(next: FleetRuleSet | undefined, old: FleetRuleSet | undefined): FirewallRule[] {
+  const earlier = new Set(old?.meant.map(trafficKey));
+  return [...(next?.rules ?? []), ...(next?.meant ?? []).filter((rule) => !earlier.has(trafficKey(rule)))];
+}
+
+function setsOf(fleet: Fleet): Map<string, FleetRuleSet[]> {
+  return groupBy(
+    firewallsOf(fleet).sets.filter(({ isLive }) => isLive),
+    ({ network }) => network,
+  );
 }
 
 interface Pair {

@@ -33,6 +33,8 @@ export interface Askable extends FleetRuleSet {
   /** The tags and accounts that its rules name. */
   readonly labels: ReadonlySet<Label>;
   readonly unresolved: readonly string[];
+  /** Only some of the fleet's sources were read. */
+  readonly isPart: boolean;
 }
 
 export const reachOne: Answerer<"reach"> = (fleet, asked) => {
@@ -84,10 +86,18 @@ export function askableNetworks(fleet: Fleet, selector?: string): Askable[] {
     throw new Error(`the sources hold no firewall rule that is in force; ${why}`);
   }
   const chosen = selector === undefined ? live : declaredOn(live, selectClusters(selector, fleet.inventory));
+  const isPart = fleet.coverage([]).isPart;
   return chosen.map((set) => {
     const labels = new Set(set.rules.flatMap(({ targets, senders }) => [...targets, ...senders]));
     const { name } = parseNetwork(set.network);
-    return { ...set, name, planes: planesOf(set.rules), labels, unresolved: unresolvedAccounts(labels) };
+    return {
+      ...set,
+      isPart,
+      name,
+      planes: planesOf(set.rules),
+      labels,
+      unresolved: unresolvedAccounts(labels),
+    };
   });
 }
 
@@ -121,7 +131,14 @@ export function answer(sets: readonly Askable[], question: Question, isListing =
       ? reachable(set.planes, question.from, question.services)
       : reach(set.planes, question);
     const { network, scope } = set;
-    return { network, scope, verdict, parts, truncated: isTruncated, unseen: unseenBy(set, question) };
+    return {
+      network,
+      scope,
+      verdict,
+      parts,
+      truncated: isTruncated,
+      unseen: unseenBy(set, question, isListing ? undefined : verdict),
+    };
   });
   const verdict = overall(new Set(networks.map((network) => network.verdict)));
   return {
@@ -159,13 +176,20 @@ function overall(verdicts: ReadonlySet<TrafficVerdict>): TrafficVerdict {
   return verdicts.has("allowed") || verdicts.has("partly") ? "partly" : "unknown";
 }
 
-function unseenBy({ gaps, unresolved }: Askable, { from, to }: Question): string[] {
+/** A further allow cannot overturn `allowed`, nor a further deny `denied`. */
+function unseenBy(
+  { gaps, unresolved, isPart }: Askable,
+  { from, to }: Question,
+  verdict?: TrafficVerdict,
+): string[] {
+  const settled = verdict === "allowed" ? "allow" : verdict === "denied" && "deny";
   const asksByEmail = [...from.labels, ...to.labels].some(
     (label) => label.startsWith(ACCOUNT_PREFIX) && label.includes("@"),
   );
   const accounts = asksByEmail ? unresolved : [];
   return [
-    ...gaps.map(describeGap),
+    ...gaps.filter(({ only }) => only !== settled).map(describeGap),
+    ...(isPart ? ["the rules of the other sources of fleetward.yaml"] : []),
     ...accounts.map((label) => `the email of ${label}, which may be the account asked about`),
   ];
 }

@@ -1,18 +1,17 @@
 // Rules act on a network, not on a cluster, so they are gathered from the whole fleet. Only a stated project
 // says that two places mean one network: `default` in a namespace `net` may be another in each environment.
-import { API_KIND } from "../../apis/compute-firewall/api.ts";
-import type { DeclaredRule } from "../../apis/compute-firewall/declared.ts";
-import { ACTUATION_MODE, isPaused } from "../../apis/compute-firewall/manage/annotations.ts";
+import { isListed, type DeclaredRule } from "../../apis/compute-firewall/declared.ts";
 import { trafficKey, type RuleSet } from "../../apis/compute-firewall/model.ts";
 import { resourceName } from "../../apis/compute-firewall/names.ts";
-import { tidyFindings, warningAt, type Finding } from "../../core/finding.ts";
+import type { Finding } from "../../core/finding.ts";
 import { groupBy, numbering } from "../../core/groups.ts";
 import { byBytes } from "../../core/order.ts";
 import type { Fleet } from "../../model/fleet.ts";
-import { declarersOf, strayGaps, type Declarer } from "./declarers.ts";
-import { isRefusal } from "./rules/fields.ts";
+import { declarersOf, type Declarer } from "./declarers.ts";
+import { gapFinder, type GapFinder, type TrafficGap } from "./gaps.ts";
 
 export interface FleetRuleSet extends RuleSet {
+  readonly gaps: readonly TrafficGap[];
   /** The clusters whose objects declare its rules. */
   readonly clusters: readonly string[];
   /** What pairs it with a set of another revision. Empty for the network that is the same everywhere. */
@@ -36,11 +35,12 @@ export interface Member extends DeclaredRule {
 
 export function firewallsOf(fleet: Fleet): Firewalls {
   const declarers = declarersOf(fleet);
-  const gaps = tidyFindings(strayGaps(fleet, declarers));
-  const groups = groupBy(membersOf(declarers), ({ network, scope }) => `${network}\n${scope?.label ?? ""}`);
-  const all = [...groups.values()].flatMap((members) => variantsOf(members, gaps));
+  const members = membersOf(declarers);
+  const gapsAmong = gapFinder(fleet, members);
+  const groups = groupBy(members, ({ network, scope }) => `${network}\n${scope?.label ?? ""}`);
+  const all = [...groups.values()].flatMap((same) => variantsOf(same, gapsAmong));
   const sets = [...groupBy(all, ({ network }) => network).values()].flatMap(labelled);
-  return { declarers, gaps, sets: sets.toSorted((a, b) => byBytes(a.network, b.network)) };
+  return { declarers, gaps: gapsAmong([]), sets: sets.toSorted((a, b) => byBytes(a.network, b.network)) };
 }
 
 export function membersOf(declarers: readonly Declarer[]): Member[] {
@@ -56,19 +56,16 @@ export function membersOf(declarers: readonly Declarer[]): Member[] {
   });
 }
 
-export function isListed({ source }: DeclaredRule): boolean {
-  return source.object.kind === API_KIND;
-}
-
-export function contentOf({ rule, network }: DeclaredRule): string {
-  return rule ? network + trafficKey(rule) : "";
+export function contentOf({ rule, meant, network }: DeclaredRule): string {
+  if (rule) return network + trafficKey(rule);
+  return meant ? `meant ${network}${trafficKey(meant)}` : "";
 }
 
 /**
  * A declared rule replaces the listed one of its name, as applying it would. Where declarers disagree on a rule,
  * each gets its own view of the network: together, one's deny could hide what the other opens.
  */
-function variantsOf(members: readonly [Member, ...Member[]], gaps: readonly Finding[]): FleetRuleSet[] {
+function variantsOf(members: readonly [Member, ...Member[]], gapsAmong: GapFinder): FleetRuleSet[] {
   const claims = [...groupBy(members, ({ source }) => resourceName(source.object)).values()].map((same) =>
     same.every(isListed) ? same : same.filter((member) => !isListed(member)),
   );
@@ -76,12 +73,12 @@ function variantsOf(members: readonly [Member, ...Member[]], gaps: readonly Find
     same.length > 1 && new Set(same.map(contentOf)).size > 1;
   const rivals = new Set(claims.filter(isDisputed).flatMap((same) => same.map(({ declarer }) => declarer)));
   const [{ network, scope }] = members;
-  if (rivals.size < 2) return [setOf(network, claims, scope, gaps)];
+  if (rivals.size < 2) return [setOf(network, claims, scope, gapsAmong)];
   return [...rivals].map((rival) => {
     const seen = claims.map((same) =>
       same.filter(({ declarer }) => declarer === rival || !rivals.has(declarer)),
     );
-    return setOf(network, seen, rival, gaps);
+    return setOf(network, seen, rival, gapsAmong);
   });
 }
 
@@ -89,7 +86,7 @@ function setOf(
   network: string,
   claims: readonly Member[][],
   scope: Declarer | undefined,
-  gaps: readonly Finding[],
+  gapsAmong: GapFinder,
 ): FleetRuleSet {
   const declarers = [...new Set(claims.flat().map(({ declarer }) => declarer))];
   const distinct = claims.flatMap((same) =>
@@ -102,42 +99,20 @@ function setOf(
     isLive: scope?.isLive ?? true,
     clusters: [...new Set(declarers.flatMap(({ clusters }) => clusters))],
     rules: distinct.flatMap(({ rule }) => rule ?? []),
-    gaps: tidyFindings([
-      ...gaps,
-      ...declarers.flatMap((declarer) => declarer.gaps),
-      ...distinct.flatMap(gapsOfRule),
-    ]),
+    meant: distinct.flatMap(({ meant }) => meant ?? []),
+    gaps: gapsAmong(distinct),
   };
-}
-
-/** A rule that cannot be read is left out. One that Google would refuse counts as it is meant, but may not exist. */
-function gapsOfRule(declared: DeclaredRule): Finding[] {
-  const { rule, source, flaws } = declared;
-  const flaw = flaws.find((each) => (rule ? !isListed(declared) && isRefusal(declared, each) : each.isFatal));
-  if (!flaw) return isPaused(source.object) ? [pausedRule(declared)] : [];
-  const refuser = flaw.kind === "invalid-annotation" ? "the controller" : "Google Cloud";
-  const outcome = rule ? `counts, but ${refuser} would refuse it` : "is left out";
-  const message = `the rule ${resourceName(source.object)} ${outcome}: ${flaw.message}`;
-  return [warningAt(source.origin(flaw.path), { rule: "firewall/not-analysed", message, hint: flaw.hint })];
-}
-
-function pausedRule({ source }: DeclaredRule): Finding {
-  return warningAt(source.origin(["metadata", "annotations", ACTUATION_MODE]), {
-    rule: "firewall/not-analysed",
-    message: `the rule ${resourceName(source.object)} counts, but is paused, so the cloud may differ`,
-    hint: "remove the annotation to have the rule kept in line",
-  });
 }
 
 /** Joins the sets of one network that hold the very same objects, and drops a scope that tells nothing apart. */
 function labelled(sets: readonly FleetRuleSet[]): FleetRuleSet[] {
   const numberOf = numbering();
-  const keyOf = ({ rules, places, isLive, gaps }: FleetRuleSet): string =>
+  const keyOf = ({ rules, meant, places, isLive, gaps }: FleetRuleSet): string =>
     [
       isLive,
       places.length > 0,
       gaps.length,
-      rules.map((rule) => numberOf(rule.source.object) + trafficKey(rule)),
+      [...rules, ...meant].map((rule) => numberOf(rule.source.object) + trafficKey(rule)),
     ].join();
   const groups = sets.length > 1 ? [...groupBy(sets, keyOf).values()] : [sets];
   return groups.map((same) => {

@@ -10,7 +10,7 @@ import { isOpenByOmission } from "./spec-checks.ts";
 import { isToMetadataServer } from "./traffic/reach.ts";
 
 export const OUTSIDE_THE_MODEL =
-  "hierarchical and network firewall policies, routes, NAT, load balancers and the instances' own firewalls";
+  "firewall policies that are not in the sources, routes, NAT, load balancers and the instances' own firewalls";
 
 /** Where Google treats traffic in its own way, whatever the rules say. */
 export function notesOn(question: Question): string[] {

@@ -2,6 +2,7 @@
 import { identityKey, identityOf } from "../../core/identity.ts";
 import type { Sourced } from "../../core/origin.ts";
 import { stringAt, valueAt, type ValueMap } from "../../core/value.ts";
+import { API_KIND } from "./api.ts";
 import {
   COMPUTE_GROUP,
   IAM_GROUP,
@@ -81,4 +82,8 @@ export function foreignNetwork(project: string, ofNetwork: string): ReadRule["fl
     message: `the rule is in project ${project}, but its network is in ${ofNetwork}`,
     hint: "a rule belongs to its network's project: with Shared VPC, set the project-id annotation to the host project",
   };
+}
+
+export function isListed({ source }: DeclaredRule): boolean {
+  return source.object.kind === API_KIND;
 }

@@ -36,6 +36,8 @@ export interface RuleSet {
   /** Set when the sources hold several networks that may only share a name: says which one this is. */
   readonly scope: string | undefined;
   readonly rules: readonly FirewallRule[];
+  /** The allows that cannot be applied or read in full, as far as they can be read. They decide no answer. */
+  readonly meant: readonly FirewallRule[];
   /** Why rules may be missing. */
   readonly gaps: readonly Finding[];
 }

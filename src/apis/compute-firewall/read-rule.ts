@@ -1,7 +1,7 @@
-import { addressesOf, EVERY_ADDRESS, type Addresses, type Range } from "../../core/addresses.ts";
+import { addressesOf, EVERY_ADDRESS } from "../../core/addresses.ts";
 import type { Sourced } from "../../core/origin.ts";
 import { didYouMean } from "../../core/suggest.ts";
-import { listAt, mapAt, stringAt, valueAt, type ValueMap } from "../../core/value.ts";
+import { isMap, listAt, mapAt, stringAt, valueAt, type ValueMap } from "../../core/value.ts";
 import type { Direction, Label } from "../../model/traffic.ts";
 import { annotationFlaws } from "./manage/annotations.ts";
 import { DIRECTIONS, type FirewallRule } from "./model.ts";
@@ -9,6 +9,7 @@ import { isComputeName, resourceName, type Referent } from "./names.ts";
 import { checkRuleCombinations, SOURCE_FIELDS } from "./spec-checks.ts";
 import {
   checkReference,
+  isWritten,
   noteWrongType,
   readAccounts,
   readRanges,
@@ -22,6 +23,11 @@ export interface ReadRule {
   readonly source: Sourced;
   /** Undefined when a flaw is fatal. A rule that Google would merely refuse is still analysed. */
   readonly rule: FirewallRule | undefined;
+  /**
+   * What an allow with a fatal flaw opens by the rest of its fields, for a review. A deny has none, since it must not
+   * hide an opening.
+   */
+  readonly meant?: FirewallRule;
   readonly flaws: readonly Flaw[];
 }
 
@@ -47,8 +53,6 @@ export function readRule(source: Sourced, accountOf = unresolvedAccount): ReadRu
   const [allowed, denied] = [readServices(reading, "allow", isIpv6), readServices(reading, "deny", isIpv6)];
   // Omitted ranges stand for all of IPv4, unless the rule's other ranges are IPv6.
   const omitted = { 4: isIpv6 ? [] : EVERY_ADDRESS[4], 6: families.has(6) ? EVERY_ADDRESS[6] : [] };
-  const addresses = (ranges: readonly Range[]): Addresses =>
-    ranges.length > 0 ? addressesOf(ranges) : omitted;
   const rule: FirewallRule = {
     name: readName(reading),
     allows: allowed.length > 0,
@@ -57,8 +61,8 @@ export function readRule(source: Sourced, accountOf = unresolvedAccount): ReadRu
     disabled: readFlag(reading, "disabled") ?? false,
     targets: sorted(readTags(reading, "targetTags"), readAccounts(reading, "targetServiceAccounts")),
     senders,
-    sources: senders.length > 0 ? addressesOf(from) : addresses(from),
-    destinations: addresses(to),
+    sources: SOURCE_FIELDS.some((field) => isWritten(spec[field])) ? addressesOf(from) : omitted,
+    destinations: to.length > 0 ? addressesOf(to) : omitted,
     services: allowed.length > 0 ? allowed : denied,
     mayMatchIpv6: senders.length > 0 && families.size === 0,
     description: stringAt(spec, "description") ?? "",
@@ -67,7 +71,16 @@ export function readRule(source: Sourced, accountOf = unresolvedAccount): ReadRu
   };
   const { flaws } = reading;
   flaws.push(...checkRuleCombinations(spec, rule, families.size), ...annotationFlaws(object));
-  return { source, flaws, rule: flaws.some(({ isFatal }) => isFatal) ? undefined : rule };
+  return flaws.some(({ isFatal }) => isFatal)
+    ? { source, flaws, rule: undefined, meant: meantBy(rule) }
+    : { source, flaws, rule };
+}
+
+/** A rule that is not whole may lack its source only here, so that does not open it to everyone. */
+function meantBy(rule: FirewallRule): FirewallRule | undefined {
+  const spec = mapAt(rule.source.object, "spec");
+  const hasSource = rule.direction === "EGRESS" || SOURCE_FIELDS.some((field) => isWritten(spec[field]));
+  return rule.allows && (hasSource || isMap(spec.networkRef)) ? rule : undefined;
 }
 
 function sorted(tags: readonly Label[], accounts: readonly Label[]): Label[] {
@@ -114,7 +127,8 @@ function readPriority(reading: SpecReading, spec: ValueMap): number {
     ];
     reading.flaws.push({ kind: "invalid-rule", path, message, hint, isFatal: true });
   }
-  return typeof priority === "number" ? priority : 1000;
+  const meant = typeof priority === "object" ? Number.NaN : Number(priority);
+  return Number.isInteger(meant) ? meant : 1000;
 }
 
 function readFlag(reading: SpecReading, field: string): boolean | undefined {

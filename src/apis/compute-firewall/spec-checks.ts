@@ -1,7 +1,7 @@
 // Mistakes that lie in how a rule's fields go together.
 import { isList, listAt, type ValueMap } from "../../core/value.ts";
 import type { FirewallRule } from "./model.ts";
-import type { Flaw } from "./spec-fields.ts";
+import { isWritten, type Flaw } from "./spec-fields.ts";
 
 export const SOURCE_FIELDS = ["sourceRanges", "sourceTags", "sourceServiceAccounts"];
 
@@ -21,9 +21,7 @@ export function isOpenByOmission({ allows, direction, source }: FirewallRule): b
 }
 
 export function* checkRuleCombinations(spec: ValueMap, rule: FirewallRule, families: number): Iterable<Flaw> {
-  // A value of the wrong type counts as set, so that it is not also reported as missing.
-  const has = (field: string): boolean =>
-    isList(spec[field]) ? spec[field].length > 0 : Boolean(spec[field]);
+  const has = (field: string): boolean => isWritten(spec[field]);
   if (has("allow") === has("deny")) yield actionFlaw(has("allow"));
   const account = ["sourceServiceAccounts", "targetServiceAccounts"].find(has);
   if (account && (has("sourceTags") || has("targetTags"))) {

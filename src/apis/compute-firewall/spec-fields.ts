@@ -56,7 +56,9 @@ function itemsAt(reading: SpecReading, path: Path): [Value, Path][] {
   const list = valueAt(reading.object, ...path) ?? [];
   if (isList(list)) return list.map((item, index) => [item, [...path, index]]);
   noteWrongType(reading, path, "a list");
-  return [];
+  // One value without its brackets is plainly meant as the only item.
+  const isItem = typeof list === "string" ? !list.includes("{{") : typeof list === "number";
+  return isItem && path.at(-1) !== "allow" && path.at(-1) !== "deny" ? [[list, path]] : [];
 }
 
 /** A number is taken as its text: the schema check already asks for quotes, and its meaning is plain. */
@@ -155,7 +157,7 @@ function readService(reading: SpecReading, entry: Value, path: Path, isIpv6: boo
   }
   if (protocol === 1 && isIpv6) return refuse(at, "icmp is IPv4 only", 'for ICMPv6, write protocol "58"');
   const ports = textsAt(reading, [...path, "ports"]);
-  if (ports.length === 0) return [wholeProtocol(protocol)];
+  if (!isWritten(childOf(entry, "ports"))) return [wholeProtocol(protocol)];
   if (!hasPorts(protocol))
     return refuse(
       [...path, "ports"],
@@ -167,4 +169,9 @@ function readService(reading: SpecReading, entry: Value, path: Path, isIpv6: boo
     const hint = 'write one port or a rising range in each item, within 0-65535, as "22" or "8000-8080"';
     return span ? [span] : refuse(place, `"${text}" is not a port or a range of ports`, hint);
   });
+}
+
+/** A value of the wrong type counts, so that it is not also taken for one that is left out. */
+export function isWritten(value: Value | undefined): boolean {
+  return isList(value) ? value.length > 0 : Boolean(value);
 }

@@ -22,7 +22,10 @@ export const rbacStateAt = oncePer((destination: Destination) =>
 );
 
 /** A review counts the objects that `isMeant` picks even where the server would reject them. */
-export function rbacStateOf(objects: readonly Placed[], isMeant = (_: Placed): boolean => true): RbacState {
+export function rbacStateOf(
+  objects: readonly Placed[],
+  isMeant: (placed: Placed) => boolean = () => true,
+): RbacState {
   let rbac: Rbac | undefined;
   let graph: AccessGraph | undefined;
   return {

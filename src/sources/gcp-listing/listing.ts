@@ -1,11 +1,12 @@
 // Rules as the API and gcloud list them.
 import { API_KIND, fromApi } from "../../apis/compute-firewall/api.ts";
 import { COMPUTE_GROUP } from "../../apis/compute-firewall/names.ts";
+import { policyGap } from "../../apis/compute-firewall/policies.ts";
 import { digestOfValue } from "../../core/digest.ts";
 import { kindsIn } from "../../core/extent.ts";
 import { errorAt, type Finding } from "../../core/finding.ts";
 import { within, type Sourced } from "../../core/origin.ts";
-import { childOf, isList, isMap, listAt, type Value } from "../../core/value.ts";
+import { childOf, isList, isMap, listAt, stringAt, type Value } from "../../core/value.ts";
 import { gapAt, type Gap } from "../../model/gap.ts";
 import { combine, rendered, type Rendered } from "../../model/rendered.ts";
 
@@ -15,22 +16,27 @@ export function readListing(documents: readonly Sourced<Value>[]): Rendered | un
   const isListing = (document: Sourced<Value>, index: number): boolean =>
     childOf(document.object, "kind") === `${API_KIND}List` ||
     childOf(document.object, "firewallPolicys") !== undefined ||
-    (entries[index] ?? []).some(isRule);
+    (entries[index] ?? []).some((entry) => isRule(entry) || isPolicy(entry));
   if (documents.length === 0 || !documents.every(isListing)) return undefined;
-  return combine([
-    ...entries
-      .flat()
-      .map((entry) =>
-        isRule(entry) ? rendered({ objects: [fromApi(entry)] }) : rendered({ findings: [stray(entry)] }),
-      ),
-    rendered({ gaps: documents.flatMap(gapsIn) }),
-  ]);
+  return combine([...entries.flat().map(readEntry), rendered({ gaps: documents.flatMap(gapsIn) })]);
+}
+
+function readEntry(entry: Sourced<Value>): Rendered {
+  if (isRule(entry)) return rendered({ objects: [fromApi(entry)] });
+  if (!isPolicy(entry)) return rendered({ findings: [stray(entry)] });
+  const name = stringAt(entry.object, "shortName") ?? stringAt(entry.object, "name") ?? "this item";
+  return rendered({ gaps: [policyGap(name, entry.origin([]), digestOfValue(entry.object))] });
+}
+
+/** A firewall policy, or one of its rules. */
+function isPolicy({ object }: Sourced<Value>): boolean {
+  return [`${API_KIND}Policy`, `${API_KIND}PolicyRule`].includes(stringAt(object, "kind") ?? "");
 }
 
 /** One rule, gcloud's array, `firewalls.list`, or `networks.getEffectiveFirewalls`. */
 function entriesOf(document: Sourced<Value>): Sourced<Value>[] {
   const { object, origin } = document;
-  if (isRule(document)) return [document];
+  if (isRule(document) || isPolicy(document)) return [document];
   const path = isList(object) ? [] : [childOf(object, "firewalls") ? "firewalls" : "items"];
   return listAt(object, ...path).map((item, i) => ({ object: item, origin: within(origin, ...path, i) }));
 }

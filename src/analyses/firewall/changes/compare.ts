@@ -1,10 +1,11 @@
 import { readDeclared } from "../../../apis/compute-firewall/declared.ts";
 import { deletionPolicy, isPaused } from "../../../apis/compute-firewall/manage/annotations.ts";
 import { isComputeFirewall } from "../../../apis/compute-firewall/names.ts";
-import type { Comparison, FleetDiff } from "../../../model/diff/comparison.ts";
+import { covering, type Comparison, type FleetDiff } from "../../../model/diff/comparison.ts";
 import type { Fate, Retention } from "../../../model/diff/rollout.ts";
 import { versionsPresent } from "../../../model/diff/sides.ts";
 import { isFragment, type Placed } from "../../../model/placed.ts";
+import { isFirewallPolicy, policyChanges } from "../policies.ts";
 import { cloudRuleEdits } from "./cloud-rules.ts";
 import { explainedByTraffic } from "./explained.ts";
 import { refusedFirewallEdits } from "./fixed-fields.ts";
@@ -12,10 +13,11 @@ import { trafficChanges } from "./traffic.ts";
 
 export function compareFirewalls(diff: FleetDiff): Comparison {
   return {
-    changesAt: refusedFirewallEdits,
+    changesAt: (place) => [...refusedFirewallEdits(place), ...policyChanges(place)],
     changes: () => [...trafficChanges(diff), ...cloudRuleEdits(diff.fleets, diff.blame)],
     explains(versions) {
       const present = versionsPresent(versions);
+      if (present.every(isFirewallPolicy)) return covering("spec");
       return present.some(({ object }) => isComputeFirewall(object))
         ? explainedByTraffic(present)
         : undefined;

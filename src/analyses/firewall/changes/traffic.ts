@@ -35,7 +35,7 @@ export function trafficChanges(context: FleetDiff): RawChange[] {
   const kept = places
     .flatMap(({ leftovers }) => leftovers)
     .filter(({ placed }) => isComputeFirewall(placed.object));
-  const changes = compareTraffic(before, live).networks.flatMap((network) => [
+  const changes = compareTraffic(before, live).flatMap((network) => [
     ...network.changes.map((change) => {
       // A rule that the head could not read is not known to be gone.
       const file = change.cause.source.origin([]).file;
@@ -57,7 +57,7 @@ export function trafficChanges(context: FleetDiff): RawChange[] {
   const retained = compareTraffic(
     holding("head", ({ head }) => head.objects),
     live,
-  ).networks.flatMap((network) =>
+  ).flatMap((network) =>
     network.changes.map((change): RawChange => {
       const { details, hint } = reasonsOf(kept);
       const raw = changeOf(change, network, context, "base");

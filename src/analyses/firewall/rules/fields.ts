@@ -134,7 +134,7 @@ export const notAnalysed: Rule<readonly ReadRule[]> = {
   severity: "warning",
   title: "Something that bears on a network's traffic is left out of the analysis",
   explanation:
-    "A rule is a template or only part of an object, its network is not known, a listing is one page of several, or firewall policies apply to the network. Answers about that network are marked as uncertain.",
+    "A rule is a template or only part of an object, its network is not known, a listing is one page of several, or the sources hold a hierarchical or network firewall policy. Answers about that network are marked as uncertain.",
   fix: "Give fleetward the complete rules, such as a listing from gcloud.",
   *check(rules) {
     for (const read of rules) {

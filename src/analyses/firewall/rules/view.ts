@@ -20,7 +20,7 @@ export interface NetworkView extends RuleSet {
 
 export function viewOf(set: RuleSet): NetworkView {
   const openings = FAMILIES.flatMap((family) => {
-    const plane = planeOf(set.rules, "INGRESS", family);
+    const plane = planeOf([...set.rules, ...set.meant], "INGRESS", family);
     return plane.pieces.flatMap((piece) => {
       const { rule, allows, sender, box } = piece;
       const outside: Box = [INTERNET[family], box[1], box[2]];

@@ -1,4 +1,7 @@
+import { policyGap } from "../../../apis/compute-firewall/policies.ts";
+import { positionOf } from "../../../languages/hcl/values/place.ts";
 import { STRING } from "../../../languages/hcl/values/types.ts";
+import { rendered } from "../../../model/rendered.ts";
 import { DOCUMENT_SOURCES } from "./documents.ts";
 import { GOOGLE_FIREWALL, GOOGLE_NETWORK } from "./google-firewall.ts";
 import { KUBECTL_MANIFEST } from "./kubectl-manifest.ts";
@@ -58,7 +61,14 @@ const TYPES = new Map<string, ResourceType>([
   ["kubectl_server_version", FOREIGN],
 ]);
 
+const FIREWALL_POLICY: ResourceType = {
+  ...FOREIGN,
+  isCloud: true,
+  render: ({ address, at }) => rendered({ gaps: [policyGap(address, positionOf(at))] }),
+};
+
 export function resourceType(name: string): ResourceType {
+  if (/^google_compute_(\w*firewall_policy|organization_security_policy)/.test(name)) return FIREWALL_POLICY;
   return TYPES.get(name) ?? (/^(kubernetes|kubectl)_/.test(name) ? OTHER_TYPED : FOREIGN);
 }
 

@@ -1,5 +1,9 @@
 import { expect, test } from "vitest";
+import { FEATURES } from "../../cli/features.ts";
+import { everyRow } from "../../model/features.ts";
 import { withoutEchoes } from "./merge.ts";
+
+const ECHOES = everyRow(FEATURES).flatMap(({ echoes = [] }) => echoes);
 
 test.for([
   [["warning access/undeclared-role", "warning rbac/missing-role"], ["access/undeclared-role"]],
@@ -15,5 +19,5 @@ test.for([
     const [severity, rule] = text.split(" ");
     return { severity, rule, file: "a.yaml", line: 1, column: 1 };
   });
-  expect(withoutEchoes(findings).map(({ rule }) => rule)).toEqual(kept);
+  expect(withoutEchoes(findings, ECHOES).map(({ rule }) => rule)).toEqual(kept);
 });

@@ -29,6 +29,16 @@ const binding = (role) =>
     `roleRef: {apiGroup: ${RBAC}, kind: ClusterRole, name: ${role}}`,
   );
 
+const through = (alias, context) => `provider "kubernetes" {
+  alias          = "${alias}"
+  config_context = "${context}"
+}
+resource "kubernetes_namespace" "${alias}" {
+  provider = kubernetes.${alias}
+  metadata { name = "${alias}" }
+}
+`;
+
 /** Acts as an account that may do all that the run needs or, when `fires`, all but create the inventory. */
 function actAsDeployer({ cluster, cwd, env, fires }) {
   const name = fires ? "limited" : "deployer";
@@ -80,5 +90,11 @@ export const EXAMPLES = {
     flags: "--dry-run «--inventory baseline→»",
   }),
   "apply/refused": applying(configMap("«absent→default»/settings")),
+  "apply/several-clusters": {
+    files: { "main.tf": through("one", "local") + through("two", "«other→local»") },
+    at: 'resource "kubernetes_namespace" "two"',
+    command: "apply --dry-run",
+    needs: CLUSTER_PROGRAMS,
+  },
   "apply/unknown-kind": applying(object("v1", "«ConfigMop→ConfigMap»", "default/settings")),
 };

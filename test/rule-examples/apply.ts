@@ -39,12 +39,12 @@ resource "kubernetes_namespace" "${alias}" {
 }
 `;
 
-/** Acts as an account that may do all that the run needs or, when `fires`, all but create the inventory. */
+/** Acts as an account that may do all that the run needs or, when `fires`, all but update the inventory. */
 function actAsDeployer({ cluster, cwd, env, fires }) {
   const name = fires ? "limited" : "deployer";
   const rules = `rules:
   - {apiGroups: [""], resources: [namespaces, serviceaccounts], verbs: ["*"]}
-  - {apiGroups: [""], resources: [configmaps], verbs: [${fires ? "get" : '"*"'}]}`;
+  - {apiGroups: [""], resources: [configmaps], verbs: [${fires ? "get, create" : '"*"'}]}`;
   const bound = `roleRef: {apiGroup: ${RBAC}, kind: ClusterRole, name: ${name}}
 subjects: [{kind: ServiceAccount, name: ${name}, namespace: default}]`;
   const objects = documents(

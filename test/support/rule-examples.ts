@@ -99,6 +99,7 @@ const READERS = {
     const objects = clusters.flatMap((cluster) => cluster.objects);
     return {
       findings: objects.flatMap(({ error }) => (error ? { ...error, severity: "error" } : [])),
+      notes: clusters.map(({ error }) => error).join("\n"),
       isAnalysed: objects.length > 0 && clusters.every(({ error }) => !error),
     };
   },

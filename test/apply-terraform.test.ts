@@ -4,6 +4,7 @@ import { devNull } from "node:os";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { PROVIDER_FOLDER } from "../scripts/programs.mjs";
+import { FEATURES } from "../src/cli/features.ts";
 import { loadTargets } from "../src/cluster/apply/targets.ts";
 import {
   binding,
@@ -126,7 +127,12 @@ describe("providers", () => {
       { ...main(EAST, WEST, via("a", "east")), "more.tf.json": JSON.stringify(json) },
     ],
   ])("%s is refused: %s", async ([, isRefused, files]) => {
-    const { findings, unknowns } = await loadTargets({ cwd: folder(files), env: {}, contexts: [] });
+    const { findings, unknowns } = await loadTargets({
+      features: FEATURES,
+      cwd: folder(files),
+      env: {},
+      contexts: [],
+    });
     expect([...findings, ...unknowns].map(({ rule }) => rule)).toEqual(
       isRefused ? ["apply/several-clusters"] : [],
     );
@@ -137,7 +143,7 @@ test.for(["[data.*.a]", "[dtaa]", "var.list"])(
   "an ignore_changes of %s holds its object back",
   async (list) => {
     const cwd = folder(main(typed("default", "a", ignore(list))));
-    const { findings, targets } = await loadTargets({ cwd, env: {}, contexts: [] });
+    const { findings, targets } = await loadTargets({ features: FEATURES, cwd, env: {}, contexts: [] });
     expect([findings.map(({ rule }) => rule), targets[0].objects]).toEqual([
       ["terraform/invalid-resource"],
       [],
@@ -379,4 +385,29 @@ describeWith([...CLUSTER_PROGRAMS, "tofu", "terraform-provider-kubernetes"], "fl
     write(provider("kubernetes", 'alias = "named"', 'config_context = "local"'), via("named", "named"));
     await expectRefused(prune(plan()), "apply/several-clusters", 1);
   });
+});
+
+test("a module that reads an ignored file keeps its lifecycle and what it lets go", async () => {
+  const cwd = folder({
+    ".gitignore": "local.txt\n",
+    "local.txt": "private",
+    "main.tf": `resource "kubernetes_config_map" "a" {
+      metadata { name = "a" }
+      data = { a = file("local.txt") }
+      lifecycle { prevent_destroy = true }
+    }
+    removed {
+      from = kubernetes_config_map.old
+      lifecycle { destroy = false }
+    }`,
+  });
+  run("git", ["init", "--quiet"], { cwd });
+  const { targets } = await loadTargets({ features: FEATURES, cwd, env: process.env, contexts: [] });
+  expect(targets).toMatchObject([
+    {
+      objects: [{ life: { keptBy: expect.any(String) } }],
+      letGo: [{ address: "kubernetes_config_map.old" }],
+    },
+  ]);
+  expect(targets[0].objects[0].origin(["data", "a"]).isSensitive).toBe(true);
 });

@@ -127,13 +127,13 @@ describe("providers", () => {
       { ...main(EAST, WEST, via("a", "east")), "more.tf.json": JSON.stringify(json) },
     ],
   ])("%s is refused: %s", async ([, isRefused, files]) => {
-    const { findings, unknowns } = await loadTargets({
+    const { findings, gaps } = await loadTargets({
       features: FEATURES,
       cwd: folder(files),
       env: {},
       contexts: [],
     });
-    expect([...findings, ...unknowns].map(({ rule }) => rule)).toEqual(
+    expect([...findings, ...gaps].map(({ rule }) => rule)).toEqual(
       isRefused ? ["apply/several-clusters"] : [],
     );
   });

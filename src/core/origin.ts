@@ -12,6 +12,8 @@ export interface Position {
   readonly isIgnored?: true;
   /** Set on the `kind` of a generated wrapper, such as a policy, some of whose contents failed or are unknown. */
   readonly lacksParts?: true;
+  /** Set when the field is absent only because its value is not known. See `unknown-fields.ts`. */
+  readonly isUnknown?: true;
 }
 
 /**

@@ -51,6 +51,8 @@ export function hitsOf<Input>(
 ): Hit[] {
   if (input === undefined) return [];
   return rules.flatMap((rule) =>
-    Array.from(rule.check(input), (violation) => ({ rule, violation, destination })),
+    [...rule.check(input)]
+      .filter(({ source, path }) => !source.origin(path).isUnknown)
+      .map((violation) => ({ rule, violation, destination })),
   );
 }

@@ -36,7 +36,7 @@ export function readVariableFile(path: string, files: Files, findings: Finding[]
   }
 }
 
-function jsonVariables(json: Expression): [string, FileValue][] {
+export function jsonVariables(json: Expression): [string, FileValue][] {
   if (json.kind !== "object")
     throw invalid("a variable file must hold one JSON object", 'write {"NAME": VALUE}', json);
   return json.items.flatMap(({ key, value }): [string, FileValue][] =>

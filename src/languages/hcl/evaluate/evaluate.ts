@@ -8,6 +8,7 @@ import {
   type HclValue,
   type UnknownValue,
 } from "../values/value.ts";
+import { withBasis } from "./basis.ts";
 import { evaluateCall } from "./calls.ts";
 import { evaluateFor } from "./loops.ts";
 import { required } from "./operands.ts";
@@ -50,7 +51,8 @@ export function evaluate(node: Expression, scope: Scope): HclValue {
     spend(session, 1);
     descend(session);
     const value = (RULES[node.kind] as Rule<Expression>)(node, scope, evaluate);
-    return session.watch ? session.watch.see(node, value) : value;
+    const traced = value.kind === "unknown" ? withBasis(value, node, scope, evaluate) : value;
+    return session.watch ? session.watch.see(node, traced) : traced;
   } catch (error) {
     if (error instanceof HclError) error.at ??= node;
     throw error;

@@ -87,11 +87,21 @@ function takeStep(value: HclValue, step: TraversalStep, key: HclValue): HclValue
 function partOf(value: HclValue, key: HclValue, at: Place): HclValue {
   if (isMapping(value)) return entryOf(value, key, at);
   if (value.kind === "tuple" || value.kind === "list") return itemOf(value, key, at);
-  if (value.kind === "unknown" && !isPrimitiveType(value.type))
-    return unknownFrom(value, partType(value, key));
+  if (value.kind === "unknown" && !isPrimitiveType(value.type)) return partOfUnknown(value, key);
   const hint =
     value.kind === "set" ? "loop over it with for, or convert it with tolist()" : "remove this step";
   throw invalid(`${describeValue(value)} has no attributes or indexes`, hint, at);
+}
+
+function partOfUnknown(value: UnknownValue, key: HclValue): HclValue {
+  const { outline } = value;
+  const known = outline?.kind === "parts" && isMapping(outline.known) ? outline.known.entries : undefined;
+  const part = unknownFrom(value, partType(value, key));
+  if (key.kind === "unknown") return part;
+  return (
+    (key.kind === "string" && known?.get(key.value)) ||
+    (outline?.kind === "word" ? { ...part, outline } : part)
+  );
 }
 
 function partType({ type }: UnknownValue, key: HclValue): HclType {

@@ -12,6 +12,7 @@ import {
   typeOf,
   unknownFrom,
   unknownValue,
+  unknownWord,
   type HclValue,
 } from "../values/value.ts";
 import { checkCount, convertArgument, type FunctionTable } from "./define.ts";
@@ -68,7 +69,10 @@ const coalesceList: HclFunction = (args) => {
 function unknowable(reason: string, count: number, most = count): HclFunction {
   return (args, { name, at }) => {
     checkCount(name, args.length, count, most);
-    return markedIf(args.some(holdsSensitive), unknownValue({ address: `${name}()`, reason }, STRING, at));
+    return markedIf(
+      args.some(holdsSensitive),
+      (args.length === 0 ? unknownWord : unknownValue)({ address: `${name}()`, reason }, STRING, at),
+    );
   };
 }
 

@@ -6,9 +6,10 @@ import { invalid } from "../values/errors.ts";
 import { formatNumber, isFiniteNumber } from "../values/number.ts";
 import type { Place } from "../values/place.ts";
 import { TextBuilder, textSourceOf } from "../values/text.ts";
-import { sortedEntries, STRING } from "../values/types.ts";
+import { sortedEntries } from "../values/types.ts";
 import { isMapping, isSequence, placeOfKey, type HclValue, type StringValue } from "../values/value.ts";
-import { anythingOrNull, hclFunction, text, type FunctionTable } from "./define.ts";
+import type { FunctionTable } from "./define.ts";
+import { decoder, encoder } from "./sketches.ts";
 
 /** Go also escapes what would be unsafe inside HTML. */
 export function quoteJson(value: string): string {
@@ -54,10 +55,8 @@ function encodeWithPlaces(value: HclValue, at: Place): StringValue {
 }
 
 export const JSON_FUNCTIONS: FunctionTable = {
-  jsonencode: hclFunction({ takes: [anythingOrNull], gives: STRING }, ([value], { at }) =>
-    encodeWithPlaces(value, at),
-  ),
-  jsondecode: hclFunction({ takes: [text] }, ([value], { at, session }) =>
+  jsonencode: encoder((value, { at }) => encodeWithPlaces(value, at)),
+  jsondecode: decoder((value, { at, session }) =>
     evaluate(parseJsonSyntax(textSourceOf(value, at)), closedScope(session)),
   ),
 };

@@ -8,7 +8,8 @@ import { HclError, invalid } from "../values/errors.ts";
 import { sliceOf, textSourceOf, withoutTrailingSpace } from "../values/text.ts";
 import { STRING } from "../values/types.ts";
 import { isSequence, stringValue, tupleValue, type HclValue, type StringValue } from "../values/value.ts";
-import { anything, anythingOrNull, hclFunction, text, type FunctionTable } from "./define.ts";
+import { anything, hclFunction, text, type FunctionTable } from "./define.ts";
+import { decoder, encoder } from "./sketches.ts";
 import { decodeYaml } from "./yaml-decode.ts";
 import { encodeYaml } from "./yaml-encode.ts";
 
@@ -43,11 +44,9 @@ function encodeManifest(value: HclValue): string {
 }
 
 export const YAML_FUNCTIONS: FunctionTable = {
-  yamlencode: hclFunction({ takes: [anythingOrNull], gives: STRING }, ([value], { at }) =>
-    encodeYaml(value, at),
-  ),
-  yamldecode: hclFunction({ takes: [text] }, ([value], { at }) => decodeYaml(textSourceOf(value, at))),
-  "provider::kubernetes::manifest_decode": hclFunction({ takes: [text] }, ([value], context) => {
+  yamlencode: encoder((value, { at }) => encodeYaml(value, at)),
+  yamldecode: decoder((value, { at }) => decodeYaml(textSourceOf(value, at))),
+  "provider::kubernetes::manifest_decode": decoder((value, context) => {
     const [only, another] = decodeManifests(value, context);
     if (only && !another) return only;
     throw invalid(

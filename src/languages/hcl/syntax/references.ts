@@ -1,9 +1,10 @@
 import type { Span } from "../values/place.ts";
-import type { Expression, Loop, TemplatePart, TraversalStep } from "./ast.ts";
+import type { Call, Expression, Loop, TraversalStep, TemplatePart } from "./ast.ts";
 
 interface Reference extends Span {
   /** The leading names: `["module", "m", "out"]` for `module.m.out[0].id`. */
   readonly names: readonly string[];
+  readonly node: Expression;
 }
 
 type Node = Expression | TemplatePart | TraversalStep;
@@ -19,7 +20,7 @@ export function referencesOf(expression: Expression): Reference[] {
     const root = node.kind === "traversal" ? node.target : node;
     if (root.kind === "variable" && !bound.includes(root.name)) {
       const names = [root.name, ...(node.kind === "traversal" ? leadingNames(node.steps) : [])];
-      found.push({ source: root.source, start: root.start, names });
+      found.push({ source: root.source, start: root.start, names, node: node as Expression });
     }
     if (node.kind === "for") visit(node.collection, bound);
     const inner = node.kind === "for" ? [...bound, ...loopNames(node)] : bound;
@@ -27,6 +28,12 @@ export function referencesOf(expression: Expression): Reference[] {
   };
   visit(expression, []);
   return found;
+}
+
+/** The calls in an expression, the outermost first. */
+export function callsOf(node: Node | undefined): Call[] {
+  if (!node) return [];
+  return [...(node.kind === "call" ? [node] : []), ...childrenOf(node).flatMap(callsOf)];
 }
 
 function loopNames({ keyName, valueName }: Loop): (string | undefined)[] {

@@ -31,7 +31,22 @@ export interface UnknownValue extends Written {
   readonly kind: "unknown";
   readonly type: HclType;
   readonly cause: UnknownCause;
+  /** A digest of the expressions and known values that it comes from, or undefined if one cannot be had. */
+  readonly basis?: () => string | undefined;
+  /** Absent from anything that is computed from it. */
+  readonly outline?: Outline;
 }
+
+/** What is known of a value that is not known as a whole. */
+export type Outline =
+  /** One number, name or the like, which no file of the module spells: it adds no structure to a text. */
+  | { readonly kind: "word" }
+  /** Some of its entries or items. There may be more. */
+  | { readonly kind: "parts"; readonly known: Mapping | Sequence }
+  /** What it is, unless a piece of the text that it was parsed from adds structure. */
+  | { readonly kind: "guess"; readonly known: Mapping }
+  /** Its text, where a character stands for each unknown piece. See `sketch.ts`. */
+  | { readonly kind: "text"; readonly text: StringValue; readonly holes: readonly UnknownValue[] };
 
 /** Says where the character at an offset of a string was written. */
 export type Locator = (offset: number) => Position;
@@ -87,6 +102,10 @@ export function nullValue(type: HclType = ANY, at?: Place): NullValue {
 
 export function unknownValue(cause: UnknownCause, type: HclType = ANY, at?: Place): UnknownValue {
   return { kind: "unknown", at, type, cause };
+}
+
+export function unknownWord(cause: UnknownCause, type: HclType = ANY, at?: Place): UnknownValue {
+  return { ...unknownValue(cause, type, at), outline: { kind: "word" } };
 }
 
 /** No character below U+0300 changes under normalisation. */
@@ -197,7 +216,7 @@ export function placed<T extends HclValue>(value: T, at: Place | undefined): T {
 
 /** What comes of an unknown: another, with the same cause. */
 export function unknownFrom(unknown: UnknownValue, type: HclType = ANY): UnknownValue {
-  return { ...unknown, type };
+  return { ...unknown, type, outline: undefined };
 }
 
 const STRUCTURAL_TYPES = new WeakMap<Summary, HclType>();

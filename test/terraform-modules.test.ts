@@ -154,7 +154,7 @@ describe("unknown values", () => {
     ],
     [`variable "team" {}\n${namespace("var.team")}`, /var.team has no value.*--var team=VALUE/],
     [`variable "a" {}\nvariable "b" {}\n${namespace('"${var.a}${var.b}"')}`, /also without a value: b/],
-    ['resource "kubernetes_deployment_v1" "d" {}', /kubernetes_deployment_v1.d is not rendered/],
+    ['resource "kubernetes_novelty_v1" "d" {}', /kubernetes_novelty_v1.d is not rendered/],
     ['resource "helm_release" "h" {}', /helm_release.h is not rendered/],
     ['module "m" { source = "example/rbac/kubernetes" }', /module.m is not rendered/],
   ] as const)("$1", ([source, expected]) => {
@@ -178,14 +178,14 @@ describe("unknown values", () => {
           annotations = { project = data.google_project.p.number }
         }
       }
-      resource "kubernetes_service" "s" {
+      resource "kubernetes_novelty" "s" {
         metadata { name = "from-service" }
         spec { type = local.never_evaluated }
       }
       ${namespace("kubernetes_service_account.a.metadata[0].name", "", "a")}
-      ${namespace("kubernetes_service.s.metadata.0.name", "", "s")}`);
+      ${namespace("kubernetes_novelty.s.metadata.0.name", "", "s")}`);
     expect([names(result), result.findings, result.gaps.length]).toEqual([
-      ["from-account", "from-service"],
+      ["from-account", "from-account", "from-service"],
       [],
       2,
     ]);

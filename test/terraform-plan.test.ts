@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { sensitivePaths } from "../src/core/sensitive.ts";
 import { fileSource } from "../src/core/text-source.ts";
 import { readObjects } from "../src/core/yaml/read.ts";
+import { wholeObjects } from "../src/engine/gaps.ts";
 import { renderShown } from "../src/sources/terraform/resources/plan.ts";
 
 // The shapes are those that OpenTofu 1.11 writes for hashicorp/kubernetes 3.1.
@@ -73,7 +74,9 @@ test.for<[string, Resource]>([
   ["yaml_body", { type: "kubectl_manifest", values: {}, unknown: { yaml_body: true } }],
 ])("an unknown %s is named", ([part, resource]) => {
   const { objects, findings, gaps } = render(plan(resource));
-  expect([objects, findings]).toEqual([[], []]);
+  expect([wholeObjects(objects, gaps), findings]).toEqual([[], []]);
+  expect(objects).toHaveLength(part === "yaml_body" ? 0 : 1);
+  expect(gaps.map(({ basis }) => basis)).toEqual([undefined]);
   expect(gaps.map(({ message }) => message)).toEqual([
     expect.stringContaining(`${resource.type}.a.${part} is`),
   ]);

@@ -16,6 +16,8 @@ export interface RenderOptions {
   readonly variables?: readonly VariableInput[];
   /** HCL expressions for the locals that a Terraform package leaves to its installer. */
   readonly locals?: Readonly<Record<string, string>>;
+  /** Set when the objects are judged, and neither printed nor sent. What a deployment chooses is then not assumed. */
+  readonly isReview?: boolean;
   /** Let Kustomize fetch remote bases. */
   readonly allowRemote?: boolean;
   /** Let Kustomize run Helm. */

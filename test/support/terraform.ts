@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { openFiles } from "../../src/adapters/files.ts";
+import { cloudOf } from "../../src/apis/compute-firewall/cloud.ts";
 import type { Finding } from "../../src/core/finding.ts";
 import { contextOf } from "../../src/engine/context.ts";
 import type { RenderOptions } from "../../src/model/context.ts";
@@ -27,6 +28,8 @@ export function terraform(
     objects: result.objects.map(({ object }) => object),
     findings: result.findings.map(brief),
     gaps: result.gaps.map(brief),
+    unseen: [...result.gaps, ...(cloudOf(result)?.gaps ?? [])],
+    rules: cloudOf(result)?.objects.map(({ object }) => object),
   };
 }
 

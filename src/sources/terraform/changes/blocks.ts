@@ -1,10 +1,10 @@
 // The top-level items of a Terraform file, in a form that layout and comments do not change.
 import { posix } from "node:path";
-import { byBytes } from "../../../core/order.ts";
 import { fileSource } from "../../../core/text-source.ts";
 import type { Body } from "../../../languages/hcl/syntax/ast.ts";
 import { parseFile } from "../../../languages/hcl/syntax/parse.ts";
 import { referencesOf } from "../../../languages/hcl/syntax/references.ts";
+import { syntaxKey } from "../../../languages/hcl/syntax/syntax-key.ts";
 import { positionOf, type Span } from "../../../languages/hcl/values/place.ts";
 import { on, type SideName, type SidePosition } from "../../../model/diff/sides.ts";
 
@@ -44,7 +44,7 @@ export function providerInputs(file: string, text: string): string[] {
 function itemsIn({ attributes, blocks }: Body, path: string, side: SideName): Item[] {
   const item = (node: Span, header: readonly string[], body?: Body): Item => ({
     header,
-    content: `${path}\n${JSON.stringify(node, withoutLayout)}`,
+    content: `${path}\n${syntaxKey(node)}`,
     at: on(side, positionOf(node)),
     parts: body
       ? itemsIn(body, [path, ...header].join("\n"), side).flatMap((part) => [...part.parts, part])
@@ -54,10 +54,4 @@ function itemsIn({ attributes, blocks }: Body, path: string, side: SideName): It
     ...[...attributes.values()].map((attribute) => item(attribute, [attribute.name])),
     ...blocks.map((block) => item(block, [block.type, ...block.labels], block.body)),
   ];
-}
-
-function withoutLayout(key: string, value: unknown): unknown {
-  if (key === "source" || key === "start" || key === "at") return undefined;
-  if (value instanceof Map) return [...value].toSorted(([a], [b]) => byBytes(a, b));
-  return typeof value === "bigint" ? String(value) : value;
 }

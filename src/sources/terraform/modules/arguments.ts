@@ -1,4 +1,5 @@
 import { didYouMean } from "../../../core/suggest.ts";
+import { basisOf, bodyBasis } from "../../../languages/hcl/evaluate/basis.ts";
 import { evaluate } from "../../../languages/hcl/evaluate/evaluate.ts";
 import { elementsOf } from "../../../languages/hcl/evaluate/loops.ts";
 import { spend, withName, type Scope } from "../../../languages/hcl/evaluate/scope.ts";
@@ -6,8 +7,10 @@ import type { Attribute, Block } from "../../../languages/hcl/syntax/ast.ts";
 import { ConversionError, convert } from "../../../languages/hcl/values/convert.ts";
 import { HclError } from "../../../languages/hcl/values/errors.ts";
 import type { Place } from "../../../languages/hcl/values/place.ts";
+import { elementKey } from "../../../languages/hcl/values/sets.ts";
 import {
   describeValue,
+  firstUnknown,
   isMapping,
   isSequence,
   markedIf,
@@ -15,10 +18,14 @@ import {
   objectValue,
   tupleValue,
   unknownFrom,
+  unknownValue,
   type HclValue,
   type Mapping,
+  type Sequence,
+  type UnknownValue,
 } from "../../../languages/hcl/values/value.ts";
-import type { Argument, BlockSchema, NestedBlock } from "../resources/schema.ts";
+import { USE_A_PLAN, type FixableCause } from "../resources/outcome.ts";
+import type { Argument, NestedBlock, BlockSchema } from "../resources/schema.ts";
 import { blocksOfType } from "./configuration.ts";
 import { pair, unknownKeys } from "./expansion.ts";
 import { asBlocks } from "./json-body.ts";
@@ -65,17 +72,37 @@ function readBlock(block: Block, schema: BlockSchema, reading: Reading): Mapping
         reading.errors.push(error);
     }
   }
+  for (const name of newerNames(block, schema)) entries.set(name, newer(name, block, reading));
   const keyAt = (name: string): Place | undefined =>
     attributes.get(name) ?? blocks.find((inner) => typeMadeBy(inner) === name) ?? block;
   return objectValue(entries, block, keyAt);
 }
 
-function strayMembers({ body }: Block, { members }: BlockSchema, { owner, meta }: Reading): HclError[] {
+function newerNames({ body }: Block, { members, mayBeNewer }: BlockSchema): string[] {
+  const names = mayBeNewer ? [...body.attributes.keys(), ...body.blocks.map(typeMadeBy)] : [];
+  return names.filter((name) => !members.has(name) && mayBeNewer?.(name));
+}
+
+function newer(name: string, block: Block, { owner, scope }: Reading): HclValue {
+  const reason = "is an argument of no provider that fleetward knows";
+  const cause: FixableCause = {
+    address: `${owner}.${name}`,
+    reason,
+    fix: `check its name, or ${USE_A_PLAN}`,
+  };
+  return { ...unknownValue(cause), basis: bodyBasis(block.body, scope, evaluate) };
+}
+
+function strayMembers(
+  { body }: Block,
+  { members, mayBeNewer }: BlockSchema,
+  { owner, meta }: Reading,
+): HclError[] {
   const strays: HclError[] = [];
   for (const item of [...body.attributes.values(), ...body.blocks]) {
     const name = "name" in item ? item.name : typeMadeBy(item);
     const member = members.get(name);
-    if (!member && !meta.includes(name))
+    if (!member && !meta.includes(name) && !mayBeNewer?.(name))
       strays.push(unknownArgument(name, owner, [...members.keys(), ...meta], item));
     else if (member && !("schema" in member) && !("name" in item))
       strays.push(mistake("invalid-block", `${name} is an argument, not a block`, `write ${name} = …`, item));
@@ -111,19 +138,35 @@ function converted(value: HclValue, { type, sensitive, allowed }: Argument, attr
 function readNested(parent: Block, name: string, nested: NestedBlock, outer: Reading): HclValue {
   const reading = { ...outer, owner: name, meta: [] };
   const items: HclValue[] = [];
+  const hidden: UnknownValue[] = [];
   for (const block of writtenBlocks(parent, name)) {
     const made =
       block.type === "dynamic"
         ? readDynamic(block, nested.schema, reading)
         : [readBlock(block, nested.schema, reading)];
-    if (!Array.isArray(made)) return made;
-    for (const item of made) items.push(item);
+    if (Array.isArray(made)) for (const item of made) items.push(item);
+    else hidden.push(made);
   }
+  const known = tupleValue(counted(items, nested), items[0]?.at);
+  if (hidden[0]) return besideKnown(hidden[0], hidden, known);
   if (nested.required && items.length === 0)
     throw mistake("missing-argument", `${outer.owner} needs a ${name} block`, `add ${name} { … }`, parent);
   if (nested.single && items.length > 1)
     throw mistake("duplicate", `${outer.owner} takes only one ${name} block`, "merge them", items[1]?.at);
-  return tupleValue(items, items[0]?.at);
+  return known;
+}
+
+/** Blocks of which some come from a dynamic block that is unknown. The others are there all the same. */
+function besideKnown(first: UnknownValue, hidden: readonly UnknownValue[], known: Sequence): UnknownValue {
+  const outline = known.items.length > 0 ? ({ kind: "parts", known } as const) : undefined;
+  return { ...first, basis: () => basisOf(tupleValue(hidden)), outline };
+}
+
+function counted(blocks: readonly HclValue[], { distinct }: NestedBlock): readonly HclValue[] {
+  if (!distinct) return blocks;
+  return [
+    ...new Map(blocks.map((block, i) => [firstUnknown(block) ? i : elementKey(block), block])).values(),
+  ];
 }
 
 function writtenBlocks({ body }: Block, name: string): Block[] {
@@ -141,7 +184,7 @@ function writtenBlocks({ body }: Block, name: string): Block[] {
 }
 
 /** The blocks that a dynamic block makes, or the unknown that hides them. */
-function readDynamic(block: Block, schema: BlockSchema, reading: Reading): HclValue[] | HclValue {
+function readDynamic(block: Block, schema: BlockSchema, reading: Reading): HclValue[] | UnknownValue {
   const forEach = block.body.attributes.get("for_each");
   const [content, surplus] = blocksOfType(block.body, "content");
   if (!forEach || !content || surplus) {
@@ -150,7 +193,7 @@ function readDynamic(block: Block, schema: BlockSchema, reading: Reading): HclVa
   }
   const collection = evaluate(forEach.expression, reading.scope);
   const unknown = unknownKeys(collection);
-  if (unknown) return unknownFrom(unknown);
+  if (unknown) return { ...unknownFrom(unknown), basis: bodyBasis(block.body, reading.scope, evaluate) };
   if (!isSequence(collection) && !isMapping(collection)) {
     const message = `for_each needs a collection, but this is ${describeValue(collection)}`;
     throw mistake("invalid-repetition", message, "put one value in brackets, and use [] for none", forEach);

@@ -93,10 +93,15 @@ function checkArguments({ run, prefix }: Module, callee: Configuration, block: B
 }
 
 /** The folder that a call names, if its source is a plain local path. */
-function plainSource({ directory }: Configuration, { body }: Block): string | undefined {
+function plainSource({ directory }: Configuration, block: Block): string | undefined {
+  const source = localSource(block);
+  return source && resolve(directory, source);
+}
+
+export function localSource({ body }: Block): string | undefined {
   const source = body.attributes.get("source")?.expression;
   const text = source?.kind === "literal" && source.value.kind === "string" ? source.value.value : "";
-  return LOCAL_SOURCE.test(text) ? resolve(directory, text.replaceAll("\\", "/")) : undefined;
+  return LOCAL_SOURCE.test(text) ? text.replaceAll("\\", "/") : undefined;
 }
 
 /** The folders that a folder's own `module` blocks name. Throws a `FileError` if it cannot be listed. */

@@ -159,3 +159,13 @@ export function namesAfter({ blocks }: Configuration, prefix: string): string[] 
 export function blocksOfType({ blocks }: Body, type: string): Block[] {
   return blocks.filter((block) => block.type === type);
 }
+
+/** Whether the module declares something, such as `var.region`, or uses it without. */
+export function isMentioned({ blocks, bodies }: Configuration, address: string): boolean {
+  const uses = ({ source }: Body): boolean =>
+    source.text
+      .split(address)
+      .slice(1)
+      .some((rest) => !/^[\w-]/.test(rest));
+  return blocks.has(address) || [...bodies.values()].some(uses);
+}

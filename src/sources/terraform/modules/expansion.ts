@@ -1,9 +1,9 @@
 import { LIMITS } from "../../../core/limits.ts";
+import { basisOf } from "../../../languages/hcl/evaluate/basis.ts";
 import { evaluate } from "../../../languages/hcl/evaluate/evaluate.ts";
 import { elementsOf } from "../../../languages/hcl/evaluate/loops.ts";
 import { required } from "../../../languages/hcl/evaluate/operands.ts";
 import { withName, type Namespace, type Scope } from "../../../languages/hcl/evaluate/scope.ts";
-import { keySuffix } from "../resources/address.ts";
 import type { Attribute, Block } from "../../../languages/hcl/syntax/ast.ts";
 import { pastLimit, type HclError } from "../../../languages/hcl/values/errors.ts";
 import { toFloat } from "../../../languages/hcl/values/number.ts";
@@ -21,6 +21,7 @@ import {
   type HclValue,
   type UnknownValue,
 } from "../../../languages/hcl/values/value.ts";
+import { keySuffix } from "../resources/address.ts";
 import { blocksOfType } from "./configuration.ts";
 import { mistake } from "./mistakes.ts";
 import type { Module } from "./run.ts";
@@ -28,7 +29,13 @@ import type { Module } from "./run.ts";
 /** The instances of a resource or a module call. Each is made on first use, so limits are met at once. */
 export type Expansion<T> =
   | { readonly by: "count" | "for_each" | "enabled"; readonly instances: ReadonlyMap<string, () => T> }
-  | { readonly by: "unknown"; readonly value: UnknownValue; readonly argument: Attribute };
+  | {
+      readonly by: "unknown";
+      readonly value: UnknownValue;
+      readonly argument: Attribute;
+      /** An instance that stands for all that there may be: its `each` or `count` is unknown. */
+      readonly any: () => T;
+    };
 
 /** Makes one instance, given the end of its address, such as `["a"]`, and a scope with `each` or `count`. */
 type Make<T> = (suffix: string, scope: Scope) => T;
@@ -45,7 +52,11 @@ export function expand<T>({ run, scope }: Module, block: Block, make: Make<T>): 
   if (!argument) return one();
   const value = evaluate(argument.expression, scope);
   const unknown = unknownKeys(value);
-  if (unknown) return { by: "unknown", value: unknown, argument };
+  if (unknown) {
+    const some = { ...unknownFrom(unknown), basis: () => basisOf(value) };
+    const inner = withName(scope, argument.name === "count" ? "count" : "each", some);
+    return { by: "unknown", value: some, argument, any: () => make("[*]", inner) };
+  }
   if (argument.name === "count") return byCount(value, argument, scope, counted);
   if (argument.name === "for_each") {
     if (value.sensitive && !run.hasUnmarkedSecrets) throw sensitiveKeys(argument);

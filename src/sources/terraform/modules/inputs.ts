@@ -26,7 +26,6 @@ export interface Inputs {
   /** The strongest value given for each name. */
   readonly variables: ReadonlyMap<string, Input>;
   readonly locals: ReadonlyMap<string, string>;
-  readonly workspace: string;
 }
 
 /** Applies Terraform's precedence. A later value replaces an earlier one, and never merges with it. */
@@ -55,5 +54,5 @@ export function gatherInputs(
       for (const [name, value] of readVariableFile(given.file, files, findings))
         variables.set(name, { from: "file", ...value });
   }
-  return { variables, locals: settings.locals, workspace: settings.env.TF_WORKSPACE || "default" };
+  return { variables, locals: settings.locals };
 }

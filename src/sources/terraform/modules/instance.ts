@@ -1,9 +1,16 @@
+import { bodyBasis } from "../../../languages/hcl/evaluate/basis.ts";
 import { evaluate } from "../../../languages/hcl/evaluate/evaluate.ts";
 import type { Namespace, Scope } from "../../../languages/hcl/evaluate/scope.ts";
 import type { Block } from "../../../languages/hcl/syntax/ast.ts";
 import { parseExpression } from "../../../languages/hcl/syntax/parse.ts";
 import type { Place } from "../../../languages/hcl/values/place.ts";
-import { markedIf, objectValue, stringValue, type HclValue } from "../../../languages/hcl/values/value.ts";
+import {
+  markedIf,
+  objectValue,
+  placed,
+  stringValue,
+  type HclValue,
+} from "../../../languages/hcl/values/value.ts";
 import { calleeOf, type Callee } from "./calls.ts";
 import { queueConditions } from "./conditions.ts";
 import { addressOf, blocksOfType, namesAfter } from "./configuration.ts";
@@ -67,7 +74,8 @@ export function instantiate(parts: Omit<Module, "scope">): ModuleInstance {
 function lookup(module: ModuleInstance, name: string, at: Place): HclValue | Namespace {
   const { run, path } = module;
   if (name === "path") return texts({ module: path, root: ".", cwd: run.session.directory ?? "." }, at);
-  if (name === "terraform" || name === "tofu") return texts({ workspace: run.inputs.workspace }, at);
+  if (name === "terraform" || name === "tofu")
+    return objectValue(new Map([["workspace", placed(run.workspace(), at)]]), at);
   return partialAddress(module, [name]);
 }
 
@@ -132,7 +140,12 @@ function callInstance(
   suffix: string,
 ): CallInstance {
   const address = outer.prefix + addressOf(call.block) + suffix;
-  if (!callee) return { reference: opaque(address, "comes from a module that is not in the repository") };
+  if (!callee) {
+    const basis = bodyBasis(call.block.body, call.scope, evaluate);
+    return {
+      reference: opaque({ address, reason: "comes from a module that is not in the repository", basis }),
+    };
+  }
   const module = instantiate({
     ...callee,
     run: outer.run,

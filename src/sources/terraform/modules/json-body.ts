@@ -12,8 +12,9 @@ interface JsonAttribute extends Attribute {
   readonly json: Expression;
 }
 
+/** For the top of a file. A provider's own blocks may have these names too, and have no labels. */
 const LABELS = new Map(
-  Object.entries({ resource: 2, data: 2, ephemeral: 2, variable: 1, output: 1, module: 1, dynamic: 1 }),
+  Object.entries({ resource: 2, data: 2, ephemeral: 2, variable: 1, output: 1, module: 1 }),
 );
 /** The blocks that the language defines inside others, wherever they may stand. */
 const NESTED = new Map(
@@ -33,7 +34,7 @@ export function parseJsonFile(source: TextSource): Body {
   const blocks = membersOf(json).flatMap(({ name, value, at }) => {
     // Nothing in them is ever evaluated.
     if (name === "provider" || name === "terraform") return [];
-    return blocksFrom(name, value, at);
+    return blocksFrom(name, value, at, { wanted: LABELS.get(name) ?? 0, labels: [] });
   });
   return { source, start: 0, attributes: new Map(), blocks };
 }
@@ -43,13 +44,19 @@ export function asBlocks(attribute: Attribute | JsonAttribute): Block[] | undefi
   return "json" in attribute ? blocksFrom(attribute.name, attribute.json, attribute) : undefined;
 }
 
-function blocksFrom(type: string, json: Expression, at: Span, labels: readonly string[] = []): Block[] {
+function blocksFrom(
+  type: string,
+  json: Expression,
+  at: Span,
+  { wanted, labels } = { wanted: Number(type === "dynamic"), labels: [] as string[] },
+): Block[] {
   if (json.kind === "literal" && json.value.kind === "null") return [];
-  if (labels.length < (LABELS.get(type) ?? 0))
+  if (labels.length < wanted)
     return membersOf(json).flatMap((member) =>
-      blocksFrom(type, member.value, member.at, [...labels, member.name]),
+      blocksFrom(type, member.value, member.at, { wanted, labels: [...labels, member.name] }),
     );
-  if (json.kind === "tuple") return json.items.flatMap((item) => blocksFrom(type, item, item, labels));
+  if (json.kind === "tuple")
+    return json.items.flatMap((item) => blocksFrom(type, item, item, { wanted, labels }));
   return [{ source: at.source, start: at.start, type, labels, body: bodyFrom(type, json) }];
 }
 

@@ -4,17 +4,22 @@ import type { Files } from "../../../core/files.ts";
 import { tidyFindings, warningAt, type Finding } from "../../../core/finding.ts";
 import { startOf } from "../../../core/origin.ts";
 import { didYouMean } from "../../../core/suggest.ts";
+import { bodyBasis } from "../../../languages/hcl/evaluate/basis.ts";
+import { evaluate } from "../../../languages/hcl/evaluate/evaluate.ts";
 import { createSession } from "../../../languages/hcl/evaluate/scope.ts";
 import type { SecretWatch } from "../../../languages/hcl/evaluate/secrecy.ts";
 import { FUNCTIONS } from "../../../languages/hcl/functions/index.ts";
 import type { Block } from "../../../languages/hcl/syntax/ast.ts";
 import { findingOf } from "../../../languages/hcl/values/errors.ts";
 import { positionOf, type Span } from "../../../languages/hcl/values/place.ts";
+import type { HclValue } from "../../../languages/hcl/values/value.ts";
+import { tidyGaps, type Unseen } from "../../../model/gap.ts";
 import { combine, rendered, type Rendered } from "../../../model/rendered.ts";
-import { notRendered, unresolved, USE_A_PLAN } from "../resources/outcome.ts";
+import { notRendered, settled, unresolved, USE_A_PLAN, type OpenGap } from "../resources/outcome.ts";
 import { holdsObjects } from "../resources/resource-types.ts";
+import type { Omission } from "../resources/schema.ts";
 import { configurationAt, mayHold, plainCallee } from "./calls.ts";
-import { addressOf, blocksOfType, namesAfter, type Configuration } from "./configuration.ts";
+import { addressOf, blocksOfType, isMentioned, namesAfter, type Configuration } from "./configuration.ts";
 import type { Expansion } from "./expansion.ts";
 import { gatherInputs, type Settings } from "./inputs.ts";
 import { instantiate, type ModuleInstance } from "./instance.ts";
@@ -23,11 +28,14 @@ import { checkBlockReferences } from "./references.ts";
 import { removedFrom } from "./removed.ts";
 import { typeOfBlock } from "./resources.ts";
 import { reporting, type Run } from "./run.ts";
+import { unseenIn } from "./unknown-instances.ts";
 import { checkVariableBlock } from "./variables.ts";
 
 export interface RootModule extends Settings {
   readonly files: Files;
   readonly directory: string;
+  /** `terraform.workspace`. It is asked only if the module refers to it. */
+  readonly workspace: () => HclValue;
   /** Renders only the resources and module calls of this file. The rest of the folder is its context. */
   readonly file?: string;
 }
@@ -40,6 +48,7 @@ export function renderRootModule(root: RootModule, watch?: SecretWatch): Rendere
     files,
     session: createSession({ functions: FUNCTIONS, files, directory, watch }),
     inputs: gatherInputs(directory, root, files, findings),
+    workspace: root.workspace,
     findings,
     checks: [],
     pending: [],
@@ -67,7 +76,8 @@ export function renderRootModule(root: RootModule, watch?: SecretWatch): Rendere
     rendered({ findings: unusedInputs(run, configuration) }),
     ...parts,
   ]);
-  return { ...all, findings: tidyFindings(all.findings), gaps: tidyFindings(all.gaps) };
+  const result = settled({ ...all, findings: tidyFindings(all.findings) });
+  return { ...result, gaps: tidyGaps(result.gaps) };
 }
 
 function chosenBlocks({ blocks, bodies }: Configuration, file: string | undefined): Block[] {
@@ -105,7 +115,8 @@ function renderResource(module: ModuleInstance, block: Block): Rendered | undefi
 const REMOTE = {
   reason: "calls a module that is not in the repository, which may hold any objects",
   fix: `copy the module into the repository, accept the gap with --allow-partial, or ${USE_A_PLAN}`,
-};
+  cause: "unfetched",
+} as const;
 
 function renderCall(module: ModuleInstance, block: Block): Rendered | undefined {
   const callee = module.callee(block, block);
@@ -137,10 +148,15 @@ function omitted(
   module: ModuleInstance,
   block: Block,
   expansion: Expansion<unknown>,
-  why: typeof REMOTE,
+  why: Omission,
 ): Rendered {
   const isAbsent = expansion.by !== "unknown" && expansion.instances.size === 0;
-  return rendered({ gaps: isAbsent ? [] : [notRendered(module.prefix + addressOf(block), why, block)] });
+  const basis = bodyBasis(block.body, module.scope, evaluate);
+  const gap: OpenGap = {
+    ...notRendered(module.prefix + addressOf(block), why, block),
+    settle: () => ({ basis: basis() }),
+  };
+  return rendered({ gaps: isAbsent ? [] : [gap] });
 }
 
 function eachInstance<T>(
@@ -152,7 +168,10 @@ function eachInstance<T>(
   if (expansion.by === "unknown") {
     const { argument, value } = expansion;
     const what = `the ${argument.name} of ${prefix}${addressOf(block)}`;
-    return rendered({ gaps: [unresolved(what, value.cause, argument)] });
+    const mayHide = [(block.type === "resource" && typeOfBlock(block).extent) || {}];
+    const settle = (): Partial<Unseen> => unseenIn(run, value, () => render(expansion.any()));
+    const gap: OpenGap = { ...unresolved(what, value.cause, argument), mayHide, settle };
+    return rendered({ gaps: [gap] });
   }
   const instances = [...expansion.instances.values()];
   return combine(instances.flatMap((instance) => reporting(run, block, () => render(instance())) ?? []));
@@ -160,18 +179,10 @@ function eachInstance<T>(
 
 /** Terraform refuses an undeclared `-var`. Here one command line serves many roots, so it is a warning. */
 function unusedInputs({ inputs }: Run, configuration: Configuration): Finding[] {
-  const bodies = [...configuration.bodies.values()];
-  const [first] = bodies;
+  const [first] = configuration.bodies.values();
   if (!first) return [];
-  const isMentioned = (address: string): boolean =>
-    bodies.some(({ source }) =>
-      source.text
-        .split(address)
-        .slice(1)
-        .some((rest) => !/^[\w-]/.test(rest)),
-    );
   const unused = (address: string, known: Iterable<string>, at: Span): Finding[] => {
-    if (configuration.blocks.has(address) || isMentioned(address)) return [];
+    if (isMentioned(configuration, address)) return [];
     const message = `a value is given for ${address}, which this module neither declares nor uses`;
     const hint = didYouMean(address.slice(address.indexOf(".") + 1), known, "remove the value");
     return [warningAt(positionOf(at), { rule: "terraform/unused-value", message, hint })];

@@ -4,6 +4,7 @@ import { descend, type Scope, type Session } from "../../../languages/hcl/evalua
 import type { Block } from "../../../languages/hcl/syntax/ast.ts";
 import { findingOf, HclError } from "../../../languages/hcl/values/errors.ts";
 import type { Place } from "../../../languages/hcl/values/place.ts";
+import type { HclValue } from "../../../languages/hcl/values/value.ts";
 import type { Configuration } from "./configuration.ts";
 import type { Inputs } from "./inputs.ts";
 import { mistake } from "./mistakes.ts";
@@ -13,6 +14,7 @@ export interface Run {
   readonly files: Files;
   readonly session: Session;
   readonly inputs: Inputs;
+  readonly workspace: () => HclValue;
   readonly findings: Finding[];
   /** Checks of values that were used. They run last, since a check may refer to what it checks. */
   readonly checks: (() => void)[];

@@ -3,13 +3,13 @@ import { conform, readConstraint, type Constraint } from "../../../languages/hcl
 import { evaluate } from "../../../languages/hcl/evaluate/evaluate.ts";
 import { required } from "../../../languages/hcl/evaluate/operands.ts";
 import { closedScope, createSession } from "../../../languages/hcl/evaluate/scope.ts";
-import type { FixableCause } from "../resources/outcome.ts";
 import type { Block, Expression } from "../../../languages/hcl/syntax/ast.ts";
 import { parseExpression } from "../../../languages/hcl/syntax/parse.ts";
 import { HclError, withheld } from "../../../languages/hcl/values/errors.ts";
 import { positionOf, type Place } from "../../../languages/hcl/values/place.ts";
 import { ANY, isPrimitiveType } from "../../../languages/hcl/values/types.ts";
-import { markedIf, stringValue, unknownValue, type HclValue } from "../../../languages/hcl/values/value.ts";
+import { markedIf, stringValue, unknownWord, type HclValue } from "../../../languages/hcl/values/value.ts";
+import type { FixableCause } from "../resources/outcome.ts";
 import { queueConditions } from "./conditions.ts";
 import { blocksOfType } from "./configuration.ts";
 import type { Input } from "./inputs.ts";
@@ -115,7 +115,7 @@ function unsetValue(module: Module, name: string, { type }: Constraint): HclValu
     others.length > 0 ? ` (also without a value: ${others.slice(0, MOST_NAMED).join(", ")}${more})` : "";
   const fix = `give it one with --var ${name}=VALUE or --var-file FILE${also}`;
   const cause: FixableCause = { address: `var.${name}`, reason: "has no value", fix };
-  return unknownValue(cause, type);
+  return unknownWord(cause, type);
 }
 
 const MOST_NAMED = 12;

@@ -4,6 +4,7 @@ import { fileProblem, readUtf8, type Files } from "../../../core/files.ts";
 import { warningAt } from "../../../core/finding.ts";
 import { identityOf } from "../../../core/identity.ts";
 import { startOf, type Sourced } from "../../../core/origin.ts";
+import { basisOf, joinedBasis } from "../../../languages/hcl/evaluate/basis.ts";
 import { evaluate } from "../../../languages/hcl/evaluate/evaluate.ts";
 import { required } from "../../../languages/hcl/evaluate/operands.ts";
 import { closedScope, spendOn, type Session } from "../../../languages/hcl/evaluate/scope.ts";
@@ -102,7 +103,6 @@ function templatedFiles(instance: Instance, context: Deriving): (StringValue | U
   );
   const unknown = [plain, secret, verbatim].find((value) => value?.kind === "unknown");
   if (pattern.kind === "unknown") return [pattern];
-  if (unknown) return [unknown];
   const scope = closedScope(session, new Map([...variablesIn(plain, false), ...variablesIn(secret, true)]));
   const sources = onDisk(pattern, session, (files, directory) =>
     matching(pattern, instance, context).map((path) => readUtf8(resolve(directory, path), files)),
@@ -110,6 +110,7 @@ function templatedFiles(instance: Instance, context: Deriving): (StringValue | U
   return sources.map((source) => {
     const text = stringValue(source.text, () => startOf(source.positionAt(0).file), source.positionAt);
     spendOn(session, [text]);
+    if (unknown) return { ...unknown, basis: () => basisOf(text) };
     if (verbatim?.kind === "bool" && verbatim.value) return text;
     return required(evaluate(parseTemplate(source), scope), "string", "the template", at);
   });
@@ -120,9 +121,10 @@ function variablesIn(map: HclValue | undefined, sensitive: boolean): [string, Hc
   return [...map.entries].map(([name, value]) => [name, markedIf(sensitive || map.sensitive, value)]);
 }
 
-function documentsOf(texts: readonly HclValue[], { address }: Instance): Attributes {
-  const unknown = texts.map(firstUnknown).find(Boolean);
-  if (unknown) {
+function documentsOf(texts: readonly HclValue[], { address, basis }: Instance): Attributes {
+  const first = texts.map(firstUnknown).find(Boolean);
+  if (first) {
+    const unknown = { ...first, basis: () => joinedBasis([basis?.(), ...texts.map(basisOf)]) };
     return {
       documents: unknownFrom(unknown, listType(STRING)),
       manifests: unknownFrom(unknown, mapType(STRING)),

@@ -1,7 +1,5 @@
 import type { Place } from "../../../languages/hcl/values/place.ts";
-import { elementKey } from "../../../languages/hcl/values/sets.ts";
 import {
-  firstUnknown,
   isMapping,
   isSequence,
   markedIf,
@@ -11,6 +9,7 @@ import {
   tupleValue,
   type HclValue,
   type Mapping,
+  type Sequence,
 } from "../../../languages/hcl/values/value.ts";
 import { argumentOf, type BlockSchema, type NestedBlock } from "./schema.ts";
 
@@ -30,12 +29,16 @@ export function toFields(values: Mapping, schema: BlockSchema): Mapping {
   return markedIf(values.sensitive, objectValue(entries, values.at, keyAt));
 }
 
-function blockFields(blocks: HclValue, { schema, single, distinct }: NestedBlock): HclValue {
-  if (!isSequence(blocks)) return blocks;
+function blockFields(blocks: HclValue, { schema, single }: NestedBlock): HclValue {
+  if (!isSequence(blocks)) return changeKnown(blocks, (known) => blockFields(known, { schema }));
   const items = blocks.items.map((block) => (isMapping(block) ? toFields(block, schema) : block));
-  if (single && items[0]) return items[0];
-  const once = distinct && !firstUnknown(blocks) && new Map(items.map((item) => [elementKey(item), item]));
-  return tupleValue(once ? [...once.values()] : items, blocks.at);
+  return single && items[0] ? items[0] : tupleValue(items, blocks.at);
+}
+
+/** Changes the known parts of a value that is known only in part. */
+export function changeKnown(value: HclValue, change: (known: Mapping | Sequence) => HclValue): HclValue {
+  if (value.kind !== "unknown" || !value.outline || !("known" in value.outline)) return value;
+  return { ...value, outline: { ...value.outline, known: change(value.outline.known) as Mapping } };
 }
 
 export function isEmpty(value: HclValue): boolean {
@@ -45,12 +48,12 @@ export function isEmpty(value: HclValue): boolean {
 }
 
 /** The provider drops a null from a map. In a list, which only a state can hold, it is an empty string. */
-function withoutNullParts(value: HclValue): HclValue {
+export function withoutNullParts(value: HclValue): HclValue {
   if (isMapping(value) && [...value.entries.values()].some(({ kind }) => kind === "null"))
     return changeEntries(value, (item) => (item.kind === "null" ? undefined : item));
   if (!isSequence(value) || !value.items.some(({ kind }) => kind === "null")) return value;
   const items = value.items.map((item) => (item.kind === "null" ? stringValue("", item.at) : item));
-  return tupleValue(items, value.at);
+  return markedIf(value.sensitive, tupleValue(items, value.at));
 }
 
 /** A copy with each entry changed, or dropped for undefined. It keeps its places and its mark. */

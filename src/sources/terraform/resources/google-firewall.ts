@@ -1,6 +1,8 @@
 // google_compute_firewall, given the shape of a ComputeFirewall. It is analysed, and sent to no cluster.
 import { ACCOUNT_FIELDS } from "../../../apis/compute-firewall/names.ts";
-import { definedFields, listAt, type Value, type ValueMap } from "../../../core/value.ts";
+import { extentOf } from "../../../core/extent.ts";
+import { definedFields, type Value, type ValueMap } from "../../../core/value.ts";
+import { basisOf } from "../../../languages/hcl/evaluate/basis.ts";
 import { originOf, toData } from "../../../languages/hcl/values/data.ts";
 import { positionOf } from "../../../languages/hcl/values/place.ts";
 import { BOOL, listType, NUMBER, STRING } from "../../../languages/hcl/values/types.ts";
@@ -13,11 +15,14 @@ import {
   type Mapping,
   type UnknownCause,
 } from "../../../languages/hcl/values/value.ts";
-import { gapAt } from "../../../model/gap.ts";
+import { gapAt, type Unseen } from "../../../model/gap.ts";
 import { rendered, type Rendered } from "../../../model/rendered.ts";
 import { changeEntries, toFields } from "./fields.ts";
-import { unresolved } from "./outcome.ts";
+import { fieldGaps, knownPart, type Hole } from "./known-parts.ts";
+import { unresolved, type OpenGap } from "./outcome.ts";
 import { argumentOf, schemaOf, TUNING, type Instance, type ResourceType } from "./schema.ts";
+
+const ANY_RULE = { group: "", kind: "google_compute_firewall" };
 
 const TEXTS = listType(STRING);
 const SERVICE = schemaOf({
@@ -56,7 +61,7 @@ const SCHEMA = schemaOf({
   timeouts: TUNING,
 });
 
-export const GOOGLE_FIREWALL: ResourceType = { schema: SCHEMA, isCloud: true, render };
+export const GOOGLE_FIREWALL: ResourceType = { schema: SCHEMA, isCloud: true, extent: ANY_RULE, render };
 
 /** A value that is unknown as text, but known to be the link of this network. */
 interface NetworkCause extends UnknownCause {
@@ -112,23 +117,61 @@ function readAccounts(fields: Mapping, field: string): Value[] | undefined {
   return references.every((reference) => reference !== undefined) ? references : undefined;
 }
 
-function render(instance: Instance): Rendered {
-  const { address, at, values } = instance;
-  const fields = toFields(values, SCHEMA);
+const SOURCE_FIELDS = ["sourceRanges", "sourceTags", "sourceServiceAccounts"];
+
+/** A rule's fields as far as they are known, if that is enough to judge it. The rest goes to `holes`. */
+function knownSpec(fields: Mapping, holes: Hole[]): ValueMap | undefined {
   const accounts = definedFields(
     Object.fromEntries(ACCOUNT_FIELDS.map((field) => [field, readAccounts(fields, field)])),
   );
-  const others = changeEntries(fields, (value, key) =>
-    listAt(accounts, key).length > 0 ? undefined : value,
-  );
-  const cause = holdsSensitive(fields)
-    ? {
-        address: "one of its arguments",
-        reason: "is sensitive",
-        fix: "wrap it in nonsensitive() to have it analysed",
-      }
-    : firstUnknown(others)?.cause;
-  if (cause) return rendered({ gaps: [unresolved(address, cause, at)] });
+  const others = changeEntries(fields, (value, key) => {
+    if (!ACCOUNT_FIELDS.includes(key)) return value;
+    const unknown = key in accounts ? undefined : firstUnknown(value);
+    return unknown && { ...unknown, basis: () => basisOf(value), outline: undefined };
+  });
+  // Without its ports, a protocol would stand for all of them.
+  const known = knownPart(others, ["spec"], { holes, isAtomic: (path) => path.length > 1 });
+  const spec: Record<string, Value> = { ...(known && (toData(known) as ValueMap)), ...accounts };
+  for (const { path, cause } of holes) {
+    const field = String(path[1]);
+    if (field in spec || field === "logConfig") continue;
+    // What a rule may open is worth a finding. What it may close must not pass for closed.
+    if (!spec.allow) return undefined;
+    const name = `unknown-${cause.address.toLowerCase().replace(/[^a-z\d]+/g, "-")}`
+      .slice(0, 63)
+      .replace(/-$/, "");
+    if (field === "targetTags") spec[field] = [name];
+    else if (field === "targetServiceAccounts") spec[field] = [{ namespace: "terraform", name }];
+    else if (!canLack(field, spec)) return undefined;
+  }
+  return spec;
+}
+
+function canLack(field: string, spec: ValueMap): boolean {
+  if (SOURCE_FIELDS.includes(field)) return SOURCE_FIELDS.some((other) => other in spec);
+  return field === "priority" || field === "disabled";
+}
+
+const SENSITIVE = {
+  address: "one of its arguments",
+  reason: "is sensitive",
+  fix: "wrap it in nonsensitive() to have it analysed",
+};
+
+function render(instance: Instance): Rendered {
+  const { address, at, values } = instance;
+  const fields = toFields(values, SCHEMA);
+  const holes: Hole[] = [];
+  const spec = holdsSensitive(fields) ? undefined : knownSpec(fields, holes);
+  const settle = (): Partial<Unseen> => ({ basis: instance.basis?.() });
+  if (!spec) {
+    const gap: OpenGap = {
+      ...unresolved(address, holes[0]?.cause ?? SENSITIVE, at),
+      mayHide: [ANY_RULE],
+      settle,
+    };
+    return rendered({ gaps: [gap] });
+  }
   const text = (key: string): string | undefined => standIn(argumentOf(values, key), `${address}.${key}`);
   const [network = "", project] = [text("network"), text("project")];
   const object: ValueMap = {
@@ -137,7 +180,7 @@ function render(instance: Instance): Rendered {
       name: text("name") ?? "",
       annotations: definedFields({ "cnrm.cloud.google.com/project-id": project }),
     },
-    spec: { ...(toData(others) as ValueMap), ...accounts, networkRef: { external: network } },
+    spec: { ...spec, networkRef: { external: network } },
   };
   const [inSpec, inBlock] = [originOf(fields, at), originOf(values, at)];
   const origin: Rendered["objects"][number]["origin"] = ([top, ...path]) => {
@@ -149,7 +192,8 @@ function render(instance: Instance): Rendered {
     message: `the network of ${address} is not known, so the rule is judged without the network's other rules`,
     hint: "refer to a google_compute_network, or pass the network in through a variable",
   };
-  const gaps =
-    network === `<${address}.network>` ? [gapAt(inBlock(["network"]), alone, { cause: "unset" })] : [];
+  const gaps = fieldGaps(holes, (path) => extentOf(object, path), instance);
+  if (network === `<${address}.network>`)
+    gaps.push({ ...gapAt(inBlock(["network"]), alone, { cause: "unset", mayHide: [ANY_RULE] }), settle });
   return rendered({ objects: [{ object, origin }], gaps });
 }

@@ -6,24 +6,30 @@ import { wrapping, type Sourced } from "../../../core/origin.ts";
 import { withSensitive } from "../../../core/sensitive.ts";
 import { isList, mapAt, valueAt, withField, type Path, type ValueMap } from "../../../core/value.ts";
 import { readObjects, repeatedKey } from "../../../core/yaml/read.ts";
+import { basisOf } from "../../../languages/hcl/evaluate/basis.ts";
+import { fromData } from "../../../languages/hcl/values/data.ts";
 import { HclError } from "../../../languages/hcl/values/errors.ts";
 import { positionOf, type Place } from "../../../languages/hcl/values/place.ts";
+import { isFirm, reopened, sketchOf } from "../../../languages/hcl/values/sketch.ts";
 import { textSourceOf } from "../../../languages/hcl/values/text.ts";
 import { BOOL, listType, STRING } from "../../../languages/hcl/values/types.ts";
 import {
   firstUnknown,
+  isMapping,
   isSequence,
+  markedIf,
   nullValue,
   placeOfKey,
   stringValue,
   unknownFrom,
   type HclValue,
   type StringValue,
-  type UnknownValue,
 } from "../../../languages/hcl/values/value.ts";
 import { rendered, type Rendered } from "../../../model/rendered.ts";
+import { changeEntries, withEntries } from "./fields.ts";
+import { objectFrom } from "./known-parts.ts";
 import { kubectlLifecycle } from "./lifecycle.ts";
-import { checkIdentity, invalidResource, objectFrom } from "./outcome.ts";
+import { checkIdentity, invalidResource } from "./outcome.ts";
 import { argumentOf, schemaOf, TUNING, type Argument, type Instance, type ResourceType } from "./schema.ts";
 
 const NAMESPACE = ["metadata", "namespace"];
@@ -71,6 +77,7 @@ export function objectsInYaml(text: StringValue): readonly Sourced[] {
 }
 
 interface Body {
+  /** With a mark in the place of each unknown piece, if the text is a sketch. */
   readonly source: Sourced;
   readonly ignored: Sourced | undefined;
 }
@@ -78,11 +85,10 @@ interface Body {
 /** Rendering an instance and referring to it both need its YAML. */
 const bodyOf = oncePer(readBody);
 
-function readBody({ address, at, values }: Instance): Body | UnknownValue {
+function readBody({ address, at, values }: Instance): Body | undefined {
   const [body, override] = [argumentOf(values, "yaml_body"), argumentOf(values, "override_namespace")];
-  const unknown = firstUnknown(body) ?? firstUnknown(override);
-  if (unknown) return unknown;
-  const [first, ignored] = body.kind === "string" ? objectsInYaml(body) : [];
+  const [first, ignored] = body.kind === "string" ? objectsInYaml(body) : sketchedObjects(body);
+  if (body.kind === "unknown" && !first) return undefined;
   if (!first) {
     const hint = "give it one object, or leave the resource out with count = 0";
     throw invalidResource(`the yaml_body of ${address} is empty`, hint, values.keyAt?.("yaml_body"));
@@ -95,6 +101,33 @@ function readBody({ address, at, values }: Instance): Body | UnknownValue {
   };
 }
 
+/** A sketch that does not read as an object proves no mistake: its unknown pieces may mend it. */
+function sketchedObjects(body: HclValue): readonly Sourced[] {
+  const sketch = sketchOf(body);
+  if (!sketch) return [];
+  const { objects, findings } = readObjects(textSourceOf(sketch.text), "kubectl");
+  const { apiVersion, kind, name } = identityOf(objects[0]?.object ?? {});
+  return findings.length === 0 && apiVersion && kind && name ? objects : [];
+}
+
+/** The object as a value in which the unknown pieces are unknown again. */
+function partlyKnown({ object, origin }: Sourced, { values }: Instance): HclValue {
+  const [body, override] = [argumentOf(values, "yaml_body"), argumentOf(values, "override_namespace")];
+  const [sketch, parsed] = [sketchOf(body), fromData(object, origin)];
+  const read = sketch ? reopened(parsed, sketch, () => basisOf(body)) : parsed;
+  if (!isMapping(read)) return body;
+  const known = changeEntries(read, (part, key) => {
+    if (key !== "metadata") return markedIf(body.sensitive && key !== "kind" && key !== "apiVersion", part);
+    if (!isMapping(part)) return override.kind === "unknown" ? override : part;
+    const own = changeEntries(part, (field, name) =>
+      markedIf(body.sensitive && !/^name(space)?$/.test(name), field),
+    );
+    return override.kind === "unknown" ? withEntries(own, { namespace: override }) : own;
+  });
+  if (body.kind !== "unknown" || !sketch || isFirm(sketch)) return known;
+  return { ...body, sensitive: false, outline: { kind: "guess", known } };
+}
+
 function inNamespace({ object, origin }: Sourced, namespace: string, at: Place): Sourced {
   return {
     object: withField(object, NAMESPACE, namespace),
@@ -104,11 +137,17 @@ function inNamespace({ object, origin }: Sourced, namespace: string, at: Place):
 
 function render(instance: Instance): Rendered {
   const body = bodyOf(instance);
-  if ("kind" in body) return objectFrom(body, instance);
-  const object = asApplied(body.source.object);
   const text = argumentOf(instance.values, "yaml_body");
+  if (!body) return objectFrom(text, instance);
+  const source = { ...body.source, object: asApplied(body.source.object) };
+  const isWhole =
+    text.kind === "string" && argumentOf(instance.values, "override_namespace").kind !== "unknown";
+  const { objects, gaps } = isWhole
+    ? rendered({ objects: [source] })
+    : objectFrom(partlyKnown(source, instance), instance);
   return rendered({
-    objects: [withSensitive({ ...body.source, object }, sensitivePaths(object, instance))],
+    objects: objects.map((each) => withSensitive(each, sensitivePaths(each.object, instance))),
+    gaps,
     findings: [
       ...(text.kind === "string" ? repeatedKey(textSourceOf(text)) : []),
       ...(body.ignored ? [ignoredDocument(body.ignored, instance.address)] : []),
@@ -162,15 +201,19 @@ function fieldPath(object: ValueMap, dotted: string): Path {
 
 function derive(instance: Instance): Record<string, HclValue> {
   const body = bodyOf(instance);
-  const part = (name: "apiVersion" | "kind" | "name" | "namespace"): HclValue => {
-    if ("kind" in body) return unknownFrom(body, STRING);
-    const text = identityOf(body.source.object)[name];
-    return text === "" ? nullValue(STRING) : stringValue(text);
+  const text = argumentOf(instance.values, "yaml_body");
+  const { apiVersion, kind, name, namespace } = identityOf(body?.source.object ?? {});
+  const identity = { apiVersion, kind, metadata: { name, namespace } };
+  const object = body ? partlyKnown({ ...body.source, object: identity }, instance) : text;
+  const part = (...path: string[]): HclValue => {
+    const value = path.reduce((outer, key) => (isMapping(outer) ? argumentOf(outer, key) : outer), object);
+    if (value.kind === "unknown") return unknownFrom(value, STRING);
+    return value.kind === "string" && value.value !== "" ? stringValue(value.value) : nullValue(STRING);
   };
   return {
     api_version: part("apiVersion"),
     kind: part("kind"),
-    name: part("name"),
-    namespace: part("namespace"),
+    name: part("metadata", "name"),
+    namespace: part("metadata", "namespace"),
   };
 }

@@ -3,7 +3,7 @@ import type { LetGo, Lifecycle, SourceConnection } from "../../../core/lifecycle
 import { childOf, isList, mapAt, type Path, type Value, type ValueMap } from "../../../core/value.ts";
 import { isMapping, isSequence } from "../../../languages/hcl/values/value.ts";
 import type { Rendered } from "../../../model/rendered.ts";
-import { argumentOf, type BlockSchema, type Instance } from "./schema.ts";
+import { argumentOf, type Instance } from "./schema.ts";
 
 export const PREVENT_DESTROY = "prevent_destroy";
 
@@ -22,21 +22,6 @@ export function withoutKeys(address: string): string {
 
 export function forgotten(address: string, kind: string | undefined): LetGo {
   return { address, kind, isForGood: true, reason: `${address} is removed without being destroyed` };
-}
-
-/** The field that a typed resource's argument is sent as. References see a list even where one block may stand. */
-export function typedFields([name, ...rest]: Path, schema: BlockSchema): Path[] {
-  if (name === undefined) return [[]];
-  const member = schema.members.get(String(name));
-  const field = member?.field;
-  if (!member || field === undefined) return [];
-  if (!("schema" in member)) return [[field, ...rest]];
-  const index = typeof rest[0] === "number" ? rest.slice(0, 1) : [];
-  return typedFields(rest.slice(index.length), member.schema).map((path) => [
-    field,
-    ...(member.single ? [] : index),
-    ...path,
-  ]);
 }
 
 /** A Secret's maps are all sent as `data`, so only their keys tell the binary ones apart. */

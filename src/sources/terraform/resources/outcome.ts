@@ -1,22 +1,14 @@
 // The two things that can come of an instance: an object, or the reason why there is none.
+import type { Extent } from "../../../core/extent.ts";
 import { missingFields } from "../../../core/object-checks.ts";
 import type { Sourced } from "../../../core/origin.ts";
-import { withSensitive } from "../../../core/sensitive.ts";
-import { stringAt, type Path, type ValueMap } from "../../../core/value.ts";
-import { originOf, toData } from "../../../languages/hcl/values/data.ts";
+import { stringAt } from "../../../core/value.ts";
 import { HclError } from "../../../languages/hcl/values/errors.ts";
 import { positionOf, type Place } from "../../../languages/hcl/values/place.ts";
-import {
-  firstUnknown,
-  holdsSensitive,
-  isMapping,
-  isSequence,
-  type HclValue,
-  type UnknownCause,
-} from "../../../languages/hcl/values/value.ts";
-import { gapAt, type Gap } from "../../../model/gap.ts";
-import { rendered, type Rendered } from "../../../model/rendered.ts";
-import type { Instance } from "./schema.ts";
+import type { UnknownCause } from "../../../languages/hcl/values/value.ts";
+import { gapAt, type Gap, type Unseen } from "../../../model/gap.ts";
+import type { Rendered } from "../../../model/rendered.ts";
+import type { Omission } from "./schema.ts";
 
 /** A cause that the user can remove in a way of its own. */
 export interface FixableCause extends UnknownCause {
@@ -38,25 +30,36 @@ export function unresolved(what: string, cause: UnknownCause | FixableCause, at:
   );
 }
 
-export function notRendered(address: string, why: { reason: string; fix: string }, at: Place): Gap {
-  const message = `${address} is not rendered: it ${why.reason}`;
+export function notRendered(
+  address: string,
+  { reason, fix, cause }: Omission,
+  at: Place,
+  extent: Extent = {},
+): Gap {
+  const message = `${address} is not rendered: it ${reason}`;
   return gapAt(
     positionOf(at),
-    { rule: "terraform/not-rendered", message, hint: why.fix },
-    { cause: "unsupported" },
+    { rule: "terraform/not-rendered", message, hint: fix },
+    { cause, mayHide: [extent] },
   );
+}
+
+/**
+ * A gap of which more can be learnt by evaluating what no object needs. That waits until all objects are made,
+ * so that a mistake found on the way is not reported.
+ */
+export interface OpenGap extends Gap {
+  readonly settle?: () => Partial<Unseen>;
+}
+
+export function settled(result: Rendered): Rendered {
+  const close = ({ settle, ...gap }: OpenGap): Gap => ({ ...gap, ...settle?.() });
+  const facts = result.facts?.map((fact) => ({ ...fact, gaps: fact.gaps?.map(close) }));
+  return { ...result, gaps: result.gaps.map(close), ...(facts && { facts }) };
 }
 
 export function invalidResource(message: string, hint: string, at: Place | undefined): HclError {
   return new HclError({ rule: "terraform/invalid-resource", message, hint }, at);
-}
-
-/** The object that a mapping spells, unless any part of it is unknown. */
-export function objectFrom(value: HclValue, { address, at }: Instance): Rendered {
-  const unknown = firstUnknown(value);
-  if (unknown) return rendered({ gaps: [unresolved(address, unknown.cause, at)] });
-  const source = { object: toData(value) as ValueMap, origin: originOf(value, at) };
-  return rendered({ objects: [withSensitive(source, sensitivePaths(value, []))] });
 }
 
 /** Throws unless a manifest says what it is and what it is called. */
@@ -64,13 +67,4 @@ export function checkIdentity(source: Sourced): void {
   const name = stringAt(source.object, "metadata", "generateName") ? [] : [["metadata", "name"]];
   const [missing] = missingFields(source, [["apiVersion"], ["kind"], ...name]);
   if (missing) throw new HclError(missing, () => missing);
-}
-
-function sensitivePaths(value: HclValue, path: Path): Path[] {
-  if (value.sensitive) return [path];
-  if (!holdsSensitive(value)) return [];
-  if (isSequence(value)) return value.items.flatMap((item, i) => sensitivePaths(item, [...path, i]));
-  return isMapping(value)
-    ? [...value.entries].flatMap(([key, item]) => sensitivePaths(item, [...path, key]))
-    : [];
 }

@@ -17,7 +17,7 @@ import { gapAt } from "../../../model/gap.ts";
 import { combine, rendered, type Rendered } from "../../../model/rendered.ts";
 import { shownAddress } from "./address.ts";
 import { withLifecycle } from "./lifecycle.ts";
-import { notRendered } from "./outcome.ts";
+import { notRendered, settled } from "./outcome.ts";
 import { isForgetting, isTargeted, letGoBy, plannedLifecycle } from "./planned-lifecycle.ts";
 import { plannedValues } from "./planned-values.ts";
 import { holdsObjects, resourceType } from "./resource-types.ts";
@@ -97,7 +97,7 @@ function renderResource(shown: Shown, path: Path, block: Value | undefined): Ren
   const address = shownAddress(stringAt(resource, "address") ?? "a resource");
   const origin = within(shown.origin, ...path);
   const at = origin.bind(undefined, []);
-  if (type.omission) return rendered({ gaps: [notRendered(address, type.omission, at)] });
+  if (type.omission) return rendered({ gaps: [notRendered(address, type.omission, at, type.extent)] });
   try {
     const planned = {
       address,
@@ -112,7 +112,7 @@ function renderResource(shown: Shown, path: Path, block: Value | undefined): Ren
       ...plannedLifecycle(shown.object, resource, block),
       ...type.lifecycle?.(instance, object),
     }));
-    return type.isCloud ? asCloud(result) : result;
+    return settled(type.isCloud ? asCloud(result) : result);
   } catch (error) {
     return rendered({ findings: [findingOf(error, at)] });
   }

@@ -3,6 +3,7 @@ import { childOf, isList, isMap, mapAt, type Value } from "../../../core/value.t
 import { fromData } from "../../../languages/hcl/values/data.ts";
 import {
   markedIf,
+  nullValue,
   objectValue,
   tupleValue,
   unknownValue,
@@ -37,7 +38,14 @@ export function plannedValues(block: Planned, schema: BlockSchema): Mapping {
           tupleValue(items, () => part.origin([])),
         ),
       );
-    } else if (!("computed" in member) || !isLeftToServer(part, block)) entries.set(name, valueOf(part));
+    } else entries.set(name, member.computed && isLeftToServer(part, block) ? nullValue() : valueOf(part));
+  }
+  // A later provider's arguments are in the plan as any other is.
+  for (const name of schema.mayBeNewer
+    ? Object.keys({ ...mapAt(block.value), ...mapAt(block.unknown) })
+    : []) {
+    const part = partOf(block, name);
+    if (!entries.has(name)) entries.set(name, isLeftToServer(part, block) ? nullValue() : valueOf(part));
   }
   const values = objectValue(entries, () => block.origin([]));
   return markedIf(block.sensitive === true, values);
@@ -76,7 +84,7 @@ function unmarkedValueOf(part: Planned): HclValue {
   if (unknown === true) {
     const fix = "apply what it depends on and plan again, or give fleetward the state after applying";
     const cause: FixableCause = { address, reason: "is known only after apply", fix };
-    return unknownValue(cause);
+    return unknownValue(cause, undefined, () => origin([]));
   }
   if (isList(value)) {
     const items = value.map((_, i) => valueOf(partOf(part, i)));

@@ -1,42 +1,56 @@
 import { policyGap } from "../../../apis/compute-firewall/policies.ts";
 import { positionOf } from "../../../languages/hcl/values/place.ts";
-import { STRING } from "../../../languages/hcl/values/types.ts";
+import { mapType, STRING } from "../../../languages/hcl/values/types.ts";
+import { stringValue } from "../../../languages/hcl/values/value.ts";
 import { rendered } from "../../../model/rendered.ts";
 import { DOCUMENT_SOURCES } from "./documents.ts";
+import { EDITS } from "./edits.ts";
 import { GOOGLE_FIREWALL, GOOGLE_NETWORK } from "./google-firewall.ts";
 import { KUBECTL_MANIFEST } from "./kubectl-manifest.ts";
 import { KUBERNETES_MANIFEST } from "./kubernetes-manifest.ts";
-import { schemaOf, type BlockSchema, type ResourceType } from "./schema.ts";
-import { NAMESPACED } from "./typed-schemas.ts";
-import { TYPED_RESOURCES } from "./typed.ts";
-
-function partial(members: Parameters<typeof schemaOf>[0]): BlockSchema {
-  return { ...schemaOf(members), partial: true };
-}
+import type { OpenGap } from "./outcome.ts";
+import { partialSchema, type ResourceType } from "./schema.ts";
+import { AS_MANIFEST } from "./typed/mapping.ts";
+import { typedResource } from "./typed/resources.ts";
 
 /** Every attribute is unknown, and no argument is ever evaluated. */
-const FOREIGN: ResourceType = { schema: partial({}) };
-
-const AS_MANIFEST = "write it as a kubernetes_manifest, or accept the gap with --allow-partial";
+const FOREIGN: ResourceType = { schema: partialSchema({}) };
 
 /** Its name and namespace stay known, since other objects often refer to them. */
 const OTHER_TYPED: ResourceType = {
-  schema: partial({
-    metadata: { ...NAMESPACED, required: false, schema: { ...NAMESPACED.schema, partial: true } },
+  schema: partialSchema({
+    metadata: {
+      schema: partialSchema({
+        name: { type: STRING, computed: true },
+        namespace: { type: STRING, default: stringValue("default") },
+        labels: { type: mapType(STRING) },
+        annotations: { type: mapType(STRING) },
+        uid: { type: STRING, computed: true },
+      }),
+    },
   }),
-  omission: { reason: "is a Kubernetes resource that fleetward has no mapping for", fix: AS_MANIFEST },
+  omission: {
+    reason: "is a Kubernetes resource that fleetward has no mapping for",
+    fix: AS_MANIFEST,
+    cause: "unsupported",
+  },
 };
 
 const OTHER_PROVIDER: ResourceType = {
   ...FOREIGN,
-  omission: { reason: "applies objects through a provider that fleetward does not read", fix: AS_MANIFEST },
+  omission: {
+    reason: "applies objects through a provider that fleetward does not read",
+    fix: AS_MANIFEST,
+    cause: "unsupported",
+  },
 };
 
 const HELM_RELEASE: ResourceType = {
-  schema: partial({ name: { type: STRING }, namespace: { type: STRING, computed: true } }),
+  schema: partialSchema({ name: { type: STRING }, namespace: { type: STRING, computed: true } }),
   omission: {
     reason: "installs a Helm chart, which may hold any objects",
     fix: "give fleetward the output of `helm template` as well, and accept the gap with --allow-partial",
+    cause: "unsupported",
   },
 };
 
@@ -44,9 +58,7 @@ const HELM_RELEASE: ResourceType = {
 const TYPES = new Map<string, ResourceType>([
   ["kubectl_manifest", KUBECTL_MANIFEST],
   ["kubernetes_manifest", KUBERNETES_MANIFEST],
-  ...Object.entries(TYPED_RESOURCES).flatMap(([name, type]) =>
-    ["", "_v1"].map((suffix) => [`kubernetes_${name}${suffix}`, type] as const),
-  ),
+  ...Object.entries(EDITS),
   ...Object.entries(DOCUMENT_SOURCES).map(([name, type]) => [`data.${name}`, type] as const),
   ["google_compute_firewall", GOOGLE_FIREWALL],
   ["google_compute_network", GOOGLE_NETWORK],
@@ -64,12 +76,19 @@ const TYPES = new Map<string, ResourceType>([
 const FIREWALL_POLICY: ResourceType = {
   ...FOREIGN,
   isCloud: true,
-  render: ({ address, at }) => rendered({ gaps: [policyGap(address, positionOf(at))] }),
+  render({ address, at, basis }) {
+    const gap: OpenGap = { ...policyGap(address, positionOf(at)), settle: () => ({ basis: basis?.() }) };
+    return rendered({ gaps: [gap] });
+  },
 };
 
 export function resourceType(name: string): ResourceType {
   if (/^google_compute_(\w*firewall_policy|organization_security_policy)/.test(name)) return FIREWALL_POLICY;
-  return TYPES.get(name) ?? (/^(kubernetes|kubectl)_/.test(name) ? OTHER_TYPED : FOREIGN);
+  const known =
+    TYPES.get(name) ??
+    (name.startsWith("kubernetes_") ? typedResource(name.replace("kubernetes_", "")) : undefined);
+  if (known) TYPES.set(name, known);
+  return known ?? (/^(kubernetes|kubectl)_/.test(name) ? OTHER_TYPED : FOREIGN);
 }
 
 /** Whether a resource of this type gives objects or firewall rules. No other is evaluated unless referred to. */

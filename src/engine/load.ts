@@ -23,7 +23,11 @@ export interface FleetRequest extends SourceRequest {
  * as findings. It rejects only when `clusters` is malformed or matches none.
  */
 export async function loadFleet(request: FleetRequest): Promise<LoadedFleet> {
-  return fleetOf(await readSources(request, true), request.clusters, request.focus);
+  return fleetOf(
+    await readSources({ ...request, isReview: !request.isSending }, true),
+    request.clusters,
+    request.focus,
+  );
 }
 
 export async function fleetOf(sources: Sources, selector?: string, focus?: string): Promise<LoadedFleet> {

@@ -10,13 +10,14 @@ import { isInside } from "../core/paths.ts";
 import { counted } from "../core/words.ts";
 import type { RenderOptions } from "../model/context.ts";
 import type { Features } from "../model/features.ts";
-import type { Root, SentRoot } from "../model/fleet.ts";
+import { labelOf, type Root, type SentRoot } from "../model/fleet.ts";
 import { tidyGaps } from "../model/gap.ts";
 import { combine, gapsOf, type Rendered } from "../model/rendered.ts";
 import type { Secrecy } from "../model/secrecy.ts";
 import { rootKindOf, type Skip } from "../model/source.ts";
 import { link, marks } from "./context.ts";
 import type { Discovered, SearchRequest } from "./discover/discover.ts";
+import { withEnvironments } from "./discover/environments.ts";
 import { fileTypeOf } from "./discover/file-types.ts";
 import { plainSource } from "./discover/loose-files.ts";
 import { withPassedOver } from "./discover/passed-over.ts";
@@ -83,9 +84,12 @@ export async function readSources(given: SourceRequest, looksUp: boolean): Promi
     [...plan.targets, ...(given.fallbacks ?? [])].map(async (target) => {
       const settings = JSON.stringify([target.variables, target.locals]);
       const key = [target.path, target.isStdin, target.isSearched, target.isListed, settings].join("\n");
+      const scope = scopeOf(target, request);
       const reading =
         readings.get(key) ??
-        readTarget(target, { ...request, targets: plan.targets }, scopeOf(target, request));
+        readTarget(target, { ...request, targets: plan.targets }, scope).then((each) =>
+          withEnvironments(each, scope),
+        );
       readings.set(key, reading);
       const read = await reading;
       const roots = request.isSending
@@ -102,7 +106,7 @@ export async function readSources(given: SourceRequest, looksUp: boolean): Promi
   const named = found.flatMap(({ roots, isFallback }) => (isFallback ? [] : roots));
   for (const { roots, to, isFallback, settings } of found) {
     for (const root of roots.filter((each) => !isFallback || !isCovered(each, named))) {
-      const key = [root.kind, root.path, settings].join("\n");
+      const key = [root.kind, labelOf(root), settings].join("\n");
       const earlier = sent.get(key);
       sent.set(key, { root, to: earlier ? earlier.to && to && new Set([...earlier.to, ...to]) : to });
     }
@@ -163,6 +167,7 @@ function scopeOf(
     allowRemote,
     enableHelm,
     defaultPlacement,
+    isReview: request.isReview,
     variables: [...target.variables, ...variables],
     locals: { ...target.locals, ...request.locals },
   };

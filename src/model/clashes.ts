@@ -25,10 +25,16 @@ export function* clashes(
 ): Iterable<[Placed, Placed]> {
   for (const group of rivals(objects)) {
     for (const [index, later] of group.entries()) {
-      const earlier = group.find((other, i) => i < index && clash(other, later));
+      const earlier = group.find(
+        (other, i) => i < index && !areAlternatives(other, later) && clash(other, later),
+      );
       if (earlier) yield [earlier, later];
     }
   }
+}
+
+function areAlternatives(a: Placed, b: Placed): boolean {
+  return a.root === b.root && a.environment !== b.environment;
 }
 
 /** The first field that both set, differently; else the first that only `b` sets. */

@@ -28,11 +28,20 @@ export interface Root extends Rendered {
   readonly cwd: string;
   /** The variables and locals that it was rendered with, spelt alike in every checkout. */
   readonly settings: string;
+  /** Set where a review renders the root several times, each with another file of values that lies with it. */
+  readonly environment?: RootEnvironment;
   /**
    * The absolute paths that rendering read, listed or looked for in vain, with and without symbolic links
    * resolved. While none changes, and no listed folder gains or loses a name, neither does the root.
    */
   readonly inputs: ReadonlySet<string>;
+}
+
+export interface RootEnvironment {
+  /** For messages: the file's path from the root, or `defaults`. */
+  readonly name: string;
+  /** Absolute. Absent for the root as it is without any. */
+  readonly file?: string;
 }
 
 export interface KnownCluster {
@@ -143,4 +152,9 @@ export const inputsOf = oncePer((root: Root): readonly string[] =>
 export function objectsIn({ roots, destinations }: Fleet): Pick<Sourced, "object">[] {
   const holders = [...roots, ...roots.flatMap(({ facts = [] }) => facts.map(rendered)), ...destinations];
   return [...roots.map(({ kind }) => ({ object: { kind } })), ...holders.flatMap(({ objects }) => objects)];
+}
+
+/** A root's path, with its environment where a file gives it one. */
+export function labelOf({ path, environment }: Root): string {
+  return environment?.file ? `${path} (${environment.name})` : path;
 }

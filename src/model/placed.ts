@@ -11,6 +11,8 @@ export interface Placed extends Sourced {
   readonly intent: "applied" | "expected" | "forbidden";
   /** The path of the root that it comes from. */
   readonly root: string;
+  /** The name of that root's environment. Two environments of a root never hold at one place together. */
+  readonly environment?: string;
   readonly via?: Hop;
   /** Some of its values are templates, which only a hub or a cluster can work out. */
   readonly hasTemplates?: boolean;

@@ -93,12 +93,20 @@ export interface Source {
   find?(paths: readonly string[], search: Search): readonly Candidate[];
   /** Set where its roots include nothing. They are found last, when it is known which files others use. */
   readonly isLeaf?: boolean;
+  /** Of the files in and below a root's folder, those that each give it the values of one environment. */
+  environments?(folder: string, paths: readonly string[], context: RenderContext): Environments;
   /** Given the files that its `package` rules fit: their packages, and the repository as those change it. */
   open?(paths: readonly string[], files: Files): { packages: readonly Package[]; files: Files };
   /** What counts of a loose file, once it is rendered. Only the last row, which takes any file, is asked. */
   sift?(result: Rendered, file: LooseFile): Rendered | Skip;
   /** Finishes parts that need each other. It is called when a part holds a kind that the row `reads`, or its facts. */
   link?<T extends Rendered>(parts: readonly T[]): Promise<Linked<T>>;
+}
+
+export interface Environments {
+  readonly files: readonly string[];
+  /** Whether the root lacks a value that they give, and so is never deployed without one. */
+  readonly needsOne: boolean;
 }
 
 export interface Search {

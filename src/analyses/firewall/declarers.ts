@@ -4,7 +4,7 @@ import { readDeclared, type DeclaredRule } from "../../apis/compute-firewall/dec
 import { isComputeFirewall } from "../../apis/compute-firewall/names.ts";
 import { appliedObjects } from "../../apis/ocm/fragments.ts";
 import { groupBy } from "../../core/groups.ts";
-import type { Destination, Fleet, Root } from "../../model/fleet.ts";
+import { labelOf, type Destination, type Fleet, type Root } from "../../model/fleet.ts";
 
 export interface Declarer {
   readonly label: string;
@@ -21,7 +21,7 @@ export interface Declarer {
 const REFERENTS = new Set<unknown>(["Namespace", "ComputeNetwork", "IAMServiceAccount"]);
 
 export function declarersOf(fleet: Fleet): Declarer[] {
-  const byPath = groupBy(fleet.roots.filter(cloudOf), ({ path }) => path);
+  const byPath = groupBy(fleet.roots.filter(cloudOf), labelOf);
   return [
     ...fleet.destinations.flatMap((destination) => destinationDeclarer(destination, fleet) ?? []),
     // One module may be listed several times, with the variables of each environment.

@@ -34,8 +34,9 @@ export async function checkFleet(loaded: LoadedFleet, now: Date): Promise<Checke
       const findings = mergeVariants([...fresh, ...notices]);
       return {
         findings,
-        roots: fleet.roots.map(({ path, kind, status, reasons, objects, facts = [] }) => ({
+        roots: fleet.roots.map(({ path, kind, status, reasons, objects, facts = [], environment }) => ({
           path,
+          ...(environment && { environment: environment.name }),
           kind,
           status,
           reasons,

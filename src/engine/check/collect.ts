@@ -65,8 +65,16 @@ async function ruleFindings(
   return { found, unjudged };
 }
 
-function renderingFindings({ path, findings, gaps }: Root, { features }: LoadedFleet): CheckFinding[] {
-  const inRoot = (finding: Finding): CheckFinding => ({ ...finding, roots: [path], clusters: [] });
+function renderingFindings(
+  { path, findings, gaps, environment }: Root,
+  { features }: LoadedFleet,
+): CheckFinding[] {
+  const inRoot = (finding: Finding): CheckFinding => ({
+    ...finding,
+    roots: [path],
+    clusters: [],
+    ...(environment && { environments: [environment.name] }),
+  });
   return [...findings.map(inRoot), ...gaps.map((part) => inRoot(reportedGap(part, features)))];
 }
 
@@ -113,6 +121,7 @@ function locate({ rule, violation, destination }: Hit, provenanceOf: ProvenanceO
     ...findingAt(severity, source.origin(path), { rule: rule.id, message, hint }),
     ...(kind ? { object: { kind, namespace, name } } : {}),
     roots: "root" in source ? [String(source.root)] : [...provenanceOf(source).roots],
+    ...("environment" in source && { environments: [String(source.environment)] }),
     clusters: destination?.clusters ?? provenanceOf(source).clusters.flat(),
     ...(violation.subjects && { subjects: violation.subjects }),
     ...(related.length > 0 ? { related: related.map(locateEvidence) } : {}),

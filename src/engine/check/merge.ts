@@ -59,7 +59,11 @@ function lineKey({ file, line, column, rule }: CheckFinding): string {
 }
 
 function sharesPlace(a: CheckFinding, b: CheckFinding): boolean {
-  return mayOverlap(a.roots, b.roots) && mayOverlap(a.clusters, b.clusters);
+  return (
+    mayOverlap(a.environments ?? NONE, b.environments ?? NONE) &&
+    mayOverlap(a.roots, b.roots) &&
+    mayOverlap(a.clusters, b.clusters)
+  );
 }
 
 function mayOverlap(a: readonly string[], b: readonly string[]): boolean {
@@ -68,10 +72,11 @@ function mayOverlap(a: readonly string[], b: readonly string[]): boolean {
 }
 
 function joined(group: Group<CheckFinding>): CheckFinding {
-  const union = (field: "roots" | "clusters" | "subjects"): readonly string[] =>
+  const union = (field: "roots" | "clusters" | "subjects" | "environments"): readonly string[] =>
     group.map((finding) => finding[field] ?? NONE).reduce(unionOf, NONE);
   const subjects = group[0].subjects && { subjects: union("subjects") };
-  return { ...group[0], roots: union("roots"), clusters: union("clusters"), ...subjects };
+  const environments = group[0].environments && { environments: union("environments") };
+  return { ...group[0], roots: union("roots"), clusters: union("clusters"), ...subjects, ...environments };
 }
 
 const NONE: readonly string[] = [];

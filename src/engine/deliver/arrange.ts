@@ -6,7 +6,7 @@ import { oncePer } from "../../core/memo.ts";
 import { someOf } from "../../core/words.ts";
 import type { DeliveryContext, Load, Routing } from "../../model/deliverer.ts";
 import { onwardKinds, type Features, type LoadedFleet } from "../../model/features.ts";
-import type { Destination, SentRoot } from "../../model/fleet.ts";
+import { labelOf, type Destination, type SentRoot } from "../../model/fleet.ts";
 import type { Gap } from "../../model/gap.ts";
 import { gapsOf } from "../../model/rendered.ts";
 import { destinationOf, type DestinationContents } from "./destination.ts";
@@ -45,7 +45,7 @@ export function arrange(sending: Sending, routed: Routed): Destination[] {
   );
   const own = inventory
     ? [...byCluster({ ...sending, gaps }, routed), ...unsent(sent)]
-    : sent.map(({ root }) => ({ label: root.path, roots: [root], gaps: sending.gaps }));
+    : sent.map(({ root }) => ({ label: labelOf(root), roots: [root], gaps: sending.gaps }));
   return [...own, ...audiences].map((contents) => destinationOf(contents, { ...routed, features }));
 }
 

@@ -25,7 +25,13 @@ export interface DestinationContents extends Pick<Destination, "label" | "audien
 
 /** The same values at every destination, so that a caller can tell that it has seen one. */
 const directObjects = oncePer((root: Root): readonly Placed[] =>
-  root.objects.map(({ object, origin }) => ({ object, origin, intent: "applied", root: root.path })),
+  root.objects.map(({ object, origin }) => ({
+    object,
+    origin,
+    intent: "applied",
+    root: root.path,
+    ...(root.environment && { environment: root.environment.name }),
+  })),
 );
 
 export function destinationOf(

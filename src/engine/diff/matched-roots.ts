@@ -6,6 +6,7 @@ import { both, opposite, type Both, type SideName } from "../../model/diff/sides
 import { isLoose, type LoadedFleet } from "../../model/features.ts";
 import type { Destination, Root } from "../../model/fleet.ts";
 import { destinationOf, NOWHERE } from "../deliver/destination.ts";
+import { environmentPlaces } from "./environments.ts";
 import type { Judges } from "./rollout.ts";
 
 /** Roots that hold the same things on the two sides, by path. */
@@ -35,11 +36,12 @@ export function placesByRoot(
         byName(both((side) => held[side].flat().filter(({ audience }) => audience?.deliverer === id)))
       );
     });
+    const direct = both((side) => held[side].map((all) => all.filter(({ audience }) => !audience)));
+    // A side whose root needs one of its variable files has nothing to compare without one.
+    const isPlain = Object.values(direct).every((copies) => copies.every(({ length }) => length > 0));
     return [
-      ...directPlaces(
-        label,
-        both((side) => held[side].map((all) => all.filter(({ audience }) => !audience))),
-      ),
+      ...(isPlain ? directPlaces(label, direct) : []),
+      ...environmentPlaces(fleets, roots),
       ...audiences.map(({ name, base, head }) => ({
         base,
         head,

@@ -6,7 +6,8 @@ import type { LoadedFleet } from "../../model/features.ts";
 import type { Destination, Fleet } from "../../model/fleet.ts";
 import { destinationOf, NOWHERE } from "../deliver/destination.ts";
 import { deliver } from "../deliver/rounds.ts";
-import { byName, placesByRoot } from "./matched-roots.ts";
+import { environmentPlaces } from "./environments.ts";
+import { byName, matchRoots, placesByRoot } from "./matched-roots.ts";
 import type { Judges } from "./rollout.ts";
 
 /** Whether only one side can name clusters, although both have sources. */
@@ -59,6 +60,7 @@ export function placesOf(fleets: Both<LoadedFleet>, deliverers: Judges["delivere
   const unlisted = byName(both((side) => fleets[side].destinations.filter(isUnlisted)));
   return [
     ...listed,
+    ...matchRoots(fleets).flatMap((roots) => environmentPlaces(fleets, roots)),
     ...unlisted.map(({ name, ...sides }) => ({ ...sides, label: name, clusters: [], isInForce: true })),
   ];
 }

@@ -17,6 +17,8 @@ import { FIXTURE, walk } from "./walk.ts";
 export interface Discovered {
   /** The folder that was searched, if any was. */
   readonly folder?: string;
+  /** The files in it that may be sources. */
+  readonly paths?: readonly string[];
   readonly roots: readonly Root[];
   /** The reason for each absolute path that was not read. */
   readonly skipped: ReadonlyMap<string, Skip>;
@@ -75,6 +77,7 @@ export async function discover(request: SearchRequest, plain: RootScope): Promis
   for (const [path, why] of onlyConsulted(typed, built)) skip(path, why);
   return {
     folder: request.folder,
+    paths: walked.paths,
     roots: roots.toSorted((a, b) => byBytes(a.path, b.path)),
     skipped,
     findings,

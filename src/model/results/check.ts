@@ -21,6 +21,8 @@ export interface CheckFinding extends Finding {
   readonly object?: ObjectName;
   /** The paths of the roots in which it was found. */
   readonly roots: readonly string[];
+  /** Where a root has several: those in which it was found. */
+  readonly environments?: readonly string[];
   /** Empty without an inventory. */
   readonly clusters: readonly string[];
   /** Everyone who holds what an RBAC rule reports. The message may name only some. */
@@ -44,6 +46,8 @@ export interface WaivedFinding extends CheckFinding {
 
 export interface RootCoverage {
   readonly path: string;
+  /** A root is listed once for each of its variable files, and as `defaults` without any. */
+  readonly environment?: string;
   readonly kind: string;
   readonly status: "complete" | "partial" | "failed";
   readonly reasons: readonly string[];

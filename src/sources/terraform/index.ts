@@ -5,6 +5,7 @@ import { readPlainYaml } from "../../core/manifests.ts";
 import { childOf, type ValueMap } from "../../core/value.ts";
 import { isTerraformFile } from "../../languages/hcl/file-names.ts";
 import type { Candidate, Source } from "../../model/source.ts";
+import { variableFilesOf } from "./environments.ts";
 import { calledFolders } from "./modules/calls.ts";
 import { renderTerraformFile, renderTerraformFolder } from "./render.ts";
 import { sensitiveWordsIn } from "./resources/plan-secrets.ts";
@@ -21,6 +22,7 @@ export const terraform: Source = {
     }
     return [...new Set(paths.map(dirname))].map((folder) => moduleAt(folder, search.files));
   },
+  environments: variableFilesOf,
   render({ path }, context) {
     if (context.files.kind(path) === "directory") return renderTerraformFolder(path, context);
     if (isTerraformFile(basename(path))) return renderTerraformFile(path, context);

@@ -1,12 +1,14 @@
-// A module may manage much besides objects and firewall rules, such as cloud IAM, from the same variables.
+// The edits to a module that no object shows: to where and how it is applied, and to its other resources.
 import { posix } from "node:path";
 import { groupBy } from "../../../core/groups.ts";
-import { someOf } from "../../../core/words.ts";
 import type { Comparer, FleetDiff } from "../../../model/diff/comparison.ts";
 import { unknownChange, type RawChange } from "../../../model/diff/raw-change.ts";
-import { both, opposite, type Both, type SidePosition } from "../../../model/diff/sides.ts";
-import { inputsOf, type Fleet } from "../../../model/fleet.ts";
+import { both, opposite, type Both, type SideName, type SidePosition } from "../../../model/diff/sides.ts";
+import { inputsOf, type Fleet, type Root } from "../../../model/fleet.ts";
+import { remembered } from "../modules/run.ts";
+import { ownerOf, writtenIn, type Written } from "./arguments.ts";
 import { itemsOf, providerInputs, type Item } from "./blocks.ts";
+import { editsOfOthers, movedKey } from "./other-resources.ts";
 
 const MODELLED = /^(kubernetes_|kubectl_|google_compute_firewall$)/;
 const STEERING = new Set(["terraform", "provider", "import", "removed"]);
@@ -23,23 +25,57 @@ interface Doubt {
 export const comparer: Comparer = { compare: (diff) => ({ changes: () => unevaluatedEdits(diff) }) };
 
 function unevaluatedEdits(diff: FleetDiff): RawChange[] {
+  const files = (roots: readonly Root[]): string[] =>
+    [...new Set(roots.flatMap(inputsOf))].filter((file) => HCL_FILE.test(file));
+  const parsed = both(() => new Map<string, Written[]>());
+  const written = (side: SideName, names: readonly string[]): Written[] =>
+    names.flatMap((file) =>
+      remembered(parsed[side], file, () => writtenIn(file, diff.textOf(side, file) ?? "")),
+    );
+  const everyFile = both((side) => files(diff.fleets[side].roots));
+  const movable = both((side) => {
+    const kept = new Set(everyFile[opposite(side)].map((file) => posix.dirname(file)));
+    const own = written(
+      side,
+      everyFile[side].filter((file) => !kept.has(posix.dirname(file))),
+    );
+    return new Set([...groupBy(own, ownerOf).values()].map(movedKey));
+  });
   const roots = groupBy([...diff.fleets.head.roots, ...diff.fleets.base.roots], ({ path }) => path);
   return [...roots].flatMap(([path, versions]) => {
-    const files = [...new Set(versions.flatMap(inputsOf))].filter((file) => HCL_FILE.test(file));
-    if (files.length === 0) return [];
-    const edited = files.filter((file) => diff.changed.has(file));
-    const items = both((side) =>
-      edited.flatMap((file) => itemsOf(side, file, diff.textOf(side, file) ?? "")),
-    );
-    const module = { path, files, items };
-    const doubt = steeringEdit(items) ?? providerValueEdit(module, diff) ?? editOfOthers(module, diff);
-    if (!doubt) return [];
-    const message = `${path} changed in a way that ${doubt.what}, which fleetward does not evaluate`;
-    return unknownChange(path, doubt.at, message, {
-      hint: "review the output of `terraform plan`",
-      clusters: diff.clustersOf(versions[0]),
-    });
+    const own = files(versions);
+    if (own.length === 0) return [];
+    const revalued = isRevalued(path, diff.fleets) ? diff.blame.inConfig([path]) : undefined;
+    if (!revalued && !mayBeTouched(own, diff)) return [];
+    const root = {
+      path,
+      movable,
+      revalued,
+      written: both((side) => written(side, own)),
+    };
+    const changes = [...steeringChanges(path, own, diff), ...editsOfOthers(root, diff)];
+    return changes.map((change) => ({ ...change, clusters: diff.clustersOf(versions[0]) }));
   });
+}
+
+/** Spares the parsing of a root that a change is nowhere near. */
+function mayBeTouched(files: readonly string[], { changed, textOf }: FleetDiff): boolean {
+  const folders = [...new Set(files.map((file) => `${posix.dirname(file)}/`))];
+  const text = files.map((file) => textOf("head", file)).join();
+  return [...changed].some(
+    (file) =>
+      folders.some((folder) => folder === "./" || file.startsWith(folder)) ||
+      text.includes(`${posix.basename(file)}"`),
+  );
+}
+
+function steeringChanges(path: string, files: readonly string[], diff: FleetDiff): RawChange[] {
+  const edited = files.filter((file) => diff.changed.has(file));
+  const items = both((side) => edited.flatMap((file) => itemsOf(side, file, diff.textOf(side, file) ?? "")));
+  const doubt = steeringEdit(items) ?? providerValueEdit({ files, items }, diff);
+  if (!doubt) return [];
+  const message = `${path} changed in a way that ${doubt.what}, which fleetward does not evaluate`;
+  return [unknownChange(path, doubt.at, message, { hint: "review the output of `terraform plan`" })];
 }
 
 /** The items that only one side has, the head's first. */
@@ -83,7 +119,6 @@ function steeringEdit(items: Both<readonly Item[]>): Doubt | undefined {
 }
 
 interface Module {
-  readonly path: string;
   readonly files: readonly string[];
   /** Those of the edited files. */
   readonly items: Both<readonly Item[]>;
@@ -104,39 +139,11 @@ function providerValueEdit({ files, items }: Module, diff: FleetDiff): Doubt | u
   return value && { what: "may affect its provider block", at: editIn(value, items) };
 }
 
-/** An edit that may reach resources of other kinds: to a block, a value, or a file that the module names. */
-function editOfOthers(
-  { path, files, items }: Module,
-  { fleets, changed, blame, textOf }: FleetDiff,
-): Doubt | undefined {
-  const texts = files.flatMap((file) => (["base", "head"] as const).map((side) => textOf(side, file) ?? ""));
-  const types = new Set(texts.flatMap(resourceTypesIn).filter((type) => !MODELLED.test(type)));
-  if (types.size === 0) return undefined;
-  const what = `may affect ${someOf([...types])}`;
-  const item = differing(items).find((each) => !isModelled(each));
-  if (item)
-    return { what, at: item.header[0] === "json" ? blame.firstEdit(item.at.file) : editIn(item, items) };
-  // Those resources are not evaluated, so what they pass to `file()` is not among the root's inputs.
-  const named = [...changed].find(
-    (file) =>
-      !HCL_FILE.test(file) &&
-      !blame.changedInputs(path).includes(file) &&
-      texts.some((text) => ["/", '"'].some((lead) => text.includes(`${lead}${posix.basename(file)}"`))),
-  );
-  const at = named ? blame.firstEdit(named) : isRevalued(path, fleets) && blame.inConfig([path]);
-  return at ? { what, at } : undefined;
-}
-
 /** Whether `fleetward.yaml` gives a root other variables or locals. */
 function isRevalued(path: string, fleets: Both<Fleet>): boolean {
   const given = both((side) => {
-    const own = fleets[side].roots.filter((root) => root.path === path);
+    const own = fleets[side].roots.filter((root) => root.path === path && !root.environment?.file);
     return own.map(({ settings }) => settings).toSorted();
   });
   return given.base.length > 0 && given.head.some((settings) => !given.base.includes(settings));
-}
-
-function resourceTypesIn(text: string): string[] {
-  const native = [...text.matchAll(/^\s*resource\s+"?([\w-]+)"?\s+["\w]/gm)].map(([, type = ""]) => type);
-  return /^\s*\{/.test(text) && text.includes('"resource"') ? ["resources written as JSON"] : native;
 }

@@ -67,7 +67,7 @@ describe("check", () => {
     const run = (...args) => fleetward(args, { cwd });
     const lines = run("check", "deploy").stdout.trimEnd().split("\n");
     expect(lines).toContainEqual(
-      expect.stringMatching(/^Gaps +\d filled in by a template: deploy\/more.yaml$/),
+      expect.stringMatching(/^Gaps +\d filled in by a template, in deploy\/more.yaml$/),
     );
     const [, advised] = /^Next .*: fleetward (.*)$/.exec(lines.at(-1));
     expect(run(...advised.split(" ")).status).toBe(0);

@@ -1,8 +1,8 @@
 // The gaps of a run, by cause, and the one command that deals with them.
 import { groupBy } from "../../core/groups.ts";
-import { someOf } from "../../core/words.ts";
+import { counted } from "../../core/words.ts";
 import type { GapCause } from "../../model/gap.ts";
-import { isRiskyGap, type CheckResult } from "../../model/results/check.ts";
+import { isRiskyGap, type CheckFinding, type CheckResult } from "../../model/results/check.ts";
 
 const CAUSES: Readonly<Record<GapCause, string>> = {
   unfetched: "not fetched",
@@ -21,12 +21,14 @@ const BASELINE = "fleetward-baseline.json";
 export function gapLines({ findings }: CheckResult): string[] {
   const causes = [...groupBy(findings.filter(isRiskyGap), ({ cause = "unreadable" }) => cause)]
     .toSorted(([, a], [, b]) => b.length - a.length)
-    .map(
-      ([cause, gaps]) =>
-        `${gaps.length} ${CAUSES[cause]}: ${someOf([...new Set(gaps.map(({ file }) => file))], 2)}`,
-    );
+    .map(([cause, gaps]) => `${gaps.length} ${CAUSES[cause]}, in ${filesOf(gaps)}`);
   const harmless = findings.filter((finding) => finding.harmless).length;
-  return [...causes, ...(harmless > 0 ? [`${harmless} harmless, in values that grant nothing`] : [])];
+  return [...causes, ...(harmless > 0 ? [`${harmless} harmless, which can hide no grant`] : [])];
+}
+
+function filesOf(gaps: readonly CheckFinding[]): string {
+  const files = new Set(gaps.map(({ file }) => file));
+  return files.size === 1 ? [...files].join() : counted(files.size, "file");
 }
 
 /** `again` is the command that was run. Undefined when no gap fails it. */

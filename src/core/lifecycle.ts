@@ -1,5 +1,4 @@
 // What a source says of an object's life on a cluster, beside what the object is. Only `apply` acts on it.
-import type { Problem } from "./finding.ts";
 import type { Path } from "./value.ts";
 
 export interface Lifecycle {
@@ -13,7 +12,7 @@ export interface Lifecycle {
   readonly mayBeKeptBy?: string;
   readonly connection?: SourceConnection;
   /** Why the above cannot be trusted. */
-  readonly mistake?: Problem;
+  readonly mistake?: Readonly<Record<"rule" | "message" | "hint", string>>;
 }
 
 /** How a source means to reach an object's cluster. Apart from its name it may be secret: never show it. */

@@ -23,7 +23,7 @@ const REFERENTS = new Set<unknown>(["Namespace", "ComputeNetwork", "IAMServiceAc
 export function declarersOf(fleet: Fleet): Declarer[] {
   const byPath = groupBy(fleet.roots.filter(cloudOf), labelOf);
   return [
-    ...fleet.destinations.flatMap((destination) => destinationDeclarer(destination, fleet) ?? []),
+    ...fleet.destinations.flatMap((destination) => destinationDeclarer(destination) ?? []),
     // One module may be listed several times, with the variables of each environment.
     ...[...byPath].flatMap(([path, roots]) =>
       roots.map((root, i) => rootDeclarer(root, i > 0 ? `${path} #${i + 1}` : path)),
@@ -31,7 +31,7 @@ export function declarersOf(fleet: Fleet): Declarer[] {
   ];
 }
 
-function destinationDeclarer(destination: Destination, fleet: Fleet): Declarer | undefined {
+function destinationDeclarer(destination: Destination): Declarer | undefined {
   const { objects, label, clusters } = destination;
   const rules = objects.filter(({ object, intent }) => intent !== "forbidden" && isComputeFirewall(object));
   if (rules.length === 0) return undefined;

@@ -23,7 +23,7 @@ const namesAt = (object: ValueMap, ...path: Path): string[] =>
 const orphaning =
   (...spec: Path): Wrapper["keeps"] =>
   (object) =>
-    /Orphan$/.test(stringAt(object, ...spec, "deleteOption", "propagationPolicy") ?? "")
+    stringAt(object, ...spec, "deleteOption", "propagationPolicy")?.endsWith("Orphan")
       ? {
           cause: "orphans what it drops",
           fix: "first roll out deleteOption.propagationPolicy: Foreground, then make this change",

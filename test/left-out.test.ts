@@ -46,7 +46,7 @@ test.for([
   ["b.json", json(WHOLE), "encrypted", "anywhere"],
   ["b.jsonnet", "{}", "unsupported", "beside"],
   ["b.yaml.j2", TEMPLATE, "unsupported", "beside"],
-  ["web/Chart.yaml", "name: web\n", "template", "beside"],
+  ["web/Chart.yaml", "name: web\n", "template", "anywhere"],
   ["b.yaml", TEMPLATE, "template", "deployed"],
   ["b.yaml", '{{ include "all" . }}\n', "template", "deployed"],
 ])("%s holding %j is a gap that is %s, %s", async ([name, text, cause, where]) => {

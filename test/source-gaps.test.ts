@@ -224,6 +224,7 @@ describeWith(["kustomize"], "a change to an object that was not fetched", () => 
       "part/web.yaml": deployment,
       "app/kustomization.yaml": `resources: [../base]\nnamePrefix: x-\n${more}`,
       "app/web.yaml": deployment,
+      "app/placed.yaml": deployment.replace("name: web", "name: web, namespace: web"),
     };
     return (await fleetIn(files, { paths: ["app"] })).roots[0];
   };
@@ -231,6 +232,8 @@ describeWith(["kustomize"], "a change to an object that was not fetched", () => 
   test.for([
     "patches: [{path: web.yaml}]",
     "patches: [{path: web.yaml}]\ncomponents: [../part]",
+    "patches: [{path: placed.yaml}]\ncomponents: [../part]",
+    "patches: [{path: web.yaml}, {target: {kind: Deployment}, patch: '- {op: add, path: /spec/a/-, value: b}'}]",
     "configMapGenerator: [{name: settings, behavior: merge, literals: [a=b]}]",
   ])("hides none of the known objects: %j", async (more) => {
     const { objects, gaps } = await rootWith(`a.yaml, "${REMOTE}"`, more);

@@ -1,16 +1,20 @@
 // Kustomize fails when a patch finds no object, as it must when that object is in a part that was left out.
 // With an empty object in its place, the known objects can still be built and reviewed.
+import { foldCase } from "../../apis/kustomization/read.ts";
 import { digestOfValue } from "../../core/digest.ts";
 import type { Files } from "../../core/files.ts";
+import { groupBy } from "../../core/groups.ts";
 import { identityOf } from "../../core/identity.ts";
 import { oncePer } from "../../core/memo.ts";
-import { childOf, isMap, listAt, stringAt, type ValueMap } from "../../core/value.ts";
+import { childOf, isMap, listAt, stringAt, withField, type ValueMap } from "../../core/value.ts";
 import { layersAmong, type Included, type Layer } from "./layer.ts";
 import { patchDocuments } from "./overlays.ts";
 import type { BuildSandbox } from "./sandbox.ts";
 import type { Stage } from "./stage.ts";
 
 const NOTE = "fleetward.dev/placeholder";
+const PREVIOUS = "internal.config.kubernetes.io/previous";
+const LONGEST_LABEL = 63;
 
 const GENERATORS = [
   ["configMapGenerator", "ConfigMap"],
@@ -31,11 +35,15 @@ export function withPlaceholders(
   // No source can hold a digest of itself, and so none can pass an object of its own for a placeholder.
   const mark = digestOfValue(
     [...failed.files.values()].map((content) => Buffer.from(content).toString("latin1")),
-  );
+  ).slice(0, LONGEST_LABEL);
   const holes = new Set([...gaps.values()].map((addition) => addition?.directory));
   const hasHole: (layer: Layer) => boolean = oncePer(
     (layer) =>
       holes.has(layer.directory) || layersAmong([...layer.resources, ...layer.components]).some(hasHole),
+  );
+  const spellings = groupBy(
+    [...failed.layers.keys()].flatMap((layer) => wantedIn(layer, files)),
+    nameOf,
   );
   let count = 0;
   const fill: (layer: Layer) => Layer = oncePer((given) => {
@@ -47,9 +55,12 @@ export function withPlaceholders(
     const wanted = new Map(wantedIn(layer, files).map((object) => [nameOf(object), object]));
     const placeholders = [...wanted]
       .filter(([name]) => !namesIn(layer).has(name))
-      .map(([, object]) => ({ object: placeholderFor(object, mark), origin: layer.kustomization.origin }));
+      .map(([name, object]) => ({
+        object: placeholderFor(object, spellings.get(name) ?? [], mark),
+        origin: layer.kustomization.origin,
+      }));
     count += placeholders.length;
-    return { ...layer, generated: [...layer.generated, ...placeholders] };
+    return { ...sparing(layer, mark), generated: [...layer.generated, ...placeholders] };
   });
   const layer = fill(top);
   const isPlaceholder = (built: ValueMap): boolean =>
@@ -57,13 +68,36 @@ export function withPlaceholders(
   return count > 0 ? { layer, isPlaceholder } : undefined;
 }
 
-function placeholderFor(object: ValueMap, mark: string): ValueMap {
+/** A patch with a `target` needs no object, and one that extends a list would fail on a placeholder. */
+function sparing(layer: Layer, mark: string): Layer {
+  let { object } = layer.kustomization;
+  for (const field of ["patches", "patchesJson6902"]) {
+    for (const [index, entry] of listAt(object, field).entries()) {
+      const target = childOf(entry, "target");
+      if (!isMap(target)) continue;
+      const key =
+        Object.keys(target).find((each) => foldCase(each) === "annotationselector") ?? "annotationSelector";
+      const selector = [stringAt(target, key), `${NOTE}!=${mark}`].filter(Boolean).join();
+      object = withField(object, [field, index, "target", key], selector);
+    }
+  }
+  const components = layer.components.map((part) => (part.type === "layer" ? sparing(part, mark) : part));
+  return { ...layer, kustomization: { ...layer.kustomization, object }, components };
+}
+
+/** Patches may know one object by any namespace that it has had, and Kustomize keeps those in annotations. */
+function placeholderFor(object: ValueMap, spellings: readonly ValueMap[], mark: string): ValueMap {
   const { apiVersion, kind, namespace, name } = identityOf(object);
-  return {
-    apiVersion,
-    kind,
-    metadata: { name, ...(namespace && { namespace }), annotations: { [NOTE]: mark } },
+  const others = [...new Set(spellings.map((each) => identityOf(each).namespace))].filter(
+    (each) => each !== namespace,
+  );
+  const history = others.length > 0 && {
+    [`${PREVIOUS}Kinds`]: others.map(() => kind).join(),
+    [`${PREVIOUS}Names`]: others.map(() => name).join(),
+    [`${PREVIOUS}Namespaces`]: others.map((each) => each || "default").join(),
   };
+  const annotations = { [NOTE]: mark, ...history };
+  return { apiVersion, kind, metadata: { name, ...(namespace && { namespace }), annotations } };
 }
 
 /** The objects that a layer and its components change, and cannot do without. */

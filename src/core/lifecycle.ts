@@ -12,7 +12,7 @@ export interface Lifecycle {
   readonly mayBeKeptBy?: string;
   readonly connection?: SourceConnection;
   /** Why the above cannot be trusted. */
-  readonly mistake?: { readonly rule: string; readonly message: string; readonly hint: string };
+  readonly mistake?: Readonly<Record<"rule" | "message" | "hint", string>>;
 }
 
 /** How a source means to reach an object's cluster. Apart from its name it may be secret: never show it. */

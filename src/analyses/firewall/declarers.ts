@@ -4,7 +4,7 @@ import { readDeclared, type DeclaredRule } from "../../apis/compute-firewall/dec
 import { isComputeFirewall } from "../../apis/compute-firewall/names.ts";
 import { appliedObjects } from "../../apis/ocm/fragments.ts";
 import { groupBy } from "../../core/groups.ts";
-import type { Destination, Fleet, Root } from "../../model/fleet.ts";
+import { labelOf, type Destination, type Fleet, type Root } from "../../model/fleet.ts";
 
 export interface Declarer {
   readonly label: string;
@@ -21,9 +21,9 @@ export interface Declarer {
 const REFERENTS = new Set<unknown>(["Namespace", "ComputeNetwork", "IAMServiceAccount"]);
 
 export function declarersOf(fleet: Fleet): Declarer[] {
-  const byPath = groupBy(fleet.roots.filter(cloudOf), ({ path }) => path);
+  const byPath = groupBy(fleet.roots.filter(cloudOf), labelOf);
   return [
-    ...fleet.destinations.flatMap((destination) => destinationDeclarer(destination, fleet) ?? []),
+    ...fleet.destinations.flatMap((destination) => destinationDeclarer(destination) ?? []),
     // One module may be listed several times, with the variables of each environment.
     ...[...byPath].flatMap(([path, roots]) =>
       roots.map((root, i) => rootDeclarer(root, i > 0 ? `${path} #${i + 1}` : path)),
@@ -31,7 +31,7 @@ export function declarersOf(fleet: Fleet): Declarer[] {
   ];
 }
 
-function destinationDeclarer(destination: Destination, fleet: Fleet): Declarer | undefined {
+function destinationDeclarer(destination: Destination): Declarer | undefined {
   const { objects, label, clusters } = destination;
   const rules = objects.filter(({ object, intent }) => intent !== "forbidden" && isComputeFirewall(object));
   if (rules.length === 0) return undefined;

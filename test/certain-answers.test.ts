@@ -1,7 +1,14 @@
 // An answer is certain exactly when no gap could overturn it.
 import { describe, expect, test } from "vitest";
+import { FEATURES } from "../src/cli/features.ts";
+import { extentOf } from "../src/core/extent.ts";
+import { startOf } from "../src/core/origin.ts";
 import { fileSource } from "../src/core/text-source.ts";
 import { ask } from "../src/engine/ask.ts";
+import { auditFleet } from "../src/engine/audit/audit.ts";
+import { prepareSurvey } from "../src/engine/audit/survey.ts";
+import { destinationOf } from "../src/engine/deliver/destination.ts";
+import { gapAt } from "../src/model/gap.ts";
 import { audit } from "../src/index.ts";
 import { checkFiles } from "./support/check.ts";
 import { binding, diffFiles, firewall, role, rule } from "./support/diff.ts";
@@ -17,6 +24,14 @@ const enforced = (definition) =>
   configuration("p", [entry("musthave", definition)], { remediationAction: "enforce" });
 const deployed = (objects, more = {}) => ({ ...CONFIG, "deploy/all.yaml": documents(...objects), ...more });
 const REPLICAS = enforced(object("apps/v1", "Deployment", "web/shop", { spec: { replicas: T } }));
+
+/** What a source states when it gives an object without one field. */
+const lacking = (source, path) =>
+  gapAt(
+    startOf("all.yaml"),
+    { rule: "source/unknown", message: "a value is not known", hint: "give it" },
+    { cause: "unset", mayHide: [extentOf(source, path)] },
+  );
 
 describe("access", () => {
   const KNOWN = [role("lister", [rule(["list"], ["pods"])]), binding("support", "lister", ["support"])];
@@ -60,6 +75,36 @@ describe("access", () => {
     });
     const fleet = await fleetIn(deployed([...KNOWN, unknownRules("spare"), hidden]));
     expect((await ask("can-i", fleet, { caller, spelling: DELETE })).certain).toBe(false);
+  });
+
+  test("further namespaces of a selector take no yes away, and leave a no in question", async () => {
+    const everywhere = { ...binding("b", "edit", ["support"], "web"), metadata: { name: "b" } };
+    const spec = { remediationAction: "enforce", namespaceSelector: { include: ["*"] } };
+    const objects = [
+      object("v1", "Namespace", "web"),
+      configuration("p", [entry("musthave", everywhere)], spec),
+    ];
+    const fleet = await fleetIn(deployed(objects));
+    const askIn = (namespace) => ask("can-i", fleet, { caller, spelling: { ...DELETE, namespace } });
+    expect(await askIn("web")).toMatchObject({ allowed: true, certain: true });
+    expect(await askIn("db")).toMatchObject({ allowed: false, certain: false });
+  });
+
+  test.for([
+    ["the names in its rule", ["rules", 0, "resourceNames"], false],
+    ["further rules", ["rules"], true],
+    ["another rule", ["rules", 1, "resourceNames"], true],
+  ])("a yes, when what a source lacks is %s", async ([, path, certain]) => {
+    const fleet = await fleetIn(deployed(KNOWN));
+    const gaps = [lacking(KNOWN[0], path)];
+    const destinations = [
+      destinationOf({ label: "prod", clusters: ["prod"], roots: fleet.roots, gaps }, fleet),
+    ];
+    const question = { caller, spelling: { ...DELETE, verb: "list" } };
+    expect(await ask("can-i", { ...fleet, destinations }, question)).toMatchObject({
+      allowed: true,
+      certain,
+    });
   });
 
   test("a hidden object takes no yes away, since RBAC only adds", async () => {
@@ -176,5 +221,16 @@ describe("audit", () => {
     const cwd = folder({ ...files, "saved/prod/all.yaml": documents(FLAGS) });
     const { summary, clusters } = await audit({ cwd, snapshots: ["saved/prod"], policies: ["flags"] });
     expect([summary.verdict, clusters[0].compliant]).toEqual([verdict, verdict]);
+  });
+
+  test.for([
+    ["the policy", MET[0], "Unknown"],
+    ["its placement", MET[1], "Unknown"],
+    ["another policy", policy("other", []), "Compliant"],
+  ])("a policy's own verdict, when a field of %s is missing", async ([, source, verdict]) => {
+    const cwd = folder({ ...deployed(MET), "saved/prod/all.yaml": documents(FLAGS) });
+    const survey = await prepareSurvey({ cwd, env: {}, features: FEATURES, snapshots: ["saved/prod"] });
+    const { clusters } = await auditFleet({ ...survey, hidden: [lacking(source, ["spec"])] });
+    expect(clusters[0].policies[0].compliant).toBe(verdict);
   });
 });

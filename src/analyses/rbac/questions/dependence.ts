@@ -3,7 +3,6 @@ import { storedName } from "../../../apis/rbac/admit.ts";
 import { knownOf, type AccessView, type Dependence } from "../../../apis/rbac/answers.ts";
 import { allows, authorize, grantsFor, namespaceOf } from "../../../apis/rbac/authorize.ts";
 import {
-  looksTemplated,
   roleKey,
   type Grant,
   type Justification,
@@ -77,14 +76,16 @@ function lessFor({ grant, rule }: Justification): Dependence {
     site
       ? [site.path, ["metadata", "namespace"], ...more].map((path) => extentOf(site.source.object, path))
       : [];
-  // Further items only add. So does a template, which stays in its field as text that matches nothing.
-  const onlyAdds = (path: Path): boolean =>
-    ["rules", "subjects"].includes(path.join()) ||
-    [grant.site, rule.site].some((site) => site && looksTemplated(valueAt(site.source.object, ...path)));
+  // Beside a field that is written, a gap only adds: further items or namespaces, or a template that matches nothing.
+  const isWritten = ({ kind, path = [] }: Extent): boolean =>
+    path.length > 0 &&
+    [grant.site, rule.site].some(
+      (site) => site?.source.object.kind === kind && valueAt(site?.source.object, ...path) !== undefined,
+    );
   const reads = [...fieldsAt(grant.site, ["roleRef"]), ...fieldsAt(rule.site)];
   return {
     reads,
-    matters: (hidden) => hidden.path !== undefined && !onlyAdds(hidden.path) && overlap([hidden], reads),
+    matters: (hidden) => hidden.path !== undefined && !isWritten(hidden) && overlap([hidden], reads),
   };
 }
 

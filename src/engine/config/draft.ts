@@ -5,6 +5,8 @@ import { isInside } from "../../core/paths.ts";
 import { mapAt, stringAt } from "../../core/value.ts";
 import { onwardKinds, type LoadedFleet } from "../../model/features.ts";
 import type { Root } from "../../model/fleet.ts";
+import { rootKindOf } from "../../model/source.ts";
+import { plainSource } from "../discover/loose-files.ts";
 import { isManagedCluster } from "./inventory.ts";
 import { FORMAT_VERSION } from "./schema.ts";
 
@@ -15,8 +17,9 @@ import { FORMAT_VERSION } from "./schema.ts";
 export function draftConfig({ roots, skipped, deployers, features }: LoadedFleet): string {
   const selectors = new Set(deployers.flatMap((each) => each.selectors ?? []));
   const unread = skipped.flatMap(({ files, cause }) => (cause ? files : []));
+  const plainKind = rootKindOf(plainSource(features));
   const sources = roots.flatMap((root) =>
-    pathsOf(root, roots, unread).flatMap((path) => [
+    (root.kind === plainKind ? pathsOf(root, roots, unread) : [root.path]).flatMap((path) => [
       `  - path: ${quoted(path)}`,
       root.objects.some(({ object }) => isOfKinds(object, onwardKinds(features)))
         ? "    # to: hub  # placements carry its policies onward"
@@ -67,7 +70,7 @@ function pathsOf(root: Root, all: readonly Root[], unread: readonly string[]): s
   const holdsMore =
     all.some(isShared) ||
     (root.objects.length > 0 && unread.some((file) => isInside(location, resolve(cwd, file))));
-  if (root.kind !== "manifests" || !holdsMore) return [root.path];
+  if (!holdsMore) return [root.path];
   const own = [...root.inputs].filter(
     (input) => isInside(root.location, input) && orNothing(() => files.kind(input)) === "file",
   );

@@ -20,7 +20,7 @@ export interface OpenPackage extends Package {
 }
 
 /** The source that takes any file. */
-export function plainSource({ sources }: RootScope): SourceRow {
+export function plainSource({ sources }: Pick<RootScope, "sources">): SourceRow {
   return sources.at(-1) as SourceRow;
 }
 

@@ -1,9 +1,9 @@
-import { readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { build, SourceError } from "../src/index.ts";
 import { built, fleetward, run } from "./support/commands.ts";
-import { folder } from "./support/folder.ts";
+import { contentsOf, folder } from "./support/folder.ts";
 import { CONFIG_HEAD, configMap } from "./support/generator.ts";
 import { describeWith } from "./support/programs.ts";
 
@@ -94,8 +94,49 @@ describe("--out", () => {
     expect(statSync(join(cwd, "out/secret_s.yaml")).mode & 0o077).toBe(0);
     out(cwd, "a.yaml", "absent.yaml", "--allow-partial");
     expect(readdirSync(join(cwd, "out"))).toContain("secret_s.yaml");
-    out(cwd, "a.yaml");
+    out(cwd, "a.yaml", "--rebind");
     expect(readdirSync(join(cwd, "out"))).toEqual([".fleetward-output", "README.md", "configmap_a.yaml"]);
+  });
+
+  const APPS = { "apps/one/a.yaml": configMap("a"), "apps/two/b.yaml": configMap("b") };
+  const FLEET = {
+    "fleetward.yaml": "clusters: {x: {}, y: {}}\nsources: [{path: apps/one}, {path: apps/two, to: x}]",
+  };
+
+  test.for([
+    { what: "fewer PATHs", first: "apps/one apps/two", next: "apps/one" },
+    { what: "a PATH below", first: "apps", next: "apps/one" },
+    { what: "a subfolder", first: ".", next: ".", from: "apps/one" },
+    { what: "a subfolder in Git", first: ".", next: ".", from: "apps/one", isGit: true },
+    { what: "another cluster", first: "--cluster x", next: "--cluster y", files: FLEET },
+    { what: "a part of a fleet", first: "--cluster x", next: "apps/one --cluster x", files: FLEET },
+  ])("removes nothing for $what, until --rebind", ({ first, next, from = ".", files, isGit }) => {
+    const [cwd, dir] = [folder({ ...APPS, ...files }), folder()];
+    if (isGit) run("git", ["init", "-q"], { cwd });
+    const write = (args, at) =>
+      fleetward(["build", ...args.split(" "), "--out", dir], { cwd: join(cwd, at) });
+    expect(write(first, ".").status).toBe(0);
+    const before = contentsOf(dir);
+    expect(write(next, from)).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/1 file .*--rebind/),
+    });
+    expect(contentsOf(dir)).toEqual(before);
+    expect(write(`${next} --rebind`, from).status).toBe(0);
+    expect(readdirSync(dir)).toEqual([".fleetward-output", "configmap_a.yaml"]);
+  });
+
+  test("an index of format 1 takes the PATHs of its next run, within which files come and go", () => {
+    const cwd = folder({
+      ...APPS,
+      "out/.fleetward-output": "fleetward output, format 1\nconfigmap_a.yaml\nconfigmap_old.yaml\n",
+      "out/configmap_a.yaml": configMap("a"),
+      "out/configmap_old.yaml": configMap("old"),
+    });
+    expect(out(cwd, "apps").stderr).toBe("Wrote 2 files to out, and removed 1.\n");
+    expect(out(cwd, "apps/one").status).toBe(2);
+    rmSync(join(cwd, "apps/two"), { recursive: true });
+    expect(out(cwd, "apps").stderr).toBe("Wrote 1 file to out, and removed 1.\n");
   });
 
   test("odd names stay inside the folder and apart from each other", () => {

@@ -241,12 +241,12 @@ resource "kubernetes_config_map" "${key}" {
 });
 
 test.for([
-  ["check", { "fleetward.yaml": "version: 2" }],
-  ["build a.yaml --out out", { "out/.fleetward-output": "fleetward output, format 2\n" }],
-  ["check --snapshot saved", { "saved/fleetward-snapshot.json": '{"version": 2}' }],
+  ["check", { "fleetward.yaml": "version: 9" }],
+  ["build a.yaml --out out", { "out/.fleetward-output": "fleetward output, format 9\n" }],
+  ["check --snapshot saved", { "saved/fleetward-snapshot.json": '{"version": 9}' }],
 ])("%s refuses a file from a later fleetward, and says to upgrade", ([command, files]) => {
   const cwd = folder({ "a.yaml": configMap("a"), ...files });
   const { status, stdout, stderr } = fleetward(command.split(" "), { cwd });
   expect(status).toBeGreaterThan(0);
-  expect(stdout + stderr).toMatch(/has format version 2, and this fleetward reads version 1.*upgrade/s);
+  expect(stdout + stderr).toMatch(/has format version 9, and this fleetward reads version [12].*upgrade/s);
 });

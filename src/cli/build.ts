@@ -4,7 +4,7 @@ import { failsRun } from "../core/finding.ts";
 import { writeJson } from "../core/json.ts";
 import { counted } from "../core/words.ts";
 import { writeYamlDocuments } from "../core/yaml/write.ts";
-import { renderSources } from "../engine/sources.ts";
+import { renderSources, type SourceRequest, type Sources } from "../engine/sources.ts";
 import type { Rendered } from "../model/rendered.ts";
 import { formatFinding } from "../report/findings-text.ts";
 import { examples } from "./command.ts";
@@ -15,6 +15,7 @@ import type { ExitCode, Terminal } from "./terminal.ts";
 interface Flags {
   readonly output: "yaml" | "json";
   readonly out?: string;
+  readonly rebind?: boolean;
   readonly cluster?: string;
   readonly allowPartial?: boolean;
   readonly strict?: boolean;
@@ -28,6 +29,7 @@ export function define(command: Command): void {
     .addArgument(pathsArgument())
     .addOption(outputOption(["yaml", "json"]))
     .option("--out <DIR>", "write a file for each object, and remove those of earlier runs that are gone")
+    .option("--rebind", "let --out remove files that came from other PATHs, variables or another cluster")
     .option("--cluster <NAME>", "print what this cluster is sent, directly or by enforced policies")
     .option("--allow-partial", "print what is known, and name the rest on standard error")
     .option("--strict", "fail on warnings too");
@@ -46,13 +48,16 @@ export function define(command: Command): void {
 
 export async function run(command: Command, terminal: Terminal): Promise<ExitCode> {
   const flags = command.opts<Flags>();
+  if (flags.rebind && flags.out === undefined) throw new Error("--rebind needs --out DIR");
   // Such a link is also a source that is not read, and saying only that would hide the cause.
   if (flags.out !== undefined)
     (await import("../adapters/output-path.ts")).refuseLinkedOutput(resolve(terminal.cwd, flags.out));
   const inputs = new Set<string>();
+  const read: Sources[] = [];
   const request = {
     ...(await sourceRequest(command.args, command, terminal)),
     inputs,
+    onRead: (sources: Sources) => read.push(sources),
     isPreview: flags.out === undefined,
   };
   // With --out, a command that failed in front of the pipe would otherwise empty the folder.
@@ -64,10 +69,14 @@ export async function run(command: Command, terminal: Terminal): Promise<ExitCod
     flags.cluster === undefined
       ? await renderSources(request)
       : await (await import("../engine/one-cluster.ts")).renderCluster(flags.cluster, request);
-  return deliver(result, { ...flags, inputs }, terminal);
+  return deliver(result, { ...flags, inputs, request, sources: read[0] as Sources }, terminal);
 }
 
-type Settings = Flags & { readonly inputs: ReadonlySet<string> };
+type Settings = Flags & {
+  readonly inputs: ReadonlySet<string>;
+  readonly request: SourceRequest;
+  readonly sources: Sources;
+};
 
 async function deliver(result: Rendered, flags: Settings, terminal: Terminal): Promise<ExitCode> {
   report(result, terminal);
@@ -97,13 +106,18 @@ async function writeFolder(
 ): Promise<boolean> {
   const { objectFiles } = await import("../report/object-files.ts");
   const { writeOutputFolder } = await import("../adapters/output-folder.ts");
+  const { provenanceOf } = await import("../engine/provenance.ts");
   const { files, findings } = objectFiles(objects, flags.output);
   report({ findings, gaps: [] }, terminal);
   if (findings.length > 0) return false;
+  // Some of the sources of a config do not stand for it, as all of them do.
+  const sources = flags.sources.isPart ? { ...flags.sources, configs: [] } : flags.sources;
   // After a partial build, a missing object may only be an unknown one.
   const { removed } = writeOutputFolder(resolve(terminal.cwd, flags.out ?? ""), files, {
     prune: !flags.isPartial,
     inputs: flags.inputs,
+    provenance: provenanceOf(sources, flags.request, flags.cluster),
+    rebind: flags.rebind,
   });
   terminal.err(
     `Wrote ${counted(files.length, "file")} to ${flags.out}${removed > 0 ? `, and removed ${removed}` : ""}.\n`,

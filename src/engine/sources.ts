@@ -38,6 +38,8 @@ export interface SourceRequest extends PathsRequest, RenderOptions, Pick<RootSco
   readonly onStatus?: (text?: string) => void;
   /** Gains every absolute path that the roots and configs read or looked for. */
   readonly inputs?: Set<string>;
+  /** Is told which targets and configs the paths stand for. */
+  readonly onRead?: (sources: Sources) => void;
   /** Is told the secret words of the sources. Whatever is said about them must pass its `conceal`. */
   readonly hidden?: HiddenWords;
   /** Copies of ignored files, which Git does not know as such. Absolute paths. */
@@ -120,7 +122,7 @@ export async function readSources(given: SourceRequest, looksUp: boolean): Promi
     root: root === unlinked[index]?.root ? root : withStatus(root, given.features),
     to: unlinked[index]?.to,
   }));
-  return {
+  const sources: Sources = {
     ...plan,
     features: given.features,
     scope: plan.targets[0] && scopeOf(plan.targets[0], request),
@@ -133,6 +135,8 @@ export async function readSources(given: SourceRequest, looksUp: boolean): Promi
       finding.rule === NO_ROOT && sent.size === 0 ? errorAt(finding, finding) : finding,
     ),
   };
+  given.onRead?.(sources);
+  return sources;
 }
 
 /** Whether other roots have read all the files that a root has. */

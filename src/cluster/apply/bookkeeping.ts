@@ -1,13 +1,13 @@
 // What a run may conclude from an inventory, and what it leaves recorded there.
 import { KubeError } from "../../adapters/kube/errors.ts";
 import { identityOf, uidOf } from "../../core/identity.ts";
+import { joinedProvenance, shortfall, type Provenance } from "../../core/provenance.ts";
 import { counted } from "../../core/words.ts";
 import { isWrite } from "../../model/results/apply.ts";
 import { isFirstFormat, widened, type Inventory, type Ledger } from "./inventory.ts";
 import { findLeftovers, judgeLeftovers, letGoOf, type LeftoverSurvey } from "./leftovers.ts";
 import type { ApplyTarget, Step } from "./model.ts";
 import { groupKind, groupKindOf } from "./order.ts";
-import { joined, shortfall, type Provenance } from "./provenance.ts";
 import type { ApplySession } from "./session.ts";
 
 export interface Books {
@@ -62,7 +62,7 @@ export async function openBooks(
   const forgotten = [
     ...new Set([...ledger.forgotten, ...uids(found.filter((step) => letGoOf(step, survey)?.isForGood))]),
   ].filter((uid) => !back.has(uid));
-  const provenance = recorded ? joined(recorded, run) : run;
+  const provenance = recorded ? joinedProvenance(recorded, run) : run;
   // An object that failed its preview is not written, and its kind or namespace may be no valid name.
   const sound = wanted.filter(({ action }) => action !== "failed");
   const opening = widened(inventory, { ...ledger, provenance, forgotten }, sound);

@@ -3,12 +3,12 @@ import { createHash } from "node:crypto";
 import type { KubeClient } from "../../adapters/kube/client.ts";
 import { KubeError } from "../../adapters/kube/errors.ts";
 import type { ObjectAddress } from "../../adapters/kube/paths.ts";
+import { parseProvenance, type Provenance } from "../../core/provenance.ts";
 import { stringAt, valueAt, type ValueMap } from "../../core/value.ts";
 import { newerFormat, VERSION } from "../../core/version.ts";
 import type { InventoryName, Step } from "./model.ts";
 import { groupKindOf } from "./order.ts";
 import { ownFields } from "./ownership.ts";
-import { parseProvenance, type Provenance } from "./provenance.ts";
 
 export const PART_OF = "applyset.kubernetes.io/part-of";
 export const ID = "applyset.kubernetes.io/id";

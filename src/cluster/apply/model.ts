@@ -3,9 +3,9 @@ import type { FieldChange } from "../../core/field-diff.ts";
 import type { Problem } from "../../core/finding.ts";
 import type { LetGo, Lifecycle } from "../../core/lifecycle.ts";
 import type { Sourced } from "../../core/origin.ts";
+import type { ProvenanceOf } from "../../core/provenance.ts";
 import type { ValueMap } from "../../core/value.ts";
 import { isWrite, type Action } from "../../model/results/apply.ts";
-import type { ProvenanceOf } from "./provenance.ts";
 
 export const FIELD_MANAGER = "fleetward";
 

@@ -2,6 +2,7 @@ import { errorAt, hasErrors, tidyFindings, type Finding } from "../../core/findi
 import { missingFields } from "../../core/object-checks.ts";
 import { didYouMean } from "../../core/suggest.ts";
 import { wholeObjects } from "../../engine/gaps.ts";
+import { provenanceOf } from "../../engine/provenance.ts";
 import { readSources, type SourceRequest, type Sources } from "../../engine/sources.ts";
 import { selectClusters } from "../../model/cluster-filter.ts";
 import type { Cluster, Root } from "../../model/fleet.ts";
@@ -10,7 +11,6 @@ import { gapsOf } from "../../model/rendered.ts";
 import { rootKindOf } from "../../model/source.ts";
 import { lifecycleMistakes, severalClusters } from "./lifecycles.ts";
 import type { ApplyTarget, Wanted } from "./model.ts";
-import { provenanceOf } from "./provenance.ts";
 
 const IDENTITY = [["apiVersion"], ["kind"], ["metadata", "name"]];
 

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from "node:path";
-import { namesInIndex, OUTPUT_INDEX } from "../../adapters/output-folder.ts";
+import { OUTPUT_INDEX, parseOutputIndex } from "../../adapters/output-folder.ts";
 import { sparsePaths } from "../../adapters/partial-checkout.ts";
 import { fileProblem, orNothing, type Files } from "../../core/files.ts";
 import { errorAt, findingAt, type Finding } from "../../core/finding.ts";
@@ -130,7 +130,8 @@ export async function walk(
 /** An output folder may hold hand-written files too. */
 function writtenIn(folder: string, names: readonly string[], files: Files): Set<string> {
   if (!names.includes(OUTPUT_INDEX)) return new Set();
-  return namesInIndex(orNothing(() => files.read(join(folder, OUTPUT_INDEX)).text) ?? "") ?? new Set();
+  const text = orNothing(() => files.read(join(folder, OUTPUT_INDEX)).text) ?? "";
+  return new Set(parseOutputIndex(text)?.names);
 }
 
 /** Of a link that cannot be followed, only the name tells. */

@@ -102,14 +102,16 @@ describeWith(PASS_PROGRAMS, "what deleting a PassSecret deletes", () => {
     await expectEvent("shared-token", "KeysLeft");
   });
 
-  test("recreating carries others' keys over, and waits while a finalizer would make it lose them", async () => {
+  test("a Secret is not recreated while it holds others' keys", async () => {
     await it.sync(passSecret("retyped", { password: "one" }));
-    await edit("retyped", { stringData: { theirs: "x" }, metadata: { finalizers: ["example.com/hold"] } });
+    await share("retyped");
     await eventually(async () => expect((await it.get("retyped")).status.foreignKeys).toEqual(["theirs"]));
     const secret = { type: "kubernetes.io/basic-auth" };
     await it.sync(passSecret("retyped", { password: "two" }, { secret, recreate: true }), "RecreateNeeded");
-    await edit("retyped", { metadata: { finalizers: null } });
-    await it.expectData("retyped", { password: "two", theirs: "x" });
+    expect(await it.dataOf("retyped")).toEqual({ password: "one", theirs: "x" });
+    await edit("retyped", { data: { theirs: null } });
+    await it.expectData("retyped", { password: "two" });
+    await share("retyped");
   });
 
   test("a Secret that pass-operator left behind keeps its unknown keys, as the dry run says", async () => {

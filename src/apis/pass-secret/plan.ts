@@ -12,7 +12,7 @@ const RECREATE_NEEDED: Obstacle = {
 const RECREATE_HELD: Obstacle = {
   reason: "RecreateNeeded",
   message:
-    "the Secret has others' keys, which would be lost while a finalizer holds up its deletion; move them, or remove the finalizer",
+    "the Secret is immutable or of another type, and has others' keys, which recreating it could lose; move them, or name another Secret",
 };
 
 interface Wanted {
@@ -66,15 +66,11 @@ export function planSecret(wanted: Wanted, live: ValueMap | undefined, now: Date
   return { action, secret: immutable ? { ...secret, immutable } : secret, ...changes };
 }
 
-/** What stands in the way of a plan to recreate. Others' keys exist only in the plan until the new Secret is there. */
-export function recreationObstacles(
-  plan: SecretPlan,
-  live: ValueMap | undefined,
-  isAllowed: boolean,
-): Obstacle[] {
+/** Between the deletion and the creation, others' keys would exist only in this process's memory. */
+export function recreationObstacles(plan: SecretPlan, isAllowed: boolean): Obstacle[] {
   if (plan.action !== "recreate") return [];
-  if (!isAllowed) return [RECREATE_NEEDED];
-  return plan.foreign.length > 0 && listAt(live, "metadata", "finalizers").length > 0 ? [RECREATE_HELD] : [];
+  if (plan.foreign.length > 0) return [RECREATE_HELD];
+  return isAllowed ? [] : [RECREATE_NEEDED];
 }
 
 function actionFor(

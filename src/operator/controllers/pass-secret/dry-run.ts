@@ -199,7 +199,7 @@ async function onceGranted(
   const verb = standing === "adoptable" && plan.action === "update" ? "adopt" : plan.action;
   return {
     changes: [`${verb} Secret ${target}`, ...describe(plan, claimant, live)],
-    obstacles: recreationObstacles(plan, live, readOptions(object).recreates),
+    obstacles: recreationObstacles(plan, readOptions(object).recreates),
   };
 }
 

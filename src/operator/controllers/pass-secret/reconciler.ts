@@ -194,7 +194,7 @@ export class Reconciler {
     if (live && isDeleted(live)) return [TERMINATING];
     const restarts = options.restartsWorkloads && (live !== undefined || hadOtherValues(subject, revision));
     const plan = planSecret({ claimant, data, restarts }, live, new Date());
-    const obstacles = recreationObstacles(plan, live, options.recreates);
+    const obstacles = recreationObstacles(plan, options.recreates);
     if (obstacles.length > 0) return obstacles;
     // Before the Secret, which nothing else would clean up: an owner reference cannot cross namespaces.
     caches.passSecrets.record(await take(context.kube, object, context.namespace));

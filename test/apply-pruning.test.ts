@@ -135,6 +135,54 @@ describeWith([...CLUSTER_PROGRAMS, "git"], "fleetward apply", () => {
     });
   });
 
+  describe("an owner", () => {
+    const own = (dependent, kind, path) => {
+      const { apiVersion, metadata } = get(kind, path);
+      const ownerReferences = [{ apiVersion, kind, name: metadata.name, uid: metadata.uid }];
+      kubectl(["create"], { ...dependent, metadata: { ...dependent.metadata, ownerReferences } });
+    };
+    const lift = (path) => annotate("configmap", path, "helm.sh/resource-policy-");
+
+    test("is not pruned while a stranger with a keep mark depends on it, at any remove", async () => {
+      const { prune, base } = place("owning");
+      const role = object(`${RBAC}/v1`, "ClusterRole", "owning");
+      await expectApplied(
+        prune([base, role, configMap("owning/top"), configMap("owning/free")]),
+        "4 created",
+      );
+      own(object("v1", "Secret", "owning/middle"), "ConfigMap", "owning/top");
+      own(annotated(configMap("owning/kept"), KEEP), "Secret", "owning/middle");
+      own(annotated(configMap("default/far"), KEEP), "ClusterRole", "owning");
+      own(configMap("owning/plain"), "ConfigMap", "owning/free");
+      const shown = await expectApplied(prune([base]), "1 unchanged, 1 pruned, 2 spared");
+      expect(shown).toContain("it owns ConfigMap owning/kept, which must stay");
+      expect(get("configmap", "owning/free")).toBeUndefined();
+      for (const path of ["owning/kept", "default/far"]) lift(path);
+      await expectApplied(prune([base]), "1 unchanged, 2 pruned");
+    });
+
+    test("keeps its CRD likewise", async () => {
+      const { prune, base } = place("issuing");
+      const all = [base, crd("Issuer", {})];
+      await expectApplied(prune(all), "2 created");
+      kubectl(["create"], object("example.com/v1", "Issuer", "issuing/a"));
+      own(annotated(configMap("issuing/kept"), KEEP), "Issuer", "issuing/a");
+      await expectApplied(prune([base], "--prune-crds"), "1 unchanged, 1 spared");
+      lift("issuing/kept");
+      await expectApplied(prune([base], "--prune-crds"), "1 unchanged, 1 pruned");
+    });
+
+    test("is not replaced either", async () => {
+      await expectApplied(apply([binding("default/owning", "view")]), "1 created");
+      own(annotated(configMap("default/heir"), KEEP), "RoleBinding", "default/owning");
+      const replace = () => apply([binding("default/owning", "edit")], "--replace");
+      expect(await expectApplied(replace(), "1 failed", 1)).toContain("it owns ConfigMap default/heir");
+      expect(get("rolebinding", "default/owning").roleRef.name).toBe("view");
+      lift("default/heir");
+      await expectApplied(replace(), "1 replaced");
+    });
+  });
+
   describe("an object that was there before", () => {
     test("loses only our fields, while one that we created goes whole", async () => {
       const { prune, base } = place("shared");

@@ -1,6 +1,7 @@
 // The order of writes is what makes a killed run harmless: the inventory is widened before any member
 // is written, and narrowed only after the leftovers are gone.
 import { isWrite } from "../../model/results/apply.ts";
+import { failingOwners, sparingOwners } from "./dependents.ts";
 import { unlessHolding } from "./holders.ts";
 import { widened } from "./inventory.ts";
 import { unlessFailed } from "./leftovers.ts";
@@ -22,9 +23,15 @@ export async function carryOut(session: ApplySession, plan: ApplyPlan): Promise<
   const home = await writeInStages(session, plan.steps.filter(isHome));
   // A failure here gives the cluster up: members written outside the recorded scope could be orphaned.
   if (books) await session.withLock((lock) => lock.record(books.opening));
-  const rest = plan.steps.filter((step) => !isHome(step));
+  // What an object owns may have changed since the preview, or by this run's own writes.
+  const cluster = { session, discovery: plan.discovery };
+  const rest = await failingOwners(
+    plan.steps.filter((step) => !isHome(step)),
+    cluster,
+  );
   const steps = [...home, ...(await writeInStages(session, rest))];
-  const leftovers = await pruneInStages(session, plan, unlessFailed(plan.leftovers, steps));
+  const unowning = await sparingOwners(unlessFailed(plan.leftovers, steps), steps, cluster);
+  const leftovers = await pruneInStages(session, plan, unowning);
   const all = [...steps, ...leftovers];
   if (books && session.options.prune && all.every(({ action }) => action !== "failed")) {
     const members = [...steps, ...leftovers.filter(({ action }) => action === "spared")];

@@ -1,8 +1,7 @@
-// Deleting a Namespace, a CRD or an owner deletes other objects with it. It must take none that is to stay.
+// Deleting a Namespace or a CRD deletes other objects with it. It must take none that is to stay.
 import pMap from "p-map";
 import type { Discovery, ServedResource } from "../../adapters/kube/discovery.ts";
 import { hasStatus, KubeError } from "../../adapters/kube/errors.ts";
-import { append } from "../../core/groups.ts";
 import { describeObject, isDeleted, uidOf } from "../../core/identity.ts";
 import { keepMarkOf } from "../../core/keep-marks.ts";
 import { listAt, stringAt, type ValueMap } from "../../core/value.ts";
@@ -16,21 +15,6 @@ import type { ApplySession } from "./session.ts";
 
 /** Records of what happened, which nobody would miss. */
 const TRACES = ["Event", "Event.events.k8s.io"];
-
-/** Spares the leftovers that own an object which stays: the garbage collector would delete it. */
-export function sparingOwners(leftovers: readonly Step[], wanted: readonly Step[]): readonly Step[] {
-  const dependents = new Map<string | undefined, ValueMap[]>();
-  const staying = leftovers.filter(({ action, object }) => action !== "pruned" && !isDeleted(object));
-  for (const object of [...wanted.flatMap(({ live }) => live ?? []), ...staying.map((step) => step.object)]) {
-    for (const owner of listAt(object, "metadata", "ownerReferences"))
-      append(dependents, stringAt(owner, "uid"), object);
-  }
-  const next = leftovers.map((step) => {
-    const owned = step.action === "pruned" ? dependents.get(uidOf(step.object)) : undefined;
-    return spared(step, owned && `it owns ${named(owned)}, which must stay`);
-  });
-  return next.every((step, index) => step === leftovers[index]) ? leftovers : sparingOwners(next, wanted);
-}
 
 /** Looks into a Namespace or CRD that is to be pruned. `leftovers` are all of the run's. */
 export async function unlessHolding(
@@ -49,38 +33,32 @@ export async function unlessHolding(
   const fates = new Map(leftovers.map(({ object, action }) => [uidOf(object), action]));
   const rest = contents.filter((object) => !isDeleted(object) && fates.get(uidOf(object)) !== "pruned");
   const claimed = rest.filter((object) => fates.has(uidOf(object)) || isClaimed(object));
-  if (claimed.length > 0) return spared(step, `it would take ${named(claimed)} with it, which must stay`);
+  if (claimed.length > 0)
+    return spared(step, `it would take ${namedObjects(claimed)} with it, which must stay`);
   const others = rest.filter(isSomeonesWork);
   if (others.length === 0) return step;
   return isOurCreation(step.object)
-    ? { ...step, notes: [`warning: it takes ${named(others)} with it`] }
-    : spared(step, `fleetward is not known to have created it, and it holds ${named(others)}`);
+    ? { ...step, notes: [`warning: it takes ${namedObjects(others)} with it`] }
+    : spared(step, `fleetward is not known to have created it, and it holds ${namedObjects(others)}`);
 }
 
 class Unlisted extends KubeError {}
 
 async function contentsOf(
   { object, address: { name } }: Step,
-  { resources, unavailable }: Discovery,
+  discovery: Discovery,
   { client, options }: ApplySession,
 ): Promise<ValueMap[]> {
   const isNamespace = groupKindOf(object) === NAMESPACE_KIND;
-  const isInIt = ({ isNamespaced, plural, group, verbs }: ServedResource): boolean =>
-    isNamespace
-      ? isNamespaced && verbs.includes("list") && verbs.includes("delete")
-      : `${plural}.${group}` === name;
-  // Reversed, so that each kind ends up at its preferred version.
-  const kinds = new Map(
-    resources
-      .filter(isInIt)
-      .toReversed()
-      .map((each) => [groupKind(each), each]),
+  const { unavailable } = discovery;
+  const kinds = deletableKinds(discovery).filter(({ isNamespaced, plural, group }) =>
+    isNamespace ? isNamespaced : `${plural}.${group}` === name,
   );
   if (isNamespace && unavailable.length > 0) throw new Unlisted(`${someOf(unavailable)} is down`);
-  if (kinds.size === 0) throw new Unlisted("no version of it is served");
+  if (kinds.length === 0) throw new Unlisted("no version of it is served");
   const lists = await pMap(
-    [...kinds].filter(([kind]) => !TRACES.includes(kind)),
-    async ([, { apiVersion, kind, plural }]) => {
+    kinds,
+    async ({ apiVersion, kind, plural }) => {
       const place = { apiVersion, plural, namespace: isNamespace ? name : undefined };
       const { items } = await client.list(place, { metadataOnly: true });
       return items.map((item) => ({ ...item, apiVersion, kind }));
@@ -90,8 +68,17 @@ async function contentsOf(
   return lists.flat();
 }
 
+/** The kinds whose objects can go with another, each at its preferred version. */
+export function deletableKinds({ resources }: Discovery): ServedResource[] {
+  const deletable = resources.filter(
+    (each) =>
+      each.verbs.includes("list") && each.verbs.includes("delete") && !TRACES.includes(groupKind(each)),
+  );
+  return [...new Map(deletable.toReversed().map((each) => [groupKind(each), each])).values()];
+}
+
 /** It is marked to be kept, or is an inventory or a member of one. */
-function isClaimed(object: ValueMap): boolean {
+export function isClaimed(object: ValueMap): boolean {
   return (
     (keepMarkOf(object) ?? membershipOf(object) ?? stringAt(object, "metadata", "labels", ID)) !== undefined
   );
@@ -103,6 +90,6 @@ function isSomeonesWork(object: ValueMap): boolean {
   return othersEntries(object).length > 0 || ownFields(object) !== undefined;
 }
 
-function named(objects: readonly ValueMap[]): string {
+export function namedObjects(objects: readonly ValueMap[]): string {
   return someOf(objects.map(describeObject).toSorted());
 }

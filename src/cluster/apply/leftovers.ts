@@ -6,7 +6,8 @@ import { identityOf, isDeleted, uidOf } from "../../core/identity.ts";
 import { keepMarkOf } from "../../core/keep-marks.ts";
 import { coversAddress, type LetGo } from "../../core/lifecycle.ts";
 import type { ValueMap } from "../../core/value.ts";
-import { sparingOwners, unlessHolding } from "./holders.ts";
+import { sparingOwners } from "./dependents.ts";
+import { unlessHolding } from "./holders.ts";
 import { isFirstFormat, membershipOf, PART_OF, type Inventory } from "./inventory.ts";
 import { sourceAddressOf } from "./marks.ts";
 import { spared, type Step } from "./model.ts";
@@ -87,7 +88,7 @@ export function letGoOf({ object }: Step, { letGo, inventory }: LeftoverSurvey):
 
 /** Makes each leftover `pruned`, `spared`, or `changed` where only our fields are withdrawn. */
 export async function judgeLeftovers(found: readonly Step[], survey: LeftoverSurvey): Promise<Step[]> {
-  const { session, discovery, wanted } = survey;
+  const { session, wanted } = survey;
   const { client, options } = session;
   const limit = { concurrency: options.concurrency };
   const unmarked = found.map((step) => spared(step, whySpared(step, survey)));
@@ -106,11 +107,19 @@ export async function judgeLeftovers(found: readonly Step[], survey: LeftoverSur
     },
     limit,
   );
-  const unowning = sparingOwners(judged, wanted);
+  return [...(await sparingHolders(judged, survey))];
+}
+
+/** Sparing an owner may keep its Namespace, and sparing a Namespace its owner. */
+async function sparingHolders(leftovers: readonly Step[], survey: LeftoverSurvey): Promise<readonly Step[]> {
+  const { session, discovery, wanted } = survey;
+  const unowning = await sparingOwners(leftovers, wanted, survey);
   const all = await pMap(unowning, (step) => unlessHolding(step, unowning, discovery, session), {
     concurrency: 1,
   });
-  return [...sparingOwners(all, wanted)];
+  return all.every((step, index) => step === unowning[index] || step.action === "pruned")
+    ? all
+    : sparingOwners(all, wanted, survey);
 }
 
 function whySpared(step: Step, survey: LeftoverSurvey): string | undefined {

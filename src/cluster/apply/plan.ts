@@ -4,6 +4,7 @@ import { sameValue, stringAt } from "../../core/value.ts";
 import { isWrite } from "../../model/results/apply.ts";
 import { openBooks, provenanceFor, type Books } from "./bookkeeping.ts";
 import { compare } from "./compare.ts";
+import { failingOwners } from "./dependents.ts";
 import { annotate, annotationsOf, cannotWriteInventory, type Inventory } from "./inventory.ts";
 import { unlessFailed } from "./leftovers.ts";
 import type { ApplyTarget, Step } from "./model.ts";
@@ -57,7 +58,7 @@ async function compareAll(
   };
   const steps = [...foundations, ...(await session.each(later.flat(), (step) => compare(step, then)))];
   if (session.lost !== undefined) throw new KubeError(session.lost);
-  return unlessOwnAccess(session, steps);
+  return [...(await failingOwners(await unlessOwnAccess(session, steps), now))];
 }
 
 function newNamespaces(steps: readonly Step[]): Set<string> {

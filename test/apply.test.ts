@@ -220,6 +220,22 @@ describeWith(CLUSTER_PROGRAMS, "fleetward apply", () => {
     expect(JSON.stringify(runs)).not.toContain("-value");
   });
 
+  test("nor does a value from an ignored file, once that has left the source", async () => {
+    const generating = (from) =>
+      `configMapGenerator: [{name: local, ${from}, options: {disableNameSuffixHash: true}}]`;
+    const cwd = sources({
+      ".gitignore": "local.env\n",
+      "local.env": "dsn=unspoken-value\n",
+      "kustomization.yaml": generating("envs: [local.env]"),
+    });
+    expect(run("git", ["init", "-q"], { cwd }).status).toBe(0);
+    await expectApplied(apply(cwd), "1 created");
+    await expectApplied(apply(cwd), "1 unchanged");
+    const plainly = (dsn) => expectApplied(apply([configMap("local", { dsn })]), "1 changed");
+    expect(await plainly("first")).not.toContain("unspoken");
+    expect(await plainly("second")).toContain('- data.dsn: "first"');
+  });
+
   test("nor does a name that is sensitive, which is sent as it is", async () => {
     const files = {
       "main.tf": `variable "word" { sensitive = true }

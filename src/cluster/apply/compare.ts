@@ -8,7 +8,7 @@ import { sensitiveIn } from "../../core/masking.ts";
 import { formatPath, listAt, mapAt, sameValue, stringAt, valueAt, type ValueMap } from "../../core/value.ts";
 import { RBAC_GROUP } from "../../core/well-known.ts";
 import { membershipOf, PART_OF, type Inventory } from "./inventory.ts";
-import { marked } from "./marks.ts";
+import { hadHiddenValues, marked } from "./marks.ts";
 import { failed, type Step } from "./model.ts";
 import { CRD_KIND, groupKindOf } from "./order.ts";
 import { content, handOver, ownFields } from "./ownership.ts";
@@ -152,7 +152,7 @@ function changesOf({ live = {}, source, object }: Step, after: ValueMap): FieldC
   if (!source) return [];
   const isHidden = sensitiveIn(source);
   const mayHaveBeenSensitive = source.mayHaveBeenSensitive && identityOf(object).group !== RBAC_GROUP;
-  const hasMarks = source.origin([]).isSensitive ?? false;
+  const hasMarks = source.hasHiddenValues || hadHiddenValues(live) || source.origin([]).isSensitive === true;
   const wasHidden: typeof isHidden = (value, path) =>
     hasMarks || (mayHaveBeenSensitive && typeof value === "string") || isHidden(value, path);
   return fieldChanges({ object: content(live), isHidden: wasHidden }, { object: content(after), isHidden });

@@ -40,6 +40,8 @@ export interface ApplyOptions {
 export interface Wanted extends Sourced {
   /** Its source can call values sensitive, and nothing says which of the cluster's values it once did. */
   readonly mayHaveBeenSensitive: boolean;
+  /** It has values that are hidden only on its source's word, which a later source may not give. */
+  readonly hasHiddenValues: boolean;
   readonly life: Lifecycle;
 }
 

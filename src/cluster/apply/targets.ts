@@ -1,6 +1,10 @@
 import { errorAt, hasErrors, tidyFindings, type Finding } from "../../core/finding.ts";
+import { HIDDEN, masked } from "../../core/masking.ts";
 import { missingFields } from "../../core/object-checks.ts";
+import type { Sourced } from "../../core/origin.ts";
+import { unshownPaths } from "../../core/sensitive.ts";
 import { didYouMean } from "../../core/suggest.ts";
+import { valueAt } from "../../core/value.ts";
 import { wholeObjects } from "../../engine/gaps.ts";
 import { provenanceOf } from "../../engine/provenance.ts";
 import { readSources, type SourceRequest, type Sources } from "../../engine/sources.ts";
@@ -85,8 +89,16 @@ function wantedFrom(root: Root, { features }: Sources): Wanted[] {
       object,
       origin,
       mayHaveBeenSensitive,
+      hasHiddenValues: hasHiddenValues({ object, origin }),
       life: lifecycle?.() ?? {},
     }));
+}
+
+function hasHiddenValues(source: Sourced): boolean {
+  const paths = unshownPaths(source);
+  if (paths.length === 0) return false;
+  const shown = masked(source.object);
+  return paths.some((path) => valueAt(shown, ...path) !== HIDDEN);
 }
 
 function whyNotWhole(

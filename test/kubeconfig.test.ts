@@ -358,6 +358,20 @@ output_files_path = "./issued"`);
     expect(connect({ "insecure-skip-tls-verify": true })).toBe(0);
   });
 
+  test("a name from an ignored file is not printed, not even in its file's path", () => {
+    const users = (name) =>
+      `bindings = [{ type = "cluster_role_binding", prefix = "a", cluster_roles = ["view"], users = [{ name = "${name}", group = "team" }] }]`;
+    const { issue } = checkout("", {
+      ".gitignore": "local.tfvars\n",
+      "local.tfvars": users("unspoken"),
+      "open.tfvars": users("spoken"),
+    });
+    const { status, stdout, stderr } = issue(["--var-file", "local.tfvars"]);
+    expect(status).toBe(0);
+    expect(stdout + stderr).not.toContain("unspoken");
+    expect(issue(["--var-file", "open.tfvars"]).stdout).toContain("files/users/spoken-team/kubeconfig.yaml");
+  });
+
   describe("the output folder", () => {
     test.for(["../home", "~/keys", "away/keys", "dangling", "inner", ".git/keys"])(
       "output_files_path may not be %s",

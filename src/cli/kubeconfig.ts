@@ -89,8 +89,11 @@ export async function run(command: Command, terminal: Terminal): Promise<ExitCod
   );
   for (const finding of result.findings) terminal.err(formatFinding(finding, terminal.hasColor("stderr")));
   if (hasErrors(result.findings)) return 1;
-  const shown = hiddenAt(terminal).conceal(result);
-  terminal.out(flags.output === "json" ? jsonDocument(shown) : credentialsText(shown));
+  const hidden = hiddenAt(terminal);
+  const shown = hidden.conceal(result);
+  // A file is named after its identity. Only a program, which has to open it, is given a hidden name that way.
+  const credentials = shown.credentials.map((each) => ({ ...each, file: hidden.conceal(each.file) }));
+  terminal.out(flags.output === "json" ? jsonDocument(shown) : credentialsText({ ...shown, credentials }));
   return result.credentials.some(({ outcome }) => outcome === "failed") ? 1 : 0;
 }
 

@@ -111,7 +111,8 @@ export const TERRAFORM_RULES: readonly RuleInfo[] = [
     id: "terraform/not-rendered",
     severity: "warning",
     title: "A resource or module may make objects that cannot be seen offline",
-    explanation: "A Helm release and a remote module are such. The root is partial.",
+    explanation:
+      "A Helm release, a remote module and an edit to another's object, such as `kubernetes_labels`, are such. The root is partial.",
     fix: "Follow the finding's advice, or analyse a plan.",
   },
   {
@@ -140,7 +141,7 @@ export const TERRAFORM_RULES: readonly RuleInfo[] = [
     severity: "warning",
     title: "An object depends on a value that is not known offline",
     explanation:
-      "The cause is an unset variable, a data source or another resource's result. The object is left out, and the root is partial.",
+      "The cause is an unset variable, the workspace, a data source, another resource's result, or an argument with no known place in the object. What is known of the object is reviewed, but it is not built or applied.",
     fix: "Pass the value with `--var`, `--var-file` or `--local`, or analyse a plan.",
   },
   {

@@ -3,6 +3,7 @@
 import { posix } from "node:path";
 import { groupBy } from "../../../core/groups.ts";
 import { someOf } from "../../../core/words.ts";
+import { TERRAFORM_FILE } from "../../../languages/hcl/file-names.ts";
 import type { Expression } from "../../../languages/hcl/syntax/ast.ts";
 import { callsOf } from "../../../languages/hcl/syntax/references.ts";
 import { syntaxKey } from "../../../languages/hcl/syntax/syntax-key.ts";
@@ -48,7 +49,7 @@ export function editsOfOthers(root: EditedRoot, diff: FleetDiff): RawChange[] {
   const kept = new Set(root.written.head.map(ownerOf));
   return edits.flatMap((edit) => {
     const reached = both((side) => reachedFrom(edit.written[side], flows[side]).filter(isUnevaluated));
-    return changeOf(edit, reached, kept) ?? [];
+    return changeOf(edit, reached, { kept, path: root.path }) ?? [];
   });
 }
 
@@ -67,7 +68,7 @@ function reachedFrom(start: readonly Written[], flows: ReadonlyMap<Written, read
 function changeOf(
   edit: Edit,
   reached: Both<readonly Written[]>,
-  kept: ReadonlySet<string>,
+  { kept, path }: { readonly kept: ReadonlySet<string>; readonly path: string },
 ): RawChange | undefined {
   const resources = [...groupBy([...reached.head, ...reached.base], ownerOf)].map(([owner, parts]) => {
     const isRemoved = !kept.has(owner) || (edit.subject.startsWith("module.") && edit.verb === "is removed");
@@ -87,10 +88,16 @@ function changeOf(
   const what = others.length > 0 ? `and may affect ${someOf(others)}, which` : "and";
   const message = `${subject} ${verb}, ${what} fleetward does not evaluate${others.length > 0 ? "" : " it"}`;
   const risk = worst.severity === "high" ? `${worst.address} may grant access: ` : "";
-  return unknownChange(subject, at, message, {
-    severity: worst.severity,
-    hint: `${risk}review the output of \`terraform plan\``,
-  });
+  // An edit to a module that several roots call is then one change.
+  return unknownChange(
+    TERRAFORM_FILE.test(posix.basename(at.file)) ? posix.dirname(at.file) : path,
+    at,
+    message,
+    {
+      severity: worst.severity,
+      hint: `${risk}review the output of \`terraform plan\``,
+    },
+  );
 }
 
 /** Equal for a block that only has another folder. */

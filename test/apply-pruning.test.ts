@@ -161,6 +161,17 @@ describeWith([...CLUSTER_PROGRAMS, "git"], "fleetward apply", () => {
       await expectApplied(prune([base]), "1 unchanged, 2 pruned");
     });
 
+    test("is not held by the copy of a lifted mark on its ReplicaSet", async () => {
+      const { prune, base } = place("rolling");
+      const labels = { app: "a" };
+      const template = { metadata: { labels }, spec: { containers: [{ name: "a", image: "a" }] } };
+      const workload = (kind) =>
+        object("apps/v1", kind, "rolling/a", { spec: { selector: { matchLabels: labels }, template } });
+      await expectApplied(prune([base, workload("Deployment")]), "2 created");
+      own(annotated(workload("ReplicaSet"), KEEP), "Deployment", "rolling/a");
+      await expectApplied(prune([base]), "1 unchanged, 1 pruned");
+    });
+
     test("keeps its CRD likewise", async () => {
       const { prune, base } = place("issuing");
       const all = [base, crd("Issuer", {})];

@@ -101,8 +101,7 @@ export async function readSources(given: SourceRequest, looksUp: boolean): Promi
     }),
   );
   given.onStatus?.();
-  for (const { inputs } of [...plan.configs, ...found.flatMap(({ roots }) => roots)])
-    for (const path of inputs) given.inputs?.add(path);
+  noteInputs([...plan.configs, ...found.flatMap(({ roots }) => roots)], given);
   // Sources may overlap, and a root that two of them hold goes to the clusters of both.
   const sent = new Map<string, SentRoot>();
   const named = found.flatMap(({ roots, isFallback }) => (isFallback ? [] : roots));
@@ -137,6 +136,10 @@ export async function readSources(given: SourceRequest, looksUp: boolean): Promi
   };
   given.onRead?.(sources);
   return sources;
+}
+
+function noteInputs(readers: readonly Pick<Root, "inputs">[], request: SourceRequest): void {
+  for (const { inputs } of readers) for (const path of inputs) request.inputs?.add(path);
 }
 
 /** Whether other roots have read all the files that a root has. */

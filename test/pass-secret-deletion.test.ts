@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { teardownOf } from "../src/operator/controllers/pass-secret/teardown.ts";
 import { installChart } from "./support/chart.ts";
 import { eventually } from "./support/operator.ts";
 import {
@@ -195,6 +196,25 @@ describeWith(PASS_PROGRAMS, "what deleting a PassSecret deletes", () => {
     operator = await it.start();
     await it.expectGone("survivor");
     expect(await it.dataOf("web/survivor")).toEqual({ b: "two" });
+  });
+
+  // The server sets these times, so only a made-up object can be sure to share a second with the CRD.
+  test.for([
+    [-1, -1, "its CRD"],
+    [-1, 0, "its CRD"],
+    [0, 0, "its CRD"],
+    [-1, 1, "its CRD"],
+    [0, 1, undefined],
+    [1, 1, undefined],
+  ])("made %i s and deleted %i s after the CRD came, it goes with: %s", async ([made, deleted, expected]) => {
+    const installed = Date.parse((await it.kube.get(CRD)).metadata.creationTimestamp);
+    const after = (seconds) => new Date(installed + seconds * 1000).toISOString();
+    const metadata = {
+      ...named("web/tied"),
+      creationTimestamp: after(made),
+      deletionTimestamp: after(deleted),
+    };
+    expect(await teardownOf({ metadata }, it.kube, HOME)).toBe(expected);
   });
 
   test("a role that cannot read the CRD leaves the Secret, and says why", async () => {

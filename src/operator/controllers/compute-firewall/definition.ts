@@ -1,8 +1,8 @@
 import type { KubeClient } from "../../../adapters/kube/client.ts";
 import { ANNOTATION, COMPUTE_GROUP } from "../../../apis/compute-firewall/names.ts";
-import { isDeleted } from "../../../core/identity.ts";
-import { mapAt } from "../../../core/value.ts";
+import { mapAt, type ValueMap } from "../../../core/value.ts";
 import type { LeaderContext } from "../../controller.ts";
+import { mayGoWithCrd } from "../../crd-deletion.ts";
 import type { Informer } from "../../informer.ts";
 
 const CRDS = { apiVersion: "apiextensions.k8s.io/v1", plural: "customresourcedefinitions" };
@@ -44,8 +44,7 @@ export class InstalledCrd {
   }
 
   /** Never from the cache: the objects of a deleted CRD may be seen to go before the CRD is. */
-  async isLeaving(): Promise<boolean> {
-    const crd = await this.#kube.get({ ...CRDS, name: NAME });
-    return !crd || isDeleted(crd);
+  async takesAlong(object: ValueMap): Promise<boolean> {
+    return mayGoWithCrd(object, await this.#kube.get({ ...CRDS, name: NAME }));
   }
 }

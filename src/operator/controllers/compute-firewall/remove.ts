@@ -20,7 +20,8 @@ import {
 /** Deletes a deleted object's rule. It needs neither a valid spec nor the objects that the spec refers to. */
 export async function remove(services: FirewallServices, object: ValueMap): Promise<PassOutcome> {
   if (!hasRuleFinalizer(object)) return { result: "done" };
-  if (await services.definition.isLeaving()) return finish(services, object, "the CRD is being deleted");
+  if (await services.definition.takesAlong(object))
+    return finish(services, object, "it is going with its CRD");
   const pause = pauseOf(services, object);
   if (pause) return wait(services, object, pause);
   const target = heldTarget(object);

@@ -2,7 +2,8 @@
 // with its namespace. Either is a way to uninstall, and no request to delete Secrets all over the cluster.
 import type { KubeClient } from "../../../adapters/kube/client.ts";
 import { identityOf, isDeleted } from "../../../core/identity.ts";
-import { stringAt, type ValueMap } from "../../../core/value.ts";
+import type { ValueMap } from "../../../core/value.ts";
+import { mayGoWithCrd } from "../../crd-deletion.ts";
 import { PASS_SECRET_CRD } from "./resources.ts";
 
 /** What a deleted PassSecret is going with, if anything. Read afresh: a watch may bring that news second. */
@@ -11,16 +12,8 @@ export async function teardownOf(
   kube: KubeClient,
   home: string,
 ): Promise<string | undefined> {
-  const crd = await kube.get(PASS_SECRET_CRD);
-  if (!crd || isDeleted(crd) || wasDeletedBefore(object, crd)) return "its CRD";
+  if (mayGoWithCrd(object, await kube.get(PASS_SECRET_CRD))) return "its CRD";
   if (identityOf(object).namespace !== home) return undefined;
   const namespace = await kube.get({ apiVersion: "v1", plural: "namespaces", name: home });
   return !namespace || isDeleted(namespace) ? "the operator's namespace" : undefined;
-}
-
-/** A CRD whose deletion was forced leaves its half-deleted objects to the next CRD of that name. */
-function wasDeletedBefore(object: ValueMap, crd: ValueMap): boolean {
-  const time = (of: ValueMap, field: string): number => Date.parse(stringAt(of, "metadata", field) ?? "");
-  const installed = time(crd, "creationTimestamp");
-  return time(object, "creationTimestamp") < installed && time(object, "deletionTimestamp") <= installed;
 }

@@ -121,6 +121,7 @@ describeWith(CHART_PROGRAMS, "the Helm chart", () => {
     expect(pod.containers[0].args).toContain("--controllers=compute-firewall");
     expect(pod.containers[0].env).toContainEqual({ name: "FLEETWARD_ALLOWED_PROJECTS", value: "*=*" });
     expect(await may("list apps/statefulsets cnrm-system")).toBe(false);
+    expect(await may("list coordination.k8s.io/leases")).toBe(false);
     expect(pod.nodeSelector).toEqual({ pool: "system" });
     expect(await may("list compute.cnrm.cloud.google.com/computefirewalls")).toBe(true);
     for (const verb of ["get", "list", "create", "patch"])

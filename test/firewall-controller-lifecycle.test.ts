@@ -3,11 +3,11 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import pMap from "p-map";
 import { expect, test } from "vitest";
-import { CHART_PROGRAMS } from "./support/chart.ts";
+import { CHART_PROGRAMS, installChart } from "./support/chart.ts";
 import { built } from "./support/commands.ts";
 import { TOKEN } from "./support/compute-api.ts";
 import { CRDS, KCC, LIVE_SSH, SSH, useFirewallOperator } from "./support/firewall-operator.ts";
-import { eventually, installCrds, startOperator } from "./support/operator.ts";
+import { eventually, installCrds, shortenLease, startOperator } from "./support/operator.ts";
 import { describeWith } from "./support/programs.ts";
 
 const LEASE = {
@@ -114,6 +114,50 @@ describeWith(CHART_PROGRAMS, "the firewall controller's life", () => {
     await world.admin.delete({ ...defenders, ...metadata });
     await remove();
     expect(writes()).toEqual(["insert", "delete"]);
+  });
+
+  test("a second release stands still until the older one's Lease is released or lapses", async () => {
+    const [first, second] = [await settled(), await settled()];
+    const computeFirewall = { enabled: true, allowedProjects: { none: ["none"] } };
+    const values = { passSecret: { enabled: false }, computeFirewall, crds: { install: false } };
+    const younger = await startOperator({
+      kubeconfig: installChart(world.cluster, values, "younger").kubeconfig,
+      controllers: "compute-firewall",
+      args: ["--allowed-projects=none=none", "--compute-endpoint", world.compute.origin],
+      env: { GOOGLE_OAUTH_ACCESS_TOKEN: TOKEN },
+      untilReady: false,
+    });
+    const says = (text) =>
+      eventually(async () => expect((await younger.request("/readyz")).text).toContain(text));
+    const passes = ({ namespace }) => younger.logs().filter(({ key }) => key === `${namespace}/rule`);
+    const renewal = async () => (await world.admin.get(LEASE)).spec.renewTime;
+    const waiting = `an older release holds the Lease fleetward/${LEASE.name}`;
+    try {
+      await says(waiting);
+      await eventually(() => expect(passes(second)).not.toEqual([]));
+      const [before, renewed] = [passes(second), await renewal()];
+      await eventually(async () => expect(await renewal()).not.toBe(renewed));
+      await first.remove();
+      expect(first.writes()).toEqual(["insert", "delete"]);
+      expect(passes(second)).toEqual(before);
+      expect(await world.admin.get(second.address())).toEqual(second.object);
+      expect((await world.operator.request("/readyz")).status).toBe(200);
+
+      await world.operator.stop();
+      await second.reaches("Unmanaged");
+      await world.start();
+      await says(waiting);
+      await second.reaches("UpToDate");
+
+      await world.operator.stop("SIGKILL");
+      await shortenLease(world.admin, LEASE.namespace, "compute-firewall");
+      await second.reaches("Unmanaged");
+      await says("ok");
+    } finally {
+      await younger.stop();
+      await world.operator.stop();
+      await world.start();
+    }
   });
 
   test("it does not start without a list of allowed projects", async () => {

@@ -20,6 +20,11 @@ clusterRules:
     resources: [customresourcedefinitions]
     resourceNames: [computefirewalls.compute.cnrm.cloud.google.com]
     verbs: [get, list, watch]
+  {{- /* To give way to an older release. */}}
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [fleetward-compute-firewall]
+    verbs: [get, list, watch]
   {{- /* Config Connector's pauses, and the sign that it is installed. */}}
   - apiGroups: [core.cnrm.cloud.google.com]
     resources: [configconnectors, configconnectorcontexts]

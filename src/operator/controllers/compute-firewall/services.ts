@@ -20,6 +20,7 @@ import type { Informer } from "../../informer.ts";
 import type { RuleClaims } from "./claims.ts";
 import type { InstalledCrd } from "./definition.ts";
 import type { Pauses } from "./pauses.ts";
+import type { Rivals } from "./rivals.ts";
 
 export interface FirewallServices {
   readonly context: LeaderContext;
@@ -30,6 +31,7 @@ export interface FirewallServices {
   readonly referents: Readonly<Record<ReferentKind, Informer>>;
   readonly claims: RuleClaims;
   readonly definition: InstalledCrd;
+  readonly rivals: Rivals;
   readonly pauses: Pauses;
   /** By key: the body that the live rule was last taken to match, or null when in doubt. Absent trusts the status. */
   readonly verified: Map<string, string | null>;

@@ -16,6 +16,7 @@ import { DriftCheck } from "./drift.ts";
 import { Pauses } from "./pauses.ts";
 import { enlist, later, setReady } from "./record.ts";
 import { remove } from "./remove.ts";
+import { Rivals } from "./rivals.ts";
 import { namespaceObjectOf, planFor, type FirewallServices } from "./services.ts";
 import { sync } from "./sync.ts";
 
@@ -48,6 +49,7 @@ export function startFirewall(context: LeaderContext, setup: Setup): void {
     mayManage: setup.mayManage,
     claims: new RuleClaims(),
     definition: new InstalledCrd(context, () => wake(() => true)),
+    rivals: new Rivals(context, () => wake(() => true)),
     pauses: new Pauses(context, () => wake(() => true)),
     verified: new Map(),
     firewalls: context.watch({
@@ -71,7 +73,11 @@ export function startFirewall(context: LeaderContext, setup: Setup): void {
     services.verified.set(key, null);
     queue.add(key);
   });
-  context.readiness(() => services.definition.problem);
+  context.readiness(() => reasonToStandStill(services));
+}
+
+function reasonToStandStill({ definition, rivals }: FirewallServices): string | undefined {
+  return definition.problem ?? rivals.problem;
 }
 
 function connectCompute(context: LeaderContext, { origin, credentials }: Setup): FirewallApi {
@@ -94,7 +100,7 @@ async function reconcile(services: FirewallServices, drift: DriftCheck, key: str
     services.verified.delete(key);
     return { result: "done" };
   }
-  if (services.definition.problem) return { result: "stalled" };
+  if (reasonToStandStill(services)) return { result: "stalled" };
   if (isDeleted(object)) return remove(services, object);
   // Until its Namespace is in the cache, the project would be guessed from the name. Its arrival wakes the object.
   if (!namespaceObjectOf(services, object)) return { result: "stalled" };

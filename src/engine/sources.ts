@@ -90,7 +90,7 @@ export async function readSources(given: SourceRequest, looksUp: boolean): Promi
       const reading =
         readings.get(key) ??
         readTarget(target, { ...request, targets: plan.targets }, scope).then((each) =>
-          withEnvironments(each, scope),
+          withEnvironments(each, scope, plan.targets),
         );
       readings.set(key, reading);
       const read = await reading;

@@ -5,7 +5,7 @@ import type { Destination } from "../../model/fleet.ts";
 import { holdsTemplate } from "../../model/placed.ts";
 import { perDestination } from "../../model/rule-group.ts";
 import type { Rule, RuleInfo } from "../../model/rule.ts";
-import { templatesIn, type SentTemplate } from "./rules/arrival.ts";
+import { sentTemplatesIn, type SentTemplate } from "./rules/arrival.ts";
 
 type Found = readonly (Mistake & { readonly source: SentTemplate })[];
 
@@ -60,7 +60,7 @@ async function mistakesIn({ object, phases }: SentTemplate): Promise<readonly Mi
 async function mistakesAt(destination: Destination): Promise<Found> {
   const found = [];
   const policies = deliveriesAt(destination).map(({ policy }) => policy);
-  for (const source of templatesIn({ objects: destination.objects, policies })) {
+  for (const source of sentTemplatesIn({ objects: destination.objects, policies })) {
     const mistakes = checked.get(source.object) ?? (await mistakesIn(source));
     checked.set(source.object, mistakes);
     found.push(...mistakes.map((mistake) => ({ ...mistake, source })));

@@ -20,7 +20,7 @@ const OTHER_FIELDS = `apiVersion kind metadata buildMetadata sortOptions resourc
 /** A digest, or undefined where any object of the build may have a say. */
 type Basis = string | undefined;
 
-export function withBasis(top: Layer, { gaps, files }: BuildSandbox): Gap[] {
+export function withKustomizeBasis(top: Layer, { gaps, files }: BuildSandbox): Gap[] {
   const transformOf: (layer: Layer) => Basis = oncePer((layer) =>
     joined([ownTransform(layer, files), ...layersAmong(layer.components).map(transformOf)]),
   );

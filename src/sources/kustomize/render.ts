@@ -29,7 +29,7 @@ export async function renderKustomization(
   const reader = new TreeReader(sandbox, (layer) => build(layer, "declared", sandbox));
   const layer = await reader.layer(directory, trail ?? []);
   const objects = await build(layer, trail ? "declared" : "sorted", sandbox);
-  const gaps = sandbox.gaps.size > 0 ? (await import("./basis.ts")).withBasis(layer, sandbox) : [];
+  const gaps = sandbox.gaps.size > 0 ? (await import("./basis.ts")).withKustomizeBasis(layer, sandbox) : [];
   return { objects, findings: sandbox.findings, gaps, facts: sandbox.facts };
 }
 

@@ -17,7 +17,10 @@ export interface SentTemplate extends PolicyTemplate {
   readonly policy: PlacedPolicy | undefined;
 }
 
-export function templatesIn({ objects, policies }: Pick<Received, "objects" | "policies">): SentTemplate[] {
+export function sentTemplatesIn({
+  objects,
+  policies,
+}: Pick<Received, "objects" | "policies">): SentTemplate[] {
   const bare = objects.filter(({ object, via }) => !via && ocmKindOf(object) === "ConfigurationPolicy");
   return [
     ...policies.flatMap((policy) =>

@@ -8,7 +8,7 @@ import { closest } from "../../../core/suggest.ts";
 import { isMap, listAt, mapAt, stringAt, valueAt, type Path } from "../../../core/value.ts";
 import { holdsTemplate } from "../../../model/placed.ts";
 import type { Rule } from "../../../model/rule.ts";
-import { templatesIn, type Received, type SentTemplate } from "./arrival.ts";
+import { sentTemplatesIn, type Received, type SentTemplate } from "./arrival.ts";
 
 type Definition = Pick<SentTemplate, "object" | "origin" | "root">;
 
@@ -27,7 +27,7 @@ export const noNamespace: Rule<Received> = {
   fix: "Set `metadata.namespace`, or give the policy a `namespaceSelector` with `include` or labels.",
   *check(arrival) {
     const resources = apiResources(arrival.objects);
-    for (const template of templatesIn(arrival)) {
+    for (const template of sentTemplatesIn(arrival)) {
       const selector = valueAt(template.object, "spec", "namespaceSelector");
       const choice = selectNamespaces(selector, new Map());
       const excludesAll = listAt(selector, "exclude").includes("*");
@@ -66,7 +66,8 @@ export const neverEnforced: Rule<Received> = {
         !identityOf(placed.object).name,
     );
     // An object with a selector is also only expected while none of its namespaces is known.
-    const entries = unnamed.length > 0 ? templatesIn(arrival).flatMap((template) => template.entries) : [];
+    const entries =
+      unnamed.length > 0 ? sentTemplatesIn(arrival).flatMap((template) => template.entries) : [];
     const selected = new Set(entries.map(({ object }) => object.objectSelector && object.objectDefinition));
     for (const source of unnamed.filter(({ object }) => !selected.has(object) && !object.status)) {
       const { kind } = identityOf(source.object);
@@ -88,7 +89,7 @@ export const invalidTemplate: Rule<Received> = {
     "A template needs an apiVersion, a kind and a name, and each object in it an apiVersion and a kind. A ConfigurationPolicy takes `object-templates` or `object-templates-raw`, not both. The hub checks none of this, and the policy fails on each cluster.",
   fix: "Add the field, or remove one of the two lists.",
   *check(arrival) {
-    for (const template of templatesIn(arrival)) {
+    for (const template of sentTemplatesIn(arrival)) {
       const wanted: [Definition, Path][] = [
         [template, ["metadata", "name"]],
         ...[template, ...definitionsIn(template)].flatMap((source): [Definition, Path][] => [

@@ -1,6 +1,6 @@
 import { identityOf } from "../../../core/identity.ts";
 import type { Rule } from "../../../model/rule.ts";
-import { templatesIn, type Received, type SentTemplate } from "./arrival.ts";
+import { sentTemplatesIn, type Received, type SentTemplate } from "./arrival.ts";
 import type { Hub } from "./hub.ts";
 
 export const nameCollision: Rule<Received> = {
@@ -12,7 +12,7 @@ export const nameCollision: Rule<Received> = {
   fix: "Rename one of the templates.",
   *check(arrival) {
     const firsts = new Map<string, SentTemplate>();
-    for (const source of templatesIn(arrival)) {
+    for (const source of sentTemplatesIn(arrival)) {
       const { kind, name } = identityOf(source.object);
       if (!source.policy || !name || name.includes("{{")) continue;
       const keys = [`${kind} ${name}`, `${source.policy.name}/${name}`];

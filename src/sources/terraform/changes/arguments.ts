@@ -17,7 +17,7 @@ import { parseJsonFile } from "../modules/json-body.ts";
 import { addressFrom, addressLength } from "../modules/references.ts";
 
 /** An argument of a block, a local, or a value in a variable file. A block's header is one too, with no name. */
-export interface Written {
+export interface WrittenArgument {
   /** The module's folder, or the variable file. */
   readonly home: string;
   /** That of its block, such as `aws_iam_role.ci`, `local.admins` or `var.region`. */
@@ -31,12 +31,12 @@ export interface Written {
   readonly content: string;
 }
 
-export function ownerOf({ home, address }: Pick<Written, "home" | "address">): string {
+export function ownerOf({ home, address }: Pick<WrittenArgument, "home" | "address">): string {
   return `${home}\n${address}`;
 }
 
 /** A file that does not parse gives nothing: rendering reports it. */
-export function writtenIn(file: string, text: string): Written[] {
+export function writtenIn(file: string, text: string): WrittenArgument[] {
   const source = fileSource(file, text);
   const isJson = file.endsWith(".json");
   try {
@@ -58,16 +58,16 @@ export function writtenIn(file: string, text: string): Written[] {
   }
 }
 
-function value(at: Attribute, home: string, scope: string): Written {
+function value(at: Attribute, home: string, scope: string): WrittenArgument {
   const { name, expression } = at;
   return { home, address: `${scope}.${name}`, name: "value", at, expression, content: syntaxKey(expression) };
 }
 
-function inBlock(block: Block, home: string): Written[] {
+function inBlock(block: Block, home: string): WrittenArgument[] {
   if (block.type === "locals")
     return [...block.body.attributes.values()].map((each) => value(each, home, "local"));
   const own = { home, address: addressOf(block), block };
-  const within = ({ attributes, blocks }: Body, prefix: string, place: string): Written[] => [
+  const within = ({ attributes, blocks }: Body, prefix: string, place: string): WrittenArgument[] => [
     ...[...attributes.values()].map((at) => ({
       ...own,
       name: prefix + at.name,
@@ -94,14 +94,18 @@ const NO_FLOW = /^(depends_on|lifecycle|validation|precondition|description)\b/;
 const CALL_SETTINGS = /^$|^(source|count|for_each|providers)$/;
 
 /** For each argument, those whose values it goes into. */
-export function flowsOf(all: readonly Written[], root: string): Map<Written, Written[]> {
+export function flowsOf(
+  all: readonly WrittenArgument[],
+  root: string,
+): Map<WrittenArgument, WrittenArgument[]> {
   const owners = groupBy(all, ownerOf);
-  const of = (home: string, address: string): Written[] => owners.get(ownerOf({ home, address })) ?? [];
-  const calleeOf = ({ home, block }: Written): string | undefined => {
+  const of = (home: string, address: string): WrittenArgument[] =>
+    owners.get(ownerOf({ home, address })) ?? [];
+  const calleeOf = ({ home, block }: WrittenArgument): string | undefined => {
     const source = block?.type === "module" ? localSource(block) : undefined;
     return source && posix.join(home, source).replace(/\/$/, "");
   };
-  const referred = (home: string, names: readonly string[]): Written[] => {
+  const referred = (home: string, names: readonly string[]): WrittenArgument[] => {
     const length = addressLength(names[0] ?? "");
     const [parts, attribute] = [of(home, addressFrom(names.slice(0, length))), names[length]];
     const [first] = parts;
@@ -115,7 +119,7 @@ export function flowsOf(all: readonly Written[], root: string): Map<Written, Wri
     if (first?.block?.type !== "resource") return parts;
     return parts.filter(({ name }) => IDENTITY.test(name) || name === attribute);
   };
-  const flows = new Map<Written, Written[]>();
+  const flows = new Map<WrittenArgument, WrittenArgument[]>();
   for (const written of all.filter(({ name }) => !NO_FLOW.test(name))) {
     const { home, name, expression, address } = written;
     const sources = (expression ? referencesOf(expression) : []).flatMap(({ names }) =>

@@ -21,21 +21,21 @@ import {
 import { LEVELS } from "../../../model/results/diff.ts";
 import { typeOfBlock } from "../modules/resources.ts";
 import { holdsObjects } from "../resources/resource-types.ts";
-import { flowsOf, ownerOf, type Written } from "./arguments.ts";
+import { flowsOf, ownerOf, type WrittenArgument } from "./arguments.ts";
 import { stakeOf } from "./stakes.ts";
 
 /** Something that differs between the sides, and the arguments that it is, or goes into directly. */
 interface Edit {
   readonly subject: string;
-  readonly verb: "is added" | "changed" | "is removed";
+  readonly verb: "is added" | "changed" | "is removed" | "is given other values";
   readonly at: SidePosition;
-  readonly written: Both<readonly Written[]>;
+  readonly written: Both<readonly WrittenArgument[]>;
 }
 
 export interface EditedRoot {
   readonly path: string;
   /** All that its files say. */
-  readonly written: Both<readonly Written[]>;
+  readonly written: Both<readonly WrittenArgument[]>;
   /** The `movedKey` of each block whose folder only that side has. */
   readonly movable: Both<ReadonlySet<string>>;
   /** Where `fleetward.yaml` gives it other values. */
@@ -54,12 +54,15 @@ export function editsOfOthers(root: EditedRoot, diff: FleetDiff): RawChange[] {
 }
 
 /** What is rendered shows its own changes, and a gap, such as a Helm release, has a basis that does. */
-function isUnevaluated({ block }: Written): boolean {
+function isUnevaluated({ block }: WrittenArgument): boolean {
   if (block?.type === "data") return block.labels[0] === "external";
   return block?.type === "resource" && !holdsObjects(typeOfBlock(block));
 }
 
-function reachedFrom(start: readonly Written[], flows: ReadonlyMap<Written, readonly Written[]>): Written[] {
+function reachedFrom(
+  start: readonly WrittenArgument[],
+  flows: ReadonlyMap<WrittenArgument, readonly WrittenArgument[]>,
+): WrittenArgument[] {
   const reached = new Set(start);
   for (const each of reached) for (const next of flows.get(each) ?? []) reached.add(next);
   return [...reached];
@@ -67,7 +70,7 @@ function reachedFrom(start: readonly Written[], flows: ReadonlyMap<Written, read
 
 function changeOf(
   edit: Edit,
-  reached: Both<readonly Written[]>,
+  reached: Both<readonly WrittenArgument[]>,
   { kept, path }: { readonly kept: ReadonlySet<string>; readonly path: string },
 ): RawChange | undefined {
   const resources = [...groupBy([...reached.head, ...reached.base], ownerOf)].map(([owner, parts]) => {
@@ -101,12 +104,12 @@ function changeOf(
 }
 
 /** Equal for a block that only has another folder. */
-export function movedKey(parts: readonly Written[]): string {
+export function movedKey(parts: readonly WrittenArgument[]): string {
   return JSON.stringify([parts[0]?.address, ...parts.map(({ content }) => content).toSorted()]);
 }
 
-function renamedKey(parts: readonly Written[]): string {
-  const { home, address, block } = parts[0] as Written;
+function renamedKey(parts: readonly WrittenArgument[]): string {
+  const { home, address, block } = parts[0] as WrittenArgument;
   return JSON.stringify([
     home,
     block?.type === "resource" ? block.labels[0] : address,
@@ -126,7 +129,7 @@ function blockEdits({ written, movable }: EditedRoot): Edit[] {
       ),
   );
   return [...new Set([...owners.head.keys(), ...owners.base.keys()])].flatMap((owner): Edit[] => {
-    const parts = both((side): readonly Written[] => owners[side].get(owner) ?? []);
+    const parts = both((side): readonly WrittenArgument[] => owners[side].get(owner) ?? []);
     const edited = both((side) => {
       const others = new Set(parts[opposite(side)].map(({ content }) => content));
       return parts[side].filter(({ content }) => !others.has(content));
@@ -145,7 +148,7 @@ function blockEdits({ written, movable }: EditedRoot): Edit[] {
 }
 
 /** Such a thing can come or go only with the references to it, and those are edits of their own. */
-function isOnlyUsed(written: Written): boolean {
+function isOnlyUsed(written: WrittenArgument): boolean {
   const { address, block } = written;
   if (isUnevaluated(written)) return false;
   return address.startsWith("local.") || ["data", "output", "variable"].includes(block?.type ?? "");
@@ -194,6 +197,6 @@ function computedEnding(path: Expression | undefined): string | undefined {
 function valueEdits({ path, written, revalued }: EditedRoot): Edit[] {
   const head = written.head.filter(({ home, address }) => home === path && /^(var|local)\./.test(address));
   return revalued
-    ? [{ subject: `a value of ${path}`, verb: "changed", at: revalued, written: { head, base: [] } }]
+    ? [{ subject: path, verb: "is given other values", at: revalued, written: { head, base: [] } }]
     : [];
 }

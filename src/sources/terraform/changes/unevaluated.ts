@@ -6,7 +6,7 @@ import { unknownChange, type RawChange } from "../../../model/diff/raw-change.ts
 import { both, opposite, type Both, type SideName, type SidePosition } from "../../../model/diff/sides.ts";
 import { inputsOf, type Fleet, type Root } from "../../../model/fleet.ts";
 import { remembered } from "../modules/run.ts";
-import { ownerOf, writtenIn, type Written } from "./arguments.ts";
+import { ownerOf, writtenIn, type WrittenArgument } from "./arguments.ts";
 import { itemsOf, providerInputs, type Item } from "./blocks.ts";
 import { editsOfOthers, movedKey } from "./other-resources.ts";
 
@@ -27,8 +27,8 @@ export const comparer: Comparer = { compare: (diff) => ({ changes: () => unevalu
 function unevaluatedEdits(diff: FleetDiff): RawChange[] {
   const files = (roots: readonly Root[]): string[] =>
     [...new Set(roots.flatMap(inputsOf))].filter((file) => HCL_FILE.test(file));
-  const parsed = both(() => new Map<string, Written[]>());
-  const written = (side: SideName, names: readonly string[]): Written[] =>
+  const parsed = both(() => new Map<string, WrittenArgument[]>());
+  const written = (side: SideName, names: readonly string[]): WrittenArgument[] =>
     names.flatMap((file) =>
       remembered(parsed[side], file, () => writtenIn(file, diff.textOf(side, file) ?? "")),
     );

@@ -332,12 +332,12 @@ test("a hand-written selector with nothing under it is reported, with what follo
   ]);
 });
 
-test("an unknown that arises only on a cluster keeps the result from being complete", async () => {
+test("a gap that arises only on a cluster is listed", async () => {
   const { findings, summary } = await checkFiles(edited(FLEET, HUB, "[retail]", "[team-*]"));
   expect(findings).toContainEqual(
-    expect.objectContaining({ rule: "policy/further-namespaces", unknown: true }),
+    expect.objectContaining({ rule: "policy/further-namespaces", unknown: true, harmless: true }),
   );
-  expect(summary.coverage).toBe("partial");
+  expect(summary.coverage).toBe("complete");
 });
 
 test("labels are compared with the whole inventory, whichever clusters are asked about", async () => {

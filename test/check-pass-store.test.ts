@@ -118,7 +118,7 @@ describeWith(["gpg", "gpgconf"], "a pass store", () => {
       expect.stringMatching(/^info secrets\/unverified/),
     ]);
     expect((await checkFiles(store([keys.ops.primary], one))).roots).toContainEqual(
-      expect.objectContaining({ kind: "pass-store", status: "partial" }),
+      expect.objectContaining({ kind: "pass-store", status: "complete" }),
     );
     expect(await verdicts(store([keys.ops.primary], two))).toEqual([
       expect.stringMatching(/^error .* at least 1 of key/),

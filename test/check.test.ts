@@ -46,13 +46,13 @@ Result   1 error, 0 warnings
   test.for([
     ["a sound source", { "a.yaml": account("a") }, [], 0],
     ["--fail-on never", BROKEN, ["--fail-on", "never"], 0],
-    ["a partial root", { "a/a.yaml": account("a"), ...REMOTE }, [], 0],
-    ["a partial root, on warnings", { "a/a.yaml": account("a"), ...REMOTE }, ["--fail-on", "warning"], 1],
+    ["a partial root", { "a/a.yaml": account("a"), ...REMOTE }, [], 1],
+    ["--allow-partial", { "a/a.yaml": account("a"), ...REMOTE }, ["--allow-partial"], 0],
     ["--fail-on-partial", { "a/a.yaml": account("a"), ...REMOTE }, ["--fail-on-partial"], 1],
     ["a file that does not parse", { "a.yaml": account("a", "b: [") }, ["a.yaml"], 1],
     ["an empty folder", {}, [], 2],
     ["an empty folder, whatever the threshold", {}, ["--fail-on", "never"], 2],
-    ["only what is unknown", REMOTE, [], 2],
+    ["only what is unknown", REMOTE, [], 1],
     ["a path that does not exist", BROKEN, ["gone"], 2],
     ["an unknown format", BROKEN, ["--report", "pdf=a.pdf"], 2],
     ["a report that cannot be written", BROKEN, ["--report", "json=app"], 2],
@@ -187,7 +187,7 @@ describe("formats", () => {
     );
     expect(all.junit).toContain("&#60;/a&#62;&#38;");
     expect(all.junit).toContain(
-      '<testsuites name="fleetward check" tests="4" failures="1" errors="0" skipped="2">',
+      '<testsuites name="fleetward check" tests="4" failures="2" errors="0" skipped="1">',
     );
     expect(all.markdown).toMatch(/^````text\nServiceAccount: unknown field <\/a>.*\n.*\n````$/m);
   });
@@ -468,6 +468,7 @@ describe("repositories as GitOps tools take them", () => {
     expect(await verdicts(files)).toEqual([
       "error schema/wrong-value b.yaml",
       "warning schema/wrong-value c.yaml",
+      "unknown source/left-out d.yaml",
     ]);
   });
 });

@@ -66,7 +66,7 @@ describe("a side that is broken or partial", () =>
       name: "says that a Helm chart changed",
       given: [["shop/chart/Chart.yaml", "name: a\n"]],
       edits: [["shop/chart/templates/_x.tpl", "x"]],
-      gives: ["object unknown shop/chart/Chart.yaml"],
+      gives: ["object unknown shop/chart/Chart.yaml east"],
     },
     {
       name: "says that other Terraform resources changed",

@@ -80,10 +80,9 @@ test("what is not read is listed by reason", async () => {
     "part/kustomization.yaml": "kind: Component\npatches: [{path: p.yaml}]",
     "part/p.yaml": configMap("p"),
   });
-  expect(rootsOf(fleet)).toEqual(["complete manifests test"]);
+  expect(rootsOf(fleet)).toEqual(["partial manifests chart", "complete manifests test"]);
   expect(skipsOf(fleet)).toEqual({
     "test fixtures": ["e2e/a.yaml", "testdata/a.yaml"],
-    "Helm charts": ["chart/Chart.yaml"],
     "written by build --out": ["out/a.yaml"],
     "not Kubernetes": ["ci.yaml", "play.yaml"],
     "only comments": ["off.yaml"],

@@ -80,6 +80,19 @@ describe("check", () => {
     expect(run(...accepted).status).toBe(1);
   });
 
+  test("a selector's further namespaces are a gap for a binding that is enforced", async () => {
+    const { metadata, ...rest } = binding("viewers", "view", ["team"], "web");
+    const files = enforcing(
+      { ...rest, metadata: { name: metadata.name } },
+      { namespaceSelector: { include: ["team-*", "web"] } },
+    );
+    const { findings, summary } = await checkFiles(files);
+    expect(findings).toContainEqual(
+      expect.objectContaining({ rule: "policy/further-namespaces", severity: "warning" }),
+    );
+    expect(summary.coverage).toBe("partial");
+  });
+
   test("ends with the flag that closes the gaps, where one does", () => {
     expect(fleetward(["check"], { cwd: folder(overlay("v1")) }).stdout).toMatch(
       /\nNext .*: fleetward check --allow-remote\n$/,

@@ -25,7 +25,7 @@ const template = (text) => ({
     apiVersion: "policy.open-cluster-management.io/v1",
     kind: "ConfigurationPolicy",
     metadata: { name: "a" },
-    spec: { remediationAction: "inform", "object-templates-raw": text },
+    spec: { remediationAction: "enforce", "object-templates-raw": text },
   }),
 });
 

@@ -245,7 +245,9 @@ configMapGenerator: [{name: a, namespace: policies, envs: [local.env], options: 
     });
     expect((await run(cwd, ["build", "--cluster", "one"])).stdout).toContain(SECRET.toUpperCase());
     const outputs = await expectNone(LEAK, cwd, REPORTS.slice(0, 2));
-    expect(JSON.parse(outputs["check json"]).summary.coverage).toBe("partial");
+    expect(JSON.parse(outputs["check json"]).findings).toContainEqual(
+      expect.objectContaining({ rule: "policy/templated" }),
+    );
   });
 
   test("the ignored output that the user names keeps its names, but not its lines or values", async () => {

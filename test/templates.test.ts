@@ -158,7 +158,7 @@ describe("hub templates", () => {
     const many = Array.from({ length: 101 }, (_, i) => `  c${i}: {env: prod}\n`).join("");
     const cwd = fleet(configMap("{{hub .ManagedClusterName hub}}"), `  hub: {}\n${many}`);
     expect(await groups(cwd)).toHaveLength(2);
-    expect(check(cwd).roots).toMatchObject([{ status: "partial" }]);
+    expect(check(cwd, "policy/templated").findings).toHaveLength(1);
     expect(JSON.parse(build(cwd, "c100").stdout)).toMatchObject([{ data: { value: "c100" } }]);
   });
 });

@@ -81,8 +81,8 @@ describe("a grant cannot be hidden", () => {
   test("in a ManifestWork", async () => {
     const head = "apiVersion: work.open-cluster-management.io/v1\nkind: ManifestWork\nmetadata: {name: a}";
     const files = { "a.yaml": `${head}\nspec: {workload: {manifests: [${binding}]}}` };
-    expect(rulesOf(await checkFiles(files))).toEqual(["rbac/not-evaluated"]);
-    expect(ask(files)).toContain('"complete": false');
+    expect(rulesOf(await checkFiles(files))).toEqual(["rbac/cluster-admin"]);
+    expect(JSON.parse(ask(files))).toMatchObject({ allowed: true });
   });
 
   test("in a skipped file, without the answer naming it", () => {

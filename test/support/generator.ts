@@ -11,7 +11,10 @@ export const CONFIG_HEAD =
 /** Generates a config beside `a.yaml` and `b.yaml`, which each hold a ConfigMap. */
 export async function generated(config: string, files: Record<string, string> = {}, defaultPlacement?) {
   const cwd = folder({ "config.yaml": config, "a.yaml": configMap("a"), "b.yaml": configMap("b"), ...files });
-  const result = await generateFromFiles(["config.yaml"], pluginRequest({ cwd, env: process.env }, defaultPlacement));
+  const result = await generateFromFiles(
+    ["config.yaml"],
+    pluginRequest({ cwd, env: process.env }, defaultPlacement),
+  );
   const objects = result.objects.map(({ object }) => object);
   const ofKind = (kind: string) => objects.filter((object) => object.kind === kind);
   return {

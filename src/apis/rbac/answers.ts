@@ -6,6 +6,7 @@ import { append } from "../../core/groups.ts";
 import { describeIdentity, describeObject } from "../../core/identity.ts";
 import { byBytes } from "../../core/order.ts";
 import type { Position } from "../../core/origin.ts";
+import { someOf } from "../../core/words.ts";
 import { CLUSTER_WIDE } from "../../model/access.ts";
 import type { Destination, Fleet } from "../../model/fleet.ts";
 import type { Granted, Reached, Scoped, Way } from "../../model/results/access.ts";
@@ -51,10 +52,17 @@ export function viewsOf(fleet: Fleet): AccessView[] {
   }
   const apart = "what several roots give together: without a fleetward.yaml, each is answered on its own";
   const isSplit = !fleet.clusters && fleet.roots.filter(({ objects }) => objects.length > 0).length > 1;
+  const skipped = fleet.skipped
+    .filter((each) => each.cause)
+    .map(({ reason, files }) => `${someOf(files)}, skipped (${reason})`);
   return destinations.map((destination) => {
     const rbac = buildRbac([...destination.objects, ...borrowedBy(destination, fleet)]);
     const rejected = rbac.gaps.filter(({ kind }) => kind === "rejected");
-    return { destination, rbac, notes: [...limited(rejected, describeDefect), ...(isSplit ? [apart] : [])] };
+    return {
+      destination,
+      rbac,
+      notes: [...limited(rejected, describeDefect), ...(isSplit ? [apart] : []), ...skipped],
+    };
   });
 }
 

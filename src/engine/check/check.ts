@@ -62,8 +62,8 @@ function countBySeverity(findings: readonly CheckFinding[]): Record<Severity, nu
 }
 
 function coverageWord({ roots, destinations, features }: LoadedFleet): CheckResult["summary"]["coverage"] {
-  const holdsAny = ({ objects, facts = [], kind }: LoadedFleet["roots"][number]): boolean =>
-    objects.length > 0 ||
+  const holdsAny = ({ objects, gaps, facts = [], kind }: LoadedFleet["roots"][number]): boolean =>
+    objects.length + gaps.length > 0 ||
     facts.some((fact) => fact.objects?.length) ||
     features.sources.some((row) => row.givesOnlyFacts && rootKindOf(row) === kind);
   if (!roots.some(holdsAny)) return "none";

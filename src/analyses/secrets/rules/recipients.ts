@@ -130,7 +130,8 @@ export const unverifiedRecipients: Rule<Stores> = {
           ? ["recipients are hidden", "encrypt without --throw-keyids and --hidden-recipient"]
           : ["the store holds no public key that ties them to the recipients' subkeys", exportKeys];
       const message = `cannot tell whether ${ids} can decrypt ${named(batch)}: ${cause}`;
-      yield { ...common, message, hint, gap: { cause: "encrypted", mayHide: [{ kind: "pass-store" }] } };
+      // Only names are missing. Readers are still counted, and `diff` tells a new one by its key.
+      yield { ...common, message, hint, gap: { cause: "encrypted", mayHide: [] } };
     }
   },
 };

@@ -7,7 +7,7 @@ import { joinedFolders } from "./plain-folders.ts";
 import { POWER_RULES, RBAC_RULES } from "./rules/index.ts";
 
 const apart = perDestination(RBAC_RULES, (destination, fleet) => {
-  const state = rbacStateAt(destination)(fleet);
+  const state = rbacStateAt(destination, fleet);
   const { graph } = state;
   // Nothing asks after `check`, which so holds one destination's at a time.
   state.release();

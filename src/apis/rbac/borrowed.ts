@@ -36,7 +36,7 @@ const extensionsIn = oncePer((fleet: Fleet): string[] => {
  * The roles and accounts that a destination's bindings name and only other roots define. One that those
  * roots define in different ways comes as `expected`: it exists, but what it grants is not known.
  */
-export function borrowedBy({ objects }: Destination, fleet: Fleet): readonly Placed[] {
+export function borrowedBy({ objects }: Pick<Destination, "objects">, fleet: Fleet): readonly Placed[] {
   return fleet.clusters || fleet.roots.length < 2 ? [] : borrowerIn(fleet)(objects);
 }
 

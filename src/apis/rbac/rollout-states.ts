@@ -36,7 +36,7 @@ function statesOf({ base, head, live, leftovers, pairs, isRoot }: Rollout, fleet
   const stateOf = (side: SideName): RbacState => {
     const objects = [...sides[side].objects, ...borrowed[side]];
     const isAsChecked = (isRoot || fleets[side].clusters !== undefined) && !objects.some(isRejected);
-    return isAsChecked ? rbacStateAt(sides[side])(fleets[side]) : rbacStateOf(objects, isMeant);
+    return isAsChecked ? rbacStateAt(sides[side], fleets[side]) : rbacStateOf(objects, isMeant);
   };
   const bears = (placed: Placed): boolean =>
     placed.intent === "applied" &&

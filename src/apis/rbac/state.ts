@@ -17,8 +17,13 @@ export interface RbacState {
 }
 
 /** One for each destination, with what it borrows, so that `diff` and the `check` of each side share it. */
-export const rbacStateAt = oncePer((destination: Destination) =>
-  oncePer((fleet: Fleet) => rbacStateOf([...destination.objects, ...borrowedBy(destination, fleet)])),
+export function rbacStateAt({ objects }: Destination, fleet: Fleet): RbacState {
+  return statesIn(fleet)(objects);
+}
+
+/** By the list of objects, because `diff` wraps that list in destinations of its own. */
+const statesIn = oncePer((fleet: Fleet) =>
+  oncePer((objects: readonly Placed[]) => rbacStateOf([...objects, ...borrowedBy({ objects }, fleet)])),
 );
 
 /** A review counts the objects that `isMeant` picks even where the server would reject them. */

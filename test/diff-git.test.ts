@@ -426,10 +426,12 @@ describeWith(["git"], "what a checkout leaves out", () => {
 
     inner.git("switch", "--detach", "HEAD~1");
     const [fresh, bare] = [origin.clone().cwd, origin.clone("--bare").cwd];
-    for (const [cwd, head] of [[origin.cwd], [fresh], [bare, "HEAD"]])
-      expect((await diff({ cwd, base: "HEAD~1", head })).changes).toContainEqual(
-        expect.objectContaining({ subject: "lib", effect: "unknown", severity: "high" }),
-      );
+    for (const [cwd, head] of [[origin.cwd], [fresh], [bare, "HEAD"]]) {
+      const { changes } = await diff({ cwd, base: "HEAD~1", head });
+      expect(changes.filter(({ subject }) => subject === "lib")).toMatchObject([
+        { effect: "unknown", severity: "high" },
+      ]);
+    }
     expect(await compared(fresh, "HEAD")).toEqual([]);
     expect(await compared(fresh, "HEAD~1", undefined, { paths: ["own"] })).toEqual([]);
   });

@@ -34,10 +34,11 @@ export function diffFleet(request: DiffRequest): Promise<DiffResult> {
     const edited = [...changed].filter((file) => read.has(file));
     refuseSparse(sides, read, changed);
     const unread = [...changed].filter((file) => !read.has(file));
+    const submodules = submoduleChanges(sides);
     const compared = [
       ...(await compareSides({ sides, changed, blame, edits })),
-      ...skippedSources(unread, sides, blame),
-      ...submoduleChanges(sides),
+      ...skippedSources(unnamed(unread, submodules), sides, blame),
+      ...submodules,
     ];
     request.onStatus?.("Checking both sides");
     const { findings, coverage, head } = await compareFindings(

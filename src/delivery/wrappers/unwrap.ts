@@ -92,7 +92,7 @@ export const unwrapped = oncePer((wrapper: Placed): Unpacked => {
   };
 });
 
-export function patchedBy(object: ValueMap, patches: Path): Extent[] {
+function patchedBy(object: ValueMap, patches: Path): Extent[] {
   return listAt(object, ...patches).flatMap((patch) => {
     const { apiVersion = null, kind = null, name = null, namespace = null } = mapAt(patch);
     return extentsOf({ apiVersion, kind, metadata: { name, namespace } });

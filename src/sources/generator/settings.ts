@@ -26,7 +26,7 @@ const POLICY_FLAGS = {
   informKyvernoPolicies: true,
 };
 
-export const POLICY_COLLECTIONS = {
+const POLICY_COLLECTIONS = {
   ...DEFAULT_CONTROLS,
   policySets: [] as string[],
   policyAnnotations: {} as Record<string, string>,

@@ -34,7 +34,7 @@ export function basisOf(value: HclValue): Basis {
 }
 
 /** Works a basis out when it is first asked for. A circle, or a limit, leaves none. */
-export function lazyBasis({ session }: Scope, parts: () => Basis[]): () => Basis {
+function lazyBasis({ session }: Scope, parts: () => Basis[]): () => Basis {
   let basis: Basis;
   let isStarted = false;
   return () => {

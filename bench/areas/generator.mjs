@@ -60,12 +60,14 @@ export const benchmarks = [
   {
     name: "plain",
     title: "1,000 policies of five manifests",
+    runs: 21,
     prepare: (folder) => ({ floor: floor(folder), ...withUpstream(policies(folder, 1000)) }),
     targets: [{ of: "PolicyGenerator", atMost: 1.25, times: "floor" }, MEMORY],
   },
   {
     name: "patches",
     title: "1,000 policies of five manifests, three of them patched",
+    runs: 21,
     prepare: (folder) => ({ floor: floor(folder), ...withUpstream(policies(folder, 1000, true)) }),
     targets: [{ of: "PolicyGenerator", atMost: 1.45, times: "floor" }, MEMORY],
   },

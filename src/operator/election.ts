@@ -3,6 +3,7 @@ import type { KubeClient } from "../adapters/kube/client.ts";
 import { hasStatus } from "../adapters/kube/errors.ts";
 import type { ObjectAddress } from "../adapters/kube/paths.ts";
 import { mapAt, sameValue, stringAt, valueAt, withField, type ValueMap } from "../core/value.ts";
+import { LEASES } from "./leases.ts";
 import type { Logger } from "./log.ts";
 
 interface Candidate {
@@ -42,7 +43,7 @@ export class Election {
     this.#kube = kube;
     this.#candidate = candidate;
     this.#log = log;
-    this.#address = { apiVersion: "coordination.k8s.io/v1", plural: "leases", namespace, name };
+    this.#address = { ...LEASES, namespace, name };
     this.#periodMs = Math.min((leaseMs * 2) / 15, LONGEST_PERIOD_MS);
     this.#holdMs = (leaseMs * 2) / 3;
   }

@@ -6,6 +6,7 @@ import type { KubeClient } from "../adapters/kube/client.ts";
 import { VERSION } from "../core/version.ts";
 import type { ControllerService, Surroundings } from "./controller.ts";
 import { Election } from "./election.ts";
+import { leaseNameOf } from "./leases.ts";
 import { listen, type ListenAddress } from "./listener.ts";
 import { Metrics } from "./metrics.ts";
 import { Runner } from "./runner.ts";
@@ -50,7 +51,7 @@ export async function runOperator(request: OperatorRequest): Promise<void> {
   for (const [controller, service] of services) {
     const own = { ...surroundings, log: log.child({ controller }) };
     // A Lease each, so that Deployments with different controllers can share a namespace.
-    const candidate = { namespace, name: `fleetward-${controller}`, identity, origin, leaseMs };
+    const candidate = { namespace, name: leaseNameOf(controller), identity, origin, leaseMs };
     const parts = { controller, surroundings: own, metrics, connection: kube.connection, timeoutMs };
     runners.push(new Runner(service, new Election(kube, candidate, own.log), parts));
   }

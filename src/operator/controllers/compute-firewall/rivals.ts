@@ -2,9 +2,9 @@ import { identityOf } from "../../../core/identity.ts";
 import { sameValue, stringAt, valueAt, type ValueMap } from "../../../core/value.ts";
 import type { LeaderContext } from "../../controller.ts";
 import type { CacheChange, Informer } from "../../informer.ts";
+import { LEASES, leaseNameOf } from "../../leases.ts";
 
-const LEASES = { apiVersion: "coordination.k8s.io/v1", plural: "leases" };
-const NAME = "fleetward-compute-firewall";
+const NAME = leaseNameOf("compute-firewall");
 
 /**
  * The releases in other namespaces, of which the one with the oldest held Lease works. Two would undo each

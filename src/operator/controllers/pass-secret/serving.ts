@@ -6,10 +6,10 @@ import { readPassSecret } from "../../../apis/pass-secret/pass-secret.ts";
 import { recordedRelease } from "../../../apis/pass-secret/releases.ts";
 import { identityOf, isDeleted } from "../../../core/identity.ts";
 import { stringAt, type ValueMap } from "../../../core/value.ts";
+import { LEASES, leaseNameOf } from "../../leases.ts";
 
 // A release shows itself by its Lease, which stays while it is stopped.
-const LEASES = { apiVersion: "coordination.k8s.io/v1", plural: "leases" };
-const LEASE_NAME = "fleetward-pass-secret";
+const LEASE_NAME = leaseNameOf("pass-secret");
 
 interface View {
   readonly kube: KubeClient;

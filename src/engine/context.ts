@@ -56,8 +56,10 @@ async function render(
 
 /** The rows that may render a path, in the order in which they are asked. */
 function takersOf(path: string, sources: readonly SourceRow[], files: Files): SourceRow[] {
-  if (files.kind(path) === "directory")
-    return sources.filter((row) => marks(row, "folder", files.list(path)));
+  if (files.kind(path) === "directory") {
+    const names = files.list(path);
+    return sources.filter((row) => marks(row, "folder", names));
+  }
   const [name, { text }] = [basename(path), files.read(path)];
   return sources.filter(
     (row) => marks(row, "folder", [name]) || marks(row, "file", [name]) || row.mayRender?.(text, name),

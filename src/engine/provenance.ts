@@ -1,10 +1,11 @@
 // Says what a run reads, in terms that hold from any working directory and in any clone.
 import { createHash } from "node:crypto";
 import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, join, relative, sep } from "node:path";
 import { isGitTop } from "../adapters/git.ts";
 import { isInside } from "../core/paths.ts";
 import { sortedNames, type ProvenanceOf } from "../core/provenance.ts";
+import { variableFilesIn } from "../model/context.ts";
 import type { SourceRequest, Sources } from "./sources.ts";
 import type { InheritedChoices } from "../model/source.ts";
 
@@ -16,7 +17,7 @@ export function provenanceOf(sources: Sources, request: SourceRequest, cluster?:
   return (recorded) => {
     const top = isGit ? shared : (folderAbove(shared, recorded?.top) ?? shared);
     const spell = (path: string): string => relative(top, real(path)).replaceAll(sep, "/") || ".";
-    const files = variables.flatMap((input) => ("file" in input ? [resolve(cwd, input.file)] : []));
+    const files = variableFilesIn(variables, cwd);
     const inherited = inheritedChoices(sources, request);
     return {
       paths: sortedNames(pathsOf(sources, spell)),

@@ -1,5 +1,5 @@
 import { realpathSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { decodeText } from "../adapters/files.ts";
 import type { Environment } from "../adapters/programs.ts";
 import { fileProblem, orNothing, type Files } from "../core/files.ts";
@@ -8,7 +8,7 @@ import { HiddenWords } from "../core/hidden-words.ts";
 import { startOf } from "../core/origin.ts";
 import { isInside } from "../core/paths.ts";
 import { counted } from "../core/words.ts";
-import type { RenderOptions } from "../model/context.ts";
+import { variableFilesIn, type RenderOptions } from "../model/context.ts";
 import type { Features } from "../model/features.ts";
 import { labelOf, type Root, type SentRoot } from "../model/fleet.ts";
 import { tidyGaps } from "../model/gap.ts";
@@ -94,9 +94,7 @@ export async function readSources(given: SourceRequest, looksUp: boolean): Promi
         );
       readings.set(key, reading);
       const read = await reading;
-      const roots = request.isSending
-        ? await withPassedOver(read.roots, scopeOf(target, request))
-        : read.roots;
+      const roots = request.isSending ? await withPassedOver(read.roots, scope) : read.roots;
       return { ...read, roots, to: target.to, isFallback: target.isFallback, settings };
     }),
   );
@@ -164,7 +162,7 @@ function scopeOf(
     defaultPlacement,
     variables = [],
   } = request;
-  const varFiles = variables.flatMap((input) => ("file" in input ? [resolve(cwd, input.file)] : []));
+  const varFiles = variableFilesIn(variables, cwd);
   const files = openRepository(
     target.repository,
     target.isNamed ? [target.path, ...varFiles] : varFiles,

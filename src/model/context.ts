@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import type { Files } from "../core/files.ts";
 import type { Finding } from "../core/finding.ts";
 import type { WrittenDocument } from "../core/yaml/written.ts";
@@ -10,6 +11,11 @@ export type VariableInput =
   | { readonly name: string; readonly value: string }
   /** `--var-file FILE`, relative to the working directory. */
   | { readonly file: string };
+
+/** The absolute paths of the files among the inputs. */
+export function variableFilesIn(variables: readonly VariableInput[], cwd: string): string[] {
+  return variables.flatMap((input) => ("file" in input ? [resolve(cwd, input.file)] : []));
+}
 
 /** The user's choices that affect how sources are read. */
 export interface RenderOptions {

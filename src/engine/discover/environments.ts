@@ -1,7 +1,8 @@
 // A root may lie with files of values, one for each environment. A review that is told of none reads them all.
-import { relative, resolve } from "node:path";
+import { relative } from "node:path";
 import { orNothing } from "../../core/files.ts";
 import { isInside } from "../../core/paths.ts";
+import { variableFilesIn } from "../../model/context.ts";
 import type { Root } from "../../model/fleet.ts";
 import { rootKindOf } from "../../model/source.ts";
 import { contextOf } from "../context.ts";
@@ -18,9 +19,7 @@ export async function withEnvironments(
 ): Promise<Discovered> {
   const { isReview, variables = [] } = scope.options;
   if (!isReview || variables.some((input) => "file" in input)) return found;
-  const named = targets
-    .flatMap((target) => target.variables)
-    .flatMap((input) => ("file" in input ? resolve(scope.cwd, input.file) : []));
+  const named = targets.flatMap((target) => variableFilesIn(target.variables, scope.cwd));
   const roots = await Promise.all(found.roots.map((root) => environmentsOf(root, found, scope, named)));
   return { ...found, roots: roots.flat() };
 }

@@ -93,13 +93,13 @@ test("a chart is one gap, which rests on all its files and on nothing beside it"
 });
 
 test("a link is a gap if it may lead to objects that are not read", async () => {
-  const cwd = folder({ ...LISTED, "app/sub/a.yaml": configMap("a"), "shared/b.yaml": configMap("b") });
+  const cwd = folder({ ...LISTED, "app/sub/a.yaml": configMap("a"), "common/b.yaml": configMap("b") });
   const outside = folder({ "c.yaml": configMap("c") });
   const links = {
     "out.yaml": join(outside, "c.yaml"),
     "gone.yaml": "no",
     gone: "no",
-    shared: "../shared",
+    shared: "../common",
     "gone.md": "no",
     again: "sub",
   };
